@@ -1,0 +1,55 @@
+import { drizzle } from 'drizzle-orm/postgres-js';
+import postgres from 'postgres';
+import type { Database, Pool, PoolOptions } from './database.js';
+
+export interface PostgresOptions {
+  /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
+  pooled?: boolean | undefined;
+  /** A way around that pooler, for the one connection that listens. */
+  directUrl?: string | undefined;
+}
+
+export function connectPostgres(url: string, { pooled = false, directUrl }: PostgresOptions = {}): Database {
+  return {
+    embedded: false,
+    open: (options) =>
+      options.listen && directUrl ? openPool(directUrl, false, options) : openPool(url, pooled, options),
+    close: async () => {},
+  };
+}
+
+function openPool(url: string, pooled: boolean, { connections, timeout, listen }: PoolOptions): Pool {
+  let listening = false;
+  const client = postgres(url, {
+    max: connections,
+    prepare: !pooled,
+    connect_timeout: 5,
+    backoff: () => 0.1,
+    // The server enforces statement_timeout. This later one is for a server that has gone silent.
+    query_timeout: timeout ? timeout / 1000 + 0.5 : 0,
+    cancel_timeout: 1,
+    connection: {
+      application_name: listen ? 'breakwater-follower' : 'breakwater',
+      // Poolers refuse start-up parameters they do not know.
+      ...(timeout && !pooled ? { statement_timeout: timeout } : {}),
+    },
+    onnotice: () => {},
+    onnotify: (_channel, payload) => listen?.onNotify(payload),
+    onclose: () => {
+      listening = false;
+    },
+  });
+
+  return {
+    db: drizzle(client),
+    async query<Row>(text: string, params: (string | number)[] = []): Promise<Row[]> {
+      // Listening on the connection that polls means one that stalls is noticed and replaced.
+      if (listen && !pooled && !listening) {
+        await client`listen ${client(listen.channel)}`;
+        listening = true;
+      }
+      return client.unsafe<Row[]>(text, params, { prepare: !pooled, simple: false });
+    },
+    close: (graceMs = 0) => client.end({ timeout: graceMs / 1000 }),
+  };
+}
