@@ -1,0 +1,41 @@
+import { sql } from 'drizzle-orm';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import { type Db, rowsOf } from '../../db/database.js';
+import { cacheKey } from '../read/source.js';
+import type { TableKey } from '../tables/table-key.js';
+import { BloomFilter } from './bloom-filter.js';
+
+/** Small enough that hashing one page holds up requests for only a few milliseconds. */
+const PAGE_ROWS = 10_000;
+
+export interface ScannedTable {
+  readonly name: string;
+  readonly table: PgTable;
+  readonly key: TableKey;
+}
+
+/** Pages need not share a snapshot: a key that moves during the scan is in the change log. */
+export async function scanKeys(
+  db: Db,
+  source: ScannedTable,
+  errorRate: number,
+  signal: AbortSignal,
+): Promise<BloomFilter> {
+  const { table, key } = source;
+  const filter = BloomFilter.sizedFor(await db.$count(table), errorRate);
+  let last: string | undefined;
+  for (;;) {
+    signal.throwIfAborted();
+    const after = last === undefined ? sql`true` : sql`${key.column} > ${last}::${sql.raw(key.sqlType)}`;
+    const [page] = await rowsOf<{ ids: string[] }>(
+      db,
+      sql`select to_json(array(
+            select ${key.column}::text as id_text from ${table} where ${after} order by ${key.column} limit ${PAGE_ROWS}
+          )) as ids`,
+    );
+    const ids = page?.ids ?? [];
+    for (const id of ids) filter.add(cacheKey(source, id));
+    if (ids.length < PAGE_ROWS) return filter;
+    last = ids.at(-1);
+  }
+}

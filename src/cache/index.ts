@@ -1,0 +1,15 @@
+export { BreakwaterError, type ErrorCode } from '../base/errors.js';
+export type { Logger } from '../base/log.js';
+export type { Database, Db } from '../db/database.js';
+export { connectPostgres, type PostgresOptions } from '../db/postgres.js';
+export { type Cache, type CacheStatus, openCache } from './cache.js';
+export { waitOutLease } from './freshness/lease.js';
+export { changeLogSql } from './freshness/log-sql.js';
+export { type CacheOptions, DEFAULT_TUNING, type Tuning } from './options.js';
+export type { ReadOptions, Reads } from './read/reads.js';
+export type { Receipt } from './read/receipt.js';
+export { isRedisUrl, REDIS_URL_FORMS } from './redis/client.js';
+export type { RedisLink } from './redis/link.js';
+export type { CachedQuery, CachedTable, QueryOptions, TableOptions } from './tables/cached-table.js';
+export type { Key } from './tables/table-key.js';
+export { type Tracking, triggerSql } from './tables/trigger-sql.js';

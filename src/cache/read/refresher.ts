@@ -1,0 +1,86 @@
+import { LRUCache } from 'lru-cache';
+import type { Logger } from '../../base/log.js';
+import { describeError } from '../../db/errors.js';
+import type { Entry } from './entry.js';
+import type { AnySource } from './source.js';
+import type { Services, Tiers, Wanted } from './tiers.js';
+
+const MAX_REBUILDS = 10;
+const MAX_PENDING_KEYS = 10_000;
+/** How soon to look for the entry that another node is rebuilding. */
+const RECHECK_MS = 250;
+const FIRST_BACKOFF_MS = 1000;
+const MAX_BACKOFF_MS = 30_000;
+
+/** Replaces entries in the background before they expire. Nobody waits for it. */
+export class Refresher {
+  private readonly queues = new Map<AnySource, Wanted[]>();
+  /** Keys that are queued or being rebuilt. */
+  private readonly pending = new Set<string>();
+  private readonly resting = new LRUCache<string, { until: number; failures: number }>({
+    max: MAX_PENDING_KEYS,
+  });
+  private running = 0;
+
+  constructor(
+    private readonly tiers: Tiers,
+    private readonly services: Services,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Starts a refresh if `entry` is past its soft expiry. Its stamp is good, so it is served meanwhile. */
+  ifDue(source: AnySource, id: string, key: string, entry: Entry): Entry {
+    if (entry.refreshAt <= Date.now()) this.request(source, id, key, entry);
+    return entry;
+  }
+
+  /** Beyond the queue's bound a request is dropped: the entry then expires, and is loaded on a miss. */
+  request(source: AnySource, id: string, key: string, current: Entry | undefined): void {
+    if (this.pending.has(key) || this.pending.size >= MAX_PENDING_KEYS) return;
+    if ((this.resting.get(key)?.until ?? 0) > performance.now()) return;
+    this.pending.add(key);
+    const queue = this.queues.get(source) ?? [];
+    queue.push({ id, key, floor: this.tiers.floorOf(source, key), outlasts: current?.refreshAt ?? 0 });
+    if (this.queues.size === 0) setImmediate(() => this.startRebuilds());
+    this.queues.set(source, queue);
+  }
+
+  private startRebuilds(): void {
+    for (const [source, queue] of this.queues) {
+      while (queue.length > 0 && this.running < MAX_REBUILDS) {
+        void this.rebuild(source, queue.splice(0, source.maxBatch));
+      }
+      if (queue.length === 0) this.queues.delete(source);
+    }
+  }
+
+  private async rebuild(source: AnySource, batch: Wanted[]): Promise<void> {
+    const { rebuilds } = this.services.stats;
+    this.running++;
+    try {
+      const stillDue = await this.tiers.fromRedis(source, batch);
+      const lost = await this.tiers.fromPostgresUnderLock(source, stillDue);
+      rebuilds.done += stillDue.length - lost.length;
+      for (const { key } of batch) this.resting.delete(key);
+      for (const { key } of lost)
+        this.resting.set(key, { until: performance.now() + RECHECK_MS, failures: 0 });
+    } catch (error) {
+      rebuilds.failed += batch.length;
+      this.logger.warn(
+        { source: source.name, keys: batch.length, error: describeError(error) },
+        'refresh failed',
+      );
+      for (const { key } of batch) this.backOff(key);
+    } finally {
+      for (const { key } of batch) this.pending.delete(key);
+      this.running--;
+      this.startRebuilds();
+    }
+  }
+
+  private backOff(key: string): void {
+    const failures = this.resting.get(key)?.failures ?? 0;
+    const until = performance.now() + Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS);
+    this.resting.set(key, { until, failures: failures + 1 });
+  }
+}

@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import { crc32 } from 'node:zlib';
+import {
+  type CircuitBreakerPolicy,
+  CircuitState,
+  ConsecutiveBreaker,
+  circuitBreaker,
+  handleWhen,
+  isBrokenCircuitError,
+} from 'cockatiel';
+import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
+import type { Logger } from '../../base/log.js';
+import { within } from '../../base/time.js';
+import type { Stats } from '../stats.js';
+import { createRedisClient, type RedisClient } from './client.js';
+
+const TIMEOUT_MS = 250;
+const FAILURES_TO_OPEN = 5;
+const PROBE_AFTER_MS = 1000;
+
+/** One tag in each sixteenth of Redis Cluster's slots, so that keys reach every shard. */
+const HASH_TAGS = '18 3 1a j 19 2 1d k 6n 1 1c h 6o 0 1b i'.split(' ');
+
+/** Keys that one command may name together. They share a server, and so a breaker. */
+export interface SlotGroup {
+  readonly prefix: string;
+  readonly breaker: CircuitBreakerPolicy;
+}
+
+export interface HeldLock {
+  release(): Promise<unknown>;
+}
+
+/** Redis as something optional: a call answers quickly or gives undefined, and never throws. */
+export class RedisLink {
+  private readonly client: RedisClient;
+  private readonly redlock: Redlock;
+  private readonly groups: SlotGroup[];
+  private lastWarningAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    url: string,
+    prefix: string,
+    private readonly stats: Stats,
+    private readonly logger: Logger,
+  ) {
+    this.client = createRedisClient(url);
+    this.client.on('error', (error: Error) => this.warn(error));
+    this.redlock = new Redlock([this.client], { retryCount: 0 });
+    const prefixes = this.client.isCluster ? HASH_TAGS.map((tag) => `${prefix}:{${tag}}:`) : [`${prefix}:`];
+    // A server that refuses a write for lack of memory still answers reads.
+    const isOutage = handleWhen((error) => !error.message.startsWith('OOM'));
+    this.groups = prefixes.map((prefix) => ({
+      prefix,
+      breaker: circuitBreaker(isOutage, {
+        halfOpenAfter: PROBE_AFTER_MS,
+        breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN),
+      }),
+    }));
+  }
+
+  get connected(): boolean {
+    return this.client.status === 'ready';
+  }
+
+  /** The worst state of any breaker. */
+  get breaker(): 'closed' | 'half-open' | 'open' {
+    const states = this.groups.map((group) => group.breaker.state);
+    if (states.includes(CircuitState.Open)) return 'open';
+    return states.includes(CircuitState.HalfOpen) ? 'half-open' : 'closed';
+  }
+
+  /** Gives the first connection a moment, so that a node's first reads can use it. */
+  async ready(): Promise<void> {
+    if (!this.connected)
+      await once(this.client, 'ready', { signal: AbortSignal.timeout(1000) }).catch(() => {});
+  }
+
+  groupOf(key: string): SlotGroup {
+    const index = this.groups.length === 1 ? 0 : crc32(key) % this.groups.length;
+    return this.groups[index] as SlotGroup;
+  }
+
+  /** Calls made in one turn of the event loop travel in one pipeline per server. */
+  async call<T>(group: SlotGroup, work: (client: RedisClient) => Promise<T>): Promise<T | undefined> {
+    try {
+      return await group.breaker.execute(() => {
+        if (!this.connected) throw new Error('Redis is not connected');
+        return within(TIMEOUT_MS, work(this.client), () => new Error(`Redis took over ${TIMEOUT_MS} ms`));
+      });
+    } catch (error) {
+      if (!isBrokenCircuitError(error)) {
+        this.stats.redisErrors++;
+        this.warn(error as Error);
+      }
+      return undefined;
+    }
+  }
+
+  /** A call about one key. `work` is given the key with its prefix. */
+  onKey<T>(name: string, work: (client: RedisClient, key: string) => Promise<T>): Promise<T | undefined> {
+    const group = this.groupOf(name);
+    return this.call(group, (client) => work(client, group.prefix + name));
+  }
+
+  /** One attempt, with no retry. `taken` means that someone else holds it. */
+  async lock(group: SlotGroup, name: string, ttl: number): Promise<HeldLock | 'taken' | undefined> {
+    const lock = await this.call(group, () => this.redlock.acquire([group.prefix + name], ttl).catch(taken));
+    if (typeof lock !== 'object') return lock;
+    return { release: () => this.call(group, () => lock.release().catch(taken)) };
+  }
+
+  close(): void {
+    this.client.disconnect();
+  }
+
+  private warn(error: Error): void {
+    if (performance.now() - this.lastWarningAt < 10_000) return;
+    this.lastWarningAt = performance.now();
+    this.logger.warn({ error: error.message }, 'Redis failed; reads go on without it');
+  }
+}
+
+/** Redlock throws one error for a lock that is not ours and for an outage. Only the second is a failure. */
+async function taken(error: unknown): Promise<'taken'> {
+  const attempt = error instanceof ExecutionError ? await error.attempts[0] : undefined;
+  const [cause = error] = attempt?.votesAgainst.values() ?? [];
+  if (cause instanceof ResourceLockedError) return 'taken';
+  throw cause;
+}

@@ -1,0 +1,47 @@
+import { crc32 } from 'node:zlib';
+import { getTableColumns, sql } from 'drizzle-orm';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import type { Db } from '../../db/database.js';
+import type { Source } from '../read/source.js';
+import { rowCodec } from './row-codec.js';
+import { keyOf, type TableKey } from './table-key.js';
+
+interface Prepared<Row> {
+  execute(values: { ids: string[] }): Promise<Row[]>;
+}
+
+export function shapeOf(description: string): string {
+  return crc32(description).toString(36);
+}
+
+export function tableSource<Row extends object>(
+  table: PgTable,
+  name: string,
+): Source<Row> & { key: TableKey } {
+  const key = keyOf(table);
+  const columns = Object.entries(getTableColumns(table));
+  const statements = new WeakMap<Db, Prepared<Row>>();
+  const prepare = (db: Db): Prepared<Row> =>
+    db
+      .select()
+      .from(table)
+      .where(sql`${key.column} = any(${sql.placeholder('ids')}::${sql.raw(key.sqlType)}[])`)
+      .prepare(`breakwater_${name}`) as unknown as Prepared<Row>;
+
+  return {
+    name,
+    key,
+    shape: shapeOf(columns.map(([property, column]) => [property, column.name, column.columnType]).join()),
+    table: name,
+    collection: undefined,
+    lane: 'lookup',
+    maxBatch: 1000,
+    ...rowCodec<Row>(table),
+    async load(db, ids) {
+      const statement = statements.get(db) ?? prepare(db);
+      statements.set(db, statement);
+      const rows = await statement.execute({ ids });
+      return new Map(rows.map((row) => [String(row[key.property as keyof Row]), row]));
+    },
+  };
+}
