@@ -1,0 +1,72 @@
+import { all, andThen, type MaybePromise } from '../base/time.js';
+import type { Cache, CachedQuery, CachedTable, Reads } from '../cache/index.js';
+import type { Filter, Page, Search } from './search.js';
+import { countMatches, countPerCategory, findPage } from './search-sql.js';
+import { type Category, categories, categoryTracking, type Shop, shops, shopTracking } from './tables.js';
+
+/** Shops and categories as they are cached. Lists hold ids only, so each row is cached once. */
+export class Catalog {
+  readonly shops: CachedTable<Shop>;
+  readonly categories: CachedTable<Category>;
+  private readonly pages: CachedQuery<Page>;
+  private readonly matchCounts: CachedQuery<number>;
+  private readonly categorySizes: CachedQuery<number>;
+  private readonly categoryOrder: CachedQuery<string[]>;
+
+  constructor(cache: Cache, { bloom = true }: { bloom?: boolean } = {}) {
+    this.shops = cache.table(shops, { ...shopTracking, bloom });
+    // Clients never ask for a category by id, so there is nothing for a filter to stop.
+    this.categories = cache.table(categories, { ...categoryTracking, bloom: false });
+
+    this.pages = this.shops.query({
+      name: 'page',
+      collection: 'search',
+      load: (db, searches) => Promise.all(searches.map((search) => findPage(db, JSON.parse(search)))),
+    });
+    this.matchCounts = this.shops.query({
+      name: 'count',
+      collection: 'search',
+      load: (db, filters) => Promise.all(filters.map((filter) => countMatches(db, JSON.parse(filter)))),
+    });
+    this.categorySizes = this.shops.query({
+      name: 'in_category',
+      collection: 'membership',
+      maxBatch: 1000,
+      load: countPerCategory,
+    });
+    this.categoryOrder = this.categories.query({
+      name: 'order',
+      collection: 'list',
+      lane: 'lookup',
+      async load(db) {
+        const rows = await db
+          .select({ id: categories.id })
+          .from(categories)
+          .orderBy(categories.sort, categories.id);
+        return [rows.map((row) => String(row.id))];
+      },
+    });
+  }
+
+  allCategories(reads: Reads): MaybePromise<Category[]> {
+    return andThen(this.categoryOrder.get(reads, 'all'), (ids) => this.existingCategories(reads, ids));
+  }
+
+  /** A category may have been deleted since its id was read. */
+  existingCategories(reads: Reads, ids: readonly (bigint | string)[]): MaybePromise<Category[]> {
+    const found = all(ids.map((id) => this.categories.get(reads, id)));
+    return andThen(found, (rows) => rows.filter((row) => row !== null));
+  }
+
+  categorySize(reads: Reads, id: bigint): MaybePromise<number> {
+    return this.categorySizes.get(reads, String(id));
+  }
+
+  page(reads: Reads, search: Search): MaybePromise<Page> {
+    return this.pages.get(reads, JSON.stringify(search));
+  }
+
+  matchCount(reads: Reads, filter: Filter): MaybePromise<number> {
+    return this.matchCounts.get(reads, JSON.stringify(filter));
+  }
+}

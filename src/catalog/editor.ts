@@ -1,0 +1,105 @@
+import { and, eq, sql } from 'drizzle-orm';
+import { BreakwaterError, badInput } from '../base/errors.js';
+import type { Db } from '../db/database.js';
+import { sqlState } from '../db/errors.js';
+import type { Catalog } from './catalog.js';
+import { type CategoryInput, categoryColumns, type ShopInput, shopColumns } from './inputs.js';
+import { type Category, categories, type Shop, shops } from './tables.js';
+
+const UNIQUE_VIOLATION = '23505';
+const FOREIGN_KEY_VIOLATION = '23503';
+
+/** The catalogue's writes. Each is one statement, so no lock is held across a round trip. */
+export class Editor {
+  /** `deadline` is on the `performance.now()` clock. */
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly deadline: number,
+  ) {}
+
+  createShop(input: ShopInput): Promise<Shop> {
+    const columns = shopColumns(input);
+    return this.writeShop((db) => db.insert(shops).values(columns).returning());
+  }
+
+  updateShop(id: string, input: ShopInput, expectedVersion?: number | null): Promise<Shop> {
+    // The trigger raises the version if anything differs. Naming it keeps an empty update valid.
+    const columns = { ...shopColumns(input), version: sql`${shops.version}` };
+    return this.writeShop(async (db) => {
+      const rows = await db.update(shops).set(columns).where(shopAt(id, expectedVersion)).returning();
+      return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
+    });
+  }
+
+  deleteShop(id: string, expectedVersion?: number | null): Promise<Shop> {
+    return this.writeShop(async (db) => {
+      const rows = await db.delete(shops).where(shopAt(id, expectedVersion)).returning();
+      return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
+    });
+  }
+
+  createCategory(input: CategoryInput): Promise<Category> {
+    const columns = categoryColumns(input) as typeof categories.$inferInsert;
+    return this.writeCategory((db) => db.insert(categories).values(columns).returning());
+  }
+
+  updateCategory(id: string, input: CategoryInput): Promise<Category> {
+    const columns = { sort: sql`${categories.sort}`, ...categoryColumns(input) };
+    return this.writeCategory((db) =>
+      db
+        .update(categories)
+        .set(columns)
+        .where(eq(categories.id, BigInt(id)))
+        .returning(),
+    );
+  }
+
+  deleteCategory(id: string): Promise<Category> {
+    return this.writeCategory((db) =>
+      db
+        .delete(categories)
+        .where(eq(categories.id, BigInt(id)))
+        .returning(),
+    );
+  }
+
+  private async writeShop(work: (db: Db) => PromiseLike<Shop[]>): Promise<Shop> {
+    try {
+      const [shop] = await this.catalog.shops.write(work, this.deadline);
+      return shop as Shop;
+    } catch (error) {
+      if (sqlState(error) === UNIQUE_VIOLATION)
+        throw conflict('Another shop has this source and externalId.');
+      if (sqlState(error) === FOREIGN_KEY_VIOLATION)
+        throw badInput('categoryIds names a category that does not exist.');
+      throw error;
+    }
+  }
+
+  private async writeCategory(work: (db: Db) => PromiseLike<Category[]>): Promise<Category> {
+    try {
+      const [category] = await this.catalog.categories.write(work, this.deadline);
+      if (!category) throw new BreakwaterError('NOT_FOUND', 'There is no category with this id.');
+      return category;
+    } catch (error) {
+      throw sqlState(error) === UNIQUE_VIOLATION ? conflict('Another category has this name.') : error;
+    }
+  }
+}
+
+function shopAt(id: string, version: number | null | undefined): ReturnType<typeof and> {
+  return and(eq(shops.id, BigInt(id)), typeof version === 'number' ? eq(shops.version, version) : undefined);
+}
+
+async function explainNoShop(db: Db, id: string, expectedVersion: number | null | undefined): Promise<never> {
+  if (typeof expectedVersion === 'number') {
+    const [shop] = await db.select({ version: shops.version }).from(shops).where(shopAt(id, undefined));
+    if (shop)
+      throw conflict(`Expected version ${expectedVersion}, but the shop is at version ${shop.version}.`);
+  }
+  throw new BreakwaterError('NOT_FOUND', 'There is no shop with this id.');
+}
+
+function conflict(message: string): BreakwaterError {
+  return new BreakwaterError('CONFLICT', message);
+}

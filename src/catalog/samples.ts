@@ -1,0 +1,43 @@
+import type { Db } from '../db/database.js';
+import { categories, shops } from './tables.js';
+
+const TRADES = [
+  { category: 'Cafés', sign: 'Café', price: 6, hours: '07:30-17:00' },
+  { category: 'Bakeries', sign: 'Bakery', price: 5, hours: '06:00-14:00' },
+  { category: 'Bookshops', sign: 'Books', price: 18, hours: '10:00-18:00' },
+  { category: 'Restaurants', sign: 'Hot Pot 火锅', price: 32, hours: '12:00-23:00' },
+  { category: 'Bicycles', sign: 'Cycles', price: 45, hours: '09:00-18:00' },
+];
+const NAMESAKES = 'Anchor Bollard Capstan Driftwood Estuary Foghorn Gannet Halyard Inlet Jetty'.split(' ');
+const AREAS = ['Old Harbour', 'North Quay', 'Ropewalk'];
+
+/** Fifty invented shops in an invented town, for a first start with nothing to show. */
+export async function addSampleShops(db: Db): Promise<void> {
+  const added = await db
+    .insert(categories)
+    .values(TRADES.map(({ category }, sort) => ({ name: category, sort })))
+    .returning();
+  const rows = NAMESAKES.flatMap((namesake, street) =>
+    TRADES.map(({ sign, price, hours }, trade) => {
+      const n = street * TRADES.length + trade;
+      return {
+        name: `${namesake} ${sign}`,
+        categoryIds: added.slice(trade, trade + 1).map((category) => category.id),
+        address: `${2 * trade + 1} ${namesake} Street`,
+        area: AREAS[street % AREAS.length],
+        city: 'Port Example',
+        latitude: (50_360 + ((n * 7) % 23)) / 1000,
+        longitude: (-4150 + ((n * 11) % 37)) / 1000,
+        website: `https://example.com/shops/${n + 1}`,
+        openHours: hours,
+        avgPrice: price + (n % 7),
+        currency: 'GBP',
+        rating: (50 - ((n * 13) % 19)) / 10,
+        reviewCount: 12 + ((n * 37) % 400),
+        source: 'sample',
+        externalId: String(n + 1),
+      };
+    }),
+  );
+  await db.insert(shops).values(rows);
+}

@@ -1,0 +1,103 @@
+import { sql } from 'drizzle-orm';
+import {
+  bigint,
+  check,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  text,
+  timestamp,
+  uniqueIndex,
+} from 'drizzle-orm/pg-core';
+
+export const categories = pgTable(
+  'categories',
+  {
+    id: bigint('id', { mode: 'bigint' }).primaryKey().generatedByDefaultAsIdentity(),
+    name: text('name').notNull(),
+    icon: text('icon'),
+    sort: integer('sort').notNull().default(0),
+  },
+  (table) => [
+    check('categories_id_positive', sql`${table.id} > 0`),
+    uniqueIndex('categories_name').on(sql`lower(${table.name})`),
+  ],
+);
+
+/** The `search_name` column and the search indexes exist only in SQL: see drizzle/0002_catalog_rules.sql. */
+export const shops = pgTable(
+  'shops',
+  {
+    id: bigint('id', { mode: 'bigint' }).primaryKey().generatedByDefaultAsIdentity(),
+    name: text('name'),
+    // An array, not a link table: a shop is one row to load, to write and to version.
+    categoryIds: bigint('category_ids', { mode: 'bigint' }).array().notNull().default(sql`'{}'`),
+    address: text('address'),
+    area: text('area'),
+    city: text('city'),
+    region: text('region'),
+    postalCode: text('postal_code'),
+    country: text('country'),
+    latitude: doublePrecision('latitude'),
+    longitude: doublePrecision('longitude'),
+    phone: text('phone'),
+    website: text('website'),
+    images: text('images').array().notNull().default(sql`'{}'`),
+    openHours: text('open_hours'),
+    avgPrice: doublePrecision('avg_price'),
+    currency: text('currency'),
+    rating: doublePrecision('rating'),
+    reviewCount: integer('review_count'),
+    soldCount: integer('sold_count'),
+    attributes: jsonb('attributes').$type<Record<string, unknown>>(),
+    source: text('source'),
+    externalId: text('external_id'),
+    version: integer('version').notNull().default(1),
+    createdAt: timestamp('created_at', { withTimezone: true, precision: 3 }).notNull().defaultNow(),
+    updatedAt: timestamp('updated_at', { withTimezone: true, precision: 3 }).notNull().defaultNow(),
+  },
+  (table) => [
+    // Plain SQL is held to what the API can return.
+    check('shops_id_positive', sql`${table.id} > 0`),
+    check('shops_location_whole', sql`(${table.latitude} is null) = (${table.longitude} is null)`),
+    check('shops_location_range', sql`abs(${table.latitude}) <= 90 and abs(${table.longitude}) <= 180`),
+    check('shops_price_range', sql`${table.avgPrice} >= 0 and ${table.avgPrice} < 'Infinity'`),
+    check('shops_rating_range', sql`${table.rating} between 0 and 5`),
+    check('shops_counts_range', sql`${table.reviewCount} >= 0 and ${table.soldCount} >= 0`),
+    check('shops_images_not_null', sql`array_position(${table.images}, null) is null`),
+    check('shops_attributes_object', sql`jsonb_typeof(${table.attributes}) = 'object'`),
+    check('shops_times_finite', sql`isfinite(${table.createdAt}) and isfinite(${table.updatedAt})`),
+    uniqueIndex('shops_external_id').on(table.externalId, table.source),
+    index('shops_source').on(table.source),
+  ],
+);
+
+export type Shop = Readonly<typeof shops.$inferSelect>;
+export type Category = Readonly<typeof categories.$inferSelect>;
+
+/** How the two tables are cached. The triggers in the migrations are made from the same values. */
+export const shopTracking = {
+  name: 'shop',
+  collections: {
+    /** Every column that a search filters or sorts on. */
+    search: [
+      shops.name,
+      shops.categoryIds,
+      shops.latitude,
+      shops.longitude,
+      shops.avgPrice,
+      shops.rating,
+      shops.reviewCount,
+      shops.source,
+      shops.externalId,
+    ],
+    membership: [shops.categoryIds],
+  },
+};
+
+export const categoryTracking = {
+  name: 'category',
+  collections: { list: [categories.sort] },
+};
