@@ -1,0 +1,26 @@
+import type { CodegenConfig } from '@graphql-codegen/cli';
+
+const config: CodegenConfig = {
+  schema: 'schema.graphql',
+  generates: {
+    'src/graphql/generated.ts': {
+      plugins: ['typescript', 'typescript-resolvers'],
+      config: {
+        useTypeImports: true,
+        enumsAsTypes: true,
+        disableDescriptions: true,
+        contextType: './context.js#Context',
+        scalars: { DateTime: 'Date', JSON: 'unknown' },
+        mapperTypeSuffix: 'Model',
+        mappers: {
+          Shop: '../catalog/tables.js#Shop',
+          Category: '../catalog/tables.js#Category',
+          ShopConnection: './connection.js#Connection',
+          ShopEdge: './connection.js#Edge',
+        },
+      },
+    },
+  },
+};
+
+export default config;

@@ -1,0 +1,70 @@
+import { badInput } from '../base/errors.js';
+import type { Logger } from '../base/log.js';
+import { within } from '../base/time.js';
+import { type Cache, type Database, openCache } from '../cache/index.js';
+import { Catalog } from '../catalog/catalog.js';
+import { startApollo } from '../graphql/apollo.js';
+import { opaqueIds, plainIds } from '../graphql/public-ids.js';
+import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
+import { Gate } from '../http/limits/gate.js';
+import { Metrics } from '../http/metrics.js';
+import { ResponseCache } from '../http/response-cache.js';
+import { HttpServer } from '../http/server.js';
+import { StatusPage } from '../http/status/status-page.js';
+import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
+
+/** The share of `CACHE_MEMORY` that each cache of text may take in addition. */
+const TEXT_SHARE = 1 / 3;
+/** A large table's filter is finished in the background. A small one's is ready for the first request. */
+const FILTER_PATIENCE_MS = 2000;
+
+export interface App {
+  url: string;
+  cache: Cache;
+  /** Drains, then closes all that it opened. */
+  stop(): Promise<void>;
+}
+
+/** Wires one node together and serves it. The database must be migrated. */
+export async function startApp(settings: Settings, database: Database, logger: Logger): Promise<App> {
+  const options = httpOptionsOf(settings);
+  const textBytes = Math.ceil(settings.CACHE_MEMORY * TEXT_SHARE);
+  const metrics = new Metrics();
+  const cache = await openCache({
+    ...tuningOf(settings),
+    database,
+    redisUrl: settings.REDIS_URL,
+    logger,
+    onWriteWait: (ms) => metrics.writeWaitSeconds.observe(ms / 1000),
+  });
+  const gate = new Gate(options, cache.redis, logger);
+  const services = {
+    cache,
+    catalog: new Catalog(cache),
+    bans: gate.bans,
+    ids: settings.ID_SECRET ? opaqueIds(settings.ID_SECRET) : plainIds,
+    publicAttributes: settings.PUBLIC_ATTRIBUTES,
+  };
+  const responses = new ResponseCache(cache, textBytes);
+  metrics.watch({ cache, responses, bans: gate.bans });
+
+  const apollo = await startApollo(logger, textBytes);
+  const graphql = new GraphqlEndpoint(apollo, services, gate, responses, metrics, options, logger);
+  const status = new StatusPage(cache, gate, metrics);
+  const server = new HttpServer(
+    { graphql, status, metrics, cache, corsOrigins: options.corsOrigins },
+    logger,
+  );
+  const close = async (): Promise<void> => {
+    gate.stop();
+    await apollo.stop();
+    await cache.close();
+  };
+
+  await within(FILTER_PATIENCE_MS, cache.filtersBuilt(), () => new Error('still building')).catch(() => {});
+  const url = await server.listen(settings.HOST, settings.PORT).catch(async (error: Error) => {
+    await close();
+    throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
+  });
+  return { url, cache, stop: () => server.drain(settings.SHUTDOWN_NOTICE).then(close) };
+}

@@ -1,0 +1,122 @@
+import { ApolloServer, type ApolloServerOptionsWithGateway } from '@apollo/server';
+import { unwrapResolverError } from '@apollo/server/errors';
+import { ApolloServerPluginCacheControlDisabled } from '@apollo/server/plugin/disabled';
+import { ApolloServerPluginLandingPageLocalDefault } from '@apollo/server/plugin/landingPage/default';
+import type { FormattedExecutionResult, GraphQLFormattedError } from 'graphql';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from '../base/log.js';
+import { describeError } from '../db/errors.js';
+import type { Context } from './context.js';
+import { documentBytes, Executor, type Operation, WrittenData } from './execution/executor.js';
+import { shapeRule } from './execution/shape-rule.js';
+import { LIMITS } from './limits.js';
+import { schema } from './schema.js';
+
+const STORE_BYTES = 8 * 2 ** 20;
+
+export const SANDBOX_EXAMPLE = `query FirstShops {
+  searchShops(first: 5) {
+    totalCount
+    edges {
+      node {
+        id
+        name
+        categories { name }
+        location { latitude longitude }
+      }
+    }
+  }
+}`;
+
+type Gateway = ApolloServerOptionsWithGateway<Context>['gateway'];
+
+/** Apollo speaks the protocol: parsing, validation, batches, persisted queries, CSRF checks and content types. */
+export async function startApollo(logger: Logger, memoBytes: number): Promise<ApolloServer<Context>> {
+  const executor = new Executor(schema, memoBytes);
+  const apollo = new ApolloServer<Context>({
+    gateway: asGateway(executor),
+    allowBatchedHttpRequests: true,
+    introspection: true,
+    includeStacktraceInErrorResponses: false,
+    stopOnTerminationSignals: false,
+    parseOptions: { maxTokens: LIMITS.tokens },
+    validationRules: [shapeRule],
+    documentStore: boundedStore(documentBytes),
+    cache: boundedStore((query: string) => 300 + query.length * 2),
+    formatError: (formatted, error) => formatError(formatted, error, logger),
+    stringifyResult,
+    logger: {
+      debug: () => {},
+      info: (message) => logger.info({}, String(message)),
+      warn: (message) => logger.warn({}, String(message)),
+      error: (message) => logger.error({}, String(message)),
+    },
+    plugins: [
+      ApolloServerPluginCacheControlDisabled(),
+      ApolloServerPluginLandingPageLocalDefault({
+        document: SANDBOX_EXAMPLE,
+        embed: { runTelemetry: false },
+      }),
+    ],
+  });
+  await apollo.start();
+  return apollo;
+}
+
+/** A gateway is Apollo's hook for replacing its executor. */
+function asGateway(executor: Executor): Gateway {
+  return {
+    onSchemaLoadOrUpdate(announce) {
+      announce({ apiSchema: schema, coreSupergraphSdl: '' });
+      return () => {};
+    },
+    load: async () => ({
+      executor: (request) => executor.execute(request as unknown as Operation) as Promise<never>,
+    }),
+    stop: async () => {},
+  };
+}
+
+function stringifyResult(result: FormattedExecutionResult): string {
+  if (!(result.data instanceof WrittenData)) return JSON.stringify(result);
+  const extensions = result.extensions ? `,"extensions":${JSON.stringify(result.extensions)}` : '';
+  return `{"data":${result.data.json}${extensions}}`;
+}
+
+function formatError(
+  formatted: GraphQLFormattedError,
+  error: unknown,
+  logger: Logger,
+): GraphQLFormattedError {
+  const { message, extensions } = formatted;
+  const limit = /^Syntax Error: Document contains more tha[nt] \d+ tokens/.test(message)
+    ? 'tokens'
+    : extensions?.limit;
+  if (limit) return { ...formatted, extensions: { code: 'BAD_USER_INPUT', limit } };
+  if (extensions?.code !== 'INTERNAL_SERVER_ERROR') return formatted;
+
+  const cause = unwrapResolverError(error);
+  // graphql-js and Apollo leave some mistakes of the client without a code.
+  if (CLIENT_MISTAKES.test(message)) return { ...formatted, extensions: { code: 'BAD_USER_INPUT' } };
+  logger.error({ path: formatted.path, error: describeError(cause) }, 'internal error');
+  return { ...formatted, message: 'Internal server error', extensions: { code: 'INTERNAL_SERVER_ERROR' } };
+}
+
+const CLIENT_MISTAKES =
+  /^(Argument "|Schema is not configured|Too many errors processing variables|provided sha does not match|Unsupported persisted query)/;
+
+interface Store<V> {
+  get(key: string): Promise<V | undefined>;
+  set(key: string, value: V): Promise<void>;
+  delete(key: string): Promise<boolean>;
+}
+
+/** Apollo's own stores count text only, so many small queries would outgrow their bound. */
+function boundedStore<V extends object | string>(sizeCalculation: (value: V) => number): Store<V> {
+  const values = new LRUCache<string, V>({ maxSize: STORE_BYTES, sizeCalculation });
+  return {
+    get: async (key) => values.get(key),
+    set: async (key, value) => void values.set(key, value),
+    delete: async (key) => values.delete(key),
+  };
+}

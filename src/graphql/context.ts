@@ -1,0 +1,62 @@
+import type { Cache, Reads } from '../cache/index.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Ban } from './generated.js';
+import type { PublicIds } from './public-ids.js';
+
+export interface BanList {
+  list(): Promise<Ban[]>;
+  lift(client: string): Promise<boolean>;
+}
+
+/** What every request shares. */
+export interface Services {
+  readonly cache: Cache;
+  readonly catalog: Catalog;
+  readonly bans: BanList;
+  readonly ids: PublicIds;
+  readonly publicAttributes: readonly string[];
+}
+
+/** What one HTTP request has done so far, over all its operations. */
+export class Tally {
+  cost = 0;
+  /** The shop ids it asked for that do not exist or are malformed. */
+  readonly missingIds = new Set<string>();
+  askedIds = 0;
+  /** Whether it has an operation that is not a query. */
+  mutates = false;
+  /** Whether a write of it may have committed. */
+  wrote = false;
+  /** How many of its operations ended without an error. */
+  succeeded = 0;
+  /** The first error that a later retry might not meet. */
+  refusal: { code: string; retryAfter: number } | undefined;
+
+  constructor(readonly operations: number) {}
+}
+
+/** Made once per HTTP request. Apollo copies it for each operation, so what changes is in `reads` and `tally`. */
+export interface Context {
+  readonly services: Services;
+  readonly reads: Reads;
+  readonly tally: Tally;
+  readonly admin: boolean;
+  /** On the `performance.now()` clock. */
+  readonly deadline: number;
+}
+
+export interface Caller {
+  admin: boolean;
+  cachedOnly: boolean;
+  operations: number;
+  startedAt: number;
+}
+
+export function createContext(
+  services: Services,
+  { admin, cachedOnly, operations, startedAt }: Caller,
+): Context {
+  const deadline = startedAt + services.cache.tuning.deadline;
+  const reads = services.cache.reads({ deadline, cachedOnly });
+  return { services, reads, tally: new Tally(operations), admin, deadline };
+}

@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { HTTPGraphQLResponse } from '@apollo/server';
+import type { Context } from '../graphql/context.js';
+
+/** A complete response to a GraphQL request, ready to be sent any number of times. */
+export interface Answer {
+  readonly status: number;
+  /** Names and values in turn. */
+  readonly headers: string[];
+  readonly body: string;
+  readonly etag: string | undefined;
+  /** Whether it is a verified, error-free answer to queries alone. */
+  readonly cacheable: boolean;
+  readonly askedIds: number;
+  readonly missingIds: number;
+}
+
+/** Everything that can change the answer to a GET, apart from its URL. */
+const VARY = 'accept, authorization, origin';
+
+export interface Revalidation {
+  /** Seconds for which a shared cache may skip it. */
+  maxAge: number;
+  authorized: boolean;
+}
+
+/** Adds status and caching headers to Apollo's response. With `revalidation` a cacheable answer gets an ETag. */
+export function toAnswer(
+  response: HTTPGraphQLResponse,
+  { tally, reads }: Context,
+  revalidation: Revalidation | undefined,
+): Answer {
+  const body = response.body.kind === 'complete' ? response.body.string : '';
+  const { headers } = response;
+  let status = response.status ?? 200;
+  // An error status would invite a retry of the writes that did commit.
+  if (tally.refusal && !tally.wrote) status = tally.refusal.code === 'RATE_LIMITED' ? 429 : 503;
+  if (tally.refusal) headers.set('retry-after', String(tally.refusal.retryAfter));
+
+  const cacheable =
+    status === 200 && tally.succeeded === tally.operations && !tally.mutates && !reads.degraded;
+  const etag = cacheable && revalidation ? etagOf(headers.get('content-type'), body) : undefined;
+  if (etag && revalidation) {
+    headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation));
+  } else if (!cacheable && !headers.has('cache-control')) headers.set('cache-control', 'no-store');
+
+  const flat = ['content-length', String(Buffer.byteLength(body))];
+  for (const [name, value] of headers) flat.push(name, value);
+  return {
+    status,
+    headers: flat,
+    body,
+    etag,
+    cacheable,
+    askedIds: tally.askedIds,
+    missingIds: tally.missingIds.size,
+  };
+}
+
+export function sendAnswer(
+  req: IncomingMessage,
+  res: ServerResponse,
+  { status, headers, body, etag }: Answer,
+): void {
+  // A proxy that compresses makes the tag weak, and a client may send several.
+  if (etag && req.headers['if-none-match']?.includes(etag)) res.writeHead(304, headers.slice(2)).end();
+  else res.writeHead(status, headers).end(body);
+}
+
+/** Made from the content alone, so that every node gives the same one. */
+function etagOf(type: string | undefined, body: string): string {
+  return `"${hash('sha256', type + body, 'base64url').slice(0, 27)}"`;
+}
+
+function cacheControl({ maxAge, authorized }: Revalidation): string {
+  if (authorized) return 'private, no-cache';
+  return maxAge > 0 ? `public, max-age=${maxAge}` : 'no-cache';
+}

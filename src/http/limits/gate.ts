@@ -1,0 +1,103 @@
+import type { IncomingMessage } from 'node:http';
+import { BreakwaterError } from '../../base/errors.js';
+import type { Logger } from '../../base/log.js';
+import { repeat } from '../../base/time.js';
+import type { RedisLink } from '../../cache/index.js';
+import type { BanReason } from '../../graphql/generated.js';
+import { Auth, type Role } from '../auth.js';
+import type { HttpOptions } from '../options.js';
+import { Bans } from './bans.js';
+import { type ClientAddress, clientAddresses } from './client-address.js';
+import { Usage, type Window } from './usage.js';
+
+const EXCHANGE_MS = 500;
+
+export interface Admission {
+  readonly role: Role;
+  /** Set when the client is over a limit or banned. */
+  readonly penalty?: BreakwaterError;
+  /** Whether the penalty still lets it have cached data. */
+  readonly cachedOnly?: boolean;
+  /** Where its missing ids are counted. */
+  readonly window?: Window;
+}
+
+/** Decides who a request is from, and how much of the server it may use. */
+export class Gate {
+  readonly auth: Auth;
+  readonly bans: Bans;
+  readonly stop: () => void;
+  private readonly usage: Usage;
+  private readonly addressOf: (req: IncomingMessage) => ClientAddress;
+
+  constructor(
+    private readonly options: HttpOptions,
+    redis: RedisLink | undefined,
+    private readonly logger: Logger,
+  ) {
+    this.auth = new Auth(options);
+    this.bans = new Bans(redis, options.limits?.banMs ?? 0);
+    this.usage = new Usage(redis);
+    this.addressOf = clientAddresses(options.trustProxy);
+    this.stop = repeat(
+      EXCHANGE_MS,
+      () => options.limits && Promise.all([this.usage.exchange(), this.bans.exchange()]),
+      (error) => logger.warn({ error: String(error) }, 'sharing client limits failed'),
+    );
+  }
+
+  admit(req: IncomingMessage, now: number): Admission {
+    const role = this.auth.roleOf(req.headers.authorization);
+    const { limits } = this.options;
+    if (!limits) return { role };
+    const { name, shared } = this.addressOf(req);
+
+    const ban = this.bans.of(name);
+    if (ban) {
+      this.usage.reset(name);
+      // A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work.
+      const applies = ban.reason === 'WRONG_TOKENS' ? !shared || role === 'wrong' : role !== 'admin';
+      const habit =
+        ban.reason === 'WRONG_TOKENS' ? 'sending wrong tokens' : 'asking for ids that do not exist';
+      const penalty = (): BreakwaterError =>
+        limited('ban', `This client is banned for ${habit}.`, ban.until.getTime() - Date.now());
+      if (applies) return { role, penalty: penalty(), cachedOnly: shared && role !== 'wrong' };
+    }
+    if (role === 'admin') return { role };
+
+    const window = this.usage.of(name, now);
+    this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
+    if (role === 'wrong') {
+      this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
+      if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
+    }
+    if (window.totals.requests <= limits.requestsPerMinute) return { role, window };
+    const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
+    return { role, window, penalty: limited('requests', message, window.endsAt - now), cachedOnly: shared };
+  }
+
+  /** A busy site has some dead links, so only a client that mostly misses is banned. */
+  countIds({ window }: Admission, asked: number, missing: number): void {
+    const { limits } = this.options;
+    if (!window || !limits) return;
+    this.usage.add(window, 'askedIds', asked, Number.POSITIVE_INFINITY);
+    if (missing === 0) return;
+    this.usage.add(window, 'missingIds', missing, limits.missingIdsPerMinute);
+    const { askedIds, missingIds } = window.totals;
+    if (missingIds >= limits.missingIdsPerMinute && missingIds * 2 > askedIds)
+      this.ban(window.client, 'MISSING_IDS');
+  }
+
+  private ban(client: string, reason: BanReason): void {
+    if (this.bans.of(client)?.reason !== reason) this.logger.warn({ client, reason }, 'client banned');
+    this.bans.add(client, reason);
+    this.usage.reset(client);
+  }
+}
+
+function limited(limit: string, message: string, waitMs: number): BreakwaterError {
+  return new BreakwaterError('RATE_LIMITED', message, {
+    limit,
+    retryAfter: Math.max(Math.ceil(waitMs / 1000), 1),
+  });
+}

@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, Server as NetServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BreakwaterError } from '../base/errors.js';
+import type { Logger } from '../base/log.js';
+import type { Cache } from '../cache/index.js';
+import { describeError } from '../db/errors.js';
+import { handleCors } from './cors.js';
+import type { GraphqlEndpoint } from './graphql-endpoint.js';
+import type { Metrics } from './metrics.js';
+import { refuse, reply } from './reply.js';
+import type { StatusPage } from './status/status-page.js';
+
+const TEXT = 'text/plain; charset=utf-8';
+/** Longer than the 60 s of common proxies, so that it is they who close an idle connection. */
+const KEEP_ALIVE_MS = 65_000;
+/** How long an idle connection is left open while draining, for a request that is already on its way. */
+const IDLE_GRACE_MS = 250;
+
+export interface Routes {
+  graphql: GraphqlEndpoint;
+  status: StatusPage;
+  metrics: Metrics;
+  cache: Cache;
+  corsOrigins: readonly string[];
+}
+
+export class HttpServer {
+  private readonly server: Server;
+  private draining = false;
+
+  constructor(
+    private readonly routes: Routes,
+    private readonly logger: Logger,
+  ) {
+    const { deadline } = routes.cache.tuning;
+    const timeouts = {
+      requestTimeout: deadline,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      connectionsCheckingInterval: 500,
+    };
+    this.server = createServer(timeouts, (req, res) => this.route(req, res));
+  }
+
+  /** Resolves to the URL it serves. */
+  async listen(host: string, port: number): Promise<string> {
+    await once(this.server.listen({ host, port, backlog: 4096 }), 'listening');
+    const bound = this.server.address() as AddressInfo;
+    return `http://${host.includes(':') ? `[${host}]` : host}:${bound.port}`;
+  }
+
+  /** Fails `/readyz` for `noticeMs` while still serving, then answers what it has accepted and stops. */
+  async drain(noticeMs: number): Promise<void> {
+    const { server } = this;
+    this.draining = true;
+    await sleep(noticeMs);
+    // The HTTP server's own close() would drop idle connections at once.
+    const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
+    const sweep = setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS);
+    const cutOff = setTimeout(() => server.closeAllConnections(), this.routes.cache.tuning.deadline + 1000);
+    await closed;
+    clearInterval(sweep);
+    clearTimeout(cutOff);
+  }
+
+  private route(req: IncomingMessage, res: ServerResponse): void {
+    if (this.draining) res.shouldKeepAlive = false;
+    const { url = '' } = req;
+    if (url === '/graphql' || url.startsWith('/graphql?')) {
+      if (!handleCors(this.routes.corsOrigins, req, res)) this.routes.graphql.handle(req, res);
+      return;
+    }
+    this.serveOperators(url.replace(/\?.*/, ''), req, res).catch((error: unknown) => {
+      this.logger.error({ error: describeError(error) }, 'internal error');
+      res.destroy();
+    });
+  }
+
+  private async serveOperators(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const { metrics, cache, status } = this.routes;
+    switch (path) {
+      case '/healthz':
+        return reply(res, 200, TEXT, 'ok\n');
+      case '/readyz':
+        if (this.draining) return reply(res, 503, TEXT, 'draining\n');
+        return cache.status().ready
+          ? reply(res, 200, TEXT, 'ready\n')
+          : reply(res, 503, TEXT, 'no database\n');
+      case '/metrics':
+        return reply(res, 200, metrics.registry.contentType, await metrics.registry.metrics());
+      case '/':
+        return status.page(req, res);
+      case '/status.json':
+        return status.data(req, res);
+      default:
+        return refuse(res, 404, new BreakwaterError('NOT_FOUND', 'Nothing is here. The API is at /graphql.'));
+    }
+  }
+}
