@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { BreakwaterError } from '../base/errors.js';
 import { describeError } from '../db/errors.js';
-import { openDatabase } from './database.js';
+import type { ExportOptions } from '../transfer/export.js';
+import type { ImportOptions } from '../transfer/plan.js';
+import { openDatabase, withDatabase } from './database.js';
 import { readSettings, type Settings } from './settings.js';
 import type { WarmOptions } from './warm.js';
 
@@ -33,6 +35,48 @@ program
     await database.close();
     process.stdout.write(
       migrations > 0 ? `Applied ${migrations} migrations.\n` : 'The database is up to date.\n',
+    );
+  });
+
+program
+  .command('import')
+  .description('import shops from CSV, TSV, xlsx, GeoJSON, JSON or JSON Lines, in one transaction')
+  .argument('<file>')
+  .option('--source <name>', "the data set that the shops belong to (default: the file's name without dates)")
+  .option(
+    '--map <field=column>',
+    'read a field from this column; repeatable',
+    (next: string, earlier: string[] = []) => [...earlier, next],
+  )
+  .option('--encoding <name>', "the file's text encoding (default: utf-8)")
+  .option('--sheet <name>', 'the sheet of a workbook to read')
+  .option('--dry-run', 'report what would change, and write nothing')
+  .option('--prune', 'delete the shops of --source that the file does not have')
+  .option('--force', 'let --prune delete a large share of them')
+  .option('--keep-ids', "give new shops the file's ids")
+  .option('--json', 'print the report as one JSON object')
+  .addHelpText(
+    'after',
+    '\nExit code: 0 if all was imported, 2 if some records were rejected, 1 if nothing was imported.',
+  )
+  .action(async (file: string, options: ImportOptions) =>
+    (await import('./import.js')).importFile(settings(), file, options),
+  );
+
+program
+  .command('export')
+  .description('write the shops to standard output')
+  .addOption(new Option('--format <format>').choices(['csv', 'jsonl', 'geojson']).default('csv'))
+  .option('--source <name>', 'only the shops of this data set')
+  .option('--categories', 'the categories instead of the shops')
+  .option('--bom', 'start CSV with a byte-order mark, which Excel needs')
+  .action(async (options: ExportOptions) => {
+    const { runExport } = await import('../transfer/export.js');
+    await withDatabase(settings(), (database) => runExport(database, options, process.stdout)).catch(
+      (error) => {
+        // A reader such as `head` may stop early.
+        if (error.code !== 'EPIPE') throw error;
+      },
     );
   });
 

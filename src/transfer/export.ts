@@ -1,0 +1,128 @@
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'csv-stringify/sync';
+import { and, eq, gt, sql } from 'drizzle-orm';
+import { BreakwaterError, badInput, quote } from '../base/errors.js';
+import { categories, shops } from '../catalog/tables.js';
+import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
+import type { Values } from './files/record-file.js';
+import { guardFormula, readList } from './rows/cells.js';
+import { EXPORT_COLUMNS } from './rows/export-row.js';
+
+const PAGE_ROWS = 1000;
+const CATEGORY_COLUMNS = ['id', 'name', 'icon', 'sort', 'importKey'];
+
+export interface ExportOptions {
+  format: 'csv' | 'jsonl' | 'geojson';
+  source?: string | undefined;
+  categories?: boolean | undefined;
+  /** Excel needs a byte-order mark to read CSV as UTF-8. Many other readers choke on one. */
+  bom?: boolean | undefined;
+}
+
+type Pages = AsyncIterable<Values[]>;
+
+/** Streams one snapshot of the catalogue, private attributes included. */
+export async function runExport(database: Database, options: ExportOptions, output: Writable): Promise<void> {
+  if (options.categories && (options.format === 'geojson' || options.source)) {
+    throw badInput(
+      'Categories have no location or source, so --categories takes only --format csv or jsonl.',
+    );
+  }
+  await withConnection(database, (db) =>
+    db.transaction(
+      async (tx) => {
+        if (options.source !== undefined) await requireSource(tx, options.source);
+        const pages = options.categories ? categoryPages(tx) : shopPages(tx, options.source);
+        const columns = options.categories ? CATEGORY_COLUMNS : EXPORT_COLUMNS;
+        const writers = {
+          csv: () => csv(pages, columns, options.bom),
+          jsonl: () => jsonLines(pages),
+          geojson: () => geoJson(pages),
+        };
+        await pipeline(writers[options.format](), output, { end: false });
+      },
+      { isolationLevel: 'repeatable read', accessMode: 'read only' },
+    ),
+  );
+}
+
+/** A misspelt source would otherwise give an empty backup. */
+async function requireSource(db: Db, source: string): Promise<void> {
+  const [shop] = await db.select({ id: shops.id }).from(shops).where(eq(shops.source, source)).limit(1);
+  if (!shop) throw new BreakwaterError('NOT_FOUND', `No shop has the source ${quote(source)}.`);
+}
+
+async function* categoryPages(db: Db): Pages {
+  yield await rowsOf(
+    db,
+    sql`select c.id::text, name, icon, sort, import_key as "importKey" from ${categories} c order by c.id`,
+  );
+}
+
+async function* shopPages(db: Db, source: string | undefined): Pages {
+  const names = new Map((await db.select().from(categories)).map(({ id, name }) => [id, name]));
+  const inSource = source === undefined ? undefined : eq(shops.source, source);
+  for (let last: bigint | undefined = 0n; last !== undefined; ) {
+    const page: (typeof shops.$inferSelect)[] = await db
+      .select()
+      .from(shops)
+      .where(and(inSource, gt(shops.id, last)))
+      .orderBy(shops.id)
+      .limit(PAGE_ROWS);
+    yield page.map((shop) => {
+      const values = {
+        ...shop,
+        id: String(shop.id),
+        categories: shop.categoryIds.map((id) => names.get(id)),
+      };
+      return Object.fromEntries(EXPORT_COLUMNS.map((column) => [column, values[column]]));
+    });
+    last = page[PAGE_ROWS - 1]?.id;
+  }
+}
+
+async function* csv(
+  pages: Pages,
+  columns: readonly string[],
+  bom: boolean | undefined,
+): AsyncGenerator<string> {
+  // A spreadsheet set to semicolons would otherwise start a cell, and perhaps a formula, inside a value.
+  const options = { record_delimiter: '\r\n', quoted_match: /^\s|\s$|[;\t\r\n]/ };
+  yield stringify([[...columns]], { ...options, bom });
+  for await (const page of pages)
+    yield stringify(
+      page.map((row) => columns.map((column) => cell(column, row[column]))),
+      options,
+    );
+}
+
+function cell(column: string, value: unknown): unknown {
+  if (value instanceof Date) return value.toISOString();
+  if (typeof value === 'string') return guardFormula(value);
+  if (!Array.isArray(value))
+    return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
+  // A list is joined for people to read, unless that would read back as another list.
+  const joined = value.join(column === 'images' ? '|' : ';');
+  const readsBack = isDeepStrictEqual(readList(joined, column === 'images' ? 'addresses' : 'names'), value);
+  return readsBack ? guardFormula(joined) : JSON.stringify(value);
+}
+
+async function* jsonLines(pages: Pages): AsyncGenerator<string> {
+  for await (const page of pages) yield page.map((row) => `${JSON.stringify(row)}\n`).join('');
+}
+
+async function* geoJson(pages: Pages): AsyncGenerator<string> {
+  yield '{"type":"FeatureCollection","features":[';
+  let separator = '\n';
+  for await (const page of pages) {
+    const features = page.map(({ latitude, longitude, ...properties }) => {
+      const geometry = latitude === null ? null : { type: 'Point', coordinates: [longitude, latitude] };
+      return JSON.stringify({ type: 'Feature', id: properties.id, geometry, properties });
+    });
+    if (features.length > 0) yield separator + features.join(',\n');
+    separator = ',\n';
+  }
+  yield '\n]}\n';
+}

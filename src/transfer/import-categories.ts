@@ -1,0 +1,99 @@
+import { quote } from '../base/errors.js';
+import { categoryFields } from '../catalog/validation.js';
+import type { Db } from '../db/database.js';
+import type { Path, Values } from './files/record-file.js';
+import type { ImportPlan } from './plan.js';
+import type { Report } from './report.js';
+import { type Misfit, readCode, readNumber, readText, unguardFormula } from './rows/cells.js';
+import { findColumn } from './rows/mapping.js';
+import { fitting, RecordReader } from './rows/record-reader.js';
+import { CategoryStore } from './store/category-store.js';
+import { merge } from './store/merge.js';
+
+interface CategoryRow {
+  id: string | undefined;
+  /** How shops' files refer to it. */
+  key: string | null;
+  fields: Values & { name: string };
+}
+
+/** Imports hm-dianping's types file, or the output of `export --categories`, inside the caller's transaction. */
+export async function importCategories(db: Db, { file, options }: ImportPlan, report: Report): Promise<void> {
+  const store = await CategoryStore.load(db, options.dryRun ?? false, report);
+  const seen = new Map<string, number>();
+
+  for await (const record of file.records()) {
+    const row = 'problem' in record ? record.problem : readCategory(record.values, file.columns);
+    const first = typeof row === 'string' ? undefined : seen.get(row.id ?? row.fields.name);
+    const problem =
+      typeof row === 'string'
+        ? row
+        : first
+          ? `it repeats ${file.unit} ${first}`
+          : await save(row, record.line, store, report);
+    if (problem) report.note('rejected', record.line, problem);
+    else if (typeof row !== 'string') seen.set(row.id ?? row.fields.name, record.line);
+  }
+}
+
+/** The row, or why it cannot be imported. A category has no attributes to keep a misfit in. */
+function readCategory(values: Values, columns: readonly Path[]): CategoryRow | string {
+  const record = new RecordReader(values);
+  const isExport = findColumn(columns, 'importKey') !== undefined;
+  const text = (value: unknown): string | Misfit =>
+    readText(isExport ? unguardFormula(String(value)) : value);
+  const take = <T>(name: string, parse: (value: unknown) => T | Misfit): T | null | undefined => {
+    const path = findColumn(columns, name);
+    return path && record.take([path], parse);
+  };
+
+  const id = take('id', (value) => fitting(categoryFields.name, readCode(value))) ?? undefined;
+  const exportedKey = take('importKey', (value) => fitting(categoryFields.icon, text(value)));
+  const name = take('name', (value) => fitting(categoryFields.name, text(value)));
+  const icon = take('icon', (value) => fitting(categoryFields.icon, text(value)));
+  const sort = take('sort', (value) => fitting(categoryFields.sort, readNumber(value, undefined)));
+  if (record.misfits.length > 0 || !name) return record.misfits[0] ?? 'it has no name';
+  const fields = {
+    name,
+    ...(icon !== undefined && { icon }),
+    ...(sort !== undefined && { sort: sort ?? 0 }),
+  };
+  return { id, key: (isExport ? exportedKey : id && `id:${id}`) ?? null, fields };
+}
+
+/** Returns why it could not be saved, if it could not. */
+async function save(
+  { id, key, fields }: CategoryRow,
+  line: number,
+  store: CategoryStore,
+  report: Report,
+): Promise<string | undefined> {
+  const namesake = store.named(fields.name);
+  const stored = (key ? store.keyed(key) : undefined) ?? namesake;
+  if (!stored) {
+    await store.create({ id, ...fields, import_key: key, imported_values: fields });
+    report.created++;
+    return undefined;
+  }
+  const { changes, kept, replaced } = merge(stored, stored.imported_values ?? {}, fields);
+  const keyIsTaken = key !== null && key !== stored.import_key && stored.import_key?.startsWith('id:');
+  if (keyIsTaken || ('name' in changes && namesake && namesake !== stored)) {
+    return `another category is already named ${quote(fields.name)}`;
+  }
+
+  if (kept.length > 0)
+    report.note('editKept', line, `category ${stored.id} keeps its edited ${kept.join(', ')}`);
+  if (replaced.length > 0)
+    report.note(
+      'editReplaced',
+      line,
+      `the file changed ${replaced.join(', ')} of category ${stored.id}, which replaces an edit`,
+    );
+  if (key !== null && key !== stored.import_key) changes.import_key = key;
+  if (Object.keys(changes).length === 0) report.unchanged++;
+  else {
+    await store.update(stored, { ...changes, imported_values: fields });
+    report.updated++;
+  }
+  return undefined;
+}

@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { isId, shopFields } from '../../catalog/validation.js';
+import { parseExactJson } from '../files/exact-json.js';
+import { isObject, type Path, type Values } from '../files/record-file.js';
+import { Misfit, parseArray, readList, readNumber, unguardFormula } from './cells.js';
+import { pointOf } from './geometry.js';
+import { findColumn } from './mapping.js';
+import { fitting, RecordReader } from './record-reader.js';
+import { categoryList, Rejection, type ShopRow } from './shop-row.js';
+
+/** The columns of an export, in order. */
+export const EXPORT_COLUMNS = [
+  'id',
+  'source',
+  'externalId',
+  'name',
+  'categories',
+  'address',
+  'area',
+  'city',
+  'region',
+  'postalCode',
+  'country',
+  'latitude',
+  'longitude',
+  'phone',
+  'website',
+  'images',
+  'openHours',
+  'avgPrice',
+  'currency',
+  'rating',
+  'reviewCount',
+  'soldCount',
+  'attributes',
+  'version',
+  'createdAt',
+  'updatedAt',
+] as const;
+
+type Column = (typeof EXPORT_COLUMNS)[number];
+
+const NUMBERS = /^(latitude|longitude|avgPrice|rating|reviewCount|soldCount|version)$/;
+
+/** Plain SQL may have stored text that the API would refuse, and it must come back all the same. */
+const anyText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
+const { latitude, longitude, avgPrice, rating, reviewCount, soldCount, attributes } = shopFields;
+const RULES: Partial<Record<Column, z.ZodType>> = {
+  ...{ latitude, longitude, avgPrice, rating, reviewCount, soldCount, attributes },
+  categories: categoryList,
+  images: z.array(anyText),
+};
+
+const identityRule = z.object({
+  id: z.string().refine(isId),
+  version: reviewCount,
+  createdAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime(),
+});
+
+export interface ExportContext {
+  /** Whether values are text with formula guards, as in CSV. */
+  readonly guarded: boolean;
+  /** Replaces the source that each row names. */
+  readonly source: string | undefined;
+  readonly keepIds: boolean;
+}
+
+/** Reads Breakwater's own exports back exactly, with none of the tidying that other files get. */
+export function exportRowReader(
+  columns: readonly Path[],
+  context: ExportContext,
+): (values: Values) => ShopRow | Rejection {
+  const paths = EXPORT_COLUMNS.flatMap((column) => {
+    const path = findColumn(columns, column);
+    return path ? [{ column, path }] : [];
+  });
+
+  return (values) => {
+    const record = new RecordReader(values);
+    const read: Values = {};
+    for (const { column, path } of paths) {
+      const value = record.at(path) ?? '';
+      const parsed =
+        value === ''
+          ? null
+          : fitting(RULES[column] ?? z.union([anyText, z.number()]), parse(column, value, context.guarded));
+      if (parsed instanceof Misfit)
+        return new Rejection(`its ${column} ${parsed.reason}`, read.externalId as string | null);
+      read[column] = parsed;
+      record.remove(path);
+    }
+    if ('geometry' in values) {
+      [read.longitude = null, read.latitude = null] = pointOf(values.geometry) ?? [];
+      record.remove(['geometry']);
+    }
+
+    const { id, version, createdAt, updatedAt, source, externalId, categories, ...fields } = read;
+    const reject = (reason: string): Rejection => new Rejection(reason, externalId as string | null);
+    const identity = context.keepIds
+      ? identityRule.safeParse({ id, version, createdAt, updatedAt })
+      : undefined;
+    if (identity?.error)
+      return reject(`its ${identity.error.issues[0]?.path.join()} is not as it was exported`);
+    const location = [fitting(latitude, fields.latitude), fitting(longitude, fields.longitude)];
+    if (
+      (fields.latitude ?? fields.longitude ?? null) !== null &&
+      location.some((half) => half instanceof Misfit)
+    ) {
+      return reject('its location is incomplete or out of range');
+    }
+    if (fields.images === null) fields.images = [];
+
+    const added = record.leftOver();
+    if (Object.keys(added).length > 0)
+      fields.attributes = fitting(attributes, { ...(fields.attributes as Values), ...added });
+    if (fields.attributes instanceof Misfit) return reject(`its other values ${fields.attributes.reason}`);
+    return {
+      source: context.source ?? (source as string | null),
+      externalId: externalId as string | null,
+      fields,
+      categories:
+        categories === undefined ? undefined : { by: 'name', values: (categories as string[] | null) ?? [] },
+      identity: identity?.data,
+      misfits: [],
+    };
+  };
+}
+
+function parse(column: Column, value: unknown, guarded: boolean): unknown {
+  if (NUMBERS.test(column)) return readNumber(value, 'any');
+  if (typeof value !== 'string') return Array.isArray(value) || isObject(value) ? value : String(value);
+  const text = guarded ? unguardFormula(value) : value;
+  if (column === 'categories') return parseArray(text) ?? readList(text, 'names');
+  if (column === 'images') return parseArray(text) ?? readList(text, 'addresses');
+  if (column !== 'attributes') return text;
+  try {
+    return parseExactJson(text);
+  } catch {
+    return new Misfit('must be a JSON object');
+  }
+}

@@ -1,0 +1,67 @@
+import { isObject } from '../files/record-file.js';
+
+type Position = [longitude: number, latitude: number];
+
+const NUMBER = String.raw`([-+]?\d+(?:\.\d+)?)`;
+const WKT_POINT = new RegExp(String.raw`^(?:SRID=4326;)?POINT\s*\(\s*${NUMBER}\s+${NUMBER}\s*\)$`, 'i');
+const LATITUDE_FIRST = new RegExp(String.raw`^\(?\s*${NUMBER}\s*[,; ]\s*${NUMBER}\s*\)?$`);
+
+/** The point that stands for a GeoJSON geometry or position, a WKT point, or "latitude, longitude". */
+export function pointOf(value: unknown): Position | undefined {
+  if (typeof value !== 'string') return centreOf(linesOf(value));
+  const wkt = WKT_POINT.exec(value.trim());
+  if (wkt) return [Number(wkt[1]), Number(wkt[2])];
+  const pair = LATITUDE_FIRST.exec(value.trim());
+  return pair ? [Number(pair[2]), Number(pair[1])] : undefined;
+}
+
+/** Every run of positions in a geometry, without the holes of polygons. */
+function linesOf(value: unknown): Position[][] {
+  if (isPosition(value)) return [[value]];
+  if (Array.isArray(value))
+    return value.length > 0 && value.every(isPosition) ? [value] : value.flatMap(linesOf);
+  if (!isObject(value)) return [];
+  const { type, coordinates, geometries } = value;
+  if (type === 'Polygon') return linesOf(coordinates).slice(0, 1);
+  if (type === 'MultiPolygon' && Array.isArray(coordinates))
+    return coordinates.flatMap((rings) => linesOf(rings).slice(0, 1));
+  return linesOf(coordinates ?? geometries);
+}
+
+function isPosition(value: unknown): value is Position {
+  return Array.isArray(value) && typeof value[0] === 'number' && typeof value[1] === 'number';
+}
+
+/** The centre of the area that closed lines enclose, or else the mean of the positions. */
+function centreOf(lines: Position[][]): Position | undefined {
+  const origin = lines[0]?.[0];
+  if (!origin || lines.flat().length === 1) return origin;
+  // Measured from the first position, an outline across the antimeridian is in one piece.
+  const local = lines.map((line) => line.map(([x, y]): Position => [wrap(x - origin[0]), y - origin[1]]));
+  const areas = local.map(enclosedBy).filter((part) => part.weight > 0);
+  const parts = areas.length > 0 ? areas : local.flat().map((centre) => ({ centre, weight: 1 }));
+  const total = parts.reduce((sum, { weight }) => sum + weight, 0);
+  const mean = (axis: 0 | 1): number =>
+    origin[axis] + parts.reduce((sum, part) => sum + part.centre[axis] * part.weight, 0) / total;
+  const longitude = Math.abs(origin[0]) <= 180 ? wrap(mean(0)) : mean(0);
+  return [Number(longitude.toFixed(7)), Number(mean(1).toFixed(7))];
+}
+
+/** The shoelace formula. A line that is not closed has no weight. */
+function enclosedBy(line: Position[]): { centre: Position; weight: number } {
+  let [area, x, y] = [0, 0, 0];
+  if (String(line[0]) === String(line.at(-1))) {
+    line.slice(1).forEach(([x2, y2], index) => {
+      const [x1, y1] = line[index] as Position;
+      const cross = x1 * y2 - x2 * y1;
+      area += cross;
+      x += (x1 + x2) * cross;
+      y += (y1 + y2) * cross;
+    });
+  }
+  return { centre: [x / (3 * area), y / (3 * area)], weight: Math.abs(area) > 1e-16 ? Math.abs(area) : 0 };
+}
+
+function wrap(longitude: number): number {
+  return longitude - 360 * Math.round(longitude / 360);
+}

@@ -1,0 +1,176 @@
+import { z } from 'zod';
+import { categoryFields, isId, MAX_CATEGORIES_PER_SHOP, shopFields } from '../../catalog/validation.js';
+import type { Path, Values } from '../files/record-file.js';
+import { type DecimalMark, Misfit, readCode, readList, readNumber, readText } from './cells.js';
+import type { Field } from './column-names.js';
+import { pointOf } from './geometry.js';
+import type { Mapping } from './mapping.js';
+import { fitting, RecordReader } from './record-reader.js';
+
+/** What a file says about one shop. A field that the file has no column for is absent, not null. */
+export interface ShopRow {
+  source: string | null;
+  externalId: string | null;
+  /** Keyed by the shop's property names. */
+  fields: Values;
+  categories?: { by: 'name' | 'id'; values: string[] } | undefined;
+  /** Used only for a new shop, and only under `--keep-ids`. */
+  identity?: Values | undefined;
+  misfits: string[];
+}
+
+/** Why a record cannot be imported. Its id, if known, keeps its shop from counting as missing. */
+export class Rejection {
+  constructor(
+    readonly reason: string,
+    readonly externalId: string | null = null,
+  ) {}
+}
+
+export interface RowContext {
+  readonly mapping: Mapping;
+  readonly source: string;
+  readonly decimalMark: DecimalMark | undefined;
+  readonly keepIds: boolean;
+}
+
+export const categoryList = z
+  .array(categoryFields.name)
+  .max(MAX_CATEGORIES_PER_SHOP, `must hold at most ${MAX_CATEGORIES_PER_SHOP} categories`);
+
+const TEXTS = [
+  'name',
+  'address',
+  'area',
+  'city',
+  'region',
+  'country',
+  'website',
+  'openHours',
+  'currency',
+] as const;
+const CURRENCY_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP' };
+
+export function readShopRow(
+  values: Values,
+  { mapping, source, decimalMark, keepIds }: RowContext,
+): ShopRow | Rejection {
+  const record = new RecordReader(values);
+  const columns = mapping.fields;
+  const externalId = record.take(columns.get('externalId'), (value) =>
+    fitting(shopFields.externalId, readCode(value)),
+  );
+  if (record.misfits.length > 0) return new Rejection(record.misfits.join());
+  if (keepIds && !isId(externalId ?? ''))
+    return new Rejection('its id is not from 1 to 2^63-1, as --keep-ids needs', externalId);
+
+  const fields: Values = {};
+  const read = (field: Field & keyof typeof shopFields, parse: (value: unknown) => unknown): void => {
+    if (columns.has(field))
+      fields[field] = record.take(columns.get(field), (value) =>
+        fitting<unknown>(shopFields[field], parse(value)),
+      );
+  };
+  for (const field of TEXTS) read(field, readText);
+  read('postalCode', readCode);
+  read('phone', readCode);
+  read('images', (value) => readList(value, 'addresses'));
+  read('rating', (value) => readRating(value, mapping));
+  read('reviewCount', (value) => readCount(value, decimalMark));
+  read('soldCount', (value) => readCount(value, decimalMark));
+  read('avgPrice', (value) => readPrice(value, decimalMark, fields));
+  if (fields.images === null) fields.images = [];
+  if (columns.has('street') && !fields.address) fields.address = readStreet(record, mapping);
+  if (columns.has('latitude') || columns.has('location'))
+    Object.assign(fields, readLocation(record, mapping));
+  const categories = readCategories(record, mapping);
+
+  const describesShop = [...Object.values(fields), categories?.values].some(
+    (value) => [value ?? []].flat().length > 0,
+  );
+  if (!describesShop && (columns.has('name') || !externalId))
+    return new Rejection('it has no name and nothing else that describes a shop', externalId);
+
+  const attributes = fitting(shopFields.attributes, record.leftOver());
+  if (attributes instanceof Misfit) return new Rejection(`its other values ${attributes.reason}`, externalId);
+  fields.attributes = Object.keys(attributes).length > 0 ? attributes : null;
+  return {
+    source,
+    externalId,
+    fields,
+    categories,
+    identity: keepIds ? { id: externalId } : undefined,
+    misfits: record.misfits,
+  };
+}
+
+/** hm-dianping stores stars times ten. */
+function readRating(value: unknown, { layout, fields }: Mapping): number | Misfit {
+  const rating = readNumber(value, 'any');
+  const isScore = layout === 'hm-dianping' && /score/i.test(String(fields.get('rating')));
+  return isScore && typeof rating === 'number' ? rating / 10 : rating;
+}
+
+/** A count has no decimals, so 1,234 and 1.234 are both a thousand and more. Only 1.000 is in doubt. */
+function readCount(value: unknown, mark: DecimalMark | undefined): number | Misfit {
+  const isGrouped = typeof value === 'string' && /^\s*[1-9]\d{0,2}[.,](?!000)\d{3}\s*$/.test(value);
+  return readNumber(isGrouped ? value.replace(/[.,]/, '') : value, mark);
+}
+
+/** A sign such as $ could be one of many currencies, and then only the amount is read. */
+function readPrice(value: unknown, mark: DecimalMark | undefined, fields: Values): number | Misfit {
+  const sign = typeof value === 'string' ? /^\s*(\p{Sc})|(\p{Sc})\s*$/u.exec(value) : null;
+  const price = readNumber(sign ? String(value).replace(sign[0], '') : value, mark);
+  const currency = CURRENCY_SIGNS[sign?.[0].trim() ?? ''];
+  if (currency && typeof price === 'number') fields.currency ??= currency;
+  return price;
+}
+
+function readStreet(record: RecordReader, { fields }: Mapping): string | null {
+  const street = record.take(fields.get('street'), (value) => fitting(shopFields.address, readText(value)));
+  const number =
+    street && record.take(fields.get('houseNumber'), (value) => fitting(shopFields.address, readCode(value)));
+  return number ? `${number} ${street}` : street;
+}
+
+/** Half a location is none, and then both halves stay in the attributes. */
+function readLocation(
+  record: RecordReader,
+  { fields }: Mapping,
+): { latitude: number | null; longitude: number | null } {
+  const half = (field: 'latitude' | 'longitude'): { path: Path; degrees: number | Misfit } | undefined => {
+    const path = record.find(fields.get(field));
+    return path && { path, degrees: fitting(shopFields[field], readNumber(record.at(path), 'any')) };
+  };
+  const [north, east] = [half('latitude'), half('longitude')];
+  if (typeof north?.degrees === 'number' && typeof east?.degrees === 'number') {
+    record.remove(north.path);
+    record.remove(east.path);
+    return { latitude: north.degrees, longitude: east.degrees };
+  }
+  for (const found of [north, east]) {
+    if (found?.degrees instanceof Misfit) record.noteMisfit(found.path, found.degrees.reason);
+    else if (found && !(north && east)) record.noteMisfit(found.path, 'is half a location');
+  }
+
+  const point = record.take(fields.get('location'), (value) => {
+    const [longitude, latitude] = pointOf(value) ?? [];
+    const isOnEarth =
+      shopFields.latitude.safeParse(latitude).success && shopFields.longitude.safeParse(longitude).success;
+    return isOnEarth
+      ? { latitude: latitude as number, longitude: longitude as number }
+      : new Misfit('is not a location in degrees');
+  });
+  return point ?? { latitude: null, longitude: null };
+}
+
+function readCategories(record: RecordReader, { fields }: Mapping): ShopRow['categories'] {
+  const by = fields.has('categoryKeys') ? 'id' : 'name';
+  const paths = fields.get(by === 'id' ? 'categoryKeys' : 'categories');
+  const parse = (value: unknown): string[] | Misfit =>
+    fitting(
+      categoryList,
+      readList(by === 'id' && typeof value === 'string' ? readCode(value) : value, 'names'),
+    );
+  return paths && { by, values: record.take(paths, parse) ?? [] };
+}

@@ -1,0 +1,119 @@
+import { sql } from 'drizzle-orm';
+import { overLimit, quote } from '../../base/errors.js';
+import { categories } from '../../catalog/tables.js';
+import { isId } from '../../catalog/validation.js';
+import { type Db, rowsOf } from '../../db/database.js';
+import type { Values } from '../files/record-file.js';
+import type { Report } from '../report.js';
+
+/** More new ones than this means that the wrong column was taken for the category. */
+const MAX_NEW_CATEGORIES = 10_000;
+
+export interface StoredCategory extends Values {
+  id: string;
+  name: string;
+  icon: string | null;
+  sort: number;
+  import_key: string | null;
+  imported_values: Values | null;
+}
+
+type NewCategory = Pick<StoredCategory, 'name' | 'import_key'> & Partial<StoredCategory>;
+
+/** Spellings that differ in case, width or a final full stop are one category. */
+function nameKey(name: string): string {
+  return `name:${name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/(?<=.)\.$/, '')}`;
+}
+
+/** The categories, as files refer to them. A dry run gives new ones ids that cannot exist, and writes nothing. */
+export class CategoryStore {
+  private readonly byExactName = new Map<string, StoredCategory>();
+  private readonly byName = new Map<string, StoredCategory>();
+  private readonly byKey = new Map<string, StoredCategory>();
+  private readonly ids = new Set<string>();
+
+  private constructor(
+    private readonly db: Db,
+    private readonly dryRun: boolean,
+    private readonly report: Report,
+  ) {}
+
+  static async load(db: Db, dryRun: boolean, report: Report): Promise<CategoryStore> {
+    const store = new CategoryStore(db, dryRun, report);
+    const stored = sql`select id::text, name, icon, sort, import_key, imported_values from ${categories}`;
+    for (const category of await rowsOf<StoredCategory>(db, stored)) store.index(category);
+    return store;
+  }
+
+  named(name: string): StoredCategory | undefined {
+    return this.byExactName.get(name) ?? this.byName.get(nameKey(name));
+  }
+
+  keyed(importKey: string): StoredCategory | undefined {
+    return this.byKey.get(importKey);
+  }
+
+  /** The id of the category that a shop's row names, even if it has been renamed since. */
+  find(by: 'name' | 'id', value: string): string | undefined {
+    return (by === 'id' ? this.keyed(`id:${value}`) : (this.named(value) ?? this.keyed(nameKey(value))))?.id;
+  }
+
+  /** One that is known only by its id is named after it, until a file of categories names it. */
+  async createFor(by: 'name' | 'id', value: string): Promise<string> {
+    if (this.report.categoriesCreated >= MAX_NEW_CATEGORIES) {
+      const message = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
+      throw overLimit(
+        'categories',
+        `${message} Choose another column with --map categories=COLUMN, or none with --map categories=.`,
+      );
+    }
+    this.report.categoriesCreated++;
+    if (by === 'name') return this.create({ name: value, import_key: nameKey(value) });
+    let name = `Type ${value}`;
+    while (this.named(name)) name += '*';
+    return this.create({ id: value, name, import_key: `id:${value}`, imported_values: { name } });
+  }
+
+  /** It gets the id it asks for if that is free. */
+  async create({ id: wanted, ...given }: NewCategory): Promise<string> {
+    const category = { icon: null, sort: 0, imported_values: null, ...given };
+    let id = `-${this.ids.size + 1}`;
+    if (!this.dryRun) {
+      const idOrDefault =
+        wanted && isId(wanted) && !this.ids.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
+      const [row] = await rowsOf<{ id: string }>(
+        this.db,
+        sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
+            values (${idOrDefault}, ${category.name}, ${category.icon}, ${category.sort}, ${category.import_key},
+                    ${category.imported_values && JSON.stringify(category.imported_values)}::text::jsonb)
+            returning id::text`,
+      );
+      id = row?.id as string;
+    }
+    this.index({ ...category, id });
+    return id;
+  }
+
+  async update(category: StoredCategory, changes: Values): Promise<void> {
+    this.byExactName.delete(category.name);
+    this.byName.delete(nameKey(category.name));
+    const { id, name, icon, sort, import_key, imported_values } = Object.assign(category, changes);
+    this.index(category);
+    if (this.dryRun) return;
+    await this.db.execute(
+      sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
+            imported_values = ${JSON.stringify(imported_values ?? {})}::text::jsonb
+          where id = ${id}::bigint`,
+    );
+  }
+
+  private index(category: StoredCategory): void {
+    this.ids.add(category.id);
+    this.byExactName.set(category.name, category);
+    this.byName.set(nameKey(category.name), category);
+    if (category.import_key) this.byKey.set(category.import_key, category);
+  }
+}
