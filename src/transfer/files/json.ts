@@ -106,7 +106,8 @@ function depthAt(text: string, index: number): number {
 /** A GeoJSON feature's properties are brought up beside its id and its geometry. */
 function toRecord(line: number, value: unknown): FileRecord {
   if (!isObject(value)) return { line, problem: 'it is not a JSON object' };
-  if (value.type !== 'Feature') return { line, values: value };
+  if (value.type !== 'Feature' && !('geometry' in value && isObject(value.properties)))
+    return { line, values: value };
   const { type: _type, bbox: _bbox, properties, id, ...members } = value;
   const values: Values = { ...members, ...(isObject(properties) && properties), geometry: members.geometry };
   if (id !== undefined && String(id) !== String(values.id)) values['id' in values ? 'feature_id' : 'id'] = id;

@@ -27,6 +27,9 @@ export async function openRecordFile(
   const file = { path, size, encoding };
   const head = await readHead(file);
   if (head.trim() === '') throw badInput('The file is empty.');
+  if (looksLikeJson(head.replace(/^(\s*(\/\/|\/\*|#|```).*\r?\n)+/, '')) && !looksLikeJson(head)) {
+    throw badInput('The file is JSON with a comment or a code fence before it. Remove those lines.');
+  }
   return looksLikeJson(head) ? openJson(file, head) : openCsv(file, head, scoreOf);
 }
 

@@ -66,6 +66,14 @@ export function readNumber(value: unknown, usualMark: DecimalMark | 'any' | unde
     : new Misfit('is not a number');
 }
 
+/** Decimal degrees, with or without a point of the compass, as in 0.12° W. */
+export function readDegrees(value: unknown): number | Misfit {
+  const [, number, compass] =
+    (typeof value === 'string' && /^\s*([\d.,]+) ?°? ?([NSEW]?)\s*$/.exec(value)) || [];
+  const degrees = readNumber(number ?? value, 'any');
+  return typeof degrees === 'number' && (compass === 'S' || compass === 'W') ? -degrees : degrees;
+}
+
 /** Takes a JSON array too. A comma separates only where no stronger separator is used. */
 export function readList(value: unknown, kind: 'names' | 'addresses'): string[] | Misfit {
   let items = value;

@@ -3,6 +3,7 @@ import { isObject } from '../files/record-file.js';
 type Position = [longitude: number, latitude: number];
 
 const NUMBER = String.raw`([-+]?\d+(?:\.\d+)?)`;
+const NUMERIC = new RegExp(`^${NUMBER}$`);
 const WKT_POINT = new RegExp(String.raw`^(?:SRID=4326;)?POINT\s*\(\s*${NUMBER}\s+${NUMBER}\s*\)$`, 'i');
 const LATITUDE_FIRST = new RegExp(String.raw`^\(?\s*${NUMBER}\s*[,; ]\s*${NUMBER}\s*\)?$`);
 
@@ -17,9 +18,9 @@ export function pointOf(value: unknown): Position | undefined {
 
 /** Every run of positions in a geometry, without the holes of polygons. */
 function linesOf(value: unknown): Position[][] {
-  if (isPosition(value)) return [[value]];
+  if (isPosition(value)) return [[toPosition(value)]];
   if (Array.isArray(value))
-    return value.length > 0 && value.every(isPosition) ? [value] : value.flatMap(linesOf);
+    return value.length > 0 && value.every(isPosition) ? [value.map(toPosition)] : value.flatMap(linesOf);
   if (!isObject(value)) return [];
   const { type, coordinates, geometries } = value;
   if (type === 'Polygon') return linesOf(coordinates).slice(0, 1);
@@ -28,8 +29,15 @@ function linesOf(value: unknown): Position[][] {
   return linesOf(coordinates ?? geometries);
 }
 
-function isPosition(value: unknown): value is Position {
-  return Array.isArray(value) && typeof value[0] === 'number' && typeof value[1] === 'number';
+/** Some writers quote their numbers. */
+function isPosition(value: unknown): value is unknown[] {
+  const isNumeric = (item: unknown): boolean =>
+    typeof item === 'number' || (typeof item === 'string' && NUMERIC.test(item));
+  return Array.isArray(value) && isNumeric(value[0]) && isNumeric(value[1]);
+}
+
+function toPosition([longitude, latitude]: unknown[]): Position {
+  return [Number(longitude), Number(latitude)];
 }
 
 /** The centre of the area that closed lines enclose, or else the mean of the positions. */

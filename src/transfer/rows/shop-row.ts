@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { categoryFields, isId, MAX_CATEGORIES_PER_SHOP, shopFields } from '../../catalog/validation.js';
 import type { Path, Values } from '../files/record-file.js';
-import { type DecimalMark, Misfit, readCode, readList, readNumber, readText } from './cells.js';
+import { type DecimalMark, Misfit, readCode, readDegrees, readList, readNumber, readText } from './cells.js';
 import type { Field } from './column-names.js';
 import { pointOf } from './geometry.js';
 import type { Mapping } from './mapping.js';
@@ -91,6 +91,8 @@ export function readShopRow(
   if (!describesShop && (columns.has('name') || !externalId))
     return new Rejection('it has no name and nothing else that describes a shop', externalId);
 
+  if (isTotals(externalId, fields, categories)) return new Rejection('it is a row of totals');
+
   const attributes = fitting(shopFields.attributes, record.leftOver());
   if (attributes instanceof Misfit) return new Rejection(`its other values ${attributes.reason}`, externalId);
   fields.attributes = Object.keys(attributes).length > 0 ? attributes : null;
@@ -102,6 +104,18 @@ export function readShopRow(
     identity: keepIds ? { id: externalId } : undefined,
     misfits: record.misfits,
   };
+}
+
+/** A label with nothing but figures beside it. A shop named Total has an id, a place or some other text. */
+function isTotals(
+  externalId: string | null,
+  { name, ...others }: Values,
+  categories: ShopRow['categories'],
+): boolean {
+  if (!/^(grand |sub)?totals?:?$|^(sum|summe|合计|总计)$/i.test(String(externalId ?? name))) return false;
+  const values = Object.values(others);
+  if (categories?.values.length || values.some((value) => typeof value === 'string')) return false;
+  return externalId ? !name : !others.latitude && values.some((value) => typeof value === 'number');
 }
 
 /** hm-dianping stores stars times ten. */
@@ -140,7 +154,7 @@ function readLocation(
 ): { latitude: number | null; longitude: number | null } {
   const half = (field: 'latitude' | 'longitude'): { path: Path; degrees: number | Misfit } | undefined => {
     const path = record.find(fields.get(field));
-    return path && { path, degrees: fitting(shopFields[field], readNumber(record.at(path), 'any')) };
+    return path && { path, degrees: fitting(shopFields[field], readDegrees(record.at(path))) };
   };
   const [north, east] = [half('latitude'), half('longitude')];
   if (typeof north?.degrees === 'number' && typeof east?.degrees === 'number') {

@@ -1,0 +1,24 @@
+import { afterAll, inject, onTestFinished } from 'vitest';
+import { Scope } from './processes.js';
+import { startStack } from './stack.js';
+
+/** The one Postgres server that all test files share, each with databases of its own. */
+export const postgresPort = inject('postgresPort');
+
+export function testScope() {
+  const scope = new Scope();
+  onTestFinished(() => scope.close());
+  return scope;
+}
+
+export function fileScope() {
+  const scope = new Scope();
+  afterAll(() => scope.close());
+  return scope;
+}
+
+/** A stack that ends with the current test. */
+export const testStack = (options) => startStack(testScope(), postgresPort, options);
+
+/** A stack that a file's tests share. They keep apart by using different shops. */
+export const fileStack = (options) => startStack(fileScope(), postgresPort, options);

@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+/** The names a program goes by, and its package with apt and with Homebrew. */
+const PROGRAMS = {
+  initdb: { names: ['initdb'], apt: 'postgresql', brew: 'postgresql@17' },
+  redis: { names: ['redis-server', 'valkey-server'], apt: 'redis-server', brew: 'redis' },
+  nginx: { names: ['nginx'], apt: 'nginx', brew: 'nginx' },
+  pgbouncer: { names: ['pgbouncer'], apt: 'pgbouncer', brew: 'pgbouncer' },
+  chromium: {
+    names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
+    apt: 'chromium',
+    brew: 'google-chrome',
+  },
+};
+
+type Program = keyof typeof PROGRAMS;
+
+export const isRoot = process.getuid?.() === 0;
+
+function find(program: Program) {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
+  const folders = [
+    ...versions.map((version) => join(debian, version, 'bin')),
+    ...(process.env.PATH ?? '').split(delimiter),
+    '/usr/sbin',
+    '/opt/homebrew/opt/postgresql@17/bin',
+    '/usr/local/opt/postgresql@17/bin',
+    '/Applications/Google Chrome.app/Contents/MacOS',
+  ];
+  return PROGRAMS[program].names
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find(existsSync);
+}
+
+export function pathOf(program: Program) {
+  const path = find(program);
+  if (!path) throw new Error(`${program} is not installed.`);
+  return path;
+}
+
+/** Installs those that are missing, or fails with the command that would. */
+export function ensureInstalled(programs = Object.keys(PROGRAMS) as Program[]) {
+  const missing = programs.filter((program) => !find(program));
+  if (missing.length === 0) return;
+  const manager = process.platform === 'darwin' ? 'brew' : 'apt';
+  const packages = missing.map((program) => PROGRAMS[program][manager]).join(' ');
+  const sudo = isRoot ? '' : 'sudo ';
+  const command =
+    manager === 'brew'
+      ? `brew install ${packages}`
+      : `${sudo}apt-get update -qq && ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends ${packages}`;
+
+  console.error(`These are needed and missing: ${packages}. Installing them with:\n  ${command}`);
+  spawnSync(command.replaceAll('sudo ', 'sudo -n '), { shell: true, stdio: ['ignore', 2, 2] });
+  if (missing.some((program) => !find(program)))
+    throw new Error(`Could not install ${packages}. Please run:\n  ${command}`);
+}
