@@ -1,0 +1,36 @@
+import { ADMIN_TOKEN, range } from '../../test/support/client.js';
+import { serve, startStack } from '../../test/support/stack.js';
+import { dropSearchIndexes, insertShops } from './shops.js';
+import { manyShops } from './workloads.js';
+
+/** Breakwater's defaults, except that one client may make any number of requests. They are still counted. */
+export const SETTINGS = { NODE_ENV: 'production', PORT: '0', ADMIN_TOKEN, RATE_LIMIT_REQUESTS: '2000000000' };
+
+export async function stackOf(scope, postgres, shops) {
+  const stack = await startStack(scope, postgres.port, { shops: 0 });
+  if (shops > 100_000) await dropSearchIndexes(stack.sql);
+  await insertShops(stack.sql, shops);
+  return stack;
+}
+
+/** Breakwater, or the peer of that name. Nothing stands between it and its servers. */
+export function startServer(scope, stack, peer, settings = {}) {
+  const script = peer && new URL(`../peers/${peer}.js`, import.meta.url).pathname;
+  return serve(
+    scope,
+    { ...SETTINGS, DATABASE_URL: stack.url, REDIS_URL: stack.redis.url, ...settings },
+    script,
+  );
+}
+
+/** Reads every shop once, which leaves it in Redis. */
+export async function fillRedis(server, shops) {
+  const firstIds = range(0, shops / 200).map((page) => 1 + page * 200);
+  const fill = async () => {
+    for (let first = firstIds.pop(); first; first = firstIds.pop()) {
+      const { status, text } = await server.post(manyShops(range(first, 200)).body);
+      if (status !== 200) throw new Error(text);
+    }
+  };
+  await Promise.all([fill(), fill()]);
+}

@@ -1,0 +1,88 @@
+import { writeFileSync } from 'node:fs';
+import { Scope } from '../test/support/processes.js';
+import { chartOf } from './lib/chart.js';
+import { applyLoad } from './lib/load.js';
+import { cpuOf, figure, median, memoryOf, percentile, printTable } from './lib/measure.js';
+import { fillRedis, stackOf, startServer } from './lib/servers.js';
+import { WORKLOADS } from './lib/workloads.js';
+
+const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
+const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 6, 3];
+
+/** Breakwater against its peers. With no names it runs every workload and redraws the chart in the docs. */
+export default async function benchServers(outer, postgres, names) {
+  const groups = [];
+  for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
+    const scope = new Scope();
+    outer.defer(() => scope.close());
+    const workload = WORKLOADS[name];
+    const results = await compare(scope, postgres, workload).finally(() => scope.close());
+    groups.push({ title: workload.title, results });
+
+    const [ours, mercurius, , bare] = results;
+    console.log(
+      `\n${workload.title}: ${figure(mercurius.cpu / ours.cpu, 2)}x Mercurius, at ${figure(ours.cpu / bare.cpu, 2)}x the CPU of the limit`,
+    );
+    printTable(
+      ['Server', 'CPU µs', 'Range', 'Requests/s', 'p50 ms', 'p99 ms', 'Peak MB'],
+      results.map(({ name, cpu, spread, rate, p50, p99, memory }) => [
+        name,
+        figure(cpu, 1),
+        spread,
+        figure(rate),
+        figure(p50, 2),
+        figure(p99, 1),
+        figure(memory),
+      ]),
+    );
+  }
+  if (names.length === 0) writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
+}
+
+async function compare(scope, postgres, workload) {
+  const stack = await stackOf(scope, postgres, workload.shops);
+  // Other processes fill Redis, so that the filling is not in the measured ones' peak memory.
+  for (const peer of [undefined, 'mercurius']) {
+    const filler = await startServer(scope, stack, peer);
+    await fillRedis(filler, workload.shops);
+    await filler.process.stop('SIGTERM');
+  }
+
+  const entrants = [];
+  for (const [name, peer] of Object.entries(SERVERS)) {
+    const server = await startServer(scope, stack, peer);
+    const next = peer === 'bare' ? await withFixedAnswer(server, workload) : workload.start(1);
+    await applyLoad(server.url, next, WARM_UP_SECONDS);
+    // A server is suspended between its turns, so that its background work takes nothing from the others.
+    server.process.signal('SIGSTOP');
+    entrants.push({ name, server, next, rounds: [] });
+  }
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const entrant of entrants) entrant.rounds.push(await takeTurn(entrant));
+  }
+
+  return entrants.map(({ name, server, rounds }) => {
+    const of = (key) => rounds.map((round) => round[key]);
+    const spread = `${figure(Math.min(...of('cpu')))}–${figure(Math.max(...of('cpu')))}`;
+    const [cpu, rate, p50, p99] = ['cpu', 'rate', 'p50', 'p99'].map((key) => median(of(key)));
+    return { name, cpu, spread, rate, p50, p99, memory: memoryOf(server.process.pid) };
+  });
+}
+
+async function takeTurn({ server: { url, process }, next }) {
+  process.signal('SIGCONT');
+  await applyLoad(url, next, 1);
+  const cpuBefore = cpuOf(process.pid);
+  const latencies = await applyLoad(url, next, SECONDS);
+  const cpu = (cpuOf(process.pid) - cpuBefore) / latencies.length;
+  process.signal('SIGSTOP');
+  return { cpu, rate: latencies.length / SECONDS, p50: median(latencies), p99: percentile(latencies, 99) };
+}
+
+/** The bare server gets the same requests, and gives one typical answer to all of them. */
+async function withFixedAnswer(server, workload) {
+  const next = workload.start(1);
+  const { expected } = next();
+  await server.http('/', { method: 'PUT', body: JSON.stringify({ data: expected() }) });
+  return () => ({ ...next(), expected });
+}
