@@ -1,28 +1,27 @@
 import { logChange } from './freshness/registry.js';
 import type { Node } from './node.js';
 import { jsonOf } from './read/entry.js';
-import { type AnySource, splitKey } from './read/source.js';
+import { type AnySource, cacheKey } from './read/source.js';
 import type { Tiers } from './read/tiers.js';
 
+/** For each table. */
 const KEYS_PER_ROUND = 50;
 
 /** Compares cached rows with Postgres, a few at a time, to catch changes that the log never saw. */
 export class Auditor {
-  /** What is left of the current walk through memory. */
-  private unvisited: string[] = [];
+  /** The ids that are left of the current walk through each table's entries. */
+  private readonly unvisited = new Map<AnySource, string[]>();
 
   constructor(private readonly node: Node) {}
 
   async round(): Promise<void> {
     const { node } = this;
     const { tiers } = node.path;
-    if (node.follower.lease <= 0) return;
-    if (this.unvisited.length === 0) this.unvisited = [...tiers.memory.rkeys()];
-    const sample = this.unvisited.splice(-KEYS_PER_ROUND);
-
     for (const source of node.tables.values()) {
-      const keys = sample.filter((key) => splitKey(key)[0] === source.name);
-      const wrong = keys.length > 0 ? await this.findWrong(tiers, source, keys) : [];
+      if (!this.unvisited.get(source)?.length)
+        this.unvisited.set(source, [...tiers.memory.of(source).rkeys()]);
+      const ids = this.unvisited.get(source)?.splice(-KEYS_PER_ROUND) ?? [];
+      const wrong = ids.length > 0 ? await this.findWrong(tiers, source, ids) : [];
       if (wrong.length === 0) continue;
       node.stats.auditMismatches += wrong.length;
       node.logger.error({ keys: wrong }, 'the audit found cached entries that differ from Postgres');
@@ -33,10 +32,10 @@ export class Auditor {
     }
   }
 
-  private async findWrong(tiers: Tiers, source: AnySource, keys: string[]): Promise<string[]> {
+  private async findWrong(tiers: Tiers, source: AnySource, ids: string[]): Promise<string[]> {
+    const keys = ids.map((id) => cacheKey(source, id));
     const inRedis = await tiers.redis?.get(source, keys);
-    const copies = keys.map((key) => [tiers.memory.peek(key), inRedis?.get(key)]);
-    const ids = keys.map((key) => splitKey(key)[1]);
+    const copies = ids.map((id) => [tiers.memory.of(source).peek(id), inRedis?.get(cacheKey(source, id))]);
     const rows = await this.node.shield.run('upkeep', (db) => source.load(db, ids));
     // Any write that the query saw is in the floors after this, so a write in flight is no mismatch.
     const { history } = await this.node.follower.sync();

@@ -84,7 +84,7 @@ export class Cache {
 
   /** Whether a result that was built under `receipt` may still be served. */
   isCurrent(receipt: Receipt): boolean {
-    return receipt.redeem(this.node);
+    return this.node.follower.lease > 0 && receipt.redeem(this.node, Date.now());
   }
 
   /** Runs any statements or transaction, and resolves once no node can serve data older than them. */
@@ -108,7 +108,7 @@ export class Cache {
       ready: follower.lease > -tuning.staleIfError,
       followerLag: LEASE_MS - follower.lease,
       applied: floors.applied,
-      memory: { entries: path.tiers.memory.size, bytes: path.tiers.memory.calculatedSize },
+      memory: { entries: path.tiers.memory.entries, bytes: path.tiers.memory.bytes },
       bloomBytes: path.filters.bytes(),
       inFlight: shield.inFlight(),
       redis: redis && { connected: redis.connected, breaker: redis.breaker },

@@ -41,7 +41,7 @@ function keepHotKeysWarm(node: Node): void {
     const [name, id] = splitKey(key);
     const source = node.tables.get(name);
     if (!source || filters.excludes(name, key)) continue;
-    const entry = tiers.fromMemory(source, key);
+    const entry = tiers.fromMemory(source, id, Date.now());
     if (!entry || entry.refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, id, key, entry);
   }
 }

@@ -1,9 +1,10 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { BreakwaterError, badInput } from '../base/errors.js';
 import type { Db } from '../db/database.js';
 import { sqlState } from '../db/errors.js';
 import type { Catalog } from './catalog.js';
 import { type CategoryInput, categoryColumns, type ShopInput, shopColumns } from './inputs.js';
+import { shopAt, updateShop } from './shop-update.js';
 import { type Category, categories, type Shop, shops } from './tables.js';
 
 const UNIQUE_VIOLATION = '23505';
@@ -22,16 +23,15 @@ export class Editor {
     return this.writeShop((db) => db.insert(shops).values(columns).returning());
   }
 
-  updateShop(id: string, input: ShopInput, expectedVersion?: number | null): Promise<Shop> {
-    // The trigger raises the version if anything differs. Naming it keeps an empty update valid.
-    const columns = { ...shopColumns(input), version: sql`${shops.version}` };
+  updateShop(id: string, input: ShopInput, expectedVersion: number | null = null): Promise<Shop> {
+    const columns = shopColumns(input);
     return this.writeShop(async (db) => {
-      const rows = await db.update(shops).set(columns).where(shopAt(id, expectedVersion)).returning();
+      const rows = await updateShop(db, id, expectedVersion, columns);
       return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
     });
   }
 
-  deleteShop(id: string, expectedVersion?: number | null): Promise<Shop> {
+  deleteShop(id: string, expectedVersion: number | null = null): Promise<Shop> {
     return this.writeShop(async (db) => {
       const rows = await db.delete(shops).where(shopAt(id, expectedVersion)).returning();
       return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
@@ -87,13 +87,9 @@ export class Editor {
   }
 }
 
-function shopAt(id: string, version: number | null | undefined): ReturnType<typeof and> {
-  return and(eq(shops.id, BigInt(id)), typeof version === 'number' ? eq(shops.version, version) : undefined);
-}
-
-async function explainNoShop(db: Db, id: string, expectedVersion: number | null | undefined): Promise<never> {
-  if (typeof expectedVersion === 'number') {
-    const [shop] = await db.select({ version: shops.version }).from(shops).where(shopAt(id, undefined));
+async function explainNoShop(db: Db, id: string, expectedVersion: number | null): Promise<never> {
+  if (expectedVersion !== null) {
+    const [shop] = await db.select({ version: shops.version }).from(shops).where(shopAt(id, null));
     if (shop)
       throw conflict(`Expected version ${expectedVersion}, but the shop is at version ${shop.version}.`);
   }

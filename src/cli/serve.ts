@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { addSampleShops } from '../catalog/samples.js';
 import { startApp } from './app.js';
 import { openDatabase } from './database.js';
@@ -10,6 +11,8 @@ import { type PrivateRedis, startPrivateRedis } from './private-redis.js';
 import type { Settings } from './settings.js';
 
 export async function serve(given: Settings): Promise<void> {
+  // Where memory is plentiful V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=100');
   const logger = createLogger(given);
   const { database } = await openDatabase(given, addSampleShops);
   const redis = database.embedded && !given.REDIS_URL ? await startPrivateRedis() : undefined;

@@ -7,6 +7,7 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
 import { describeError } from '../db/errors.js';
 import type { Context } from './context.js';
+import { toByteString } from './execution/byte-string.js';
 import { documentBytes, Executor, type Operation, WrittenData } from './execution/executor.js';
 import { shapeRule } from './execution/shape-rule.js';
 import { LIMITS } from './limits.js';
@@ -78,7 +79,7 @@ function asGateway(executor: Executor): Gateway {
 }
 
 function stringifyResult(result: FormattedExecutionResult): string {
-  if (!(result.data instanceof WrittenData)) return JSON.stringify(result);
+  if (!(result.data instanceof WrittenData)) return toByteString(JSON.stringify(result));
   const extensions = result.extensions ? `,"extensions":${JSON.stringify(result.extensions)}` : '';
   return `{"data":${result.data.json}${extensions}}`;
 }

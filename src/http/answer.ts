@@ -2,12 +2,14 @@ import { hash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HTTPGraphQLResponse } from '@apollo/server';
 import type { Context } from '../graphql/context.js';
+import { toByteString } from '../graphql/execution/byte-string.js';
 
 /** A complete response to a GraphQL request, ready to be sent any number of times. */
 export interface Answer {
   readonly status: number;
   /** Names and values in turn. */
   readonly headers: string[];
+  /** A byte string. */
   readonly body: string;
   readonly etag: string | undefined;
   /** Whether it is a verified, error-free answer to queries alone. */
@@ -31,8 +33,10 @@ export function toAnswer(
   { tally, reads }: Context,
   revalidation: Revalidation | undefined,
 ): Answer {
-  const body = response.body.kind === 'complete' ? response.body.string : '';
   const { headers } = response;
+  const text = response.body.kind === 'complete' ? response.body.string : '';
+  // Sandbox's page is the one body that is not a byte string yet.
+  const body = headers.get('content-type') === 'text/html' ? toByteString(text) : text;
   let status = response.status ?? 200;
   // An error status would invite a retry of the writes that did commit.
   if (tally.refusal && !tally.wrote) status = tally.refusal.code === 'RATE_LIMITED' ? 429 : 503;
@@ -45,7 +49,7 @@ export function toAnswer(
     headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation));
   } else if (!cacheable && !headers.has('cache-control')) headers.set('cache-control', 'no-store');
 
-  const flat = ['content-length', String(Buffer.byteLength(body))];
+  const flat = ['content-length', String(body.length)];
   for (const [name, value] of headers) flat.push(name, value);
   return {
     status,
@@ -65,7 +69,7 @@ export function sendAnswer(
 ): void {
   // A proxy that compresses makes the tag weak, and a client may send several.
   if (etag && req.headers['if-none-match']?.includes(etag)) res.writeHead(304, headers.slice(2)).end();
-  else res.writeHead(status, headers).end(body);
+  else res.writeHead(status, headers).end(body, 'latin1');
 }
 
 /** Made from the content alone, so that every node gives the same one. */

@@ -12,6 +12,7 @@ import type { HttpOptions } from './options.js';
 import { refuse } from './reply.js';
 import { parseBody, readBody } from './request-body.js';
 import { ResponseCache } from './response-cache.js';
+import { Turn } from './turn.js';
 
 const NEEDS_TOKEN = new BreakwaterError(
   'UNAUTHENTICATED',
@@ -31,6 +32,8 @@ interface Exchange {
 
 /** `/graphql`: the gate, then the response cache, then Apollo. */
 export class GraphqlEndpoint {
+  private readonly turn = new Turn();
+
   constructor(
     private readonly apollo: ApolloServer<Context>,
     private readonly services: Services,
@@ -52,7 +55,9 @@ export class GraphqlEndpoint {
     else if (!this.gate.auth.mayRead(admission.role) && !asksNothing) this.refuse(exchange, 401, NEEDS_TOKEN);
     else
       readBody(req, (body) =>
-        body instanceof Error ? this.refuse(exchange, 413, body) : this.answer(exchange, body),
+        body instanceof Error
+          ? this.refuse(exchange, 413, body)
+          : this.turn.add(() => this.answer(exchange, body)),
       );
   }
 

@@ -1,8 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { BreakwaterError, overLimit } from '../base/errors.js';
+import { type BreakwaterError, badInput, overLimit } from '../base/errors.js';
 import { LIMITS } from '../graphql/limits.js';
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Calls back once, or never if the client leaves first. A callback spares each request a promise. */
 export function readBody(req: IncomingMessage, done: (body: Buffer | BreakwaterError) => void): void {
@@ -29,14 +28,12 @@ export function readBody(req: IncomingMessage, done: (body: Buffer | BreakwaterE
 export function parseBody(req: IncomingMessage, body: Buffer): unknown {
   if (req.method !== 'POST' || !/^application\/json\s*(;|$)/i.test(req.headers['content-type'] ?? ''))
     return undefined;
+  if (!isUtf8(body)) throw badInput('The request body is not UTF-8.');
   let parsed: unknown;
   try {
-    parsed = JSON.parse(utf8.decode(body));
+    parsed = JSON.parse(body.toString());
   } catch (error) {
-    throw new BreakwaterError(
-      'BAD_USER_INPUT',
-      `The request body is not JSON in UTF-8: ${(error as Error).message}`,
-    );
+    throw badInput(`The request body is not JSON: ${(error as Error).message}`);
   }
   if (Array.isArray(parsed) && parsed.length > LIMITS.operations) {
     throw overLimit(

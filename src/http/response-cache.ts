@@ -6,6 +6,8 @@ import type { Answer } from './answer.js';
 
 const MAX_REQUEST_BYTES = 4096;
 const MAX_RESPONSE_LENGTH = 32_768;
+/** While there is room, one this small is kept at first sight. */
+const SMALL_RESPONSE_LENGTH = 1024;
 const OVERHEAD_BYTES = 500;
 const SEEN_SLOTS = 2 ** 16;
 
@@ -49,7 +51,10 @@ export class ResponseCache {
   offer(key: string, answer: Answer, receipt: Receipt): void {
     if (answer.body.length > MAX_RESPONSE_LENGTH) return;
     const hash = crc32(key);
-    if (this.seen[hash % SEEN_SLOTS] === hash) this.responses.set(key, { answer, receipt });
+    const isCheap =
+      answer.body.length <= SMALL_RESPONSE_LENGTH &&
+      this.responses.calculatedSize < this.responses.maxSize * 0.9;
+    if (isCheap || this.seen[hash % SEEN_SLOTS] === hash) this.responses.set(key, { answer, receipt });
     else this.seen[hash % SEEN_SLOTS] = hash;
   }
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
 import type { Database } from '../../db/database.js';
@@ -111,7 +111,8 @@ export class Follower {
     }
     this.trustedUntil = leaseStart + LEASE_MS;
 
-    if (isNew || changes.length > 0) await this.register();
+    // Only other nodes' writers read the report. One that joins later gets it with the next renewal.
+    if (isNew || (changes.length > 0 && slowestPeer !== null)) await this.register();
     return { history, head, slowestPeer };
   }
 
@@ -137,8 +138,9 @@ export class Follower {
     this.registeredAt = startedAt;
   }
 
-  /** A sync under way often brings the announced change, and then no other is needed. */
+  /** This node's own write starts a sync in the same turn, and then no other is needed. */
   private async catchUpTo(seq: number): Promise<void> {
+    await nextTurn();
     await this.idle;
     if (seq > (this.history?.floors.applied ?? 0)) await this.sync().catch(ignore);
   }

@@ -6,6 +6,7 @@ const JITTER = 0.1;
 const SOFT_EXPIRY = 0.8;
 
 export interface Entry<V = unknown> {
+  readonly key: string;
   /** Null is the sentinel for "no such id". */
   readonly value: V | null;
   /** The value reflects every change up to this number. */
@@ -23,13 +24,19 @@ export interface Encoded<V = unknown> {
   text: string;
 }
 
+/** The history and the shape that an entry belongs to. In any other it means nothing. */
+export function scopeOf(identity: string, source: { shape: string }): string {
+  return `${identity}:${source.shape}`;
+}
+
 export function jsonOf<V>(source: Source<V>, value: V | null): string {
   return value === null ? 'null' : source.toJson(value);
 }
 
-/** The text is `checksum stamp refreshAt expiresAt json`. The checksum covers the key too. */
+/** The text is `checksum stamp refreshAt expiresAt json`. The checksum covers `scope` and the key too. */
 export function encodeEntry<V>(
   source: Source<V>,
+  scope: string,
   key: string,
   value: V | null,
   stamp: number,
@@ -43,20 +50,30 @@ export function encodeEntry<V>(
   const body = `${stamp} ${refreshAt} ${expiresAt} ${json}`;
   return {
     // Built from the JSON, as a hit in Redis would be, so that the two cannot differ.
-    entry: { value: parse(source, json), stamp, refreshAt, expiresAt, size: json.length },
-    text: `${crc32(body, crc32(key))} ${body}`,
+    entry: { key, value: parse(source, json), stamp, refreshAt, expiresAt, size: json.length },
+    text: `${crc32(body, crc32(scope + key))} ${body}`,
   };
 }
 
 const HEADER = /^(\d+) (\d+) (\d+) (\d+) /;
 
-/** Undefined for anything that `encodeEntry` did not write for this key. */
-export function decodeEntry<V>(source: Source<V>, key: string, text: string): Entry<V> | undefined {
+/** Undefined for anything that `encodeEntry` did not write for this key and scope. */
+export function decodeEntry<V>(
+  source: Source<V>,
+  scope: string,
+  key: string,
+  text: string,
+): Entry<V> | undefined {
   const [header, checksum, stamp, refreshAt, expiresAt] = HEADER.exec(text) ?? [];
-  if (!header || !checksum || Number(checksum) !== crc32(text.slice(checksum.length + 1), crc32(key))) {
+  if (
+    !header ||
+    !checksum ||
+    Number(checksum) !== crc32(text.slice(checksum.length + 1), crc32(scope + key))
+  ) {
     return undefined;
   }
   return {
+    key,
     value: parse(source, text.slice(header.length)),
     stamp: Number(stamp),
     refreshAt: Number(refreshAt),

@@ -1,6 +1,6 @@
 import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
-import type { AnySource } from './source.js';
+import { type AnySource, cacheKey } from './source.js';
 import type { Tiers, Wanted } from './tiers.js';
 
 /** One load of one key, which any number of reads may wait for. */
@@ -35,7 +35,8 @@ export class Flights {
    *   1. a load reads the old row;  2. a write commits and answers;
    *   3. a new read joins the load;  4. the load lands with the old row.
    */
-  joinOrStart(source: AnySource, id: string, key: string): Promise<Entry | Error> {
+  joinOrStart(source: AnySource, id: string): Promise<Entry | Error> {
+    const key = cacheKey(source, id);
     const underWay = this.current.get(key);
     if (underWay && underWay.floor >= this.tiers.floorOf(source, key)) {
       this.stats.reads.join++;

@@ -1,4 +1,5 @@
 const COUNTERS = 1024;
+const SAMPLES_PER_SECOND = 10_000;
 const MAX_HOT_KEYS = 100;
 const HOT_READS_PER_SECOND = 5;
 
@@ -9,21 +10,39 @@ export interface HotKey {
 
 /**
  * Finds the most read keys with a fixed number of counters (the Misra-Gries method). A key
- * with more than a thousandth of all reads always has one, and counts are never too high.
+ * with more than a thousandth of the reads always has one. A busy node counts a sample of them.
  */
 export class HotKeys {
   private readonly counters = new Map<string, { count: number }>();
   private hot: HotKey[] = [];
+  /** How many reads each sample stands for. */
+  private weight = 1;
+  private untilSample = 1;
+  private samples = 0;
+
+  /** Passes over `reads` reads at once, unless one of them is due to be sampled. */
+  skip(reads: number): boolean {
+    if (this.untilSample <= reads) return false;
+    this.untilSample -= reads;
+    return true;
+  }
 
   record(key: string): void {
+    if (this.skip(1)) return;
+    const { weight } = this;
+    // The gaps vary, or a pattern in the requests could hide a key.
+    this.untilSample = 1 + Math.floor(Math.random() * (2 * weight - 1));
+    this.samples++;
     const counter = this.counters.get(key);
-    if (counter) counter.count++;
-    else if (this.counters.size < COUNTERS) this.counters.set(key, { count: 1 });
-    else this.reduce((count) => count - 1);
+    if (counter) counter.count += weight;
+    else if (this.counters.size < COUNTERS) this.counters.set(key, { count: weight });
+    else this.reduce((count) => count - weight);
   }
 
   /** Call once a second. Halving the counts settles each at twice the key's rate. */
   tick(): void {
+    this.weight = Math.max(Math.round((this.samples * this.weight) / SAMPLES_PER_SECOND), 1);
+    this.samples = 0;
     this.reduce((count) => count / 2);
     this.hot = Array.from(this.counters, ([key, { count }]) => ({ key, readsPerSecond: Math.round(count) }))
       .filter(({ key, readsPerSecond }) => readsPerSecond >= HOT_READS_PER_SECOND && key.includes(':'))

@@ -25,37 +25,30 @@ export class ReadPath {
   }
 
   /** Memory, then the Bloom filter: the answers that need no I/O. */
-  peek(source: AnySource, id: string, key: string): Entry | undefined {
-    const entry = this.tiers.fromMemory(source, key);
+  peek(source: AnySource, id: string, now: number): Entry | undefined {
+    const entry = this.tiers.fromMemory(source, id, now);
     if (entry) {
       this.services.stats.reads.memory++;
-      return this.refresher.ifDue(source, id, key, entry);
+      this.refresher.ifDue(source, id, entry, now);
+      return entry;
     }
+    const key = cacheKey(source, id);
     if (!this.filters.excludes(source.name, key)) return undefined;
     this.services.stats.reads.bloom++;
-    const expiresAt = Date.now() + this.services.tuning.nullTtl;
-    return {
-      value: null,
-      stamp: this.tiers.history.floors.applied,
-      refreshAt: expiresAt,
-      expiresAt,
-      size: 0,
-    };
+    const [stamp, expiresAt] = [this.tiers.history.floors.applied, now + this.services.tuning.nullTtl];
+    return { key, value: null, stamp, refreshAt: expiresAt, expiresAt, size: 0 };
   }
 
   /** One outcome for each id. An error affects only the ids it concerns. */
   read(source: AnySource, ids: readonly string[]): MaybePromise<Entry | Error>[] {
-    return ids.map((id) => {
-      const key = cacheKey(source, id);
-      return this.peek(source, id, key) ?? this.flights.joinOrStart(source, id, key);
-    });
+    return ids.map((id) => this.peek(source, id, Date.now()) ?? this.flights.joinOrStart(source, id));
   }
 
   /** For a client over its limits: as `read`, but it stops short of Postgres. */
   async readCached(source: AnySource, ids: readonly string[]): Promise<(Entry | Error)[]> {
     const wanted = ids.map((id): Wanted => {
       const key = cacheKey(source, id);
-      return { id, key, floor: this.tiers.floorOf(source, key), entry: this.peek(source, id, key) };
+      return { id, key, floor: this.tiers.floorOf(source, key), entry: this.peek(source, id, Date.now()) };
     });
     await this.tiers.fromRedis(
       source,
@@ -76,7 +69,7 @@ export class ReadPath {
     let open = batch;
     for (let pause = 5; ; pause = Math.min(pause * 2, 50)) {
       await tiers.fromRedis(source, open);
-      for (const { id, key, entry } of open) if (entry) this.refresher.ifDue(source, id, key, entry);
+      for (const { id, entry } of open) if (entry) this.refresher.ifDue(source, id, entry, Date.now());
       open = flights.land(open);
       if (open.length === 0) return;
 

@@ -5,7 +5,7 @@ import { traced } from '../../base/tracing.js';
 import type { Node } from '../node.js';
 import type { Entry } from './entry.js';
 import { Receipt } from './receipt.js';
-import { type AnySource, cacheKey, type Source } from './source.js';
+import type { AnySource, Source } from './source.js';
 
 export interface ReadOptions {
   /** When every read must have ended, on the `performance.now()` clock. Defaults to the cache's deadline from now. */
@@ -18,6 +18,8 @@ export interface ReadOptions {
 interface Request {
   readonly deadline: number;
   readonly cachedOnly: boolean;
+  /** The wall clock when the lease was found good, which holds for every read that began before then. */
+  trustedAt: number | undefined;
   loaders: Map<AnySource, DataLoader<string, Entry>> | undefined;
   degraded: boolean;
 }
@@ -36,7 +38,13 @@ export class Reads {
 
   static begin(node: Node, { deadline, cachedOnly = false }: ReadOptions): Reads {
     const end = deadline ?? performance.now() + node.tuning.deadline;
-    return new Reads(node, { deadline: end, cachedOnly, loaders: undefined, degraded: false });
+    return new Reads(node, {
+      deadline: end,
+      cachedOnly,
+      trustedAt: trustedNow(node),
+      loaders: undefined,
+      degraded: false,
+    });
   }
 
   /** True if something was served unverified, under `staleIfError`. */
@@ -51,14 +59,12 @@ export class Reads {
 
   /** A memory hit is returned at once. Anything else joins this request's next batch. */
   get<V>(source: Source<V>, id: string): MaybePromise<V | null> {
-    const key = cacheKey(source, id);
-    const dependency = source.collection ?? key;
-    this.node.hotKeys.record(dependency);
-    const known = this.node.follower.lease > 0 ? this.node.path.peek(source, id, key) : undefined;
-    if (known) return this.use(dependency, known as Entry<V>);
+    const { trustedAt } = this.request;
+    const known = trustedAt === undefined ? undefined : this.node.path.peek(source, id, trustedAt);
+    if (known) return this.use(source, known as Entry<V>);
     return this.loader(source)
       .load(id)
-      .then((entry) => this.use(dependency, entry as Entry<V>));
+      .then((entry) => this.use(source, entry as Entry<V>));
   }
 
   /** Reads that share these loaders and also get a receipt of their own, for a part of the result. */
@@ -68,7 +74,8 @@ export class Reads {
 
   /** Whether a result made under `receipt` is still current. If so, this request now depends on it too. */
   reuse(receipt: Receipt): boolean {
-    if (!receipt.redeem(this.node)) return false;
+    const { trustedAt } = this.request;
+    if (trustedAt === undefined || !receipt.redeem(this.node, trustedAt)) return false;
     for (let reads: Reads | undefined = this; reads; reads = reads.parent) reads.tab.include(receipt);
     return true;
   }
@@ -76,9 +83,12 @@ export class Reads {
   /** Forgets what the loaders hold. Call it after a write. */
   clear(): void {
     this.request.loaders = undefined;
+    this.request.trustedAt = trustedNow(this.node);
   }
 
-  private use<V>(dependency: string, entry: Entry<V>): V | null {
+  private use<V>(source: Source<V>, entry: Entry<V>): V | null {
+    const dependency = source.collection ?? entry.key;
+    this.node.hotKeys.record(dependency);
     for (let reads: Reads | undefined = this; reads; reads = reads.parent) reads.tab.add(dependency, entry);
     return entry.value;
   }
@@ -108,4 +118,8 @@ export class Reads {
       ids.map(() => error),
     );
   }
+}
+
+function trustedNow(node: Node): number | undefined {
+  return node.follower.lease > 0 ? Date.now() : undefined;
 }

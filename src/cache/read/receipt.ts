@@ -6,7 +6,9 @@ import type { Entry } from './entry.js';
  * the rule that entries obey: its stamp must reach the floor of every key that it asked for.
  */
 export class Receipt {
-  private readonly keys: string[] = [];
+  /** The keys it read itself, and the receipts of the parts that it reused. */
+  private readonly items: (string | Receipt)[] = [];
+  private keyCount = 0;
   /** The first soft expiry among its entries. From then on reads must reach them, to refresh them. */
   private goodUntil = Number.POSITIVE_INFINITY;
 
@@ -15,14 +17,14 @@ export class Receipt {
     private stamp: number,
   ) {}
 
-  /** Stamped before the first read, so that a change during the request invalidates it. */
+  /** @internal Stamped before the first read, so that a change during the request invalidates it. */
   static open(node: Node): Receipt {
     return new Receipt(node.generation, node.floors.applied);
   }
 
   /** Roughly the memory that keeping it takes. */
   get bytes(): number {
-    return 100 + this.keys.length * 48;
+    return 250 + this.keyCount * 100;
   }
 
   /** @internal */
@@ -32,28 +34,37 @@ export class Receipt {
 
   /** @internal */
   add(key: string, entry: Entry): void {
-    this.keys.push(key);
+    this.items.push(key);
+    this.keyCount++;
     if (entry.refreshAt < this.goodUntil) this.goodUntil = entry.refreshAt;
   }
 
   /** @internal */
   include(part: Receipt): void {
-    for (const key of part.keys) this.keys.push(key);
+    if (part.keyCount > 0) this.items.push(part);
+    this.keyCount += part.keyCount;
     if (part.goodUntil < this.goodUntil) this.goodUntil = part.goodUntil;
   }
 
-  /** @internal Whether it is still current. If so, its keys count as read from memory. */
-  redeem(node: Node): boolean {
-    if (this.generation !== node.generation || node.follower.lease <= 0 || this.goodUntil <= Date.now())
-      return false;
-    const { floors } = node;
+  /** @internal Whether it is current at `now`, for a caller that holds the lease. If so, its keys count as read. */
+  redeem(node: Node, now: number): boolean {
+    if (this.generation !== node.generation || this.goodUntil <= now) return false;
+    const { floors, hotKeys } = node;
     if (this.stamp < floors.applied) {
-      for (const key of this.keys) if (floors.of(key) > this.stamp) return false;
+      if (this.keys().some((key) => floors.of(key) > this.stamp)) return false;
       // Nothing it depends on has changed, so it is as good as one made now.
       this.stamp = floors.applied;
     }
-    for (const key of this.keys) node.hotKeys.record(key);
-    node.stats.reads.memory += this.keys.length;
+    if (!hotKeys.skip(this.keyCount)) for (const key of this.keys()) hotKeys.record(key);
+    node.stats.reads.memory += this.keyCount;
     return true;
+  }
+
+  private keys(into: string[] = []): string[] {
+    for (const item of this.items) {
+      if (typeof item === 'string') into.push(item);
+      else item.keys(into);
+    }
+    return into;
   }
 }

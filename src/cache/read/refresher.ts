@@ -29,9 +29,8 @@ export class Refresher {
   ) {}
 
   /** Starts a refresh if `entry` is past its soft expiry. Its stamp is good, so it is served meanwhile. */
-  ifDue(source: AnySource, id: string, key: string, entry: Entry): Entry {
-    if (entry.refreshAt <= Date.now()) this.request(source, id, key, entry);
-    return entry;
+  ifDue(source: AnySource, id: string, entry: Entry, now: number): void {
+    if (entry.refreshAt <= now) this.request(source, id, entry.key, entry);
   }
 
   /** Beyond the queue's bound a request is dropped: the entry then expires, and is loaded on a miss. */

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { unavailable } from '../../base/errors.js';
 import type { History } from '../freshness/follower.js';
 import type { Tuning } from '../options.js';
@@ -6,12 +5,10 @@ import { RedisEntries } from '../redis/entries.js';
 import type { HeldLock, RedisLink } from '../redis/link.js';
 import type { Shield } from '../shield.js';
 import type { Stats } from '../stats.js';
-import { type Encoded, type Entry, encodeEntry } from './entry.js';
+import { type Encoded, type Entry, encodeEntry, scopeOf } from './entry.js';
+import { Memory } from './memory.js';
 import { Pacer } from './pacer.js';
 import type { AnySource } from './source.js';
-
-/** What a decoded entry and its place in the LRU take beyond the length of its JSON. */
-const ENTRY_OVERHEAD_BYTES = 500;
 
 /** One key that is being looked for beyond memory. */
 export interface Wanted {
@@ -35,7 +32,7 @@ export interface Services {
 
 /** Memory, Redis and Postgres within one history: the steps that reads and refreshes are made of. */
 export class Tiers {
-  readonly memory: LRUCache<string, Entry>;
+  readonly memory: Memory;
   readonly redis: RedisEntries | undefined;
   readonly pacer: Pacer;
 
@@ -43,10 +40,7 @@ export class Tiers {
     readonly history: History,
     private readonly services: Services,
   ) {
-    this.memory = new LRUCache({
-      maxSize: services.tuning.memoryBytes,
-      sizeCalculation: (entry, key) => entry.size + key.length + ENTRY_OVERHEAD_BYTES,
-    });
+    this.memory = new Memory(services.tuning.memoryBytes);
     this.redis = services.redis && new RedisEntries(services.redis, history.identity);
     this.pacer = new Pacer(services.tuning.keyLoadsPerSecond);
   }
@@ -55,9 +49,9 @@ export class Tiers {
     return this.history.floors.of(source.collection ?? key);
   }
 
-  fromMemory(source: AnySource, key: string): Entry | undefined {
-    const entry = this.memory.get(key);
-    return entry && isUsable(entry, this.floorOf(source, key)) ? entry : undefined;
+  fromMemory(source: AnySource, id: string, now: number): Entry | undefined {
+    const entry = this.memory.of(source).get(id);
+    return entry && isUsable(entry, this.floorOf(source, entry.key), now) ? entry : undefined;
   }
 
   /** One MGET. Returns the keys that it did not answer. */
@@ -67,8 +61,8 @@ export class Tiers {
     for (const each of wanted) {
       const lookup = found?.get(each.key) ?? 'failed';
       if (lookup === 'failed') each.bypassRedis = true;
-      else if (typeof lookup === 'object' && isUsable(lookup, each.floor, each.outlasts))
-        this.keep(each, lookup);
+      else if (typeof lookup === 'object' && isUsable(lookup, each.floor, Date.now(), each.outlasts))
+        this.keep(source, each, lookup, 'redis');
     }
     return wanted.filter((each) => !each.entry);
   }
@@ -140,26 +134,27 @@ export class Tiers {
       const value = values.get(each.id) ?? null;
       const encoded = encodeEntry(
         source,
-        this.redis?.nameOf(source, each.key) ?? each.key,
+        scopeOf(this.history.identity, source),
+        each.key,
         value,
         stamp,
         tuning,
       );
       if (value === null) stats.sentinelsStored++;
       if (!each.bypassRedis) forRedis.set(each.key, encoded);
-      this.keep(each, encoded.entry, 'postgres');
+      this.keep(source, each, encoded.entry, 'postgres');
     }
     return forRedis;
   }
 
-  private keep(wanted: Wanted, entry: Entry, tier: 'redis' | 'postgres' = 'redis'): void {
+  private keep(source: AnySource, wanted: Wanted, entry: Entry, tier: 'redis' | 'postgres'): void {
     wanted.entry = entry;
     if (wanted.outlasts === undefined) this.services.stats.reads[tier]++;
-    if (entry.stamp >= (this.memory.peek(wanted.key)?.stamp ?? 0)) this.memory.set(wanted.key, entry);
+    this.memory.add(source, wanted.id, entry);
   }
 }
 
 /** The one rule of freshness, the same for memory and Redis, for rows and for sentinels. */
-function isUsable(entry: Entry, floor: number, outlasts: number = 0): boolean {
-  return entry.stamp >= floor && entry.expiresAt > Date.now() && entry.refreshAt > outlasts;
+function isUsable(entry: Entry, floor: number, now: number, outlasts: number = 0): boolean {
+  return entry.stamp >= floor && entry.expiresAt > now && entry.refreshAt > outlasts;
 }

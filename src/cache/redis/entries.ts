@@ -1,5 +1,5 @@
 import { traced } from '../../base/tracing.js';
-import { decodeEntry, type Encoded, type Entry } from '../read/entry.js';
+import { decodeEntry, type Encoded, type Entry, scopeOf } from '../read/entry.js';
 import type { AnySource } from '../read/source.js';
 import type { HeldLock, RedisLink, SlotGroup } from './link.js';
 
@@ -12,22 +12,15 @@ export class RedisEntries {
     private readonly identity: string,
   ) {}
 
-  /** What an entry's checksum is bound to, so that one copied from another history or shape is garbage. */
-  nameOf(source: AnySource, key: string, kind: 'cache' | 'lock' = 'cache'): string {
-    return `${this.identity}:${source.shape}:${kind}:${key}`;
-  }
-
   async get(source: AnySource, keys: string[]): Promise<Map<string, Lookup>> {
     const found = new Map<string, Lookup>();
     await this.perGroup('get', keys, async (group, members) => {
-      const names = members.map((key) => this.nameOf(source, key));
-      const texts = await this.link.call(group, (redis) =>
-        redis.mget(names.map((name) => group.prefix + name)),
-      );
+      const names = members.map((key) => group.prefix + this.nameOf(source, key));
+      const texts = await this.link.call(group, (redis) => redis.mget(names));
       members.forEach((key, index) => {
         const text = texts?.[index];
         if (typeof text === 'string')
-          found.set(key, decodeEntry(source, names[index] as string, text) ?? 'garbage');
+          found.set(key, decodeEntry(source, scopeOf(this.identity, source), key, text) ?? 'garbage');
         else found.set(key, texts ? 'miss' : 'failed');
       });
     });
@@ -64,6 +57,10 @@ export class RedisEntries {
         keys.map((key) => this.link.lock(this.link.groupOf(key), this.nameOf(source, key, 'lock'), ttl)),
       ),
     );
+  }
+
+  private nameOf(source: AnySource, key: string, kind: 'cache' | 'lock' = 'cache'): string {
+    return `${scopeOf(this.identity, source)}:${kind}:${key}`;
   }
 
   private async perGroup(

@@ -31,7 +31,7 @@ export interface Operation {
   readonly context: Context;
 }
 
-/** A result's data that is JSON text already. */
+/** A result's data that is a byte string of JSON already. */
 export class WrittenData {
   constructor(readonly json: string) {}
 }

@@ -9,6 +9,7 @@ import {
 } from 'graphql';
 import { andThen, type MaybePromise } from '../../base/time.js';
 import type { Context } from '../context.js';
+import { toByteString } from './byte-string.js';
 import type { PlannedField, Selection, Variables } from './plan.js';
 import type { SelectionMemo } from './selection-memo.js';
 
@@ -24,7 +25,7 @@ const NO_ARGUMENTS = Object.freeze({});
 /** No resolver reads it, and building one per field is much of what graphql-js spends. */
 const NO_INFO = undefined as unknown as GraphQLResolveInfo;
 
-/** Turns a plan into a function that runs the resolvers and writes JSON text, with no objects in between. */
+/** Turns a plan into a function that runs the resolvers and writes JSON as a byte string, with no objects in between. */
 export function compileWriter(selection: Selection, memo: SelectionMemo): Writer {
   const labels = selection.fields.map((field, index) => `${index > 0 ? ',' : ''}"${field.responseName}":`);
   const writers = selection.fields.map((field) => fieldWriter(selection, field, memo));
@@ -84,7 +85,9 @@ function valueWriter(type: GraphQLOutputType, writeObject: Writer | undefined): 
 
 function presentWriter(type: GraphQLOutputType, writeObject: Writer | undefined): Writer {
   if (!isListType(type))
-    return writeObject ?? ((value) => JSON.stringify((type as GraphQLLeafType).serialize(value)));
+    return (
+      writeObject ?? ((value) => toByteString(JSON.stringify((type as GraphQLLeafType).serialize(value))))
+    );
   const writeItem = valueWriter(type.ofType, writeObject);
   return (items, context, run) =>
     whenAll(

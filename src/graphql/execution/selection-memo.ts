@@ -1,5 +1,6 @@
 import { andThen } from '../../base/time.js';
 import type { Receipt } from '../../cache/index.js';
+import { flatten } from './byte-string.js';
 import type { Writer } from './json-writer.js';
 import type { Selection } from './plan.js';
 
@@ -32,7 +33,7 @@ export class SelectionMemo {
       const reads = context.reads.fork();
       return andThen(write(shop, { ...context, reads }, run), (json) => {
         if (!run.failed && reads.receipt)
-          this.keep(selection, shop as object, { json, receipt: reads.receipt });
+          this.keep(selection, shop as object, { json: flatten(json), receipt: reads.receipt });
         return json;
       });
     };

@@ -31,7 +31,8 @@ function respell(holder: object, key: string | number, declared: GraphQLInputTyp
 
   const type = getNullableType(declared);
   if (isListType(type)) {
-    if (Array.isArray(value)) for (const index of value.keys()) respell(value, index, type.ofType);
+    if (Array.isArray(value))
+      value.forEach((item, index) => void (typeof item === 'string' || respell(value, index, type.ofType)));
     else respell(holder, key, type.ofType);
   } else if (isInexact) {
     if (type === GraphQLID) Reflect.set(holder, key, value.toExponential());
