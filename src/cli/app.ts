@@ -13,8 +13,8 @@ import { HttpServer } from '../http/server.js';
 import { StatusPage } from '../http/status/status-page.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
-/** The share of `CACHE_MEMORY` that each cache of text may take in addition. */
-const TEXT_SHARE = 1 / 3;
+/** The share of `CACHE_MEMORY` that responses, and again shops' JSON, may take in addition. */
+const TEXT_SHARE = 1 / 2;
 /** A large table's filter is finished in the background. A small one's is ready for the first request. */
 const FILTER_PATIENCE_MS = 2000;
 

@@ -91,6 +91,11 @@ program
     (await import('./warm.js')).warm(settings(), ids, options),
   );
 
+program
+  .command('drill')
+  .description('stage five cache failures against plain cache-aside and Breakwater, on scratch servers')
+  .action(async () => (await import('./drill.js')).drill());
+
 try {
   await program.parseAsync();
 } catch (error) {

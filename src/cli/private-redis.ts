@@ -10,20 +10,14 @@ export interface PrivateRedis {
   program: string;
   /** A Unix socket that only this user can reach. */
   socket: string;
-  /** Suspends or resumes the server, as a stalled machine would. */
-  freeze(frozen: boolean): void;
   stop(): Promise<void>;
 }
 
-/**
- * The shell ends the server when its standard input closes, which also happens when this
- * process is killed outright. Each line on that input is a signal to pass on.
- */
+/** The shell ends the server when its standard input closes, as it does even if this process is killed outright. */
 const SUPERVISOR = `
 "$0" --port 0 --unixsocket "$1/redis.sock" --dir "$1" --save '' --maxmemory 256mb --maxmemory-policy allkeys-lru &
 exec >/dev/null
-while read -r signal; do kill -s "$signal" $!; done
-kill -s KILL $!; wait; rm -r "$1"`;
+read -r _; kill -s KILL $!; wait; rm -r "$1"`;
 
 /** Undefined if neither Redis nor Valkey is installed, or if it does not start. */
 export async function startPrivateRedis(): Promise<PrivateRedis | undefined> {
@@ -43,7 +37,6 @@ export async function startPrivateRedis(): Promise<PrivateRedis | undefined> {
   const redis: PrivateRedis = {
     program,
     socket: join(directory, 'redis.sock'),
-    freeze: (frozen) => void shell.stdin.write(frozen ? 'STOP\n' : 'CONT\n'),
     async stop() {
       shell.stdin.end();
       await exited;

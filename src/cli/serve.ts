@@ -12,7 +12,7 @@ import type { Settings } from './settings.js';
 
 export async function serve(given: Settings): Promise<void> {
   // Where memory is plentiful V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--heap-growing-percent=60');
   const logger = createLogger(given);
   const { database } = await openDatabase(given, addSampleShops);
   const redis = database.embedded && !given.REDIS_URL ? await startPrivateRedis() : undefined;

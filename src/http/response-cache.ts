@@ -1,22 +1,20 @@
 import type { IncomingMessage } from 'node:http';
-import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Cache, Receipt } from '../cache/index.js';
 import type { Answer } from './answer.js';
+import { Doorkeeper } from './doorkeeper.js';
 
 const MAX_REQUEST_BYTES = 4096;
 const MAX_RESPONSE_LENGTH = 32_768;
 /** While there is room, one this small is kept at first sight. */
 const SMALL_RESPONSE_LENGTH = 1024;
 const OVERHEAD_BYTES = 500;
-const SEEN_SLOTS = 2 ** 16;
 
 /** Whole responses to requests that repeat, checked on each use against every key they read. */
 export class ResponseCache {
   hits = 0;
   private readonly responses: LRUCache<string, { answer: Answer; receipt: Receipt }>;
-  /** Hashes of recent requests. One that never repeats would only push out those that do. */
-  private readonly seen = new Uint32Array(SEEN_SLOTS);
+  private readonly doorkeeper = new Doorkeeper();
 
   constructor(
     private readonly cache: Cache,
@@ -50,12 +48,10 @@ export class ResponseCache {
 
   offer(key: string, answer: Answer, receipt: Receipt): void {
     if (answer.body.length > MAX_RESPONSE_LENGTH) return;
-    const hash = crc32(key);
     const isCheap =
       answer.body.length <= SMALL_RESPONSE_LENGTH &&
       this.responses.calculatedSize < this.responses.maxSize * 0.9;
-    if (isCheap || this.seen[hash % SEEN_SLOTS] === hash) this.responses.set(key, { answer, receipt });
-    else this.seen[hash % SEEN_SLOTS] = hash;
+    if (isCheap || this.doorkeeper.hasSeen(key)) this.responses.set(key, { answer, receipt });
   }
 }
 

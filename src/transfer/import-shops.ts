@@ -47,7 +47,7 @@ export async function importShops(
   for await (const { line, first, id } of staging.removeRepeats()) {
     report.note('rejected', line, `it repeats the id ${quote(id)} of ${unit} ${first}`);
   }
-  for await (const { line, first } of staging.match()) {
+  for await (const { line, first } of staging.match(plan.mapping.layout === 'export')) {
     report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
   }
   const { records, matched, missing, stored } = await staging.counts(staged.sources);

@@ -1,7 +1,8 @@
 const COUNTERS = 1024;
 const SAMPLES_PER_SECOND = 10_000;
 const MAX_HOT_KEYS = 100;
-const HOT_READS_PER_SECOND = 5;
+/** In samples, which on a quiet node are all its reads. Fewer could be chance. */
+const HOT_PER_SECOND = 5;
 
 export interface HotKey {
   key: string;
@@ -29,25 +30,26 @@ export class HotKeys {
 
   record(key: string): void {
     if (this.skip(1)) return;
-    const { weight } = this;
     // The gaps vary, or a pattern in the requests could hide a key.
-    this.untilSample = 1 + Math.floor(Math.random() * (2 * weight - 1));
+    this.untilSample = 1 + Math.floor(Math.random() * (2 * this.weight - 1));
     this.samples++;
     const counter = this.counters.get(key);
-    if (counter) counter.count += weight;
-    else if (this.counters.size < COUNTERS) this.counters.set(key, { count: weight });
-    else this.reduce((count) => count - weight);
+    if (counter) counter.count++;
+    else if (this.counters.size < COUNTERS) this.counters.set(key, { count: 1 });
+    else this.reduce((count) => count - 1);
   }
 
   /** Call once a second. Halving the counts settles each at twice the key's rate. */
   tick(): void {
-    this.weight = Math.max(Math.round((this.samples * this.weight) / SAMPLES_PER_SECOND), 1);
-    this.samples = 0;
     this.reduce((count) => count / 2);
-    this.hot = Array.from(this.counters, ([key, { count }]) => ({ key, readsPerSecond: Math.round(count) }))
-      .filter(({ key, readsPerSecond }) => readsPerSecond >= HOT_READS_PER_SECOND && key.includes(':'))
+    // A collection's key has no colon, and names nothing that could be refreshed.
+    this.hot = [...this.counters]
+      .filter(([key, { count }]) => count >= HOT_PER_SECOND && key.includes(':'))
+      .map(([key, { count }]) => ({ key, readsPerSecond: Math.round(count * this.weight) }))
       .sort((a, b) => b.readsPerSecond - a.readsPerSecond)
       .slice(0, MAX_HOT_KEYS);
+    this.weight = Math.max(Math.round((this.samples * this.weight) / SAMPLES_PER_SECOND), 1);
+    this.samples = 0;
   }
 
   /** Hottest first, as of the last tick. */

@@ -4,6 +4,7 @@ import {
   type GraphQLOutputType,
   type GraphQLResolveInfo,
   getArgumentValues,
+  getNullableType,
   isListType,
   isNonNullType,
 } from 'graphql';
@@ -26,9 +27,9 @@ const NO_ARGUMENTS = Object.freeze({});
 const NO_INFO = undefined as unknown as GraphQLResolveInfo;
 
 /** Turns a plan into a function that runs the resolvers and writes JSON as a byte string, with no objects in between. */
-export function compileWriter(selection: Selection, memo: SelectionMemo): Writer {
+export function compileWriter(selection: Selection, memo: SelectionMemo, inList: boolean = false): Writer {
   const labels = selection.fields.map((field, index) => `${index > 0 ? ',' : ''}"${field.responseName}":`);
-  const writers = selection.fields.map((field) => fieldWriter(selection, field, memo));
+  const writers = selection.fields.map((field) => fieldWriter(selection, field, memo, inList));
   const writer: Writer = (source, context, run) =>
     whenAll(
       writers.map((write) => write(source, context, run)),
@@ -38,16 +39,19 @@ export function compileWriter(selection: Selection, memo: SelectionMemo): Writer
         return `${json}}`;
       },
     );
-  return memo.wrap(selection, writer);
+  // One shop alone is left to the response cache.
+  return inList ? memo.wrap(selection, writer) : writer;
 }
 
 function fieldWriter(
   parent: Selection,
   { definition, node, selection }: PlannedField,
   memo: SelectionMemo,
+  inList: boolean,
 ): Writer {
   if (definition.name === '__typename') return () => `"${parent.type.name}"`;
-  const write = valueWriter(definition.type, selection && compileWriter(selection, memo));
+  const repeats = inList || isListType(getNullableType(definition.type));
+  const write = valueWriter(definition.type, selection && compileWriter(selection, memo, repeats));
   const resolve: GraphQLFieldResolver<unknown, unknown> =
     definition.resolve ?? ((source) => (source as Record<string, unknown>)[definition.name]);
 

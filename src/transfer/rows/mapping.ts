@@ -33,15 +33,16 @@ export function parseOverrides(options: readonly string[]): Overrides {
   );
 }
 
-/** The number of fields that a row would give as the header. */
+/** The number of fields that a row would give as the header, or 0 if the name is not one of them. */
 export function headerScore(overrides: Overrides): HeaderScore {
-  const chosen = new Set([...overrides.values()].filter(Boolean).map(plainName));
-  return (names) =>
-    new Set(
-      names.filter(
-        (name) => chosen.has(plainName(name)) || FIELDS.some((field) => rankOf(field, [name]) >= 0),
-      ),
-    ).size;
+  const gives = (field: Field, name: string): boolean =>
+    overrides.has(field)
+      ? name !== '' && plainName(name) === plainName(overrides.get(field) ?? '')
+      : rankOf(field, [name]) >= 0;
+  return (names) => {
+    if (overrides.get('name') !== '' && !names.some((name) => gives('name', name))) return 0;
+    return new Set(names.filter((name) => FIELDS.some((field) => gives(field, name)))).size;
+  };
 }
 
 export function chooseMapping(columns: readonly Path[], overrides: Overrides): Mapping {

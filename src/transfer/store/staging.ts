@@ -77,7 +77,7 @@ export class Staging {
   }
 
   /** Pairs records with shops, and lists the records without an id that look like an earlier one. */
-  async *match(): AsyncGenerator<{ line: number; first: number }> {
+  async *match(isExport: boolean): AsyncGenerator<{ line: number; first: number }> {
     const { db } = this;
     await db.execute(sql`insert into import_matches
       select r.line, s.id from import_rows r
@@ -87,8 +87,9 @@ export class Staging {
       select line, coalesce(source, '') as source, ${likeness(sql`jsonb_populate_record(null::shops, fields)`)} as likeness
       from import_rows where external_id is null`);
     await db.execute(sql`analyze import_unkeyed`);
-    // A shop is first looked for as it was imported, then as it has been edited. Lookalikes pair off in order.
-    for (const edits of [sql`coalesce(s.imported_values, '{}')`, sql`'{}'`]) {
+    // A file knows a shop as it was imported, and an export as it has been edited. Lookalikes pair off in order.
+    const [asImported, asEdited] = [sql`coalesce(s.imported_values, '{}')`, sql`'{}'`];
+    for (const edits of isExport ? [asEdited, asImported] : [asImported, asEdited]) {
       await db.execute(sql`analyze import_matches`);
       await db.execute(sql`insert into import_matches
         select line, id from (

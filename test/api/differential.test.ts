@@ -1,0 +1,92 @@
+import { ApolloServer, HeaderMap } from '@apollo/server';
+import { expect, test } from 'vitest';
+import { connectPostgres, openCache } from '../../src/cache/index.js';
+import { Catalog } from '../../src/catalog/catalog.js';
+import { Tally } from '../../src/graphql/context.js';
+import { plainIds } from '../../src/graphql/public-ids.js';
+import { schema } from '../../src/graphql/schema.js';
+import { AS_ADMIN } from '../support/client.js';
+import { testStack } from '../support/fixtures.js';
+import { seeded } from '../support/random.js';
+import { requestMaker } from './operations.js';
+
+/** A stock Apollo with graphql-js as its executor, whose every read goes straight to Postgres. */
+async function startReference({ scope, url }) {
+  const pool = connectPostgres(url).open({ connections: 4 });
+  const cache = await openCache({ database: url, audit: false });
+  const services = {
+    catalog: new Catalog(cache, { bloom: false }),
+    ids: plainIds,
+    publicAttributes: ['open'],
+  };
+  // It was needed only to declare the sources. Closed, it can answer nothing.
+  await cache.close();
+  const reads = { get: async (source, id) => (await source.load(pool.db, [id])).get(id) ?? null };
+  const apollo = new ApolloServer({
+    schema,
+    allowBatchedHttpRequests: true,
+    introspection: true,
+    includeStacktraceInErrorResponses: false,
+    stopOnTerminationSignals: false,
+  });
+  await apollo.start();
+  scope.defer(() => Promise.all([apollo.stop(), pool.close()]));
+
+  return async (body, admin) => {
+    const response = await apollo.executeHTTPGraphQLRequest({
+      httpGraphQLRequest: {
+        method: 'POST',
+        search: '',
+        headers: new HeaderMap([['content-type', 'application/json']]),
+        body: JSON.parse(JSON.stringify(body)),
+      },
+      context: async () => ({ services, reads, admin, tally: new Tally(1) }),
+    });
+    return { status: response.status ?? 200, text: response.body.string.replaceAll('\n', '') };
+  };
+}
+
+function randomWrite({ pick, below }) {
+  const shop = 1 + below(12);
+  const category = 1 + below(3);
+  const fields = [
+    `name: ${JSON.stringify(pick(['Café', 'plain', '火锅 😀', 'quote " \\ \n', 'é\u2028']))}`,
+    `rating: ${pick([null, 0, 4.25])}`,
+    `soldCount: ${below(9)}`,
+    `location: ${pick(['null', `{ latitude: ${below(9)}, longitude: 1e-7 }`])}`,
+    `categoryIds: ${pick(['[]', `[${category}]`, '[3, 1, 2]'])}`,
+    `attributes: { open: ${below(3)}, secret: "ß" }, images: ["ü"]`,
+  ];
+  return pick([
+    ...fields.map((field) => `updateShop(id: ${shop}, input: { ${field} }) { id }`),
+    `updateCategory(id: ${category}, input: { name: "ç${category} ${below(99)}", sort: ${below(3)} }) { id }`,
+    pick(['createShop(input: { name: "new" }) { id }', 'deleteShop(id: 13)', `purgeShop(id: ${shop})`]),
+  ]);
+}
+
+test.each([1, 2])(
+  'with every fast path on, answers are byte for byte those of plain graphql-js (seed %i)',
+  async (seed) => {
+    const stack = await testStack({ shops: 12, nodes: 2, env: { PUBLIC_ATTRIBUTES: 'open' } });
+    await stack.sql`insert into categories (name) values ('a'), ('b'), ('c')`;
+    const [reader, writer] = stack.nodes;
+    await writer.rename(1, 'first');
+    const reference = await startReference(stack);
+    const random = seeded(seed);
+    const nextRequest = requestMaker(random);
+    const seen = { clean: 0, partial: 0, refused: 0 };
+
+    for (let step = 0; step < 1500; step++) {
+      if (random.chance(0.08)) await writer.admin(`mutation { ${randomWrite(random)} }`);
+      const [request, admin] = [nextRequest(), random.chance(0.15)];
+      const [{ status, text }, expected] = await Promise.all([
+        reader.post(request, admin ? AS_ADMIN : {}),
+        reference(request, admin),
+      ]);
+      expect({ status, text }, JSON.stringify(request)).toEqual(expected);
+      seen[status !== 200 ? 'refused' : text.includes('"errors"') ? 'partial' : 'clean']++;
+    }
+    expect(Math.min(...Object.values(seen))).toBeGreaterThan(30);
+    expect(await reader.metric('response_cache_hits_total')).toBeGreaterThan(150);
+  },
+);

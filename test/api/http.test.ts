@@ -1,0 +1,165 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql';
+import { auditServer } from 'graphql-http';
+import { describe, expect, test } from 'vitest';
+import { SANDBOX_EXAMPLE } from '../../src/graphql/apollo.js';
+import { AS_ADMIN } from '../support/client.js';
+import { fileStack } from '../support/fixtures.js';
+
+const stack = await fileStack({ nodes: 1 });
+const [node] = stack.nodes;
+const configured = await stack.addNode({ CORS_ORIGINS: 'https://shop.example', HTTP_MAX_AGE: '1m' });
+const QUERY = '{ shop(id: 1) { name } }';
+
+test("graphql-http's audit has no failing MUST", async () => {
+  const results = await auditServer({ url: `${node.url}/graphql` });
+  const musts = results.filter(({ name }) => name.startsWith('MUST'));
+  expect(musts.length).toBeGreaterThan(10);
+  expect(musts.filter(({ status }) => status !== 'ok')).toEqual([]);
+});
+
+test('a browser gets Sandbox, opening on an example that works', async () => {
+  const page = await node.http('/graphql', { headers: { accept: 'text/html' } });
+  expect(page.text).toMatch(/embeddable-sandbox.*query FirstShops.*<\/html>/s);
+  expect((await node.read(SANDBOX_EXAMPLE)).searchShops.edges).toHaveLength(5);
+});
+
+test('everything in the schema is described', () => {
+  const types = Object.values(buildSchema(readFileSync('schema.graphql', 'utf8')).getTypeMap());
+  const own = types.filter((type) => !isIntrospectionType(type) && !isSpecifiedScalarType(type));
+  const members = own.flatMap((type) => Object.values(type.getFields?.() ?? type.getValues?.() ?? {}));
+  const everything = [...own, ...members, ...members.flatMap((member) => member.args ?? [])];
+  expect(everything.filter(({ description }) => !description).map(({ name }) => name)).toEqual([]);
+});
+
+test.each([
+  ['{"query":', 'not JSON'],
+  [Buffer.from([0x22, 0xff, 0x22]), 'not UTF-8'],
+  ['[]', 'No operations'],
+  ['[null]', 'POST body missing'],
+  ['{"query":"query ($id: ID = 1) { shops(ids: [$id]) { id } }","variables":{"id":null}}', 'Argument'],
+])('the body %s is a 400 that names the cause', async (body, message) => {
+  const { status, json } = await node.http('/graphql', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body,
+  });
+  expect([status, json.errors[0].message]).toEqual([400, expect.stringContaining(message)]);
+});
+
+describe('a cached response', () => {
+  test('is used, counted in the metrics, and the same as the first', async () => {
+    const counts = () =>
+      Promise.all(
+        ['response_cache_hits_total', 'request_duration_seconds_count'].map((name) => node.metric(name)),
+      );
+    const first = await node.shop(2);
+    await node.shop(2);
+    const [hits, requests] = await counts();
+    const again = await node.shop(2);
+    expect(await counts()).toEqual([hits + 1, requests + 1]);
+    expect([again.text, again.headers['content-type']]).toEqual([first.text, first.headers['content-type']]);
+  });
+
+  test('does not skip the CSRF check', async () => {
+    for (let round = 0; round < 3; round++) {
+      expect((await node.get(QUERY)).status).toBe(200);
+      expect((await node.post({ query: QUERY })).status).toBe(200);
+      expect((await node.http(`/graphql?query=${encodeURIComponent(QUERY)}`)).text).toContain('CSRF');
+      expect((await node.post({ query: QUERY }, { 'content-type': 'text/plain' })).text).toContain('CSRF');
+    }
+  });
+
+  test('does not skip content negotiation', async () => {
+    for (let round = 0; round < 3; round++) {
+      for (const accept of ['application/json', 'application/graphql-response+json']) {
+        expect((await node.post({ query: QUERY }, { accept })).headers['content-type']).toBe(
+          `${accept}; charset=utf-8`,
+        );
+      }
+      expect((await node.post({ query: QUERY }, { accept: 'image/png' })).status).toBe(406);
+    }
+  });
+});
+
+describe('revalidation', () => {
+  test('a GET has an ETag that holds on every node until the data changes', async () => {
+    const query = '{ shop(id: 3) { name } }';
+    const { etag, ...headers } = (await node.get(query)).headers;
+    expect(headers['cache-control']).toBe('no-cache');
+    for (const server of [node, node, configured]) {
+      expect(await server.get(query, { 'if-none-match': `"other", W/${etag}` })).toMatchObject({
+        status: 304,
+        text: '',
+        headers: { etag },
+      });
+    }
+    await configured.rename(3, 'new');
+    expect(await node.get(query, { 'if-none-match': etag })).toMatchObject({
+      status: 200,
+      data: { shop: { name: 'new' } },
+    });
+  });
+
+  test('a persisted query is registered once, and then has an ETag by GET and by POST', async () => {
+    const query = '{ shop(id: 4) { name } }';
+    const extensions = { persistedQuery: { version: 1, sha256Hash: hash('sha256', query) } };
+    const get = (headers) =>
+      node.http(`/graphql?extensions=${encodeURIComponent(JSON.stringify(extensions))}`, {
+        headers: { 'apollo-require-preflight': '1', ...headers },
+      });
+    for (let round = 0; round < 2; round++) expect((await get()).code).toBe('PERSISTED_QUERY_NOT_FOUND');
+    await node.post({ query, extensions });
+    const { data, headers } = await get();
+    expect(data.shop.name).toBe('Shop 4');
+    expect((await get({ 'if-none-match': headers.etag })).status).toBe(304);
+    expect((await node.post({ extensions }, { 'if-none-match': headers.etag })).status).toBe(304);
+  });
+
+  test('HTTP_MAX_AGE applies to anonymous answers without errors only', async () => {
+    const cacheControl = async (...request) => (await configured.get(...request)).headers['cache-control'];
+    expect(await cacheControl(QUERY)).toBe('public, max-age=60');
+    expect(await cacheControl(QUERY, AS_ADMIN)).toBe('private, no-cache');
+    expect(await cacheControl('{ shop(id: "x") { name } }')).toBe('no-store');
+  });
+
+  test('a mutation is refused by GET', async () => {
+    expect((await node.get('mutation { deleteShop(id: 5) }', AS_ADMIN)).status).toBe(405);
+  });
+});
+
+test('CORS is closed unless the origin is listed, also for a cached response', async () => {
+  const allowed = async (server, origin, method = 'POST') => {
+    const response =
+      method === 'POST'
+        ? server.post({ query: QUERY }, { origin })
+        : server.http('/graphql', { method, headers: { origin } });
+    return (await response).headers['access-control-allow-origin'];
+  };
+  for (const method of ['OPTIONS', 'POST', 'POST', 'POST']) {
+    expect(await allowed(node, 'https://shop.example', method)).toBeUndefined();
+    expect(await allowed(configured, 'https://shop.example', method)).toBe('https://shop.example');
+    expect(await allowed(configured, 'https://other.example', method)).toBeUndefined();
+  }
+});
+
+test('with READ_TOKENS every read needs one, cached or not, and it allows no write', async () => {
+  const closed = await stack.addNode({ READ_TOKENS: 'first, second' });
+  const reader = { authorization: 'Bearer second' };
+  for (let round = 0; round < 3; round++) {
+    expect((await closed.shop(1, reader)).data.shop.name).toBe('Shop 1');
+    expect(await closed.shop(1)).toMatchObject({ status: 401, code: 'UNAUTHENTICATED' });
+    expect(await closed.shop(1, { authorization: 'Bearer third' })).toMatchObject({
+      status: 401,
+      code: 'UNAUTHENTICATED',
+    });
+  }
+  const smuggled = await closed.http('/graphql', {
+    headers: { 'content-type': 'application/json', 'content-length': 36 },
+    body: JSON.stringify({ query: QUERY }),
+  });
+  expect(smuggled.text).not.toContain('Shop 1');
+  expect((await closed.query('mutation { deleteShop(id: 1) }', {}, reader)).code).toBe('UNAUTHENTICATED');
+  expect((await closed.http('/graphql', { headers: { accept: 'text/html' } })).status).toBe(200);
+});

@@ -1,0 +1,73 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { BloomFilter } from '../../src/cache/bloom/bloom-filter.js';
+import { Floors } from '../../src/cache/freshness/floors.js';
+import { HotKeys } from '../../src/cache/read/hot-keys.js';
+import { opaqueIds } from '../../src/graphql/public-ids.js';
+import { range } from '../support/client.js';
+
+const SEEDED = { seed: 1 };
+
+test("a floor is never below its key's last change, however small the map", () => {
+  const changes = fc.array(
+    fc.option(fc.array(fc.constantFrom(...'abcdefghijklmnop'), { maxLength: 4 }), { freq: 20 }),
+    { size: 'medium' },
+  );
+  const property = fc.property(changes, fc.integer({ min: 1, max: 20 }), (log, capacity) => {
+    const floors = new Floors(capacity);
+    const lastChange = new Map([...'abcdefghijklmnop'].map((key) => [key, 0]));
+    log.forEach((keys, index) => {
+      floors.apply({ seq: index + 1, keys, deleted: false });
+      for (const key of keys ?? lastChange.keys()) lastChange.set(key, index + 1);
+      for (const [key, seq] of lastChange)
+        expect(floors.of(key) >= seq && floors.of(key) <= floors.applied).toBe(true);
+    });
+    for (const stamp of range(0, log.length)) {
+      const changed = [...lastChange].filter(([, seq]) => seq > stamp).map(([key]) => key);
+      expect(floors.keysChangedAfter(stamp)?.sort() ?? changed).toEqual(changed);
+    }
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('the Bloom filter never calls a key it was given absent', () => {
+  const property = fc.property(
+    fc.array(fc.string({ unit: 'grapheme' })),
+    fc.constantFrom(0.5, 0.01, 0.000_001),
+    (keys, rate) => {
+      const filter = BloomFilter.sizedFor(0, rate);
+      for (const key of keys) filter.add(key);
+      expect(keys.filter((key) => !filter.mayHold(key))).toEqual([]);
+    },
+  );
+  fc.assert(property, SEEDED);
+});
+
+test.each([0.03, 0.01, 0.001])('the Bloom filter keeps to an error rate of %d', (rate) => {
+  const filter = BloomFilter.sizedFor(100_000, rate);
+  for (const id of range(0, 100_000)) filter.add(`shop:${id}`);
+  const measured = range(100_000, 100_000).filter((id) => filter.mayHold(`shop:${id}`)).length / 100_000;
+  expect(measured).toBeLessThan(rate);
+  expect(measured).toBeGreaterThan(rate / 4);
+});
+
+test('a hot key is found among a flood of keys that are each read once', () => {
+  const hotKeys = new HotKeys();
+  for (const second of range(0, 3)) {
+    for (const n of range(second * 200_000, 200_000))
+      hotKeys.record(n % 20 === 0 ? 'shop:1' : `shop:cold${n}`);
+    hotKeys.tick();
+  }
+  expect(hotKeys.list().map(({ key }) => key)).toEqual(['shop:1']);
+});
+
+test('an opaque id decodes to its id, and under another secret or kind to nothing', () => {
+  const [ours, theirs] = [opaqueIds('one secret'), opaqueIds('another secret')];
+  const property = fc.property(fc.bigInt({ min: 1n, max: 2n ** 63n - 1n }), (id) => {
+    const encoded = ours.encode('shop', id);
+    expect(ours.decode('shop', encoded)).toBe(String(id));
+    expect(() => ours.decode('category', encoded)).toThrow('is not the id');
+    expect(() => theirs.decode('shop', encoded)).toThrow('is not the id');
+  });
+  fc.assert(property, SEEDED);
+});

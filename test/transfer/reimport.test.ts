@@ -1,0 +1,227 @@
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { range } from '../support/client.js';
+import { importer } from './importer.js';
+
+const { load, stored, exported, sql, head, empty } = await importer();
+
+const table = (header, ...rows) => [header, ...rows].join('\n');
+const numbered = (count) => table('id,name', ...range(1, count).map((id) => `${id},Shop ${id}`));
+
+test('a later file creates, updates and counts the missing, and an unchanged one writes nothing', async () => {
+  await load(table('id,name,city', '1,a,X', '2,b,X', '3,c,X'), { name: 'Shops-2026-06-28.csv' });
+  const later = table('id,name,city', '4,d,X', '2,b,', '1,a,X');
+  expect(await load(later, { name: 'shops_20260802 (1).csv' })).toMatchObject({
+    created: 1,
+    updated: 1,
+    unchanged: 1,
+    missing: 1,
+  });
+  expect(await sql`select external_id, version from shops order by id`.values()).toEqual([
+    ['1', 1],
+    ['2', 2],
+    ['3', 1],
+    ['4', 1],
+  ]);
+
+  const before = await head();
+  expect(await load(later)).toMatchObject({ created: 0, updated: 0, unchanged: 3 });
+  expect(await head()).toBe(before);
+});
+
+test('files with different names do not overwrite each other', async () => {
+  await load(numbered(2), { name: 'north.csv' });
+  expect(await load(numbered(2), { name: 'south.csv' })).toMatchObject({ created: 2, missing: 0 });
+});
+
+test('without ids, shops match on name and location, or name and address', async () => {
+  const file = (phone) =>
+    table(
+      'name,lat,lon,address,phone',
+      `Chain,1,1,,${phone}`,
+      'Chain,2,2,,',
+      'Chain,,,Quay,',
+      `Chain,,,Hill,${phone}`,
+      'Chain,2,2,,twin',
+    );
+  expect(await load(file('1'))).toMatchObject({
+    created: 5,
+    said: ['6 twin: it has no id, and the name and location of line 3'],
+  });
+  await sql`update shops set name = 'Renamed', latitude = 9 where id = 1`;
+  expect(await load(file('2'))).toMatchObject({ created: 0, updated: 2, unchanged: 3, missing: 0 });
+  expect((await stored())[0]).toEqual({ name: 'Renamed', latitude: 9, longitude: 1, phone: '2' });
+});
+
+test('an edit stands until the file changes that field, and both outcomes are reported', async () => {
+  const file = (...cells) => table('id,name,city,phone,note,wifi', ['1', ...cells]);
+  await load(file('a', 'X', '1', 'old', 'no'));
+  await sql`update shops set name = 'edited', phone = null, rating = 5, attributes = attributes || '{"note": "edited", "own": 1}'`;
+
+  const before = await head();
+  expect(await load(file('a', 'X', '1', 'old', 'no'))).toMatchObject({
+    unchanged: 1,
+    said: ['2 editKept: shop 1 keeps its edited "name", "phone", "attributes.note"'],
+  });
+  expect(await head()).toBe(before);
+
+  const { said } = await load(file('a', 'Y', '2', 'old', 'yes'));
+  expect(said[1]).toBe('2 editReplaced: the file changed "phone" of shop 1, which replaces an edit');
+  expect(await stored()).toEqual([
+    {
+      externalId: '1',
+      name: 'edited',
+      city: 'Y',
+      phone: '2',
+      rating: 5,
+      attributes: { note: 'edited', wifi: 'yes', own: 1 },
+    },
+  ]);
+  await load(file('b', 'Y', '3', 'new', 'yes'));
+  expect(await stored()).toMatchObject([{ name: 'b', phone: '3', attributes: { note: 'new', own: 1 } }]);
+});
+
+test('a column that the file lacks is left alone, and one in another letter case is the same', async () => {
+  await load(table('id,name,city,Note,other', '1,a,X,n,o'));
+  expect(await load(table('ID,NAME,NOTE', '1,a,n'))).toMatchObject({ unchanged: 1 });
+});
+
+test('a renamed category keeps its shops and its new name', async () => {
+  const file = table('id,name,category', '1,a,micro');
+  await load(file);
+  await sql`update categories set name = 'Microbrewery'`;
+  expect(await load(file)).toMatchObject({ unchanged: 1, categoriesCreated: 0 });
+});
+
+test('a dry run reports what a real one does, and writes nothing', async () => {
+  await load(numbered(3), { source: 's' });
+  const [file, options] = [
+    table('id,name,category', '1,Shop 1,', '2,changed,new', '9,added,newer'),
+    { source: 's', prune: true },
+  ];
+  const [before, shops] = [await head(), await stored()];
+  const dry = await load(file, { ...options, dryRun: true });
+  expect([await head(), await stored()]).toEqual([before, shops]);
+  expect(dry).toMatchObject({ created: 1, updated: 1, unchanged: 1, deleted: 1, categoriesCreated: 2 });
+  expect({ ...(await load(file, options)), onNote: null }).toEqual({ ...dry, onNote: null });
+});
+
+test('--prune deletes only from its source, and refuses a large or doubtful drop without --force', async () => {
+  await load(numbered(5), { source: 'other' });
+  await load(numbered(100), { source: 's' });
+  const prune = (content, options) => load(content, { source: 's', prune: true, ...options });
+  await expect(load(numbered(1), { prune: true })).rejects.toThrow('--prune needs --source');
+  await expect(prune(numbered(70))).rejects.toThrow('would delete 30 of 100 shops');
+  await expect(prune(`${numbered(99)}\n100,a,stray`)).rejects.toThrow('1 rejected records may be among them');
+  expect(await prune(`${numbered(97)}\n98,`)).toMatchObject({ rejected: 1, missing: 2, deleted: 2 });
+  expect(await prune(numbered(1), { force: true })).toMatchObject({ deleted: 97 });
+  expect(await stored()).toHaveLength(6);
+});
+
+test('--keep-ids refuses an id that is taken, and imports nothing', async () => {
+  await load(numbered(2), { source: 'a' });
+  await expect(load(table('id,name', '50,x', '2,y'), { keepIds: true })).rejects.toThrow(
+    '--keep-ids cannot keep it',
+  );
+  expect(await stored()).toHaveLength(2);
+});
+
+test('two imports at once do not add a shop twice', async () => {
+  const reports = await Promise.all(
+    ['a.csv', 'b.csv'].map((name) => load(table('name', ...range(0, 500)), { name, source: 's' })),
+  );
+  expect(reports.map(({ created }) => created).sort()).toEqual([0, 500]);
+});
+
+test('any shops export, re-import as unchanged, and move whole to an empty database, in every format', async () => {
+  const awkward = [
+    '=1+1',
+    "'=x",
+    '+44 1',
+    '-',
+    '@a',
+    '\t=x',
+    ' padded ',
+    'a,b',
+    'a;b',
+    'a|b',
+    '"q"',
+    '[1]',
+    'NULL',
+    '1.0',
+    '007',
+    'e\u0301',
+    'two\r\nlines',
+    '火锅',
+  ];
+  const text = fc.oneof(
+    fc.constantFrom(...awkward),
+    fc.string({ unit: 'grapheme', minLength: 1, maxLength: 8 }).filter((value) => /\S/.test(value)),
+  );
+  const maybe = (arbitrary) => fc.option(arbitrary, { freq: 3 });
+  const shop = fc.record({
+    ...{
+      name: maybe(text),
+      city: maybe(text),
+      phone: maybe(text),
+      source: maybe(fc.constantFrom('a', '=b')),
+      images: fc.array(text, { maxLength: 2 }),
+    },
+    latitude: maybe(fc.double({ min: -90, max: 90, noNaN: true }).map((degrees) => degrees + 0)),
+    avg_price: maybe(fc.constantFrom(0, 1.234, 1234.5, 1e21)),
+    attributes: maybe(
+      fc.dictionary(text, fc.oneof(text, fc.integer(), fc.constant({ nested: [null] })), {
+        minKeys: 1,
+        maxKeys: 2,
+        noNullPrototype: true,
+      }),
+    ),
+    category_ids: fc.shuffledSubarray([1, 2, 3]),
+    hasId: fc.boolean(),
+  });
+
+  const property = fc.asyncProperty(
+    fc.array(shop, { minLength: 20, maxLength: 20 }),
+    fc.constantFrom('csv', 'jsonl', 'geojson'),
+    async (shops, format) => {
+      await empty();
+      await sql`insert into categories (name) values ('plain'), ('Food, drink; more'), ('=formula')`;
+      const rows = shops.map((row, n) => ({
+        ...row,
+        longitude: row.latitude,
+        external_id: row.hasId ? `${n}.0` : null,
+      }));
+      const columns = sql(Object.keys(rows[0]).filter((column) => column !== 'hasId'));
+      await sql`insert into shops (${columns}) select ${columns} from json_populate_recordset(null::shops, ${JSON.stringify(rows)}::text::json)`;
+      await sql`update shops set name = 'edited' where id % 5 = 0`;
+
+      const [file, whole] = [await exported({ format }), await exported({ format: 'jsonl' })];
+      expect(await load(file)).toMatchObject({
+        created: 0,
+        updated: 0,
+        unchanged: 20,
+        missing: 0,
+        rejected: 0,
+        categoriesCreated: 0,
+      });
+      if (format === 'csv')
+        expect(
+          parse(file)
+            .flat()
+            .filter((cell) => /^\s*[=+\-@]/.test(cell) && Number.isNaN(Number(cell))),
+        ).toEqual([]);
+      await empty();
+      await load(file, { keepIds: true });
+      expect(await exported({ format: 'jsonl' })).toBe(whole);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('an export of one source has only its shops, and a misspelt source is refused', async () => {
+  await load(numbered(1200), { source: 'a' });
+  await load(numbered(3), { source: 'b' });
+  expect(JSON.parse(await exported({ format: 'geojson', source: 'a' })).features).toHaveLength(1200);
+  await expect(exported({ format: 'csv', source: 'c' })).rejects.toThrow('No shop has the source "c"');
+});
