@@ -4,10 +4,10 @@ import { chartOf } from './lib/chart.js';
 import { applyLoad } from './lib/load.js';
 import { cpuOf, figure, median, memoryOf, percentile, printTable } from './lib/measure.js';
 import { fillRedis, stackOf, startServer } from './lib/servers.js';
-import { WORKLOADS } from './lib/workloads.js';
+import { oneShop, WORKLOADS } from './lib/workloads.js';
 
 const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
-const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 6, 3];
+const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 8, 3];
 
 /** Breakwater against its peers. With no names it runs every workload and redraws the chart in the docs. */
 export default async function benchServers(outer, postgres, names) {
@@ -52,6 +52,7 @@ async function compare(scope, postgres, workload) {
   for (const [name, peer] of Object.entries(SERVERS)) {
     const server = await startServer(scope, stack, peer);
     const next = peer === 'bare' ? await withFixedAnswer(server, workload) : workload.start(1);
+    if (peer !== 'bare') await warmUp(server, workload);
     await applyLoad(server.url, next, WARM_UP_SECONDS);
     // A server is suspended between its turns, so that its background work takes nothing from the others.
     server.process.signal('SIGSTOP');
@@ -67,6 +68,12 @@ async function compare(scope, postgres, workload) {
     const [cpu, rate, p50, p99] = ['cpu', 'rate', 'p50', 'p99'].map((key) => median(of(key)));
     return { name, cpu, spread, rate, p50, p99, memory: memoryOf(server.process.pid) };
   });
+}
+
+/** Zipf's tail would take minutes to show up by chance. A million shops are never all warm. */
+async function warmUp(server, { shops }) {
+  let id = 0;
+  while (id < Math.min(shops, 10_000)) await applyLoad(server.url, () => oneShop(1 + (id++ % shops)), 0.5);
 }
 
 async function takeTurn({ server: { url, process }, next }) {

@@ -1,0 +1,50 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { testScope } from '../support/fixtures.js';
+import { scratchFolder } from '../support/processes.js';
+import { ROOT } from '../support/stack.js';
+import { runChaos } from './run.js';
+
+/** A copy of the built product with one piece of code replaced. Returns its command. */
+function mutant(scope, file, code, replacement) {
+  const root = scratchFolder(scope);
+  cpSync(join(ROOT, 'dist'), join(root, 'dist'), { recursive: true });
+  for (const name of ['node_modules', 'package.json', 'schema.graphql', 'drizzle', 'src'])
+    symlinkSync(join(ROOT, name), join(root, name));
+  const source = readFileSync(join(root, 'dist', file), 'utf8');
+  expect(source).toContain(code);
+  writeFileSync(join(root, 'dist', file), source.replace(code, replacement));
+  return join(root, 'dist/cli/main.js');
+}
+
+test('no stale read, hang or crash through every kind of fault', { timeout: 180_000 }, async () => {
+  const result = await runChaos(testScope(), { seed: 1, reads: 20_000 });
+  expect(result).toMatchObject({ stale: [], failures: [] });
+  expect(result.compared).toBeGreaterThan(10_000);
+  expect(result.writes).toBeGreaterThan(50);
+});
+
+test.each([
+  ['the stamp check', 'cache/read/tiers.js', 'entry.stamp >= floor', 'true'],
+  [
+    "the writer's wait",
+    'cache/freshness/lease.js',
+    '(now.slowestPeer ?? target.head) >= target.head',
+    'true',
+  ],
+])(
+  'the checker finds stale reads without %s',
+  { timeout: 120_000 },
+  async (_title, file, code, replacement) => {
+    const scope = testScope();
+    const cli = mutant(scope, file, code, replacement);
+    const { stale } = await runChaos(scope, {
+      seed: 1,
+      reads: 200_000,
+      cli,
+      faults: ['slow follower', 'slow fills'],
+    });
+    expect(stale).not.toEqual([]);
+  },
+);

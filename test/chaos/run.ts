@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { range } from '../support/client.js';
+import { startPostgres } from '../support/postgres.js';
+import { seeded } from '../support/random.js';
+import { startStack } from '../support/stack.js';
+import { Checker } from './checker.js';
+import { FAULTS } from './faults.js';
+import { SHOPS, trafficOf } from './traffic.js';
+
+const [READERS, WRITERS] = [24, 3];
+const EXPECTED_ERRORS = ['UNAVAILABLE', 'OVERLOADED', 'OUTCOME_UNKNOWN'];
+/** The deadline, the longest pause of a node, and a margin. */
+const HANG_MS = 10_000;
+const TIME_LIMIT_MS = 30 * 60_000;
+
+/**
+ * Reads, writes and faults on three nodes, until `reads` reads were answered and every fault has
+ * struck, or something went wrong. The seed fixes the choices. Their timing is the machine's.
+ */
+export async function runChaos(scope, { seed, reads, cli = undefined, faults = Object.keys(FAULTS) }) {
+  const postgres = await startPostgres(scope);
+  const stack = await startStack(scope, postgres.port, {
+    shops: SHOPS,
+    cli,
+    env: { CACHE_TTL: '20s', CACHE_MEMORY: '1MB' },
+  });
+  await stack.sql`insert into categories (name) values ('only')`;
+  await stack.sql`update shops set category_ids = '{1}' where id = 1`;
+  await Promise.all(range(0, 3).map(() => stack.addNode()));
+
+  const checker = new Checker();
+  const result = { reads: 0, writes: 0, refused: 0, faults: 0, stale: checker.stale, failures: [] };
+  const end = performance.now() + TIME_LIMIT_MS;
+  const goesOn = () =>
+    result.stale.length + result.failures.length === 0 &&
+    (result.reads < reads || result.faults < faults.length) &&
+    performance.now() < end;
+  const random = seeded(seed);
+  const traffic = trafficOf(random, checker, stack.sql);
+
+  async function send(operation) {
+    const node = random.pick(stack.nodes);
+    const isWrite = operation.startsWith('mutation');
+    const hang = setTimeout(() => result.failures.push(`No answer to ${operation}`), HANG_MS);
+    const response = await (isWrite ? node.admin(operation) : node.query(operation)).catch((error) => ({
+      error,
+    }));
+    clearTimeout(hang);
+    if (response.data && !response.json.errors) {
+      result[isWrite ? 'writes' : 'reads']++;
+      return response.data;
+    }
+    result.refused++;
+    const isExpected = response.error
+      ? node.killed
+      : response.json.errors.every(({ extensions }) => EXPECTED_ERRORS.includes(extensions.code));
+    if (!isExpected)
+      result.failures.push(
+        `${operation} gave ${response.error ?? response.text}\n${node.process.stderr.slice(-1000)}`,
+      );
+  }
+
+  async function client(operations, pauseMs) {
+    while (goesOn()) {
+      await random.pick(operations)(send);
+      if (pauseMs) await sleep(pauseMs);
+    }
+  }
+
+  async function strike() {
+    const { pick, below, next } = seeded(seed + 1);
+    for (let round = []; goesOn(); result.faults++) {
+      if (round.length === 0) round = faults.map((name) => [next(), name]).sort();
+      await sleep(300 + below(700));
+      await FAULTS[round.pop()[1]]({ stack, postgres, node: pick(stack.nodes), ms: 200 + below(1500) });
+    }
+  }
+
+  await Promise.all([
+    ...range(0, READERS).map(() => client(traffic.reads)),
+    ...range(0, WRITERS).map(() => client(traffic.writes, 20)),
+    strike(),
+  ]);
+  return { ...result, compared: checker.compared };
+}

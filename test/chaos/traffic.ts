@@ -1,0 +1,103 @@
+export const SHOPS = 2000;
+
+/** A shop that the run creates is first unborn, then alive, then deleted. */
+const [UNBORN, ALIVE, DELETED] = [0, 1, 2];
+
+/** The kinds of read and write. Each takes a function that sends an operation and gives its data, or nothing on an error. */
+export function trafficOf(random, checker, sql) {
+  const { below, chance } = random;
+  const anyShop = () => 1 + below(chance(0.7) ? 8 : SHOPS);
+  const mortals = { newest: SHOPS, alive: [], doomed: new Set() };
+  let created = 0;
+
+  async function read(send, query, facts, valuesOf) {
+    const check = checker.begin(facts);
+    const data = await send(query);
+    if (data) check(valuesOf(data));
+  }
+
+  const reads = [
+    (send) => {
+      const id = anyShop();
+      return read(send, `{ shop(id: ${id}) { version } }`, [`shop ${id}`], ({ shop }) => [shop?.version]);
+    },
+    (send) => {
+      const ids = [anyShop(), anyShop(), 1];
+      const facts = [...ids.map((id) => `shop ${id}`), 'category'];
+      return read(send, `{ shops(ids: [${ids}]) { version categories { sort } } }`, facts, ({ shops }) => [
+        ...shops.map((shop) => shop?.version),
+        shops[2]?.categories[0].sort,
+      ]);
+    },
+    // Around the newest id, so that ids are asked for both before and after they exist.
+    (send) => {
+      const id = Math.max(mortals.newest + 2 - below(8), SHOPS + 1);
+      const absent = () => (mortals.doomed.has(id) ? DELETED : UNBORN);
+      return read(send, `{ shop(id: ${id}) { id } }`, [`life of ${id}`], ({ shop }) => [
+        shop ? ALIVE : absent(),
+      ]);
+    },
+    (send) => {
+      const query =
+        '{ searchShops(filter: { source: "kept" }) { totalCount } top: searchShops(orderBy: REVIEWS_DESC, first: 1) { edges { node { reviewCount } } } }';
+      return read(send, query, ['count', 'most reviews'], ({ searchShops, top }) => [
+        searchShops.totalCount,
+        top.edges[0].node.reviewCount ?? 0,
+      ]);
+    },
+  ];
+
+  let ticket = 0;
+  const update = async (send) => {
+    const id = anyShop();
+    const data = await send(
+      `mutation { updateShop(id: ${id}, input: { soldCount: ${++ticket} }) { version } }`,
+    );
+    if (data) checker.acknowledge(`shop ${id}`, data.updateShop.version);
+  };
+  const writes = [
+    update,
+    update,
+    update,
+    async (send) => {
+      const data = await send('mutation { createShop(input: { name: "mortal" }) { id } }');
+      if (!data) return;
+      const id = Number(data.createShop.id);
+      checker.acknowledge(`life of ${id}`, ALIVE);
+      mortals.newest = Math.max(mortals.newest, id);
+      mortals.alive.push(id);
+    },
+    async (send) => {
+      if (mortals.alive.length < 2) return;
+      const id = mortals.alive.shift();
+      mortals.doomed.add(id);
+      if (await send(`mutation { deleteShop(id: ${id}) }`)) checker.acknowledge(`life of ${id}`, DELETED);
+    },
+    async (send) => {
+      const reviews = ++ticket;
+      if (
+        !(await send(
+          `mutation { createShop(input: { name: "x", source: "kept", reviewCount: ${reviews} }) { id } }`,
+        ))
+      )
+        return;
+      checker.acknowledge('count', ++created);
+      checker.acknowledge('most reviews', reviews);
+    },
+    async () => {
+      const id = anyShop();
+      const [shop] =
+        await sql`update shops set sold_count = ${++ticket} where id = ${id} returning version`.catch(
+          () => [],
+        );
+      if (shop) checker.acknowledgeAfterLease(`shop ${id}`, shop.version);
+    },
+    // The increment is done in SQL so that it only rises. The mutation then acknowledges it.
+    async (send) => {
+      await sql`update categories set sort = sort + 1`.catch(() => {});
+      const data = await send('mutation { updateCategory(id: 1, input: {}) { sort } }');
+      if (data) checker.acknowledge('category', data.updateCategory.sort);
+    },
+  ];
+  return { reads, writes };
+}
