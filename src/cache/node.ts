@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { unavailable } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { traced } from '../base/tracing.js';
@@ -76,13 +77,13 @@ export class Node implements Services {
     return traced('breakwater.write', {}, async () => {
       let started = false;
       const commit = this.shield.run('write', (db) => {
-        if (performance.now() >= end) throw this.shield.shed();
+        if (performance.now() >= end) throw tooLate();
         started = true;
         return work(db);
       });
       let cleanUp: Promise<unknown> | undefined;
       try {
-        const late = (): Error => (started ? outcomeUnknown() : this.shield.shed());
+        const late = (): Error => (started ? outcomeUnknown() : tooLate());
         const result = await within(end - performance.now(), commit, late);
         cleanUp = afterCommit?.(result);
         return result;
@@ -121,4 +122,8 @@ export class Node implements Services {
     this.floors = history.floors;
     for (const table of this.filtered) filters.add(table);
   }
+}
+
+function tooLate(): Error {
+  return unavailable('The deadline passed before the write could begin, so nothing was written.');
 }

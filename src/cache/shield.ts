@@ -70,7 +70,7 @@ export class Shield {
     return this.database.open({ connections, timeout: this.tuning.deadline });
   }
 
-  shed(): BreakwaterError {
+  private shed(): BreakwaterError {
     this.stats.shed++;
     return new BreakwaterError('OVERLOADED', 'Too many queries are waiting for the database.', {
       retryAfter: 1,

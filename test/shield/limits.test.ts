@@ -146,6 +146,15 @@ describe('behind a trusted proxy', async () => {
     expectLimited(await a.http('/', { headers: { ...from('203.0.113.6'), ...AS_ADMIN } }), 'ban');
   });
 
+  test('guesses still count while a client is banned for missing ids', async () => {
+    await askFor(a, range(1000, 25), from('203.0.113.8'));
+    const guess = async (authorization) =>
+      (await a.shop(1, { ...from('203.0.113.8'), authorization })).status;
+    expect(await guess(AS_ADMIN.authorization)).toBe(200);
+    for (const n of range(0, 5)) await guess(`Bearer guess${n}`);
+    expect(await guess(AS_ADMIN.authorization)).toBe(429);
+  });
+
   test('memory hits wait for no Redis call, and limits hold without Redis', async () => {
     a.toRedis.freeze();
     const errors = await a.metric('redis_errors_total');
@@ -171,6 +180,14 @@ test('behind an unconfigured proxy an abuser cannot hide, nor lock others out of
   expect(queries).toBe(0);
   await node.must('mutation { liftBan(client: "127.0.0.1") }');
   expect(await node.name(3)).toBe('Shop 3');
+
+  // A ban for wrong tokens hits wrong tokens only, and is no way around the other limits.
+  const wrong = { authorization: 'Bearer wrong' };
+  for (const _ of range(0, 5)) await node.shop(1, wrong);
+  expectLimited(await node.shop(1, wrong), 'ban');
+  expect(await node.name(4)).toBe('Shop 4');
+  for (const _ of range(0, 50)) await node.name(1);
+  expectLimited(await node.shop(5), 'requests');
 });
 
 test.each([

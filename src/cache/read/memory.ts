@@ -15,11 +15,11 @@ export class Memory {
   constructor(private readonly maxBytes: number) {}
 
   get entries(): number {
-    return [...this.sources.values()].reduce((sum, entries) => sum + entries.size, 0);
+    return this.total('size');
   }
 
   get bytes(): number {
-    return [...this.sources.values()].reduce((sum, entries) => sum + entries.calculatedSize, 0);
+    return this.total('calculatedSize');
   }
 
   /** By id. Entries are added through `add`. */
@@ -42,5 +42,11 @@ export class Memory {
     while (this.bytes > this.maxBytes) {
       [...this.sources.values()].reduce((a, b) => (b.calculatedSize > a.calculatedSize ? b : a)).pop();
     }
+  }
+
+  private total(measure: 'size' | 'calculatedSize'): number {
+    let total = 0;
+    for (const entries of this.sources.values()) total += entries[measure];
+    return total;
   }
 }

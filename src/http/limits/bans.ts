@@ -24,6 +24,8 @@ export class Bans implements BanList {
   constructor(
     private readonly redis: RedisLink | undefined,
     private readonly banMs: number,
+    /** Called when this node makes a ban or hears of one. */
+    private readonly onBan: (client: string) => void,
   ) {}
 
   of(client: string): Ban | undefined {
@@ -38,6 +40,7 @@ export class Bans implements BanList {
     const ban = { client, reason, until: new Date(Date.now() + this.banMs) };
     this.bans.set(client, ban);
     this.unsent.add(ban);
+    this.onBan(client);
   }
 
   /** The bans as this node knows them. */
@@ -74,6 +77,7 @@ export class Bans implements BanList {
     if (!listed) return;
 
     for (const ban of sent) this.unsent.delete(ban);
+    const earlier = this.bans;
     this.bans = new Map();
     for (let index = 0; index < listed.length; index += 2) {
       const [reason, client = ''] = String(listed[index]).split(' ') as [BanReason, string?];
@@ -81,6 +85,7 @@ export class Bans implements BanList {
         this.bans.set(client, { client, reason, until: new Date(Number(listed[index + 1])) });
     }
     for (const ban of this.unsent) this.bans.set(ban.client, ban);
+    for (const client of this.bans.keys()) if (!earlier.has(client)) this.onBan(client);
   }
 
   private forget(client: string): void {

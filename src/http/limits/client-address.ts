@@ -24,7 +24,7 @@ export function clientAddresses(
     const peer = req.socket.remoteAddress ?? '::';
     // Some load balancers append the client's port.
     const forwarded = proxyAddr(req, isProxy).replace(/^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/, '$1$2');
-    const address = isIP(forwarded) ? forwarded : peer;
+    const address = isIP(forwarded) && ipaddr.isValid(forwarded) ? forwarded : peer;
     return { name: nameOf(address), shared: address === peer && isProxy(peer, 0) };
   };
 }

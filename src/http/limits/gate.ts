@@ -3,7 +3,7 @@ import { BreakwaterError } from '../../base/errors.js';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
 import type { RedisLink } from '../../cache/index.js';
-import type { BanReason } from '../../graphql/generated.js';
+import type { Ban, BanReason } from '../../graphql/generated.js';
 import { Auth, type Role } from '../auth.js';
 import type { HttpOptions } from '../options.js';
 import { Bans } from './bans.js';
@@ -11,6 +11,11 @@ import { type ClientAddress, clientAddresses } from './client-address.js';
 import { Usage, type Window } from './usage.js';
 
 const EXCHANGE_MS = 500;
+
+const HABITS: Record<BanReason, string> = {
+  MISSING_IDS: 'asking for ids that do not exist',
+  WRONG_TOKENS: 'sending wrong tokens',
+};
 
 export interface Admission {
   readonly role: Role;
@@ -36,8 +41,9 @@ export class Gate {
     private readonly logger: Logger,
   ) {
     this.auth = new Auth(options);
-    this.bans = new Bans(redis, options.limits?.banMs ?? 0);
     this.usage = new Usage(redis);
+    // A ban settles the account, so that a client starts afresh when it ends or is lifted.
+    this.bans = new Bans(redis, options.limits?.banMs ?? 0, (client) => this.usage.reset(client));
     this.addressOf = clientAddresses(options.trustProxy);
     this.stop = repeat(
       EXCHANGE_MS,
@@ -51,26 +57,25 @@ export class Gate {
     const { limits } = this.options;
     if (!limits) return { role };
     const { name, shared } = this.addressOf(req);
-
     const ban = this.bans.of(name);
-    if (ban) {
-      this.usage.reset(name);
-      // A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work.
-      const applies = ban.reason === 'WRONG_TOKENS' ? !shared || role === 'wrong' : role !== 'admin';
-      const habit =
-        ban.reason === 'WRONG_TOKENS' ? 'sending wrong tokens' : 'asking for ids that do not exist';
-      const penalty = (): BreakwaterError =>
-        limited('ban', `This client is banned for ${habit}.`, ban.until.getTime() - Date.now());
-      if (applies) return { role, penalty: penalty(), cachedOnly: shared && role !== 'wrong' };
+    // On a shared address a ban for wrong tokens is the milder one, and must not replace the other.
+    if (role === 'wrong' && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
+      const window = this.usage.of(name, now);
+      this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
+      if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
+    }
+    if (ban && applies(ban, role, shared)) {
+      const penalty = limited(
+        'ban',
+        `This client is banned for ${HABITS[ban.reason]}.`,
+        ban.until.getTime() - Date.now(),
+      );
+      return { role, penalty, cachedOnly: shared && role !== 'wrong' };
     }
     if (role === 'admin') return { role };
 
     const window = this.usage.of(name, now);
     this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
-    if (role === 'wrong') {
-      this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
-      if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
-    }
     if (window.totals.requests <= limits.requestsPerMinute) return { role, window };
     const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
     return { role, window, penalty: limited('requests', message, window.endsAt - now), cachedOnly: shared };
@@ -91,8 +96,12 @@ export class Gate {
   private ban(client: string, reason: BanReason): void {
     if (this.bans.of(client)?.reason !== reason) this.logger.warn({ client, reason }, 'client banned');
     this.bans.add(client, reason);
-    this.usage.reset(client);
   }
+}
+
+/** A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work. */
+function applies({ reason }: Ban, role: Role, shared: boolean): boolean {
+  return reason === 'WRONG_TOKENS' ? !shared || role === 'wrong' : role !== 'admin';
 }
 
 function limited(limit: string, message: string, waitMs: number): BreakwaterError {
