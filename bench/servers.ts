@@ -2,12 +2,14 @@ import { writeFileSync } from 'node:fs';
 import { Scope } from '../test/support/processes.js';
 import { chartOf } from './lib/chart.js';
 import { applyLoad } from './lib/load.js';
-import { cpuOf, figure, median, memoryOf, percentile, printTable } from './lib/measure.js';
+import { cpuOf, figure, median, memoryOf, percentile, printTable, watchSteal } from './lib/measure.js';
 import { fillRedis, stackOf, startServer } from './lib/servers.js';
 import { oneShop, WORKLOADS } from './lib/workloads.js';
 
 const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
 const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 8, 3];
+/** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
+const [CALM_STEAL, TRIES] = [0.02, 3];
 
 /** Breakwater against its peers. With no names it runs every workload and redraws the chart in the docs. */
 export default async function benchServers(outer, postgres, names) {
@@ -22,6 +24,9 @@ export default async function benchServers(outer, postgres, names) {
     const [ours, mercurius, , bare] = results;
     console.log(
       `\n${workload.title}: ${figure(mercurius.cpu / ours.cpu, 2)}x Mercurius, at ${figure(ours.cpu / bare.cpu, 2)}x the CPU of the limit`,
+    );
+    console.log(
+      `Worst steal in a counted turn: ${figure(100 * Math.max(...results.map(({ steal }) => steal)))}%`,
     );
     printTable(
       ['Server', 'CPU µs', 'Range', 'Requests/s', 'p50 ms', 'p99 ms', 'Peak MB'],
@@ -66,7 +71,16 @@ async function compare(scope, postgres, workload) {
     const of = (key) => rounds.map((round) => round[key]);
     const spread = `${figure(Math.min(...of('cpu')))}–${figure(Math.max(...of('cpu')))}`;
     const [cpu, rate, p50, p99] = ['cpu', 'rate', 'p50', 'p99'].map((key) => median(of(key)));
-    return { name, cpu, spread, rate, p50, p99, memory: memoryOf(server.process.pid) };
+    return {
+      name,
+      cpu,
+      spread,
+      steal: Math.max(...of('steal')),
+      rate,
+      p50,
+      p99,
+      memory: memoryOf(server.process.pid),
+    };
   });
 }
 
@@ -79,11 +93,21 @@ async function warmUp(server, { shops }) {
 async function takeTurn({ server: { url, process }, next }) {
   process.signal('SIGCONT');
   await applyLoad(url, next, 1);
-  const cpuBefore = cpuOf(process.pid);
-  const latencies = await applyLoad(url, next, SECONDS);
-  const cpu = (cpuOf(process.pid) - cpuBefore) / latencies.length;
+  const tries = [];
+  while (tries.length < TRIES && !tries.some(({ steal }) => steal <= CALM_STEAL)) {
+    const [cpuBefore, stolen] = [cpuOf(process.pid), watchSteal()];
+    const latencies = await applyLoad(url, next, SECONDS);
+    const cpu = (cpuOf(process.pid) - cpuBefore) / latencies.length;
+    tries.push({
+      cpu,
+      steal: stolen(),
+      rate: latencies.length / SECONDS,
+      p50: median(latencies),
+      p99: percentile(latencies, 99),
+    });
+  }
   process.signal('SIGSTOP');
-  return { cpu, rate: latencies.length / SECONDS, p50: median(latencies), p99: percentile(latencies, 99) };
+  return tries.sort((a, b) => a.steal - b.steal)[0];
 }
 
 /** The bare server gets the same requests, and gives one typical answer to all of them. */

@@ -37,3 +37,13 @@ export function printTable(headings, rows) {
     `\n${[headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`,
   );
 }
+
+/** Returns a function that gives the share of the machine's time since this call that its host gave to others. */
+export function watchSteal() {
+  const read = () => readFileSync('/proc/stat', 'utf8').split(/\s+/).slice(1, 9).map(Number);
+  const before = read();
+  return () => {
+    const spent = read().map((ticks, index) => ticks - before[index]);
+    return spent[7] / spent.reduce((sum, ticks) => sum + ticks);
+  };
+}

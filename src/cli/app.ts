@@ -3,7 +3,7 @@ import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
-import { startApollo } from '../graphql/apollo.js';
+import { GraphqlServer } from '../graphql/graphql-server.js';
 import { opaqueIds, plainIds } from '../graphql/public-ids.js';
 import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
 import { Gate } from '../http/limits/gate.js';
@@ -48,8 +48,8 @@ export async function startApp(settings: Settings, database: Database, logger: L
   const responses = new ResponseCache(cache, textBytes);
   metrics.watch({ cache, responses, bans: gate.bans });
 
-  const apollo = await startApollo(logger, textBytes);
-  const graphql = new GraphqlEndpoint(apollo, services, gate, responses, metrics, options, logger);
+  const graphqlServer = await GraphqlServer.start(logger, textBytes);
+  const graphql = new GraphqlEndpoint(graphqlServer, services, gate, responses, metrics, options, logger);
   const status = new StatusPage(cache, gate, metrics);
   const server = new HttpServer(
     { graphql, status, metrics, cache, corsOrigins: options.corsOrigins },
@@ -57,7 +57,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   );
   const close = async (): Promise<void> => {
     gate.stop();
-    await apollo.stop();
+    await graphqlServer.stop();
     await cache.close();
   };
 

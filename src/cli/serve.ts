@@ -2,17 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { addSampleShops } from '../catalog/samples.js';
 import { startApp } from './app.js';
 import { openDatabase } from './database.js';
 import { createLogger } from './logger.js';
 import { type PrivateRedis, startPrivateRedis } from './private-redis.js';
 import type { Settings } from './settings.js';
+import { tuneV8 } from './tune-v8.js';
 
 export async function serve(given: Settings): Promise<void> {
-  // Where memory is plentiful V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=60');
+  tuneV8();
   const logger = createLogger(given);
   const { database } = await openDatabase(given, addSampleShops);
   const redis = database.embedded && !given.REDIS_URL ? await startPrivateRedis() : undefined;

@@ -2,13 +2,13 @@ import { ApolloServer, type ApolloServerOptionsWithGateway } from '@apollo/serve
 import { unwrapResolverError } from '@apollo/server/errors';
 import { ApolloServerPluginCacheControlDisabled } from '@apollo/server/plugin/disabled';
 import { ApolloServerPluginLandingPageLocalDefault } from '@apollo/server/plugin/landingPage/default';
-import type { FormattedExecutionResult, GraphQLFormattedError } from 'graphql';
+import type { ExecutionResult, GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
 import { describeError } from '../db/errors.js';
 import type { Context } from './context.js';
 import { toByteString } from './execution/byte-string.js';
-import { documentBytes, Executor, type Operation, WrittenData } from './execution/executor.js';
+import { documentBytes, type Operation, WrittenData } from './execution/executor.js';
 import { shapeRule } from './execution/shape-rule.js';
 import { LIMITS } from './limits.js';
 import { schema } from './schema.js';
@@ -30,12 +30,15 @@ export const SANDBOX_EXAMPLE = `query FirstShops {
 }`;
 
 type Gateway = ApolloServerOptionsWithGateway<Context>['gateway'];
+type Execute<C> = (operation: Operation & { context: C }) => Promise<ExecutionResult<unknown>>;
 
 /** Apollo speaks the protocol: parsing, validation, batches, persisted queries, CSRF checks and content types. */
-export async function startApollo(logger: Logger, memoBytes: number): Promise<ApolloServer<Context>> {
-  const executor = new Executor(schema, memoBytes);
-  const apollo = new ApolloServer<Context>({
-    gateway: asGateway(executor),
+export async function startApollo<C extends Context>(
+  logger: Logger,
+  execute: Execute<C>,
+): Promise<ApolloServer<C>> {
+  const apollo = new ApolloServer<C>({
+    gateway: asGateway(execute),
     allowBatchedHttpRequests: true,
     introspection: true,
     includeStacktraceInErrorResponses: false,
@@ -65,20 +68,20 @@ export async function startApollo(logger: Logger, memoBytes: number): Promise<Ap
 }
 
 /** A gateway is Apollo's hook for replacing its executor. */
-function asGateway(executor: Executor): Gateway {
+function asGateway<C>(execute: Execute<C>): Gateway {
   return {
     onSchemaLoadOrUpdate(announce) {
       announce({ apiSchema: schema, coreSupergraphSdl: '' });
       return () => {};
     },
     load: async () => ({
-      executor: (request) => executor.execute(request as unknown as Operation) as Promise<never>,
+      executor: (request) => execute(request as unknown as Operation & { context: C }) as Promise<never>,
     }),
     stop: async () => {},
   };
 }
 
-function stringifyResult(result: FormattedExecutionResult): string {
+export function stringifyResult(result: { data?: unknown; extensions?: object | undefined }): string {
   if (!(result.data instanceof WrittenData)) return toByteString(JSON.stringify(result));
   const extensions = result.extensions ? `,"extensions":${JSON.stringify(result.extensions)}` : '';
   return `{"data":${result.data.json}${extensions}}`;

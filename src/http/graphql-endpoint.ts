@@ -1,10 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { type ApolloServer, HeaderMap } from '@apollo/server';
+import { HeaderMap } from '@apollo/server';
 import { BreakwaterError } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import { traced } from '../base/tracing.js';
 import { describeError } from '../db/errors.js';
-import { type Context, createContext, type Services } from '../graphql/context.js';
+import { createContext, type Services } from '../graphql/context.js';
+import type { GraphqlServer } from '../graphql/graphql-server.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
 import type { Admission, Gate } from './limits/gate.js';
 import type { Metrics } from './metrics.js';
@@ -35,7 +36,7 @@ export class GraphqlEndpoint {
   private readonly turn = new Turn();
 
   constructor(
-    private readonly apollo: ApolloServer<Context>,
+    private readonly graphql: GraphqlServer,
     private readonly services: Services,
     private readonly gate: Gate,
     private readonly responses: ResponseCache,
@@ -95,15 +96,11 @@ export class GraphqlEndpoint {
       operations: Array.isArray(parsed) ? parsed.length : 1,
       startedAt,
     });
-    const response = await this.apollo.executeHTTPGraphQLRequest({
-      httpGraphQLRequest: {
-        method: req.method ?? '',
-        headers,
-        search: req.url?.slice('/graphql'.length) ?? '',
-        body: parsed,
-      },
-      context: async () => context,
-    });
+    const search = req.url?.slice('/graphql'.length) ?? '';
+    const response = await this.graphql.execute(
+      { method: req.method ?? '', headers, search, body: parsed },
+      context,
+    );
 
     const revalidates = req.method === 'GET' || isPersistedQuery(parsed);
     const revalidation = { maxAge: this.options.maxAge, authorized: req.headers.authorization !== undefined };

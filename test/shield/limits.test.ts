@@ -146,6 +146,11 @@ describe('behind a trusted proxy', async () => {
     expectLimited(await a.http('/', { headers: { ...from('203.0.113.6'), ...AS_ADMIN } }), 'ban');
   });
 
+  test('malformed ids count as missing', async () => {
+    for (const n of range(0, 20)) await a.shop(`guess${n}`, from('203.0.113.10'));
+    expect(await status(a, '203.0.113.10')).toBe(429);
+  });
+
   test('guesses still count while a client is banned for missing ids', async () => {
     await askFor(a, range(1000, 25), from('203.0.113.8'));
     const guess = async (authorization) =>

@@ -1,5 +1,5 @@
 const COUNTERS = 1024;
-const SAMPLES_PER_SECOND = 10_000;
+const SAMPLES_PER_SECOND = 5000;
 const MAX_HOT_KEYS = 100;
 /** In samples, which on a quiet node are all its reads. Fewer could be chance. */
 const HOT_PER_SECOND = 5;

@@ -10,7 +10,7 @@ import {
 } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { overLimit } from '../../base/errors.js';
-import type { Context } from '../context.js';
+import { type Context, Tally } from '../context.js';
 import { LIMITS } from '../limits.js';
 import { costOf } from './cost.js';
 import { compileWriter, type Run, type Writer } from './json-writer.js';
@@ -27,7 +27,7 @@ export interface Operation {
   readonly queryHash: string;
   /** Absent when the request's operation name matches nothing. */
   readonly operation: OperationDefinitionNode | undefined;
-  readonly request: { operationName?: string; variables?: Variables };
+  readonly request: { operationName?: string | null; variables?: Variables | null };
   readonly context: Context;
 }
 
@@ -78,9 +78,10 @@ export class Executor {
     context,
   }: Operation): Promise<ExecutionResult<unknown>> {
     const { schema } = this;
-    const { operationName, variables: variableValues = {} } = request;
-    const reference = async (): Promise<ExecutionResult> =>
-      execute({ schema, document, operationName, variableValues, contextValue: context });
+    const { operationName } = request;
+    const variableValues = request.variables ?? {};
+    const reference = async (contextValue: Context = context): Promise<ExecutionResult> =>
+      execute({ schema, document, operationName, variableValues, contextValue });
 
     if (!operation || !schema.getRootType(operation.operation)) return reference();
     if (operation.operation !== OperationTypeNode.QUERY) context.tally.mutates = true;
@@ -115,8 +116,8 @@ export class Executor {
 
     const run: Run = { variables, failed: false };
     const json = await plan.writer(undefined, context, run);
-    // The loaders remember their answers and their errors, so running again costs no I/O.
-    return run.failed ? reference() : { data: new WrittenData(json) };
+    // The loaders remember their answers and their errors, so running again costs no I/O. Its ids are counted already.
+    return run.failed ? reference({ ...context, tally: new Tally(1) }) : { data: new WrittenData(json) };
   }
 
   private plan(

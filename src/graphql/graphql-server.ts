@@ -1,0 +1,86 @@
+import {
+  type ApolloServer,
+  HeaderMap,
+  type HTTPGraphQLRequest,
+  type HTTPGraphQLResponse,
+} from '@apollo/server';
+import type { ExecutionResult } from 'graphql';
+import type { Logger } from '../base/log.js';
+import { startApollo, stringifyResult } from './apollo.js';
+import type { Context } from './context.js';
+import { Executor, type Operation } from './execution/executor.js';
+import { schema } from './schema.js';
+import { VettedOperations } from './vetted-operations.js';
+
+/** What passes between this class and Apollo's call of the executor, for a request of one operation. */
+interface Handover {
+  operation?: Operation;
+  result?: ExecutionResult<unknown>;
+}
+
+type ApolloContext = Context & { handover: Handover };
+
+/** Apollo decides on every kind of request, and words every error. A kind that it has accepted runs without asking again. */
+export class GraphqlServer {
+  private readonly vetted = new VettedOperations();
+
+  private constructor(
+    private readonly apollo: ApolloServer<ApolloContext>,
+    private readonly executor: Executor,
+  ) {}
+
+  static async start(logger: Logger, memoBytes: number): Promise<GraphqlServer> {
+    const executor = new Executor(schema, memoBytes);
+    const apollo = await startApollo<ApolloContext>(logger, async (operation) => {
+      const { handover } = operation.context;
+      handover.operation = operation;
+      return handover.result ?? executor.execute(operation);
+    });
+    return new GraphqlServer(apollo, executor);
+  }
+
+  async execute(request: HTTPGraphQLRequest, context: Context): Promise<HTTPGraphQLResponse> {
+    const key = VettedOperations.keyOf(request);
+    const vetted = key === undefined ? undefined : this.vetted.get(key);
+    const handover: Handover = {};
+    if (vetted) {
+      const { document, queryHash, operation, contentType } = vetted;
+      const result = await this.executor.execute({
+        document,
+        queryHash,
+        operation,
+        request: request.body as Operation['request'],
+        context,
+      });
+      if (!result.errors) {
+        return {
+          headers: new HeaderMap().set('content-type', contentType),
+          body: { kind: 'complete', string: stringifyResult(result) },
+        };
+      }
+      // Apollo is given this result to word, so that nothing runs twice.
+      handover.result = result;
+    }
+
+    const response = await this.apollo.executeHTTPGraphQLRequest({
+      httpGraphQLRequest: request,
+      context: async () => ({ ...context, handover }),
+    });
+    const contentType = response.headers.get('content-type');
+    if (
+      key !== undefined &&
+      !vetted &&
+      handover.operation &&
+      contentType &&
+      (response.status ?? 200) === 200
+    ) {
+      const { document, queryHash, operation } = handover.operation;
+      this.vetted.set(key, { document, queryHash, operation, contentType });
+    }
+    return response;
+  }
+
+  stop(): Promise<void> {
+    return this.apollo.stop();
+  }
+}
