@@ -1,6 +1,7 @@
 import { ADMIN_TOKEN, range } from '../../test/support/client.js';
+import { dropSearchIndexes } from '../../test/support/postgres.js';
 import { serve, startStack } from '../../test/support/stack.js';
-import { dropSearchIndexes, insertShops } from './shops.js';
+import { insertShops } from './shops.js';
 import { manyShops } from './workloads.js';
 
 /** Breakwater's defaults, except that one client may make any number of requests. They are still counted. */

@@ -55,13 +55,6 @@ export async function insertShops(sql, count) {
   await sql`vacuum analyze shops`;
 }
 
-/** For benchmarks that never search. These indexes are most of the time that a large insert takes. */
-export async function dropSearchIndexes(sql) {
-  const indexes =
-    await sql`select indexname from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
-  for (const { indexname } of indexes) await sql`drop index ${sql(indexname)}`;
-}
-
 /** Draws ids with probability 1/rank. The popular ones are scattered over the table. */
 export function zipf(count, random) {
   const cumulative = new Float64Array(count);

@@ -39,7 +39,7 @@ export function trafficOf(random, checker, sql) {
     },
     (send) => {
       const query =
-        '{ searchShops(filter: { source: "kept" }) { totalCount } top: searchShops(orderBy: REVIEWS_DESC, first: 1) { edges { node { reviewCount } } } }';
+        '{ searchShops(filter: { source: "kept" }) { totalCount } top: searchShops(orderBy: REVIEWS_DESC) { edges { node { reviewCount } } } }';
       return read(send, query, ['count', 'most reviews'], ({ searchShops, top }) => [
         searchShops.totalCount,
         top.edges[0].node.reviewCount ?? 0,

@@ -76,3 +76,10 @@ export async function createDatabase(scope, port, template = 'migrated') {
   scope.defer(() => asSuperuser(port, `drop database ${name} with (force)`).catch(() => {}));
   return name;
 }
+
+/** For a large table that is never searched. These indexes are most of the time that a large insert takes. */
+export async function dropSearchIndexes(sql) {
+  const indexes =
+    await sql`select indexname from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
+  for (const { indexname } of indexes) await sql`drop index ${sql(indexname)}`;
+}
