@@ -12,7 +12,7 @@ import type { Metrics } from './metrics.js';
 import type { HttpOptions } from './options.js';
 import { refuse } from './reply.js';
 import { parseBody, readBody } from './request-body.js';
-import { ResponseCache } from './response-cache.js';
+import type { RequestKey, ResponseCache } from './response-cache.js';
 import { Turn } from './turn.js';
 
 const NEEDS_TOKEN = new BreakwaterError(
@@ -64,7 +64,7 @@ export class GraphqlEndpoint {
 
   private answer(exchange: Exchange, body: Buffer): void {
     // An admin's answer may hold private data. It is never kept, so it can reach no one else.
-    const key = exchange.admission.role === 'admin' ? undefined : ResponseCache.keyOf(exchange.req, body);
+    const key = exchange.admission.role === 'admin' ? undefined : this.responses.keyOf(exchange.req, body);
     const cached = key === undefined ? undefined : this.responses.get(key);
     if (cached) {
       this.send(exchange, cached);
@@ -82,7 +82,7 @@ export class GraphqlEndpoint {
   private async execute(
     { req, admission, startedAt }: Exchange,
     body: Buffer,
-    key: string | undefined,
+    key: RequestKey | undefined,
   ): Promise<Answer> {
     const parsed = parseBody(req, body);
     const headers = new HeaderMap();

@@ -1,20 +1,39 @@
 import type { IncomingMessage } from 'node:http';
+import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Cache, Receipt } from '../cache/index.js';
 import type { Answer } from './answer.js';
-import { Doorkeeper } from './doorkeeper.js';
 
 const MAX_REQUEST_BYTES = 4096;
-const MAX_RESPONSE_LENGTH = 32_768;
+const MAX_RESPONSE_BYTES = 32_768;
 /** While there is room, one this small is kept at first sight. */
-const SMALL_RESPONSE_LENGTH = 1024;
+const SMALL_RESPONSE_BYTES = 1024;
 const OVERHEAD_BYTES = 500;
+
+/**
+ * All of a request that Apollo reads. A hit is therefore a request that has passed its CSRF
+ * check and its content negotiation before.
+ */
+export interface RequestKey {
+  readonly head: string;
+  readonly body: string;
+  /** A Map is several times quicker with a small integer than with a long string. */
+  readonly hash: number;
+}
+
+interface Kept extends RequestKey {
+  readonly answer: Answer;
+  readonly receipt: Receipt;
+}
 
 /** Whole responses to requests that repeat, checked on each use against every key they read. */
 export class ResponseCache {
   hits = 0;
-  private readonly responses: LRUCache<string, { answer: Answer; receipt: Receipt }>;
-  private readonly doorkeeper = new Doorkeeper();
+  private readonly responses: LRUCache<number, Kept>;
+  /** Hashes of recent misses. A request that never repeats would only push out one that does. */
+  private readonly seen = new Uint32Array(2 ** 15);
+  /** Most requests have the head of the one before. */
+  private last = { head: '', checksum: 0 };
 
   constructor(
     private readonly cache: Cache,
@@ -22,40 +41,39 @@ export class ResponseCache {
   ) {
     this.responses = new LRUCache({
       maxSize: maxBytes,
-      sizeCalculation: ({ answer, receipt }, key) =>
-        key.length + answer.body.length + receipt.bytes + OVERHEAD_BYTES,
+      sizeCalculation: ({ head, body, answer, receipt }) =>
+        head.length + body.length + answer.body.length + receipt.bytes + OVERHEAD_BYTES,
     });
   }
 
-  /**
-   * Holds all of a request that Apollo reads, so a hit is a request that has passed its CSRF
-   * check and content negotiation before. No header can contain the separator.
-   */
-  static keyOf({ method, url, headers }: IncomingMessage, body: Buffer): string | undefined {
+  keyOf({ method, url, headers }: IncomingMessage, body: Buffer): RequestKey | undefined {
     if (body.length > MAX_REQUEST_BYTES) return undefined;
-    const preflight = `${headers['apollo-require-preflight'] ? 1 : 0}${headers['x-apollo-operation-name'] ? 1 : 0}`;
-    const authorized = headers.authorization === undefined ? 0 : 1;
-    const types = `${marked(headers.accept)}\n${marked(headers['content-type'])}`;
-    return `${method} ${url} ${preflight}${authorized}\n${types}\n${body.toString('latin1')}`;
+    const preflighted = headers['apollo-require-preflight'] || headers['x-apollo-operation-name'] ? 'p' : '';
+    const authorized = headers.authorization === undefined ? '' : 'a';
+    // No header holds a line break or a NUL.
+    const head = `${method}${preflighted}${authorized}${url}\n${headers.accept ?? '\0'}\n${headers['content-type'] ?? '\0'}`;
+    if (head !== this.last.head) this.last = { head, checksum: crc32(head) };
+    return {
+      head: this.last.head,
+      body: body.toString('latin1'),
+      hash: crc32(body, this.last.checksum) >>> 2,
+    };
   }
 
-  get(key: string): Answer | undefined {
-    const kept = this.responses.get(key);
-    if (!kept || !this.cache.isCurrent(kept.receipt)) return undefined;
+  get({ head, body, hash }: RequestKey): Answer | undefined {
+    const kept = this.responses.get(hash);
+    if (kept?.body !== body || kept.head !== head || !this.cache.isCurrent(kept.receipt)) return undefined;
     this.hits++;
     return kept.answer;
   }
 
-  offer(key: string, answer: Answer, receipt: Receipt): void {
-    if (answer.body.length > MAX_RESPONSE_LENGTH) return;
+  offer({ head, body, hash }: RequestKey, answer: Answer, receipt: Receipt): void {
+    const { responses, seen } = this;
+    if (answer.body.length > MAX_RESPONSE_BYTES) return;
     const isCheap =
-      answer.body.length <= SMALL_RESPONSE_LENGTH &&
-      this.responses.calculatedSize < this.responses.maxSize * 0.9;
-    if (isCheap || this.doorkeeper.hasSeen(key)) this.responses.set(key, { answer, receipt });
+      answer.body.length <= SMALL_RESPONSE_BYTES && responses.calculatedSize < responses.maxSize * 0.9;
+    if (isCheap || seen[hash % seen.length] === hash)
+      responses.set(hash, { head, body, hash, answer, receipt });
+    seen[hash % seen.length] = hash;
   }
-}
-
-/** Tells an absent header from an empty one. */
-function marked(header: string | undefined): string {
-  return header ?? '\0';
 }
