@@ -13,8 +13,9 @@ import { HttpServer } from '../http/server.js';
 import { StatusPage } from '../http/status/status-page.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
-/** The share of `CACHE_MEMORY` that responses, and again shops' JSON, may take in addition. */
-const TEXT_SHARE = 1 / 2;
+/** What each may take in addition to `CACHE_MEMORY`, as a share of it. */
+const RESPONSE_SHARE = 2 / 3;
+const SELECTION_SHARE = 1 / 2;
 /** A large table's filter is finished in the background. A small one's is ready for the first request. */
 const FILTER_PATIENCE_MS = 2000;
 
@@ -28,7 +29,6 @@ export interface App {
 /** Wires one node together and serves it. The database must be migrated. */
 export async function startApp(settings: Settings, database: Database, logger: Logger): Promise<App> {
   const options = httpOptionsOf(settings);
-  const textBytes = Math.ceil(settings.CACHE_MEMORY * TEXT_SHARE);
   const metrics = new Metrics();
   const cache = await openCache({
     ...tuningOf(settings),
@@ -45,10 +45,10 @@ export async function startApp(settings: Settings, database: Database, logger: L
     ids: settings.ID_SECRET ? opaqueIds(settings.ID_SECRET) : plainIds,
     publicAttributes: settings.PUBLIC_ATTRIBUTES,
   };
-  const responses = new ResponseCache(cache, textBytes);
+  const responses = new ResponseCache(cache, Math.ceil(settings.CACHE_MEMORY * RESPONSE_SHARE));
   metrics.watch({ cache, responses, bans: gate.bans });
 
-  const graphqlServer = await GraphqlServer.start(logger, textBytes);
+  const graphqlServer = await GraphqlServer.start(logger, settings.CACHE_MEMORY * SELECTION_SHARE);
   const graphql = new GraphqlEndpoint(graphqlServer, services, gate, responses, metrics, options, logger);
   const status = new StatusPage(cache, gate, metrics);
   const server = new HttpServer(

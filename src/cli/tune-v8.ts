@@ -6,7 +6,7 @@ const keptAlive: object[] = [];
 /** For the server's own process only. A library has no business doing this to its host. */
 export function tuneV8(): void {
   // Where memory is plentiful, V8 lets the heap grow to four times what is live.
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString('--heap-growing-percent=25');
   // While the caches fill most objects survive, and V8 would go on making their short-lived kin in old space.
   setFlagsFromString('--no-allocation-site-pretenuring');
 

@@ -13,7 +13,7 @@ import { shapeRule } from './execution/shape-rule.js';
 import { LIMITS } from './limits.js';
 import { schema } from './schema.js';
 
-const STORE_BYTES = 8 * 2 ** 20;
+const STORE_BYTES = 4 * 2 ** 20;
 
 export const SANDBOX_EXAMPLE = `query FirstShops {
   searchShops(first: 5) {

@@ -18,7 +18,7 @@ import { planOperation, type Selection, type Variables } from './plan.js';
 import { SelectionMemo } from './selection-memo.js';
 import { respellInexactIds } from './variables.js';
 
-const PLAN_BYTES = 8 * 2 ** 20;
+const PLAN_BYTES = 4 * 2 ** 20;
 const BYTES_PER_PLANNED_FIELD = 1000;
 
 /** A valid document, as Apollo hands it over. */

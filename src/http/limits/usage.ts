@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { RedisLink } from '../../cache/index.js';
 
 const WINDOW_MS = 60_000;
-const MAX_CLIENTS = 20_000;
+const MAX_CLIENTS = 10_000;
 const MAX_CLIENTS_PER_EXCHANGE = 500;
 const COUNTERS = ['requests', 'askedIds', 'missingIds', 'wrongTokens'] as const;
 
