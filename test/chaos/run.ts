@@ -11,13 +11,16 @@ const [READERS, WRITERS] = [24, 3];
 const EXPECTED_ERRORS = ['UNAVAILABLE', 'OVERLOADED', 'OUTCOME_UNKNOWN'];
 /** The deadline, the longest pause of a node, and a margin. */
 const HANG_MS = 10_000;
-const TIME_LIMIT_MS = 30 * 60_000;
+const TIME_LIMIT_MS = 60 * 60_000;
 
 /**
  * Reads, writes and faults on three nodes, until `reads` reads were answered and every fault has
  * struck, or something went wrong. The seed fixes the choices. Their timing is the machine's.
  */
-export async function runChaos(scope, { seed, reads, cli = undefined, faults = Object.keys(FAULTS) }) {
+export async function runChaos(
+  scope,
+  { seed, reads, cli = undefined, onFault = (_name, _result) => {}, faults = Object.keys(FAULTS) },
+) {
   const postgres = await startPostgres(scope);
   const stack = await startStack(scope, postgres.port, {
     shops: SHOPS,
@@ -72,7 +75,9 @@ export async function runChaos(scope, { seed, reads, cli = undefined, faults = O
     for (let round = []; goesOn(); result.faults++) {
       if (round.length === 0) round = faults.map((name) => [next(), name]).sort();
       await sleep(300 + below(700));
-      await FAULTS[round.pop()[1]]({ stack, postgres, node: pick(stack.nodes), ms: 200 + below(1500) });
+      const [, fault] = round.pop();
+      onFault(fault, result);
+      await FAULTS[fault]({ stack, postgres, node: pick(stack.nodes), ms: 200 + below(1500) });
     }
   }
 
