@@ -15,13 +15,19 @@ export async function stackOf(scope, postgres, shops) {
 }
 
 /** Breakwater, or the peer of that name. Nothing stands between it and its servers. */
-export function startServer(scope, stack, peer, settings = {}) {
+export async function startServer(scope, stack, peer, settings = {}) {
   const script = peer && new URL(`../peers/${peer}.js`, import.meta.url).pathname;
-  return serve(
+  const server = await serve(
     scope,
     { ...SETTINGS, DATABASE_URL: stack.url, REDIS_URL: stack.redis.url, ...settings },
     script,
   );
+  server.process.exited.then((ending) => {
+    const wasStopped = [0, 'SIGTERM', 'SIGKILL'].includes(ending);
+    if (!wasStopped)
+      console.error(`${peer ?? 'Breakwater'} ended with ${ending}:\n${server.process.stderr.slice(-2000)}`);
+  });
+  return server;
 }
 
 /** Reads every shop once, which leaves it in Redis. */
