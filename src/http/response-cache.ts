@@ -1,7 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
+import { Sightings } from '../base/sightings.js';
 import type { Cache, Receipt } from '../cache/index.js';
+import { flatten } from '../graphql/execution/byte-string.js';
 import type { Answer } from './answer.js';
 
 const MAX_REQUEST_BYTES = 4096;
@@ -21,7 +23,7 @@ export interface RequestKey {
   readonly hash: number;
 }
 
-interface Kept extends RequestKey {
+interface Kept extends Omit<RequestKey, 'hash'> {
   readonly answer: Answer;
   readonly receipt: Receipt;
 }
@@ -30,8 +32,7 @@ interface Kept extends RequestKey {
 export class ResponseCache {
   hits = 0;
   private readonly responses: LRUCache<number, Kept>;
-  /** Hashes of recent misses. A request that never repeats would only push out one that does. */
-  private readonly seen = new Uint32Array(2 ** 15);
+  private readonly misses: Sightings;
   /** Most requests have the head of the one before. */
   private last = { head: '', checksum: 0 };
 
@@ -39,6 +40,7 @@ export class ResponseCache {
     private readonly cache: Cache,
     maxBytes: number,
   ) {
+    this.misses = new Sightings(maxBytes);
     this.responses = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: ({ head, body, answer, receipt }) =>
@@ -68,12 +70,11 @@ export class ResponseCache {
   }
 
   offer({ head, body, hash }: RequestKey, answer: Answer, receipt: Receipt): void {
-    const { responses, seen } = this;
+    const { responses } = this;
     if (answer.body.length > MAX_RESPONSE_BYTES) return;
     const isCheap =
       answer.body.length <= SMALL_RESPONSE_BYTES && responses.calculatedSize < responses.maxSize * 0.9;
-    if (isCheap || seen[hash % seen.length] === hash)
-      responses.set(hash, { head, body, hash, answer, receipt });
-    seen[hash % seen.length] = hash;
+    if (!this.misses.isRepeat(hash) && !isCheap) return;
+    responses.set(hash, { head, body, answer: { ...answer, body: flatten(answer.body) }, receipt });
   }
 }

@@ -191,3 +191,26 @@ test('the memory tier stays within its bound, and Redis answers the rest', async
   expect(await stack.counting(() => small.names(range(1000, 500)))).toBe(0);
   expect(await small.metric('reads_total{tier="redis"}')).toBeGreaterThan(300);
 });
+
+test('a full memory tier keeps its shops through a crawl, and takes a new one when it comes again', async () => {
+  await a.names(range(1500, 500));
+  const small = await stack.addNode({ CACHE_MEMORY: '100KB' });
+  // An admin's answers are not kept whole, so each of these reads reaches the tiers.
+  const fromRedis = async (ids) => {
+    const before = await small.metric('reads_total{tier="redis"}');
+    await small.must(`{ shops(ids: [${ids}]) { name } }`);
+    return (await small.metric('reads_total{tier="redis"}')) - before;
+  };
+  const [popular, crawled] = [range(1500, 20), range(1520, 479)];
+  expect([await fromRedis(popular), await fromRedis(crawled), await fromRedis(popular)]).toEqual([
+    20, 479, 0,
+  ]);
+  expect([await fromRedis([1999]), await fromRedis([1999]), await fromRedis([1999])]).toEqual([1, 1, 0]);
+});
+
+test('a full memory tier keeps what Postgres gave at once', async () => {
+  const small = await stack.addNode({ CACHE_MEMORY: '100KB', REDIS_URL: '' });
+  await small.names(range(1000, 500));
+  expect(await stack.counting(() => small.must('{ shop(id: 1998) { name } }'))).toBe(1);
+  expect(await stack.counting(() => small.must('{ shop(id: 1998) { name } }'))).toBe(0);
+});

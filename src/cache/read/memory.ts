@@ -1,4 +1,6 @@
+import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
+import { Sightings } from '../../base/sightings.js';
 import type { Entry } from './entry.js';
 import type { AnySource } from './source.js';
 
@@ -11,8 +13,11 @@ const ENTRY_OVERHEAD_BYTES = 500;
  */
 export class Memory {
   private readonly sources = new Map<AnySource, LRUCache<string, Entry>>();
+  private readonly offers: Sightings;
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(private readonly maxBytes: number) {
+    this.offers = new Sightings(maxBytes);
+  }
 
   get entries(): number {
     return this.total('size');
@@ -33,6 +38,13 @@ export class Memory {
       this.sources.set(source, entries);
     }
     return entries;
+  }
+
+  /** For an entry that is cheap to get again. When memory is nearly full, a new key must be offered twice. */
+  offer(source: AnySource, id: string, entry: Entry): void {
+    const hasRoom = this.bytes < this.maxBytes * 0.9;
+    if (hasRoom || this.offers.isRepeat(crc32(entry.key)) || this.of(source).has(id))
+      this.add(source, id, entry);
   }
 
   /** A slow load does not replace what a later one has stored. */

@@ -150,7 +150,8 @@ export class Tiers {
   private keep(source: AnySource, wanted: Wanted, entry: Entry, tier: 'redis' | 'postgres'): void {
     wanted.entry = entry;
     if (wanted.outlasts === undefined) this.services.stats.reads[tier]++;
-    this.memory.add(source, wanted.id, entry);
+    if (tier === 'redis') this.memory.offer(source, wanted.id, entry);
+    else this.memory.add(source, wanted.id, entry);
   }
 }
 
