@@ -3,6 +3,8 @@ import type { Entry } from './entry.js';
 import { type AnySource, cacheKey } from './source.js';
 import type { Tiers, Wanted } from './tiers.js';
 
+const CHEAP_TO_COPY = 100;
+
 /** One load of one key, which any number of reads may wait for. */
 export class Flight implements Wanted {
   /** Its floor is taken when it departs. Until then it is new enough for anyone. */
@@ -21,8 +23,8 @@ export class Flight implements Wanted {
 
 /** Shares loads within this process, and sends the misses of one event-loop turn off together. */
 export class Flights {
-  private readonly current = new Map<string, Flight>();
-  private readonly boarding = new Map<AnySource, Flight[]>();
+  private current = new Map<string, Flight>();
+  private boarding = new Map<AnySource, Flight[]>();
 
   constructor(
     private readonly tiers: Tiers,
@@ -79,6 +81,9 @@ export class Flights {
         this.load(source, batch).catch((error: Error) => this.land(batch, error));
       }
     }
-    this.boarding.clear();
+    // V8 links each table that a Map discards to the next. Once one is in old space, the chain keeps
+    // every later flight alive until a full collection. A new Map ends the chain.
+    this.boarding = new Map();
+    if (this.current.size < CHEAP_TO_COPY) this.current = new Map(this.current);
   }
 }

@@ -22,15 +22,13 @@ const FAIL_FAST = {
   disconnectTimeout: 100,
 } satisfies RedisOptions;
 
-const TOP_LEVEL = { enableOfflineQueue: false, enableAutoPipelining: true } as const;
-
 export function isRedisUrl(url: string): boolean {
   return SINGLE.test(url) ? url.startsWith('/') || URL.canParse(url) : parseGroup(url) !== undefined;
 }
 
 /** `url` has one of the `REDIS_URL_FORMS`, or is the path of a Unix socket. */
 export function createRedisClient(url: string): RedisClient {
-  const single = { ...FAIL_FAST, ...TOP_LEVEL, retryStrategy: reconnectDelay };
+  const single = { ...FAIL_FAST, enableOfflineQueue: false, retryStrategy: reconnectDelay };
   if (SINGLE.test(url)) return new Redis(url, single);
 
   const group = parseGroup(url);
@@ -38,7 +36,7 @@ export function createRedisClient(url: string): RedisClient {
   const { hosts, name, login } = group;
   if (group.kind === 'cluster') {
     return new Cluster(hosts, {
-      ...TOP_LEVEL,
+      enableOfflineQueue: false,
       clusterRetryStrategy: reconnectDelay,
       slotsRefreshInterval: 5000,
       maxRedirections: 3,
@@ -57,6 +55,19 @@ export function createRedisClient(url: string): RedisClient {
     failoverDetector: true,
     ...(login.tls && { enableTLSForSentinelMode: true, sentinelTLS: {} }),
   });
+}
+
+/**
+ * Holds what is sent from now to the end of this tick, so that it leaves in one write per server.
+ * ioredis's auto-pipelining does the same a turn later, and costs more than the commands.
+ */
+export function gatherWrites(client: RedisClient): void {
+  for (const { stream } of client instanceof Cluster ? client.nodes('master') : [client]) {
+    // A cluster connects to each server on first use.
+    if (!stream || stream.writableCorked > 0) continue;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+  }
 }
 
 interface GroupAddress {

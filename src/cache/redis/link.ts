@@ -12,7 +12,7 @@ import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
 import type { Logger } from '../../base/log.js';
 import { within } from '../../base/time.js';
 import type { Stats } from '../stats.js';
-import { createRedisClient, type RedisClient } from './client.js';
+import { createRedisClient, gatherWrites, type RedisClient } from './client.js';
 
 const TIMEOUT_MS = 250;
 const FAILURES_TO_OPEN = 5;
@@ -81,11 +81,12 @@ export class RedisLink {
     return this.groups[index] as SlotGroup;
   }
 
-  /** Calls made in one turn of the event loop travel in one pipeline per server. */
+  /** Calls made in one tick travel together, in the order in which they were made. */
   async call<T>(group: SlotGroup, work: (client: RedisClient) => Promise<T>): Promise<T | undefined> {
     try {
       return await group.breaker.execute(() => {
         if (!this.connected) throw new Error('Redis is not connected');
+        gatherWrites(this.client);
         return within(TIMEOUT_MS, work(this.client), () => new Error(`Redis took over ${TIMEOUT_MS} ms`));
       });
     } catch (error) {
