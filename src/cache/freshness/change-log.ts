@@ -25,6 +25,8 @@ const ROW_BYTES = 50;
 
 // The triggers are part of the identity because a restore loads the rows before it creates
 // them, and because nothing is logged while one is disabled.
+// Planning this takes longer than running it. With the range of `newest` hidden in subqueries Postgres
+// keeps one plan, and with both of its ends given that plan uses the index.
 const READ = `
 with triggers as (
   select array_agg(tgname::text) as names, string_agg(oid || '.' || xmin, ' ' order by oid) as versions
@@ -35,9 +37,12 @@ with triggers as (
     (select oid from pg_database where datname = current_database()),
     'breakwater.changes'::regclass::oid, token, versions)), 16) as identity
   from breakwater.epoch, triggers
+), head as (
+  select coalesce(max(seq), 0) as seq from breakwater.changes
 ), newest as (
   select seq, keys, deleted, coalesce(pg_column_size(keys) + ${ROW_BYTES}, ${TAIL_BYTES}) as bytes
-  from breakwater.changes where seq > $1::bigint order by seq desc limit ${TAIL_BYTES / ROW_BYTES}
+  from breakwater.changes where seq > (select $1::bigint) and seq <= (select seq from head)
+  order by seq desc limit ${TAIL_BYTES / ROW_BYTES}
 ), measured as (
   select *, sum(bytes) over (order by seq desc) as total from newest
 ), unseen as (
@@ -50,7 +55,7 @@ with triggers as (
 select
   (select identity from history) as identity,
   (select coalesce(names, '{}') from triggers) as triggers,
-  (select coalesce(max(seq), 0)::float8 from breakwater.changes) as head,
+  (select seq::float8 from head) as head,
   (select coalesce(json_agg(unseen order by seq), '[]') from unseen) as changes,
   (select min(case when n.identity = h.identity then n.applied else -1 end)::float8
    from breakwater.nodes n, history h where n.id <> $2::uuid and n.expires_at > now()) as "slowestPeer"`;
