@@ -68,8 +68,15 @@ export function sendAnswer(
   { status, headers, body, etag }: Answer,
 ): void {
   // A proxy that compresses makes the tag weak, and a client may send several.
-  if (etag && req.headers['if-none-match']?.includes(etag)) res.writeHead(304, headers.slice(2)).end();
-  else res.writeHead(status, headers).end(body, 'latin1');
+  if (etag && req.headers['if-none-match']?.includes(etag)) {
+    res.writeHead(304, headers.slice(2)).end();
+    return;
+  }
+  // `end(body)` would add an empty chunk, and two chunks take a slower way to the socket than one.
+  res.writeHead(status, headers).cork();
+  res.write(body, 'latin1');
+  res.uncork();
+  res.end();
 }
 
 /** Made from the content alone, so that every node gives the same one. */

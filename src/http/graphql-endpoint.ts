@@ -70,7 +70,9 @@ export class GraphqlEndpoint {
       this.send(exchange, cached);
       return;
     }
-    traced('breakwater.graphql', {}, () => this.execute(exchange, body, key))
+    // It starts once this turn's cached answers have left, so that they leave together.
+    Promise.resolve()
+      .then(() => traced('breakwater.graphql', {}, () => this.execute(exchange, body, key)))
       .then((answer) => this.send(exchange, answer))
       .catch((error: unknown) => {
         if (error instanceof BreakwaterError) return this.refuse(exchange, 400, error);

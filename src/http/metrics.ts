@@ -1,10 +1,6 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, type Metric, Registry } from 'prom-client';
 import type { Cache } from '../cache/index.js';
-
-/** Upper bounds in seconds. */
-const LATENCY_BUCKETS = [
-  0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5,
-];
+import { LatencyHistogram } from './latency-histogram.js';
 
 /** One number, or one for each value of the metric's label. */
 type Reading = number | [labelValue: string, value: number][];
@@ -131,12 +127,9 @@ export class Metrics {
     });
   }
 
-  private histogram(name: string, help: string): Histogram {
-    return new Histogram({
-      name: `breakwater_${name}`,
-      help,
-      buckets: LATENCY_BUCKETS,
-      registers: [this.registry],
-    });
+  private histogram(name: string, help: string): LatencyHistogram {
+    const histogram = new LatencyHistogram(`breakwater_${name}`, help);
+    this.registry.registerMetric(histogram as unknown as Metric);
+    return histogram;
   }
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { crc32 } from 'node:zlib';
 import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql';
 import { auditServer } from 'graphql-http';
@@ -7,6 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { SANDBOX_EXAMPLE } from '../../src/graphql/apollo.js';
 import { AS_ADMIN } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
+import { SHOP_LOAD } from '../support/postgres-proxy.js';
 
 const stack = await fileStack({ nodes: 1 });
 const [node] = stack.nodes;
@@ -47,6 +49,42 @@ test.each([
     body,
   });
   expect([status, json.errors[0].message]).toEqual([400, expect.stringContaining(message)]);
+});
+
+describe('one connection', () => {
+  const open = (...ids) => {
+    const socket = connect(new URL(node.url).port, '127.0.0.1');
+    for (const id of ids) {
+      const body = JSON.stringify({ query: `{ shop(id: "${id}") { name } }` });
+      socket.write(
+        `POST /graphql HTTP/1.1\r\nhost: test\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+      );
+    }
+    return socket;
+  };
+
+  test('gets its answers in order when a cached one is ready before a cold one', async () => {
+    await node.warm(20);
+    let received = '';
+    const socket = open(21, 20, 22, 20).on('data', (chunk) => {
+      received += chunk;
+    });
+    await expect.poll(() => received.match(/Shop \d+/g)).toEqual([21, 20, 22, 20].map((id) => `Shop ${id}`));
+    socket.destroy();
+  });
+
+  test('may close before its answer is ready', async () => {
+    const answered = () => node.metric('request_duration_seconds_count');
+    const before = await answered();
+    const hold = node.toPostgres.holdReply(SHOP_LOAD);
+    const socket = open(23);
+    await hold.answered;
+    socket.resetAndDestroy();
+    expect(await answered()).toBe(before);
+    hold.release();
+    await expect.poll(answered).toBe(before + 1);
+    expect(await node.name(23)).toBe('Shop 23');
+  });
 });
 
 describe('a cached response', () => {

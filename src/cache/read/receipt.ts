@@ -1,3 +1,4 @@
+import type { Floors } from '../freshness/floors.js';
 import type { Node } from '../node.js';
 import type { Entry } from './entry.js';
 
@@ -51,13 +52,19 @@ export class Receipt {
     if (this.generation !== node.generation || this.goodUntil <= now) return false;
     const { floors, hotKeys } = node;
     if (this.stamp < floors.applied) {
-      if (this.keys().some((key) => floors.of(key) > this.stamp)) return false;
+      if (this.changedAfter(this.stamp, floors)) return false;
       // Nothing it depends on has changed, so it is as good as one made now.
       this.stamp = floors.applied;
     }
     if (!hotKeys.skip(this.keyCount)) for (const key of this.keys()) hotKeys.record(key);
     node.stats.reads.memory += this.keyCount;
     return true;
+  }
+
+  private changedAfter(stamp: number, floors: Floors): boolean {
+    return this.items.some((item) =>
+      typeof item === 'string' ? floors.of(item) > stamp : item.changedAfter(stamp, floors),
+    );
   }
 
   private keys(into: string[] = []): string[] {

@@ -56,14 +56,12 @@ export class StatusPage {
 
     const { cache } = this;
     const status = cache.status();
-    const { values } = await this.metrics.requestSeconds.get();
-    const buckets = values.filter((value) => value.metricName?.endsWith('_bucket'));
     const snapshot = {
       ...status,
       startedAt: performance.timeOrigin,
       stats: cache.stats,
       audit: cache.tuning.audit,
-      latency: buckets.map(({ labels, value }) => ({ upTo: String(labels.le), count: value })),
+      latency: this.metrics.requestSeconds.buckets(),
       // The page matters most when the database is down.
       nodes: status.ready ? await cache.nodes().catch(() => []) : [],
       bans: this.gate.bans.known(),
