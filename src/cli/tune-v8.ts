@@ -1,7 +1,4 @@
-import { createHook } from 'node:async_hooks';
 import { setFlagsFromString } from 'node:v8';
-
-const keptAlive: object[] = [];
 
 /** For the server's own process only. A library has no business doing this to its host. */
 export function tuneV8(): void {
@@ -9,10 +6,4 @@ export function tuneV8(): void {
   setFlagsFromString('--heap-growing-percent=25');
   // While the caches fill most objects survive, and V8 would go on making their short-lived kin in old space.
   setFlagsFromString('--no-allocation-site-pretenuring');
-
-  // A full collection at a quiet moment frees the hidden class of nextTick's queue items, and
-  // from then on each of its calls is slow. One item that stays alive prevents that.
-  const hook = createHook({ init: (_id, _type, _trigger, item) => keptAlive.push(item) }).enable();
-  process.nextTick(() => {});
-  hook.disable();
 }
