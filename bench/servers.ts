@@ -3,11 +3,12 @@ import { Scope } from '../test/support/processes.js';
 import { chartOf } from './lib/chart.js';
 import { applyLoad } from './lib/load.js';
 import { cpuOf, figure, median, memoryOf, percentile, printTable, watchSteal } from './lib/measure.js';
-import { fillRedis, stackOf, startServer } from './lib/servers.js';
+import { fillRedis, stackOf, startServer, untrackedStackOf } from './lib/servers.js';
 import { oneShop, WORKLOADS } from './lib/workloads.js';
 
 const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
-const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 8, 3];
+/** Code that one request in a hundred reaches takes V8 this long to optimise. */
+const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 20, 3];
 /** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
 const [CALM_STEAL, TRIES] = [0.02, 3];
 
@@ -45,17 +46,19 @@ export default async function benchServers(outer, postgres, names) {
 }
 
 async function compare(scope, postgres, workload) {
-  const stack = await stackOf(scope, postgres, workload.shops);
+  const ours = await stackOf(scope, postgres, workload.shops);
+  const theirs = workload.writes ? await untrackedStackOf(scope, postgres, workload.shops) : ours;
+  const start = (peer) => startServer(scope, peer ? theirs : ours, peer);
   // Other processes fill Redis, so that the filling is not in the measured ones' peak memory.
   for (const peer of [undefined, 'mercurius']) {
-    const filler = await startServer(scope, stack, peer);
+    const filler = await start(peer);
     await fillRedis(filler, workload.shops);
     await filler.process.stop('SIGTERM');
   }
 
   const entrants = [];
   for (const [name, peer] of Object.entries(SERVERS)) {
-    const server = await startServer(scope, stack, peer);
+    const server = await start(peer);
     const next = peer === 'bare' ? await withFixedAnswer(server, workload) : workload.start(1);
     if (peer !== 'bare') await warmUp(server, workload);
     await applyLoad(server.url, next, WARM_UP_SECONDS);

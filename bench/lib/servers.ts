@@ -14,6 +14,13 @@ export async function stackOf(scope, postgres, shops) {
   return stack;
 }
 
+/** For peers that write: they do not pay for Breakwater's triggers, and it does not follow their writes. */
+export async function untrackedStackOf(scope, postgres, shops) {
+  const stack = await stackOf(scope, postgres, shops);
+  await stack.sql`alter table shops disable trigger user`;
+  return stack;
+}
+
 /** Breakwater, or the peer of that name. Nothing stands between it and its servers. */
 export async function startServer(scope, stack, peer, settings = {}) {
   const script = peer && new URL(`../peers/${peer}.js`, import.meta.url).pathname;

@@ -47,8 +47,11 @@ const workload = (title, shops, request) => ({
 export const WORKLOADS = {
   one: workload('One shop, warm', 10_000, (id) => oneShop(id())),
   fifty: workload('50 shops with categories', 10_000, (id) => manyShops(Array.from({ length: 50 }, id))),
-  writes: workload('One shop, 1% writes', 10_000, (id, random) =>
-    random.chance(0.01) ? write(id(), random.below(1e9)) : oneShop(id()),
-  ),
+  writes: {
+    ...workload('One shop, 1% writes', 10_000, (id, random) =>
+      random.chance(0.01) ? write(id(), random.below(1e9)) : oneShop(id()),
+    ),
+    writes: true,
+  },
   million: workload('One shop of a million', 1_000_000, (id) => oneShop(id())),
 };
