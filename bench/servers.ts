@@ -10,7 +10,7 @@ const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo
 /** Code that one request in a hundred reaches takes V8 this long to optimise. */
 const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 20, 3];
 /** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
-const [CALM_STEAL, TRIES] = [0.02, 3];
+const [CALM_STEAL, TRIES] = [0.02, 8];
 
 /** Breakwater against its peers. With no names it runs every workload and redraws the chart in the docs. */
 export default async function benchServers(outer, postgres, names) {
