@@ -25,3 +25,19 @@ test('Postgres keeps one plan for reading a long log, and that plan uses the ind
   expect(plan).toContain('changes_seq_key');
   expect(plan).not.toContain('Seq Scan on changes');
 });
+
+test("a node adds no epoch token during a restore, where it would clash with the dump's", async () => {
+  const { scope, sql, url } = await testStack({ shops: 0 });
+  const log = new ChangeLog(connectPostgres(url), 'test', () => {});
+  scope.defer(() => log.leave());
+  const tokens = () => sql`select token from breakwater.epoch`;
+
+  // A restore creates the tables, then loads them, and adds their keys last.
+  await sql.unsafe('truncate breakwater.epoch; alter table breakwater.epoch drop constraint epoch_pkey');
+  await expect(log.ensureEpoch()).rejects.toThrow('no unique or exclusion constraint');
+  expect(await tokens()).toHaveLength(0);
+
+  await sql`alter table breakwater.epoch add primary key (singleton)`;
+  for (const _ of range(0, 2)) await log.ensureEpoch();
+  expect(await tokens()).toHaveLength(1);
+});

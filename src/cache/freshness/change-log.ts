@@ -91,8 +91,9 @@ export class ChangeLog {
     await this.query(REGISTER, [this.nodeId, this.nodeName, identity, applied]);
   }
 
+  /** Naming the key makes this fail until a restore has added it. A token before then would clash with the dump's. */
   async ensureEpoch(): Promise<void> {
-    await this.query('insert into breakwater.epoch default values on conflict do nothing');
+    await this.query('insert into breakwater.epoch default values on conflict (singleton) do nothing');
   }
 
   /** Gives the database a new identity, so that every node drops what it knows. */
