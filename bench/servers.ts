@@ -7,7 +7,7 @@ import { fillRedis, stackOf, startServer, untrackedStackOf } from './lib/servers
 import { oneShop, WORKLOADS } from './lib/workloads.js';
 
 const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
-/** Code that one request in a hundred reaches takes V8 this long to optimise. */
+/** The warm-up is long because V8 is slow to optimise code that one request in a hundred reaches. */
 const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 20, 3];
 /** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
 const [CALM_STEAL, TRIES] = [0.02, 8];
