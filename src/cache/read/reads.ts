@@ -12,6 +12,8 @@ export interface ReadOptions {
   deadline?: number;
   /** Refuses with RATE_LIMITED whatever would need Postgres. */
   cachedOnly?: boolean;
+  /** Who asks. Postgres is shared between clients by the work that each causes. */
+  client?: string | undefined;
 }
 
 /** What a request shares with its forks. */
