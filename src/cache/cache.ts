@@ -24,7 +24,7 @@ export interface CacheStatus {
   memory: { entries: number; bytes: number };
   bloomBytes: [table: string, bytes: number][];
   inFlight: [lane: Lane, queries: number][];
-  redis: Pick<RedisLink, 'connected' | 'breaker'> | undefined;
+  redis: Pick<RedisLink, 'connected' | 'healthy' | 'breaker'> | undefined;
   hotKeys: readonly HotKey[];
 }
 
@@ -111,7 +111,7 @@ export class Cache {
       memory: { entries: path.tiers.memory.entries, bytes: path.tiers.memory.bytes },
       bloomBytes: path.filters.bytes(),
       inFlight: shield.inFlight(),
-      redis: redis && { connected: redis.connected, breaker: redis.breaker },
+      redis: redis && { connected: redis.connected, healthy: redis.healthy, breaker: redis.breaker },
       hotKeys: hotKeys.list(),
     };
   }

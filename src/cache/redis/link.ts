@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { crc32 } from 'node:zlib';
 import {
@@ -10,13 +11,16 @@ import {
 } from 'cockatiel';
 import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
 import type { Logger } from '../../base/log.js';
-import { within } from '../../base/time.js';
+import { repeat, within } from '../../base/time.js';
 import type { Stats } from '../stats.js';
 import { createRedisClient, gatherWrites, type RedisClient } from './client.js';
+import { Health } from './health.js';
 
 const TIMEOUT_MS = 250;
 const FAILURES_TO_OPEN = 5;
-const PROBE_AFTER_MS = 1000;
+const HALF_OPEN_AFTER_MS = 1000;
+const PROBE_TICK_MS = 1000;
+const PROBE_LOCK_TTL_MS = 1000;
 
 /** One tag in each sixteenth of Redis Cluster's slots, so that keys reach every shard. */
 const HASH_TAGS = '18 3 1a j 19 2 1d k 6n 1 1c h 6o 0 1b i'.split(' ');
@@ -25,6 +29,7 @@ const HASH_TAGS = '18 3 1a j 19 2 1d k 6n 1 1c h 6o 0 1b i'.split(' ');
 export interface SlotGroup {
   readonly prefix: string;
   readonly breaker: CircuitBreakerPolicy;
+  readonly health: Health;
 }
 
 export interface HeldLock {
@@ -36,6 +41,7 @@ export class RedisLink {
   private readonly client: RedisClient;
   private readonly redlock: Redlock;
   private readonly groups: SlotGroup[];
+  private readonly stopProbing: () => void;
   private lastWarningAt = Number.NEGATIVE_INFINITY;
 
   constructor(
@@ -53,14 +59,25 @@ export class RedisLink {
     this.groups = prefixes.map((prefix) => ({
       prefix,
       breaker: circuitBreaker(isOutage, {
-        halfOpenAfter: PROBE_AFTER_MS,
+        halfOpenAfter: HALF_OPEN_AFTER_MS,
         breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN),
       }),
+      health: new Health(),
     }));
+    this.stopProbing = repeat(
+      PROBE_TICK_MS,
+      () => Promise.all(this.groups.map((group) => group.health.needsProbe && this.probe(group))),
+      (error) => this.warn(error as Error),
+    );
   }
 
   get connected(): boolean {
     return this.client.status === 'ready';
+  }
+
+  /** Whether every server can be reached, takes writes and runs scripts. It is true of the last few seconds. */
+  get healthy(): boolean {
+    return this.connected && this.groups.every((group) => group.health.works);
   }
 
   /** The worst state of any breaker. */
@@ -107,12 +124,24 @@ export class RedisLink {
   /** One attempt, with no retry. `taken` means that someone else holds it. */
   async lock(group: SlotGroup, name: string, ttl: number): Promise<HeldLock | 'taken' | undefined> {
     const lock = await this.call(group, () => this.redlock.acquire([group.prefix + name], ttl).catch(taken));
+    // Finding a lock taken writes nothing, so it proves nothing.
+    if (lock !== 'taken') group.health.record(lock !== undefined);
     if (typeof lock !== 'object') return lock;
     return { release: () => this.call(group, () => lock.release().catch(taken)) };
   }
 
   close(): void {
+    this.stopProbing();
     this.client.disconnect();
+  }
+
+  /** Does what a miss does, under a name that nobody else holds. It also closes a breaker that has no traffic. */
+  private async probe(group: SlotGroup): Promise<void> {
+    const name = `probe:${randomUUID()}`;
+    if (!(await this.call(group, (redis) => redis.mget(group.prefix + name))))
+      return group.health.record(false);
+    const lock = await this.lock(group, name, PROBE_LOCK_TTL_MS);
+    if (typeof lock === 'object') await lock.release();
   }
 
   private warn(error: Error): void {
