@@ -47,6 +47,7 @@ export interface Context {
 
 export interface Caller {
   admin: boolean;
+  client: string;
   cachedOnly: boolean;
   operations: number;
   startedAt: number;
@@ -54,9 +55,9 @@ export interface Caller {
 
 export function createContext(
   services: Services,
-  { admin, cachedOnly, operations, startedAt }: Caller,
+  { admin, client, cachedOnly, operations, startedAt }: Caller,
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
-  const reads = services.cache.reads({ deadline, cachedOnly });
+  const reads = services.cache.reads({ deadline, cachedOnly, client });
   return { services, reads, tally: new Tally(operations), admin, deadline };
 }

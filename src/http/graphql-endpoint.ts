@@ -94,6 +94,7 @@ export class GraphqlEndpoint {
     }
     const context = createContext(this.services, {
       admin: admission.role === 'admin',
+      client: admission.client,
       cachedOnly: admission.cachedOnly ?? false,
       operations: Array.isArray(parsed) ? parsed.length : 1,
       startedAt,

@@ -11,6 +11,8 @@ import { type ClientAddress, clientAddresses } from './client-address.js';
 import { Usage, type Window } from './usage.js';
 
 const EXCHANGE_MS = 500;
+/** No address is spelled so, and an admin does not wait behind the public on a shared one. */
+const ADMIN_CLIENT = 'admin';
 
 const HABITS: Record<BanReason, string> = {
   MISSING_IDS: 'asking for ids that do not exist',
@@ -19,6 +21,8 @@ const HABITS: Record<BanReason, string> = {
 
 export interface Admission {
   readonly role: Role;
+  /** The name under which it shares the node and Postgres with others. */
+  readonly client: string;
   /** Set when the client is over a limit or banned. */
   readonly penalty?: BreakwaterError;
   /** Whether the penalty still lets it have cached data. */
@@ -55,8 +59,9 @@ export class Gate {
   admit(req: IncomingMessage, now: number): Admission {
     const role = this.auth.roleOf(req.headers.authorization);
     const { limits } = this.options;
-    if (!limits) return { role };
     const { name, shared } = this.addressOf(req);
+    const client = role === 'admin' ? ADMIN_CLIENT : name;
+    if (!limits) return { role, client };
     const ban = this.bans.of(name);
     // On a shared address a ban for wrong tokens is the milder one, and must not replace the other.
     if (role === 'wrong' && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
@@ -70,15 +75,16 @@ export class Gate {
         `This client is banned for ${HABITS[ban.reason]}.`,
         ban.until.getTime() - Date.now(),
       );
-      return { role, penalty, cachedOnly: shared && role !== 'wrong' };
+      return { role, client, penalty, cachedOnly: shared && role !== 'wrong' };
     }
-    if (role === 'admin') return { role };
+    if (role === 'admin') return { role, client };
 
     const window = this.usage.of(name, now);
     this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
-    if (window.totals.requests <= limits.requestsPerMinute) return { role, window };
+    if (window.totals.requests <= limits.requestsPerMinute) return { role, client, window };
     const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
-    return { role, window, penalty: limited('requests', message, window.endsAt - now), cachedOnly: shared };
+    const penalty = limited('requests', message, window.endsAt - now);
+    return { role, client, window, penalty, cachedOnly: shared };
   }
 
   /** A busy site has some dead links, so only a client that mostly misses is banned. */
