@@ -4,6 +4,7 @@ import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
+import { InternalErrors } from '../graphql/internal-errors.js';
 import { opaqueIds, plainIds } from '../graphql/public-ids.js';
 import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
 import { Gate } from '../http/limits/gate.js';
@@ -46,15 +47,25 @@ export async function startApp(settings: Settings, database: Database, logger: L
     publicAttributes: settings.PUBLIC_ATTRIBUTES,
   };
   const responses = new ResponseCache(cache, Math.ceil(settings.CACHE_MEMORY * RESPONSE_SHARE));
-  metrics.watch({ cache, responses, bans: gate.bans });
+  const internalErrors = new InternalErrors(logger);
+  metrics.watch({ cache, responses, internalErrors, bans: gate.bans });
 
-  const graphqlServer = await GraphqlServer.start(logger, settings.CACHE_MEMORY * SELECTION_SHARE);
-  const graphql = new GraphqlEndpoint(graphqlServer, services, gate, responses, metrics, options, logger);
-  const status = new StatusPage(cache, gate, metrics);
-  const server = new HttpServer(
-    { graphql, status, metrics, cache, corsOrigins: options.corsOrigins },
+  const graphqlServer = await GraphqlServer.start(
     logger,
+    internalErrors,
+    settings.CACHE_MEMORY * SELECTION_SHARE,
   );
+  const graphql = new GraphqlEndpoint(
+    graphqlServer,
+    services,
+    gate,
+    responses,
+    metrics,
+    options,
+    internalErrors,
+  );
+  const status = new StatusPage(cache, gate, metrics);
+  const server = new HttpServer({ graphql, status, cache, corsOrigins: options.corsOrigins }, internalErrors);
   const close = async (): Promise<void> => {
     gate.stop();
     await graphqlServer.stop();

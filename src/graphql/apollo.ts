@@ -5,11 +5,11 @@ import { ApolloServerPluginLandingPageLocalDefault } from '@apollo/server/plugin
 import type { ExecutionResult, GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
-import { describeError } from '../db/errors.js';
 import type { Context } from './context.js';
 import { toByteString } from './execution/byte-string.js';
 import { documentBytes, type Operation, WrittenData } from './execution/executor.js';
 import { shapeRule } from './execution/shape-rule.js';
+import { INTERNAL, type InternalErrors } from './internal-errors.js';
 import { LIMITS } from './limits.js';
 import { schema } from './schema.js';
 
@@ -35,6 +35,7 @@ type Execute<C> = (operation: Operation & { context: C }) => Promise<ExecutionRe
 /** Apollo speaks the protocol: parsing, validation, batches, persisted queries, CSRF checks and content types. */
 export async function startApollo<C extends Context>(
   logger: Logger,
+  internalErrors: InternalErrors,
   execute: Execute<C>,
 ): Promise<ApolloServer<C>> {
   const apollo = new ApolloServer<C>({
@@ -47,7 +48,7 @@ export async function startApollo<C extends Context>(
     validationRules: [shapeRule],
     documentStore: boundedStore(documentBytes),
     cache: boundedStore((query: string) => 300 + query.length * 2),
-    formatError: (formatted, error) => formatError(formatted, error, logger),
+    formatError: (formatted, error) => formatError(formatted, error, internalErrors),
     stringifyResult,
     logger: {
       debug: () => {},
@@ -90,7 +91,7 @@ export function stringifyResult(result: { data?: unknown; extensions?: object | 
 function formatError(
   formatted: GraphQLFormattedError,
   error: unknown,
-  logger: Logger,
+  internalErrors: InternalErrors,
 ): GraphQLFormattedError {
   const { message, extensions } = formatted;
   const limit = /^Syntax Error: Document contains more tha[nt] \d+ tokens/.test(message)
@@ -102,8 +103,8 @@ function formatError(
   const cause = unwrapResolverError(error);
   // graphql-js and Apollo leave some mistakes of the client without a code.
   if (CLIENT_MISTAKES.test(message)) return { ...formatted, extensions: { code: 'BAD_USER_INPUT' } };
-  logger.error({ path: formatted.path, error: describeError(cause) }, 'internal error');
-  return { ...formatted, message: 'Internal server error', extensions: { code: 'INTERNAL_SERVER_ERROR' } };
+  internalErrors.report(cause, { path: formatted.path });
+  return { ...formatted, ...INTERNAL };
 }
 
 const CLIENT_MISTAKES =

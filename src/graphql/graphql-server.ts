@@ -9,6 +9,7 @@ import type { Logger } from '../base/log.js';
 import { startApollo, stringifyResult } from './apollo.js';
 import type { Context } from './context.js';
 import { Executor, type Operation } from './execution/executor.js';
+import type { InternalErrors } from './internal-errors.js';
 import { schema } from './schema.js';
 import { VettedOperations } from './vetted-operations.js';
 
@@ -29,9 +30,13 @@ export class GraphqlServer {
     private readonly executor: Executor,
   ) {}
 
-  static async start(logger: Logger, memoBytes: number): Promise<GraphqlServer> {
+  static async start(
+    logger: Logger,
+    internalErrors: InternalErrors,
+    memoBytes: number,
+  ): Promise<GraphqlServer> {
     const executor = new Executor(schema, memoBytes);
-    const apollo = await startApollo<ApolloContext>(logger, async (operation) => {
+    const apollo = await startApollo<ApolloContext>(logger, internalErrors, async (operation) => {
       const { handover } = operation.context;
       handover.operation = operation;
       return handover.result ?? executor.execute(operation);

@@ -1,11 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HeaderMap } from '@apollo/server';
 import { BreakwaterError } from '../base/errors.js';
-import type { Logger } from '../base/log.js';
 import { traced } from '../base/tracing.js';
-import { describeError } from '../db/errors.js';
 import { createContext, type Services } from '../graphql/context.js';
 import type { GraphqlServer } from '../graphql/graphql-server.js';
+import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
 import type { Admission, Gate } from './limits/gate.js';
 import type { Metrics } from './metrics.js';
@@ -19,7 +18,6 @@ const NEEDS_TOKEN = new BreakwaterError(
   'UNAUTHENTICATED',
   'Reads need a token, sent as "Authorization: Bearer TOKEN".',
 );
-const INTERNAL = { message: 'Internal server error', extensions: { code: 'INTERNAL_SERVER_ERROR' } };
 
 /** The headers that Apollo reads. The response cache's key holds the same ones. */
 const APOLLO_HEADERS = ['accept', 'content-type', 'apollo-require-preflight', 'x-apollo-operation-name'];
@@ -42,7 +40,7 @@ export class GraphqlEndpoint {
     private readonly responses: ResponseCache,
     private readonly metrics: Metrics,
     private readonly options: HttpOptions,
-    private readonly logger: Logger,
+    private readonly internalErrors: InternalErrors,
   ) {}
 
   handle(req: IncomingMessage, res: ServerResponse): void {
@@ -76,7 +74,7 @@ export class GraphqlEndpoint {
       .then((answer) => this.send(exchange, answer))
       .catch((error: unknown) => {
         if (error instanceof BreakwaterError) return this.refuse(exchange, 400, error);
-        this.logger.error({ error: describeError(error) }, 'internal error');
+        this.internalErrors.report(error);
         return exchange.res.headersSent ? void exchange.res.destroy() : this.refuse(exchange, 500, INTERNAL);
       });
   }

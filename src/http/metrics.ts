@@ -8,6 +8,7 @@ type Reading = number | [labelValue: string, value: number][];
 export interface Watched {
   cache: Cache;
   responses: { hits: number };
+  internalErrors: { count: number };
   bans: { known(): unknown[] };
 }
 
@@ -29,13 +30,18 @@ export class Metrics {
     this.requestSeconds.observe((performance.now() - startedAt) / 1000);
   }
 
-  watch({ cache, responses, bans }: Watched): void {
+  watch({ cache, responses, internalErrors, bans }: Watched): void {
     const { stats } = cache;
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
 
     const byStatus = (): Reading =>
       Array.from(this.requestsByStatus, ([status, count]) => [String(status), count]);
     this.counter('requests', 'Requests to /graphql.', byStatus, 'status');
+    this.counter(
+      'internal_errors',
+      'INTERNAL_SERVER_ERROR errors, whatever their HTTP status.',
+      () => internalErrors.count,
+    );
     this.counter('response_cache_hits', 'Requests answered with a cached response.', () => responses.hits);
     this.counter('reads', 'Keys read, by the step that answered.', () => Object.entries(stats.reads), 'tier');
     this.counter('bloom_rejections', 'Ids that the Bloom filter found absent.', () => stats.reads.bloom);

@@ -3,12 +3,10 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BreakwaterError } from '../base/errors.js';
-import type { Logger } from '../base/log.js';
 import type { Cache } from '../cache/index.js';
-import { describeError } from '../db/errors.js';
+import type { InternalErrors } from '../graphql/internal-errors.js';
 import { handleCors } from './cors.js';
 import type { GraphqlEndpoint } from './graphql-endpoint.js';
-import type { Metrics } from './metrics.js';
 import { refuse, reply } from './reply.js';
 import type { StatusPage } from './status/status-page.js';
 
@@ -21,7 +19,6 @@ const IDLE_GRACE_MS = 250;
 export interface Routes {
   graphql: GraphqlEndpoint;
   status: StatusPage;
-  metrics: Metrics;
   cache: Cache;
   corsOrigins: readonly string[];
 }
@@ -32,7 +29,7 @@ export class HttpServer {
 
   constructor(
     private readonly routes: Routes,
-    private readonly logger: Logger,
+    private readonly internalErrors: InternalErrors,
   ) {
     const { deadline } = routes.cache.tuning;
     const timeouts = {
@@ -65,6 +62,11 @@ export class HttpServer {
   }
 
   private route(req: IncomingMessage, res: ServerResponse): void {
+    // The peer has reset the connection. Nobody waits for the answer, and nobody could be charged for it.
+    if (req.socket.remoteAddress === undefined) {
+      req.socket.destroy();
+      return;
+    }
     if (this.draining) res.shouldKeepAlive = false;
     const { url = '' } = req;
     if (url === '/graphql' || url.startsWith('/graphql?')) {
@@ -72,13 +74,13 @@ export class HttpServer {
       return;
     }
     this.serveOperators(url.replace(/\?.*/, ''), req, res).catch((error: unknown) => {
-      this.logger.error({ error: describeError(error) }, 'internal error');
+      this.internalErrors.report(error);
       res.destroy();
     });
   }
 
   private async serveOperators(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { metrics, cache, status } = this.routes;
+    const { cache, status } = this.routes;
     switch (path) {
       case '/healthz':
         return reply(res, 200, TEXT, 'ok\n');
@@ -88,7 +90,7 @@ export class HttpServer {
           ? reply(res, 200, TEXT, 'ready\n')
           : reply(res, 503, TEXT, 'no database\n');
       case '/metrics':
-        return reply(res, 200, metrics.registry.contentType, await metrics.registry.metrics());
+        return status.scrape(req, res);
       case '/':
         return status.page(req, res);
       case '/status.json':

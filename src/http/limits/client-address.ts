@@ -11,6 +11,17 @@ export interface ClientAddress {
   readonly shared: boolean;
 }
 
+const PRIVATE_RANGES = ['loopback', 'private', 'uniqueLocal', 'linkLocal', 'carrierGradeNat'];
+const FORWARDING_HEADER = /^(forwarded|via|x-(original-)?forwarded(-.+)?|.+-(real|client|connecting)-ip)$/;
+
+/** Whether the caller itself is on this machine or a private network, and no proxy speaks for it. */
+export function isDirectAndPrivate({ socket, headers }: IncomingMessage): boolean {
+  return (
+    PRIVATE_RANGES.includes(parse(socket.remoteAddress ?? '::').range()) &&
+    !Object.keys(headers).some((name) => FORWARDING_HEADER.test(name))
+  );
+}
+
 /** Makes the function that tells who sent a request. Throws on a malformed proxy address. */
 export function clientAddresses(
   trustProxy: HttpOptions['trustProxy'],

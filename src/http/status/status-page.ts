@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError } from '../../base/errors.js';
 import type { Cache } from '../../cache/index.js';
+import { isDirectAndPrivate } from '../limits/client-address.js';
 import type { Gate } from '../limits/gate.js';
 import type { Metrics } from '../metrics.js';
 import { JSON_TYPE, refuse, reply } from '../reply.js';
@@ -49,11 +50,7 @@ export class StatusPage {
   }
 
   async data(req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { role, penalty } = this.gate.admit(req, performance.now());
-    if (penalty) return refuse(res, 429, penalty);
-    if (role !== 'admin')
-      return refuse(res, 401, new BreakwaterError('UNAUTHENTICATED', 'This needs the admin token.'));
-
+    if (!this.admitAdmin(req, res)) return;
     const { cache } = this;
     const status = cache.status();
     const snapshot = {
@@ -67,5 +64,21 @@ export class StatusPage {
       bans: this.gate.bans.known(),
     };
     reply(res, 200, JSON_TYPE, JSON.stringify(snapshot));
+  }
+
+  /** Prometheus usually asks a node directly, and should not have to hold a token that can write. */
+  async scrape(req: IncomingMessage, res: ServerResponse): Promise<void> {
+    if (!isDirectAndPrivate(req) && !this.admitAdmin(req, res)) return;
+    const { registry } = this.metrics;
+    reply(res, 200, registry.contentType, await registry.metrics());
+  }
+
+  /** Answers anyone else, and then returns false. */
+  private admitAdmin(req: IncomingMessage, res: ServerResponse): boolean {
+    const { role, penalty } = this.gate.admit(req, performance.now());
+    if (penalty) refuse(res, 429, penalty);
+    else if (role === 'admin') return true;
+    else refuse(res, 401, new BreakwaterError('UNAUTHENTICATED', 'This needs the admin token.'));
+    return false;
   }
 }
