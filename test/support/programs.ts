@@ -8,6 +8,7 @@ const PROGRAMS = {
   redis: { names: ['redis-server', 'valkey-server'], apt: 'redis-server', brew: 'redis' },
   nginx: { names: ['nginx'], apt: 'nginx', brew: 'nginx' },
   pgbouncer: { names: ['pgbouncer'], apt: 'pgbouncer', brew: 'pgbouncer' },
+  openssl: { names: ['openssl'], apt: 'openssl', brew: 'openssl' },
   chromium: {
     names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     apt: 'chromium',

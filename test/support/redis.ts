@@ -1,16 +1,23 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { freePort, launch, scratchFolder, until } from './processes.js';
 import { pathOf } from './programs.js';
 
-/** A private server, with a client for looking into it. It saves to disk only when told to. */
-export async function startRedis(scope, config = [], flags = []) {
+/**
+ * A private server, with a client for looking into it. It saves to disk only when told to.
+ * With a `certificate` it speaks only TLS. `password` is that of its default user.
+ */
+export async function startRedis(scope, config = [], flags = [], { certificate, password } = {}) {
   const folder = scratchFolder(scope);
   const port = await freePort();
   const file = join(folder, 'redis.conf');
-  writeFileSync(file, [`port ${port}`, 'bind 127.0.0.1', `dir ${folder}`, ...config].join('\n'));
+  const listening = certificate ? tlsConfig(port, certificate) : [`port ${port}`];
+  const login = password ? [`requirepass ${password}`] : [];
+  writeFileSync(file, [...listening, ...login, 'bind 127.0.0.1', `dir ${folder}`, ...config].join('\n'));
   const client = new Redis(port, '127.0.0.1', {
+    password,
+    tls: certificate && { ca: readFileSync(certificate.file), checkServerIdentity: () => undefined },
     lazyConnect: true,
     retryStrategy: () => 20,
     maxRetriesPerRequest: null,
@@ -38,6 +45,19 @@ export async function startRedis(scope, config = [], flags = []) {
   return server;
 }
 
+function tlsConfig(port, { file, keyFile }) {
+  return [
+    'port 0',
+    `tls-port ${port}`,
+    `tls-cert-file ${file}`,
+    `tls-key-file ${keyFile}`,
+    `tls-ca-cert-file ${file}`,
+    'tls-auth-clients no',
+    'tls-replication yes',
+    'tls-cluster yes',
+  ];
+}
+
 export async function startSentinel(scope) {
   const primary = await startRedis(scope, ['repl-diskless-sync-delay 0']);
   const replica = await startRedis(scope, [`replicaof 127.0.0.1 ${primary.port}`]);
@@ -55,11 +75,16 @@ export async function startSentinel(scope) {
   return { primary, replica, url: `redis+sentinel://127.0.0.1:${sentinel.port}/cache` };
 }
 
-export async function startCluster(scope) {
+export async function startCluster(scope, config = [], security = {}) {
   const shards = [];
   for (const index of [0, 1, 2]) {
     const busPort = await freePort();
-    const shard = await startRedis(scope, ['cluster-enabled yes', `cluster-port ${busPort}`]);
+    const shard = await startRedis(
+      scope,
+      ['cluster-enabled yes', `cluster-port ${busPort}`, ...config],
+      [],
+      security,
+    );
     const slot = (third) => Math.floor((16_384 * third) / 3);
     await shard.client.call('cluster', 'addslotsrange', slot(index), slot(index + 1) - 1);
     for (const other of shards) await other.client.call('cluster', 'meet', '127.0.0.1', shard.port, busPort);

@@ -1,13 +1,11 @@
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import { sentinelConnector } from './sentinel.js';
+import { tlsFor } from './tls.js';
+import { parseRedisUrl, REDIS_URL_FORMS, type RedisUrl, type Server } from './url.js';
+
+export { isRedisUrl, REDIS_URL_FORMS } from './url.js';
 
 export type RedisClient = Redis | Cluster;
-
-export const REDIS_URL_FORMS =
-  'redis://host:port, rediss://host:port, redis+sentinel://h1:p1,h2:p2/name or redis+cluster://h1:p1,h2:p2';
-
-const SINGLE = /^rediss?:\/\/|^\//;
-const GROUP =
-  /^redis(?<tls>s)?\+(?<kind>sentinel|cluster):\/\/(?:(?<login>.*)@)?(?<hosts>[^/@]+)\/?(?<name>[^/]*)$/;
 
 const reconnectDelay = (attempt: number): number => Math.min(attempt * 100, 1000);
 
@@ -22,39 +20,70 @@ const FAIL_FAST = {
   disconnectTimeout: 100,
 } satisfies RedisOptions;
 
-export function isRedisUrl(url: string): boolean {
-  return SINGLE.test(url) ? url.startsWith('/') || URL.canParse(url) : parseGroup(url) !== undefined;
+const ONE_PRIMARY = {
+  ...FAIL_FAST,
+  enableOfflineQueue: false,
+  retryStrategy: reconnectDelay,
+  // A demoted primary keeps its connections, while its name or the Sentinels now lead to another server.
+  reconnectOnError: (error) => /\bREADONLY\b/.test(error.message),
+} satisfies RedisOptions;
+
+/** `text` has one of the `REDIS_URL_FORMS`, or is the path of a Unix socket. */
+export function createRedisClient(text: string): RedisClient {
+  const url = parseRedisUrl(text);
+  if (!url) throw new TypeError(`A Redis URL must look like ${REDIS_URL_FORMS}.`);
+  if (url.kind === 'cluster') return clusterClient(url);
+  if (url.kind === 'sentinel') return sentinelClient(url);
+  const [server] = url.servers;
+  return new Redis(text, { ...ONE_PRIMARY, ...(url.tls && server && { tls: tlsFor(server.host, url) }) });
 }
 
-/** `url` has one of the `REDIS_URL_FORMS`, or is the path of a Unix socket. */
-export function createRedisClient(url: string): RedisClient {
-  const single = { ...FAIL_FAST, enableOfflineQueue: false, retryStrategy: reconnectDelay };
-  if (SINGLE.test(url)) return new Redis(url, single);
+function clusterClient(url: RedisUrl): Cluster {
+  const withTls = (server: Server): Server => ({
+    ...server,
+    ...(url.tls && { tls: tlsFor(server.host, url) }),
+  });
+  return new Cluster(url.servers.map(withTls), {
+    enableOfflineQueue: false,
+    clusterRetryStrategy: reconnectDelay,
+    slotsRefreshInterval: 5000,
+    maxRedirections: 3,
+    redisOptions: { ...FAIL_FAST, ...url.login },
+    // By default names are resolved first, and one that is unknown keeps the client from all the others.
+    dnsLookup: (name, done) => done(null, name),
+    // What this returns for an announced server becomes the options of its connection.
+    natMap: (address) => withTls(announced(address)),
+  });
+}
 
-  const group = parseGroup(url);
-  if (!group) throw new TypeError(`A Redis URL must look like ${REDIS_URL_FORMS}.`);
-  const { hosts, name, login } = group;
-  if (group.kind === 'cluster') {
-    return new Cluster(hosts, {
-      enableOfflineQueue: false,
-      clusterRetryStrategy: reconnectDelay,
-      slotsRefreshInterval: 5000,
-      maxRedirections: 3,
-      redisOptions: { ...FAIL_FAST, ...login },
-    });
-  }
+function sentinelClient(url: RedisUrl): Redis {
   return new Redis({
-    ...single,
-    ...login,
-    name,
-    sentinels: hosts,
+    ...ONE_PRIMARY,
+    ...url.login,
+    name: url.name,
+    sentinels: url.servers,
+    Connector: sentinelConnector(url),
     sentinelRetryStrategy: reconnectDelay,
     sentinelReconnectStrategy: reconnectDelay,
     sentinelCommandTimeout: 1000,
     // Without it a client stays on a primary that has been demoted.
     failoverDetector: true,
-    ...(login.tls && { enableTLSForSentinelMode: true, sentinelTLS: {} }),
+    ...(url.tls && {
+      enableTLSForSentinelMode: true,
+      tls: {},
+      // What this returns for the primary goes to `tls.connect`.
+      natMap: (address: string) => {
+        const server = announced(address);
+        return { ...server, ...tlsFor(server.host, url) };
+      },
+    }),
   });
+}
+
+/** An IPv6 address comes without brackets. */
+function announced(address: string): Server {
+  const colon = address.lastIndexOf(':');
+  return { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
 }
 
 /**
@@ -68,32 +97,4 @@ export function gatherWrites(client: RedisClient): void {
     stream.cork();
     process.nextTick(() => stream.uncork());
   }
-}
-
-interface GroupAddress {
-  kind: string;
-  hosts: { host: string; port: number }[];
-  name: string;
-  login: Pick<RedisOptions, 'username' | 'password' | 'tls'>;
-}
-
-/** `URL` cannot parse a list of hosts, so it is given them one at a time. */
-function parseGroup(url: string): GroupAddress | undefined {
-  const { tls, kind, login, hosts = '', name = '' } = GROUP.exec(url)?.groups ?? {};
-  const urls = hosts.split(',').map((host) => `redis://${login ?? ''}@${host}`);
-  if (!kind || (kind === 'sentinel' && !name) || !urls.every((each) => URL.canParse(each))) return undefined;
-  const parsed = urls.map((each) => new URL(each));
-  return {
-    kind,
-    name: decodeURIComponent(name),
-    hosts: parsed.map(({ hostname, port }) => ({
-      host: hostname.replace(/^\[|\]$/g, ''),
-      port: Number(port || (kind === 'sentinel' ? 26379 : 6379)),
-    })),
-    login: {
-      username: decodeURIComponent(parsed[0]?.username ?? ''),
-      password: decodeURIComponent(parsed[0]?.password ?? ''),
-      ...(tls && { tls: {} }),
-    },
-  };
 }
