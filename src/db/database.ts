@@ -4,18 +4,26 @@ import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
 /** Drizzle over either driver. A transaction is one too. */
 export type Db = PgDatabase<PgQueryResultHKT>;
 
+export type Parameter = string | number | null;
+
 export interface PoolOptions {
   connections: number;
-  /** The limit on each statement in milliseconds. None when absent. */
+  /** The limit on each statement in milliseconds. When absent there is none, whatever the role's defaults. */
   timeout?: number;
+  /** The limit on each wait for a lock, in milliseconds. Past it the statement fails with 55P03 and has no effect. */
+  lockTimeout?: number;
   /** Asks for notifications on a channel. They are hints: any of them may be lost. */
   listen?: { channel: string; onNotify(payload: string): void };
 }
 
 export interface Pool {
   readonly db: Db;
-  /** Runs a statement whose text never changes, prepared where the server allows it. */
-  query<Row>(text: string, params?: (string | number)[]): Promise<Row[]>;
+  /**
+   * Runs a statement whose text never changes, prepared where the server allows it. It is never in a
+   * transaction block, so it may call a procedure that commits. Behind a pooler it therefore runs with
+   * the role's defaults, and without `lockTimeout`: qualify its names, and return only JSON or text.
+   */
+  query<Row>(text: string, params?: Parameter[]): Promise<Row[]>;
   /** Lets running statements finish for up to `graceMs`, then cuts them off. */
   close(graceMs?: number): Promise<void>;
 }

@@ -6,7 +6,7 @@ interface DriverError extends Error {
 }
 
 /** Drizzle's wrapper holds the SQL and its values, which belong in no log or response. */
-function driverError(error: unknown): DriverError {
+export function driverError(error: unknown): DriverError {
   const cause = error instanceof DrizzleQueryError ? error.cause : error;
   return cause instanceof Error ? cause : new Error(String(cause));
 }

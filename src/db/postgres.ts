@@ -1,24 +1,43 @@
 import { drizzle } from 'drizzle-orm/postgres-js';
 import postgres from 'postgres';
-import type { Database, Pool, PoolOptions } from './database.js';
+import type { Database, Parameter, Pool, PoolOptions } from './database.js';
+import { withLocalSettings } from './local-settings.js';
+import { readPostgresUrl } from './postgres-url.js';
+import { type SessionSettings, sessionSettings } from './session-settings.js';
 
 export interface PostgresOptions {
   /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
   pooled?: boolean | undefined;
   /** A way around that pooler, for the one connection that listens. */
   directUrl?: string | undefined;
+  /** Takes the place of the role's `search_path`. It is SQL: names, quoted where they need it, and commas. */
+  searchPath?: string | undefined;
 }
 
-export function connectPostgres(url: string, { pooled = false, directUrl }: PostgresOptions = {}): Database {
+export function connectPostgres(
+  url: string,
+  { pooled, directUrl, searchPath }: PostgresOptions = {},
+): Database {
+  const main = readPostgresUrl(url);
+  const direct = directUrl ? readPostgresUrl(directUrl) : undefined;
   return {
     embedded: false,
-    open: (options) =>
-      options.listen && directUrl ? openPool(directUrl, false, options) : openPool(url, pooled, options),
+    open(options) {
+      const settings = sessionSettings(options, searchPath);
+      return options.listen && direct
+        ? openPool(direct.url, direct.pooled, options, settings)
+        : openPool(main.url, pooled || main.pooled, options, settings);
+    },
     close: async () => {},
   };
 }
 
-function openPool(url: string, pooled: boolean, { connections, timeout, listen }: PoolOptions): Pool {
+function openPool(
+  url: string,
+  pooled: boolean,
+  { connections, timeout, listen }: PoolOptions,
+  settings: SessionSettings,
+): Pool {
   let listening = false;
   const client = postgres(url, {
     max: connections,
@@ -31,7 +50,7 @@ function openPool(url: string, pooled: boolean, { connections, timeout, listen }
     connection: {
       application_name: listen ? 'breakwater-follower' : 'breakwater',
       // Poolers refuse start-up parameters they do not know.
-      ...(timeout && !pooled ? { statement_timeout: timeout } : {}),
+      ...(pooled ? {} : settings),
     },
     onnotice: () => {},
     onnotify: (_channel, payload) => listen?.onNotify(payload),
@@ -41,8 +60,8 @@ function openPool(url: string, pooled: boolean, { connections, timeout, listen }
   });
 
   return {
-    db: drizzle(client),
-    async query<Row>(text: string, params: (string | number)[] = []): Promise<Row[]> {
+    db: drizzle(withLocalSettings(client, pooled ? settings : undefined, !timeout)),
+    async query<Row>(text: string, params: Parameter[] = []): Promise<Row[]> {
       // Listening on the connection that polls means one that stalls is noticed and replaced.
       if (listen && !pooled && !listening) {
         await client`listen ${client(listen.channel)}`;

@@ -5,7 +5,9 @@ export const SHOP_UPDATE = /^update "shops"/;
 export const SEARCH = /as sort_key/;
 export const BLOOM_SCAN = /as id_text/;
 
-/** Splits a stream into the protocol's messages. A client's first one has no type byte. */
+const SSL_REQUEST = 80_877_103;
+
+/** Splits a stream into the protocol's messages. A client's have no type byte until it has started up. */
 function messageReader(startsUntyped, onMessage) {
   let buffer = Buffer.alloc(0);
   let offset = startsUntyped ? 0 : 1;
@@ -13,9 +15,10 @@ function messageReader(startsUntyped, onMessage) {
     buffer = Buffer.concat([buffer, chunk]);
     while (buffer.length >= offset + 4 && buffer.length >= offset + buffer.readInt32BE(offset)) {
       const end = offset + buffer.readInt32BE(offset);
-      onMessage(offset ? String.fromCharCode(buffer[0]) : 'startup', buffer.subarray(offset + 4, end));
+      const untyped = offset === 0 && (buffer.readInt32BE(4) === SSL_REQUEST ? 'ssl' : 'startup');
+      onMessage(untyped || String.fromCharCode(buffer[0]), buffer.subarray(offset + 4, end));
       buffer = buffer.subarray(end);
-      offset = 1;
+      if (untyped !== 'ssl') offset = 1;
     }
   };
 }
@@ -76,6 +79,7 @@ export class PostgresProxy extends FaultProxy {
   protected override observe(link) {
     const prepared = new Map();
     let answer = () => {};
+    let askedForTls = false;
     const execute = (text) => {
       this.counts.set(text, (this.counts.get(text) ?? 0) + 1);
       this.running.set(link, text);
@@ -86,6 +90,7 @@ export class PostgresProxy extends FaultProxy {
     };
     const up = messageReader(true, (type, body) => {
       const [first, second] = body.toString().split('\0', 2);
+      if (type === 'ssl') askedForTls = true;
       if (type === 'startup') link.isFollower = body.includes('breakwater-follower');
       if (type === 'P') prepared.set(first, second.trim());
       if (type === 'B') execute(prepared.get(second));
@@ -96,6 +101,13 @@ export class PostgresProxy extends FaultProxy {
       this.running.delete(link);
       answer();
     });
-    return { up, down };
+    return {
+      up,
+      down(chunk) {
+        // The tests' server declines TLS, with one byte that is no message.
+        down(askedForTls ? chunk.subarray(1) : chunk);
+        askedForTls = false;
+      },
+    };
   }
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import postgres from 'postgres';
 import { migrate } from '../../src/db/migrate.js';
@@ -19,7 +19,7 @@ export function connect(scope, url) {
   return sql;
 }
 
-async function asSuperuser(port, ...statements) {
+export async function asSuperuser(port, ...statements) {
   const sql = postgres(databaseUrl(port, 'postgres', 'postgres'), { onnotice: () => {} });
   for (const statement of statements) await sql.unsafe(statement);
   await sql.end();
@@ -82,4 +82,22 @@ export async function dropSearchIndexes(sql) {
   const indexes =
     await sql`select indexname from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
   for (const { indexname } of indexes) await sql`drop index ${sql(indexname)}`;
+}
+
+/** In transaction mode, with fewer server connections than the nodes have, and otherwise as installed. Returns its port. */
+export async function startPgBouncer(scope, postgresPort, { users = ['app'], settings = [] } = {}) {
+  const folder = scratchFolder(scope, unprivileged());
+  const port = await freePort();
+  const config = [
+    ...['[databases]', `* = host=127.0.0.1 port=${postgresPort}`, '[pgbouncer]'],
+    ...['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir ='],
+    ...['auth_type = trust', `auth_file = ${folder}/users`],
+    ...['pool_mode = transaction', 'default_pool_size = 5', 'server_round_robin = 1', ...settings],
+  ];
+  writeFileSync(join(folder, 'users'), users.map((user) => `"${user}" ""\n`).join(''));
+  writeFileSync(join(folder, 'pgbouncer.ini'), `${config.join('\n')}\n`);
+  await launch(scope, pathOf('pgbouncer'), [join(folder, 'pgbouncer.ini')], unprivileged()).printed(
+    /process up/,
+  );
+  return port;
 }
