@@ -24,7 +24,7 @@ interface Row {
 }
 
 export async function findPage(db: Db, { filter, order, first, after }: Search): Promise<Page> {
-  const chord = filter.near ? sql`(${POSITION} <-> ${centre(filter.near)})` : sql`null::float8`;
+  const chord = filter.near ? chordTo(filter.near) : sql`null::float8`;
   const sortKey = order === 'DISTANCE_ASC' ? chord : SORT_KEYS[order];
   const limit = sql.raw(String(first + 1));
   const pastCursor =
@@ -88,14 +88,19 @@ function centre({ latitude, longitude }: NonNullable<Filter['near']>): SQL {
   return sql`breakwater.on_sphere(${latitude}::float8, ${longitude}::float8)`;
 }
 
+/** Through a function of ours, because the operators of `cube` may be in a schema off the search path. */
+function chordTo(near: NonNullable<Filter['near']>): SQL {
+  return sql`breakwater.chord(${POSITION}, ${centre(near)})`;
+}
+
 function withinReach(near: NonNullable<Filter['near']>): SQL {
   const angle = (near.radiusMeters ?? Number.POSITIVE_INFINITY) / EARTH_RADIUS_METERS;
   if (angle >= Math.PI) return sql`latitude is not null`;
   const chord = sql`${2 * Math.sin(angle / 2)}::float8`;
   // The box is for the index, and the distance cuts off its corners.
   return sql`latitude is not null
-    and ${POSITION} <@ cube_enlarge(${centre(near)}, ${chord}, 3)
-    and ${POSITION} <-> ${centre(near)} <= ${chord}`;
+    and breakwater.in_box(${POSITION}, ${centre(near)}, ${chord})
+    and ${chordTo(near)} <= ${chord}`;
 }
 
 function insideBounds({ south, west, north, east }: NonNullable<Filter['bounds']>): SQL {

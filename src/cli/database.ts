@@ -1,8 +1,10 @@
 import { BreakwaterError, unavailable } from '../base/errors.js';
-import type { Database, Db } from '../db/database.js';
+import { type Database, type Db, withConnection } from '../db/database.js';
 import { describeError } from '../db/errors.js';
 import { migrate } from '../db/migrate.js';
 import { connectPostgres } from '../db/postgres.js';
+import { workingUrl } from '../db/probe.js';
+import { searchPathToCatalog } from '../db/schemas.js';
 import type { Settings } from './settings.js';
 
 export interface Migrated {
@@ -11,24 +13,47 @@ export interface Migrated {
 }
 
 /** Opens the configured database and brings it up to date. `onCreate` fills a new embedded one. */
-export async function openDatabase(
-  settings: Settings,
-  onCreate?: (db: Db) => Promise<void>,
+export function openDatabase(settings: Settings, onCreate?: (db: Db) => Promise<void>): Promise<Migrated> {
+  const { DATABASE_URL } = settings;
+  return DATABASE_URL
+    ? blaming('DATABASE_URL', openServer(DATABASE_URL, settings))
+    : blaming('DATA_DIR', openDirectory(settings, onCreate));
+}
+
+async function openServer(
+  given: string,
+  { DATABASE_POOLED, DATABASE_DIRECT_URL }: Settings,
 ): Promise<Migrated> {
-  const { DATABASE_URL, DATABASE_POOLED, DATABASE_DIRECT_URL, DATA_DIR } = settings;
-  let database: Database | undefined;
+  const url = await workingUrl(given, DATABASE_POOLED);
+  const options = {
+    pooled: DATABASE_POOLED,
+    directUrl:
+      DATABASE_DIRECT_URL && (await blaming('DATABASE_DIRECT_URL', workingUrl(DATABASE_DIRECT_URL, false))),
+  };
+  const server = connectPostgres(url, options);
+  const migrations = await migrate(server);
+  const searchPath = await withConnection(server, searchPathToCatalog);
+  return { database: connectPostgres(url, { ...options, searchPath }), migrations };
+}
+
+async function openDirectory(settings: Settings, onCreate?: (db: Db) => Promise<void>): Promise<Migrated> {
+  // Loaded only when needed, because it is large.
+  const { openEmbedded } = await import('../db/embedded.js');
+  const database = await openEmbedded(settings.DATA_DIR);
   try {
-    database = DATABASE_URL
-      ? connectPostgres(DATABASE_URL, { pooled: DATABASE_POOLED, directUrl: DATABASE_DIRECT_URL })
-      : // Loaded only when needed, because it is large.
-        await (await import('../db/embedded.js')).openEmbedded(DATA_DIR);
-    return { database, migrations: await migrate(database, database.embedded ? onCreate : undefined) };
+    return { database, migrations: await migrate(database, onCreate) };
   } catch (error) {
-    await database?.close();
+    await database.close();
+    throw error;
+  }
+}
+
+async function blaming<T>(setting: keyof Settings, opening: Promise<T>): Promise<T> {
+  try {
+    return await opening;
+  } catch (error) {
     if (error instanceof BreakwaterError) throw error;
-    throw unavailable(
-      `Cannot use the database in ${DATABASE_URL ? 'DATABASE_URL' : 'DATA_DIR'}: ${describeError(error)}`,
-    );
+    throw unavailable(`Cannot use the database in ${setting}: ${describeError(error)}`);
   }
 }
 

@@ -1,9 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
-import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
 import { badInput } from '../base/errors.js';
 import { type Database, type Db, rowsOf, withConnection } from './database.js';
+import { describeError, sqlState } from './errors.js';
+import { setPathForMigrations } from './schemas.js';
 
+const INSUFFICIENT_PRIVILEGE = '42501';
 const migrationsFolder = fileURLToPath(new URL('../../drizzle', import.meta.url));
 
 /**
@@ -20,22 +23,53 @@ export function migrate(database: Database, onCreate?: (db: Db) => Promise<void>
       async (tx) => {
         await requireUtf8(tx);
         await tx.execute(sql`select pg_advisory_xact_lock(hashtext('breakwater.migrations'))`);
-        await tx.execute(sql`create schema if not exists breakwater`);
-        await tx.execute(sql`create table if not exists breakwater.migrations (hash text primary key)`);
-        const applied = await rowsOf(tx, sql`select hash from breakwater.migrations`);
-        const pending = migrations.slice(applied.length);
-        for (const migration of pending) {
-          for (const statement of migration.sql) await tx.execute(sql.raw(statement));
-          await tx.execute(sql`insert into breakwater.migrations values (${migration.hash})`);
+        const applied = await countApplied(tx);
+        if (applied > migrations.length) {
+          throw badInput(
+            `A newer version of Breakwater has migrated this database: it has ${applied} migrations, ` +
+              `and this version knows ${migrations.length}. Upgrade Breakwater.`,
+          );
         }
-        if (applied.length === 0) await onCreate?.(tx);
-        if (pending.length > 0) await tx.execute(sql`select breakwater_invalidate()`);
+        const pending = migrations.slice(applied);
+        if (pending.length === 0) return 0;
+        await apply(tx, pending, applied === 0);
+        if (applied === 0) await onCreate?.(tx);
+        await tx.execute(sql`select breakwater_invalidate()`);
         return pending.length;
       },
       // A node that waited for the lock must see what its holder committed.
       { isolationLevel: 'read committed' },
     ),
   );
+}
+
+/** Needs no right to create anything. */
+async function countApplied(tx: Db): Promise<number> {
+  const tables = await rowsOf(
+    tx,
+    sql`select 1 from pg_tables where (schemaname, tablename) = ('breakwater', 'migrations')`,
+  );
+  return tables.length === 0 ? 0 : tx.$count(sql`breakwater.migrations`);
+}
+
+async function apply(tx: Db, pending: MigrationMeta[], isNew: boolean): Promise<void> {
+  try {
+    if (isNew) {
+      await tx.execute(sql`create schema if not exists breakwater`);
+      await tx.execute(sql`create table if not exists breakwater.migrations (hash text primary key)`);
+    }
+    await setPathForMigrations(tx);
+    for (const migration of pending) {
+      for (const statement of migration.sql) await tx.execute(sql.raw(statement));
+      await tx.execute(sql`insert into breakwater.migrations values (${migration.hash})`);
+    }
+  } catch (error) {
+    if (sqlState(error) !== INSUFFICIENT_PRIVILEGE) throw error;
+    throw badInput(
+      `The database has pending migrations, and this role may not apply them: ${describeError(error)}. ` +
+        `Run "breakwater migrate" as the owner of the ${isNew ? 'database' : 'tables'}.`,
+    );
+  }
 }
 
 async function requireUtf8(db: Db): Promise<void> {

@@ -1,35 +1,20 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sessionSettings } from '../../src/db/session-settings.js';
 import { range } from '../support/client.js';
 import { postgresPort, testStack } from '../support/fixtures.js';
-import { databaseUrl } from '../support/postgres.js';
-import { freePort, launch, scratchFolder, unprivileged } from '../support/processes.js';
-import { pathOf } from '../support/programs.js';
+import { databaseUrl, startPgBouncer } from '../support/postgres.js';
+import { scratchFolder } from '../support/processes.js';
 import { breakwater } from '../support/stack.js';
-
-/** In transaction mode, with fewer server connections than the nodes have, and otherwise as installed. */
-async function startPgBouncer(scope, folder) {
-  const port = await freePort();
-  writeFileSync(join(folder, 'users'), '"app" ""');
-  writeFileSync(
-    join(folder, 'pgbouncer.ini'),
-    `[databases]\n* = host=127.0.0.1 port=${postgresPort}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${port}\nunix_socket_dir =
-auth_type = trust\nauth_file = ${folder}/users\npool_mode = transaction\ndefault_pool_size = 5\nserver_round_robin = 1\n`,
-  );
-  await launch(scope, pathOf('pgbouncer'), [join(folder, 'pgbouncer.ini')], unprivileged()).printed(
-    /process up/,
-  );
-  return port;
-}
 
 test.each([true, false])(
   'behind PgBouncer nodes migrate, import, search and stay fresh (direct URL: %s)',
   async (direct) => {
     const stack = await testStack({ shops: 0, template: 'template0' });
-    const folder = scratchFolder(stack.scope, unprivileged());
+    const folder = scratchFolder(stack.scope);
     const env = {
-      DATABASE_URL: databaseUrl(await startPgBouncer(stack.scope, folder), stack.database),
+      DATABASE_URL: databaseUrl(await startPgBouncer(stack.scope, postgresPort), stack.database),
       DATABASE_POOLED: 'on',
       DATABASE_DIRECT_URL: direct ? stack.url : '',
     };
@@ -56,3 +41,26 @@ test.each([true, false])(
     expect(a.process.stderr + b.process.stderr).not.toContain('"error"');
   },
 );
+
+test('a pooler that the settings do not declare is named, whether it refuses start-up parameters or drops them', async () => {
+  const stack = await testStack({ shops: 0 });
+  const through = async (settings) =>
+    databaseUrl(await startPgBouncer(stack.scope, postgresPort, { settings }), stack.database);
+  const ignored = Object.keys(sessionSettings({ connections: 1 }))
+    .join(',')
+    .toLowerCase();
+  const refusing = await through([]);
+  for (const [env, blamed] of [
+    [{ DATABASE_URL: refusing }, 'DATABASE_URL'],
+    [{ DATABASE_URL: await through([`ignore_startup_parameters = ${ignored}`]) }, 'DATABASE_URL'],
+    [{ DATABASE_URL: refusing, DATABASE_POOLED: 'on', DATABASE_DIRECT_URL: refusing }, 'DATABASE_DIRECT_URL'],
+  ]) {
+    expect(await breakwater(['migrate'], env)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(`in ${blamed}: .*pooler.*DATABASE_POOLED=on`),
+    });
+  }
+  expect(await breakwater(['migrate'], { DATABASE_URL: `${refusing}?pgbouncer=true` })).toMatchObject({
+    code: 0,
+  });
+});
