@@ -81,6 +81,10 @@ export class Metrics {
       return ['closed', 'half-open', 'open'].map((state) => [state, Number(state === current)]);
     };
     this.gauge('redis_breaker_state', '1 for the state the Redis breaker is in.', breaker, 'state');
+    if (cache.redis)
+      this.gauge('redis_up', '1 while Redis does what is asked of it.', () =>
+        Number(cache.status().redis?.healthy),
+      );
     this.gauge(
       'follower_lag_seconds',
       'Time since the last sync began.',
