@@ -1,5 +1,7 @@
-# ADMIN_TOKEN=... POSTGRES_PASSWORD=... docker compose -f deploy/compose.yaml up --build
-# The password goes into a URL, so keep it to letters and digits.
+# Make both secrets once, and keep them. A node refuses an ADMIN_TOKEN that could be guessed,
+# and the password goes into a URL, so it must have only letters and digits.
+#   export ADMIN_TOKEN=$(openssl rand -hex 32) POSTGRES_PASSWORD=$(openssl rand -hex 32)
+#   docker compose -f deploy/compose.yaml up --build
 name: breakwater
 
 x-node: &node
@@ -8,8 +10,12 @@ x-node: &node
   environment:
     DATABASE_URL: postgres://breakwater:${POSTGRES_PASSWORD:?}@postgres/breakwater
     REDIS_URL: redis://redis
-    ADMIN_TOKEN: ${ADMIN_TOKEN:?}
+    ADMIN_TOKEN: ${ADMIN_TOKEN:?make a strong one with openssl rand -hex 32}
     TRUST_PROXY: "1"
+    SHUTDOWN_NOTICE: 2s
+  # nginx finds every node by this name.
+  networks:
+    default: { aliases: [nodes] }
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }
