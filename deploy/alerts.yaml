@@ -1,6 +1,20 @@
 groups:
   - name: breakwater
     rules:
+      # It knows a node by the job's name, or by what the target has exported within the last day.
+      - alert: BreakwaterNodeDown
+        expr: up{job="breakwater"} == 0 or (up == 0 and on (job, instance) last_over_time(breakwater_follower_lag_seconds[1d]))
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Prometheus cannot reach the node.
+      # Service discovery drops a dead node, which then has no "up" at all.
+      - alert: BreakwaterNoNodes
+        expr: absent(breakwater_follower_lag_seconds)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No node reports any metrics.
       - alert: BreakwaterFollowerLag
         expr: breakwater_follower_lag_seconds > 1
         for: 30s
@@ -18,6 +32,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: More than 1% of requests end in a 5xx status.
+      - alert: BreakwaterInternalErrors
+        expr: increase(breakwater_internal_errors_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Requests met an unexpected error, which GraphQL may have sent with status 200.
       - alert: BreakwaterSheddingLoad
         expr: rate(breakwater_shed_total[1m]) > 0
         for: 2m
@@ -25,11 +44,11 @@ groups:
         annotations:
           summary: Queries are refused because too many are waiting for Postgres.
       - alert: BreakwaterRedisDown
-        expr: breakwater_redis_breaker_state{state="open"} == 1
+        expr: breakwater_redis_up == 0
         for: 2m
         labels: { severity: warning }
         annotations:
-          summary: The node is working without Redis.
+          summary: Redis is unreachable, read-only, full or denied scripting, so the node works without it.
       - alert: BreakwaterSlowWrites
         expr: histogram_quantile(0.5, sum by (le) (rate(breakwater_write_wait_seconds_bucket[5m]))) > 0.1
         for: 10m

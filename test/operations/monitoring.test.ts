@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { ADMIN_TOKEN, AS_ADMIN, range } from '../support/client.js';
-import { fileStack } from '../support/fixtures.js';
+import { fileStack, testStack } from '../support/fixtures.js';
 import { pathOf } from '../support/programs.js';
 
 const stack = await fileStack({
@@ -28,6 +28,17 @@ test('every alert is explained', () => {
   const page = readFileSync('docs/operations.md', 'utf8');
   const alerts = readFileSync('deploy/alerts.yaml', 'utf8').match(/(?<=alert: )\w+/g);
   expect(alerts.filter((alert) => !page.includes(alert))).toEqual([]);
+});
+
+test('breakwater_redis_up falls when Redis dies under warm reads, and a node with no Redis has none', async () => {
+  const own = await testStack();
+  const [warm, alone] = await Promise.all([own.addNode(), own.addNode({ REDIS_URL: '' })]);
+  await warm.warm(1);
+  await expect.poll(() => warm.metric('redis_up')).toBe(1);
+  await own.redis.kill();
+  expect(await warm.name(1)).toBe('Shop 1');
+  await expect.poll(() => warm.metric('redis_up')).toBe(0);
+  expect((await alone.http('/metrics')).text).not.toMatch(/^breakwater_redis_up/m);
 });
 
 test('the status page and its data need the admin token', async () => {

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 /** The names a program goes by, and its package with apt and with Homebrew. */
@@ -9,6 +10,7 @@ const PROGRAMS = {
   nginx: { names: ['nginx'], apt: 'nginx', brew: 'nginx' },
   pgbouncer: { names: ['pgbouncer'], apt: 'pgbouncer', brew: 'pgbouncer' },
   openssl: { names: ['openssl'], apt: 'openssl', brew: 'openssl' },
+  promtool: { names: ['promtool'], apt: 'prometheus', brew: 'prometheus' },
   chromium: {
     names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     apt: 'chromium',
@@ -17,6 +19,18 @@ const PROGRAMS = {
 };
 
 type Program = keyof typeof PROGRAMS;
+
+const UNPACKED = join(homedir(), '.cache', 'breakwater-tests');
+
+/** Installing the package would start a Prometheus, so only the program is taken out. Debian 13 has it apart. */
+const UNPACK_PROMTOOL = [
+  `mkdir -p '${UNPACKED}'`,
+  `cd "$(mktemp -d '${UNPACKED}/download.XXXXXX')"`,
+  `{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq ${PROGRAMS.promtool.apt}; }`,
+  'dpkg-deb --extract *.deb .',
+  'mv usr/bin/promtool ..',
+  'rm -r "$PWD"',
+].join(' && ');
 
 export const isRoot = process.getuid?.() === 0;
 
@@ -27,6 +41,7 @@ function find(program: Program) {
     ...versions.map((version) => join(debian, version, 'bin')),
     ...(process.env.PATH ?? '').split(delimiter),
     '/usr/sbin',
+    UNPACKED,
     '/opt/homebrew/opt/postgresql@17/bin',
     '/usr/local/opt/postgresql@17/bin',
     '/Applications/Google Chrome.app/Contents/MacOS',
@@ -42,17 +57,26 @@ export function pathOf(program: Program) {
   return path;
 }
 
+function aptCommand(programs: Program[]) {
+  const sudo = isRoot ? '' : 'sudo ';
+  const packages = programs
+    .filter((program) => program !== 'promtool')
+    .map((program) => PROGRAMS[program].apt);
+  const install = `${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends`;
+  return [
+    `${sudo}apt-get update -qq`,
+    ...(packages.length > 0 ? [`${install} ${packages.join(' ')}`] : []),
+    ...(programs.includes('promtool') ? [`(${UNPACK_PROMTOOL})`] : []),
+  ].join(' && ');
+}
+
 /** Installs those that are missing, or fails with the command that would. */
 export function ensureInstalled(programs = Object.keys(PROGRAMS) as Program[]) {
   const missing = programs.filter((program) => !find(program));
   if (missing.length === 0) return;
   const manager = process.platform === 'darwin' ? 'brew' : 'apt';
   const packages = missing.map((program) => PROGRAMS[program][manager]).join(' ');
-  const sudo = isRoot ? '' : 'sudo ';
-  const command =
-    manager === 'brew'
-      ? `brew install ${packages}`
-      : `${sudo}apt-get update -qq && ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends ${packages}`;
+  const command = manager === 'brew' ? `brew install ${packages}` : aptCommand(missing);
 
   console.error(`These are needed and missing: ${packages}. Installing them with:\n  ${command}`);
   spawnSync(command.replaceAll('sudo ', 'sudo -n '), { shell: true, stdio: ['ignore', 2, 2] });
