@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { fillEmpty, type ShopFieldName } from './shop-fields.js';
 import type { categories, shops } from './tables.js';
-import { categoryFields, check, MAX_CATEGORIES_PER_SHOP, shopFields } from './validation.js';
+import { categoryFields, check, shopFields } from './validation.js';
 
 export type ShopColumns = Partial<typeof shops.$inferInsert>;
 export type CategoryColumns = Partial<typeof categories.$inferInsert>;
@@ -14,17 +15,11 @@ function clearable<Fields extends Record<string, z.ZodType>>(fields: Fields): Cl
   return Object.fromEntries(entries) as Clearable<Fields>;
 }
 
-const { name, latitude, longitude, ...plainFields } = shopFields;
+const { name, latitude, longitude, categoryIds, ...plainFields } = shopFields;
 
 const shopInput = z.object({
   name: name.optional(),
-  ...clearable({
-    ...plainFields,
-    location: z.object({ latitude, longitude }),
-    categoryIds: z
-      .array(z.string())
-      .max(MAX_CATEGORIES_PER_SHOP, `must hold at most ${MAX_CATEGORIES_PER_SHOP} ids`),
-  }),
+  ...clearable({ ...plainFields, location: z.object({ latitude, longitude }), categoryIds }),
 });
 
 const categoryInput = z.object({ ...clearable(categoryFields), name: categoryFields.name.optional() });
@@ -34,12 +29,11 @@ export type CategoryInput = { [Name in keyof z.input<typeof categoryInput>]?: un
 
 /** The columns that an input sets. An absent field sets none, and null clears. */
 export function shopColumns(input: ShopInput): ShopColumns {
-  const { location, categoryIds, images, ...plain } = check(shopInput, input);
-  const columns: ShopColumns = plain;
+  const { location, ...plain } = check(shopInput, input);
+  const columns: Partial<Record<ShopFieldName, unknown>> = plain;
   if (location !== undefined) Object.assign(columns, location ?? { latitude: null, longitude: null });
-  if (categoryIds !== undefined) columns.categoryIds = [...new Set(categoryIds)].map(BigInt);
-  if (images !== undefined) columns.images = images ?? [];
-  return columns;
+  fillEmpty(columns);
+  return columns as ShopColumns;
 }
 
 export function categoryColumns(input: CategoryInput): CategoryColumns {

@@ -1,16 +1,7 @@
 import { sql } from 'drizzle-orm';
-import {
-  bigint,
-  check,
-  doublePrecision,
-  index,
-  integer,
-  jsonb,
-  pgTable,
-  text,
-  timestamp,
-  uniqueIndex,
-} from 'drizzle-orm/pg-core';
+import { bigint, check, index, integer, pgTable, text, timestamp, uniqueIndex } from 'drizzle-orm/pg-core';
+import { partOfEach } from './field.js';
+import { SHOP_FIELDS } from './shop-fields.js';
 
 export const categories = pgTable(
   'categories',
@@ -31,29 +22,7 @@ export const shops = pgTable(
   'shops',
   {
     id: bigint('id', { mode: 'bigint' }).primaryKey().generatedByDefaultAsIdentity(),
-    name: text('name'),
-    // An array, not a link table: a shop is one row to load, to write and to version.
-    categoryIds: bigint('category_ids', { mode: 'bigint' }).array().notNull().default(sql`'{}'`),
-    address: text('address'),
-    area: text('area'),
-    city: text('city'),
-    region: text('region'),
-    postalCode: text('postal_code'),
-    country: text('country'),
-    latitude: doublePrecision('latitude'),
-    longitude: doublePrecision('longitude'),
-    phone: text('phone'),
-    website: text('website'),
-    images: text('images').array().notNull().default(sql`'{}'`),
-    openHours: text('open_hours'),
-    avgPrice: doublePrecision('avg_price'),
-    currency: text('currency'),
-    rating: doublePrecision('rating'),
-    reviewCount: integer('review_count'),
-    soldCount: integer('sold_count'),
-    attributes: jsonb('attributes').$type<Record<string, unknown>>(),
-    source: text('source'),
-    externalId: text('external_id'),
+    ...partOfEach(SHOP_FIELDS, 'column'),
     version: integer('version').notNull().default(1),
     createdAt: timestamp('created_at', { withTimezone: true, precision: 3 }).notNull().defaultNow(),
     updatedAt: timestamp('updated_at', { withTimezone: true, precision: 3 }).notNull().defaultNow(),

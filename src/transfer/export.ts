@@ -8,10 +8,16 @@ import { categories, shops } from '../catalog/tables.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
 import type { Values } from './files/record-file.js';
 import { guardFormula, readList } from './rows/cells.js';
-import { EXPORT_COLUMNS } from './rows/export-row.js';
+import { EXPORT_COLUMNS, type ExportColumn, type Form } from './rows/export-columns.js';
 
 const PAGE_ROWS = 1000;
-const CATEGORY_COLUMNS = ['id', 'name', 'icon', 'sort', 'importKey'];
+const CATEGORY_COLUMNS: ExportColumn[] = [
+  { name: 'id', form: 'text' },
+  { name: 'name', form: 'text' },
+  { name: 'icon', form: 'text' },
+  { name: 'sort', form: 'number' },
+  { name: 'importKey', form: 'text' },
+];
 
 export interface ExportOptions {
   format: 'csv' | 'jsonl' | 'geojson';
@@ -72,12 +78,12 @@ async function* shopPages(db: Db, source: string | undefined): Pages {
       .orderBy(shops.id)
       .limit(PAGE_ROWS);
     yield page.map((shop) => {
-      const values = {
+      const values: Values = {
         ...shop,
         id: String(shop.id),
         categories: shop.categoryIds.map((id) => names.get(id)),
       };
-      return Object.fromEntries(EXPORT_COLUMNS.map((column) => [column, values[column]]));
+      return Object.fromEntries(EXPORT_COLUMNS.map(({ name }) => [name, values[name]]));
     });
     last = page[PAGE_ROWS - 1]?.id;
   }
@@ -85,27 +91,29 @@ async function* shopPages(db: Db, source: string | undefined): Pages {
 
 async function* csv(
   pages: Pages,
-  columns: readonly string[],
+  columns: readonly ExportColumn[],
   bom: boolean | undefined,
 ): AsyncGenerator<string> {
   // A spreadsheet set to semicolons would otherwise start a cell, and perhaps a formula, inside a value.
   const options = { record_delimiter: '\r\n', quoted_match: /^\s|\s$|[;\t\r\n]/ };
-  yield stringify([[...columns]], { ...options, bom });
+  yield stringify([columns.map(({ name }) => name)], { ...options, bom });
   for await (const page of pages)
     yield stringify(
-      page.map((row) => columns.map((column) => cell(column, row[column]))),
+      page.map((row) => columns.map(({ name, form }) => cell(form, row[name]))),
       options,
     );
 }
 
-function cell(column: string, value: unknown): unknown {
+function cell(form: Form, value: unknown): unknown {
   if (value instanceof Date) return value.toISOString();
   if (typeof value === 'string') return guardFormula(value);
+  // The CSV writer would leave false empty.
+  if (typeof value === 'boolean') return String(value);
   if (!Array.isArray(value))
     return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
   // A list is joined for people to read, unless that would read back as another list.
-  const joined = value.join(column === 'images' ? '|' : ';');
-  const readsBack = isDeepStrictEqual(readList(joined, column === 'images' ? 'addresses' : 'names'), value);
+  const joined = value.join(form === 'addresses' ? '|' : ';');
+  const readsBack = isDeepStrictEqual(readList(joined, form === 'addresses' ? form : 'names'), value);
   return readsBack ? guardFormula(joined) : JSON.stringify(value);
 }
 

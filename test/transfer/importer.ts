@@ -31,6 +31,7 @@ export async function importer() {
 
   return {
     sql: stack.sql,
+    addNode: stack.addNode,
     empty,
     exported,
     async load(content, { name = 'shops.csv', ...options } = {}) {

@@ -34,6 +34,11 @@ export function readCode(value: unknown): string | Misfit {
   return isRounded ? new Misfit('has lost digits in a spreadsheet') : text.replace(/^(\d+)[.,]0{1,2}$/, '$1');
 }
 
+export function readBoolean(value: unknown): boolean | Misfit {
+  const [, yes, no] = /^(?:(true|t|yes|y|1)|(false|f|no|n|0))$/i.exec(String(value).trim()) ?? [];
+  return yes || no ? Boolean(yes) : new Misfit('is neither yes nor no');
+}
+
 function plainDigits(value: unknown): string {
   return String(value).normalize('NFKC').trim().replace('−', '-');
 }

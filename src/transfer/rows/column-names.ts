@@ -1,41 +1,44 @@
+import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
 import type { Path } from '../files/record-file.js';
 
-/** What each field is called in files, in the spelling of `plainName`. Earlier names win. */
-const ALIASES = {
-  externalId:
-    'externalid id shopid storeid businessid locationid placeid osmid uuid guid storenumber storeno storecode 编号',
-  name: 'name shopname storename businessname locationname placename companyname restaurantname tradingname dbaname title shop store business company nombre nom nome naam bezeichnung 名称 店名 店铺名称 商户名称',
-  categories:
-    'categories category categoryname shoptype storetype businesstype brewerytype shop amenity type kind categoria categorias categorie kategorie tipo rubro 分类 类别 类型',
-  categoryKeys: 'typeid categoryid categoryids',
-  address:
-    'address fulladdress addrfull formattedaddress streetaddress address1 addressline1 line1 direccioncompleta direccion domicilio adresse indirizzo endereco adres 地址',
-  street: 'street streetname addrstreet callenombre calle strasse straße rue',
-  houseNumber: 'housenumber streetnumber addrhousenumber callealtura hausnummer',
-  area: 'area district neighbourhood neighborhood suburb addrsuburb barrio bairro quartier stadtteil 商圈 区域',
-  city: 'city town locality addresslocality addrcity ciudad localidad ville stadt ort citta cidade 城市',
-  region:
-    'region state stateprovince province addressregion addrstate addrprovince county provincia estado bundesland 省份',
-  postalCode:
-    'postalcode postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编',
-  country: 'country countrycode addresscountry addrcountry pais pays land 国家',
-  latitude: 'latitude lat latitud breitengrad y 纬度',
-  longitude: 'longitude lon lng long longitud langengrad x 经度',
-  location: 'geometry location coordinates latlng latlon latlong coords position wkt geom',
-  phone: 'phone phonenumber telephone tel contactphone telefono telefon telefone 电话',
-  website: 'website websiteurl url web homepage contactwebsite sitioweb webseite 网址',
-  images: 'images image imageurl imageurls photos photo 图片',
-  openHours: 'openhours openinghours hours businesshours horario horarios horaires offnungszeiten 营业时间',
-  avgPrice: 'avgprice averageprice price precio prix preis 人均 人均消费',
-  currency: 'currency currencycode moneda wahrung',
-  rating: 'rating stars avgrating averagerating score bewertung 评分',
-  reviewCount: 'reviewcount reviews numreviews numberofreviews reviewscount ratingcount 评论数',
-  soldCount: 'soldcount sold 销量',
+/** Columns that are no field of a shop, under the field that they are another way to give. */
+const OTHER_FORMS = {
+  categories: { categoryKeys: 'typeid categoryid categoryids' },
+  address: {
+    street: 'street streetname addrstreet callenombre calle strasse straße rue',
+    houseNumber: 'housenumber streetnumber addrhousenumber callealtura hausnummer',
+  },
+  longitude: { location: 'geometry location coordinates latlng latlon latlong coords position wkt geom' },
 };
 
-export type Field = keyof typeof ALIASES;
+/** What a column of a file can be mapped to. */
+export type Field =
+  | Exclude<ShopFieldName, 'categoryIds' | 'attributes' | 'source'>
+  | 'categories'
+  | 'categoryKeys'
+  | 'street'
+  | 'houseNumber'
+  | 'location';
 
-export const FIELDS = Object.keys(ALIASES) as Field[];
+const { externalId, source: _fromTheCommand, attributes: _whatIsLeft, ...described } = SHOP_FIELDS;
+
+/** What each is called in files. Earlier names win, and so do earlier fields. */
+const HEADERS = new Map(
+  Object.entries({ externalId, ...described })
+    .flatMap(([name, { alsoCalled = '' }]) => {
+      const own = nameInFiles(name);
+      const others: Record<string, string> = OTHER_FORMS[own as keyof typeof OTHER_FORMS] ?? {};
+      return Object.entries({ [own]: `${own} ${alsoCalled}`, ...others });
+    })
+    .map(([field, names]) => [field as Field, names.split(' ').map(plainName).filter(Boolean)]),
+);
+
+export const FIELDS = [...HEADERS.keys()];
+
+/** Files hold the names of a shop's categories, where the table holds their ids. */
+export function nameInFiles(field: string): string {
+  return field === 'categoryIds' ? 'categories' : field;
+}
 
 /** Nested objects whose keys describe the shop itself, unlike those of an `owner`, say. */
 const CONTAINERS =
@@ -61,5 +64,5 @@ export function rankOf(field: Field, path: Path): number {
       (field === 'location' && parents.includes('geometry')))
   )
     return -1;
-  return ALIASES[field].split(' ').indexOf(plainName(path.at(-1) ?? ''));
+  return HEADERS.get(field)?.indexOf(plainName(path.at(-1) ?? '')) ?? -1;
 }

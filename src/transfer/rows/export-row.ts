@@ -1,59 +1,29 @@
 import { z } from 'zod';
+import { count } from '../../catalog/rules.js';
+import { fillEmpty } from '../../catalog/shop-fields.js';
 import { isId, shopFields } from '../../catalog/validation.js';
 import { parseExactJson } from '../files/exact-json.js';
 import { isObject, type Path, type Values } from '../files/record-file.js';
-import { Misfit, parseArray, readList, readNumber, unguardFormula } from './cells.js';
+import { Misfit, parseArray, readBoolean, readList, readNumber, unguardFormula } from './cells.js';
+import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
 import { findColumn } from './mapping.js';
 import { fitting, RecordReader } from './record-reader.js';
 import { categoryList, Rejection, type ShopRow } from './shop-row.js';
 
-/** The columns of an export, in order. */
-export const EXPORT_COLUMNS = [
-  'id',
-  'source',
-  'externalId',
-  'name',
-  'categories',
-  'address',
-  'area',
-  'city',
-  'region',
-  'postalCode',
-  'country',
-  'latitude',
-  'longitude',
-  'phone',
-  'website',
-  'images',
-  'openHours',
-  'avgPrice',
-  'currency',
-  'rating',
-  'reviewCount',
-  'soldCount',
-  'attributes',
-  'version',
-  'createdAt',
-  'updatedAt',
-] as const;
-
-type Column = (typeof EXPORT_COLUMNS)[number];
-
-const NUMBERS = /^(latitude|longitude|avgPrice|rating|reviewCount|soldCount|version)$/;
-
 /** Plain SQL may have stored text that the API would refuse, and it must come back all the same. */
 const anyText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
-const { latitude, longitude, avgPrice, rating, reviewCount, soldCount, attributes } = shopFields;
-const RULES: Partial<Record<Column, z.ZodType>> = {
-  ...{ latitude, longitude, avgPrice, rating, reviewCount, soldCount, attributes },
-  categories: categoryList,
-  images: z.array(anyText),
+const textOrNumber = z.union([anyText, z.number()]);
+const RULES: Partial<Record<Form, z.ZodType>> = {
+  text: textOrNumber,
+  names: categoryList,
+  addresses: z.array(anyText),
 };
+const { latitude, longitude, attributes } = shopFields;
 
 const identityRule = z.object({
   id: z.string().refine(isId),
-  version: reviewCount,
+  version: count,
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
 });
@@ -71,23 +41,20 @@ export function exportRowReader(
   columns: readonly Path[],
   context: ExportContext,
 ): (values: Values) => ShopRow | Rejection {
-  const paths = EXPORT_COLUMNS.flatMap((column) => {
-    const path = findColumn(columns, column);
-    return path ? [{ column, path }] : [];
+  const paths = EXPORT_COLUMNS.flatMap(({ name, form, rule = textOrNumber }) => {
+    const path = findColumn(columns, name);
+    return path ? [{ name, form, rule: RULES[form] ?? rule, path }] : [];
   });
 
   return (values) => {
     const record = new RecordReader(values);
     const read: Values = {};
-    for (const { column, path } of paths) {
+    for (const { name, form, rule, path } of paths) {
       const value = record.at(path) ?? '';
-      const parsed =
-        value === ''
-          ? null
-          : fitting(RULES[column] ?? z.union([anyText, z.number()]), parse(column, value, context.guarded));
+      const parsed = value === '' ? null : fitting(rule, parse(form, value, context.guarded));
       if (parsed instanceof Misfit)
-        return new Rejection(`its ${column} ${parsed.reason}`, read.externalId as string | null);
-      read[column] = parsed;
+        return new Rejection(`its ${name} ${parsed.reason}`, read.externalId as string | null);
+      read[name] = parsed;
       record.remove(path);
     }
     if ('geometry' in values) {
@@ -109,7 +76,7 @@ export function exportRowReader(
     ) {
       return reject('its location is incomplete or out of range');
     }
-    if (fields.images === null) fields.images = [];
+    fillEmpty(fields);
 
     const added = record.leftOver();
     if (Object.keys(added).length > 0)
@@ -127,13 +94,13 @@ export function exportRowReader(
   };
 }
 
-function parse(column: Column, value: unknown, guarded: boolean): unknown {
-  if (NUMBERS.test(column)) return readNumber(value, 'any');
+function parse(form: Form, value: unknown, guarded: boolean): unknown {
+  if (form === 'number') return readNumber(value, 'any');
+  if (form === 'boolean') return readBoolean(value);
   if (typeof value !== 'string') return Array.isArray(value) || isObject(value) ? value : String(value);
   const text = guarded ? unguardFormula(value) : value;
-  if (column === 'categories') return parseArray(text) ?? readList(text, 'names');
-  if (column === 'images') return parseArray(text) ?? readList(text, 'addresses');
-  if (column !== 'attributes') return text;
+  if (form === 'text') return text;
+  if (form !== 'json') return parseArray(text) ?? readList(text, form);
   try {
     return parseExactJson(text);
   } catch {

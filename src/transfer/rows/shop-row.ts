@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { categoryFields, isId, MAX_CATEGORIES_PER_SHOP, shopFields } from '../../catalog/validation.js';
+import { fillEmpty, MAX_CATEGORIES_PER_SHOP } from '../../catalog/shop-fields.js';
+import { categoryFields, isId, shopFields } from '../../catalog/validation.js';
 import type { Path, Values } from '../files/record-file.js';
-import { type DecimalMark, Misfit, readCode, readDegrees, readList, readNumber, readText } from './cells.js';
-import type { Field } from './column-names.js';
+import { type DecimalMark, Misfit, readCode, readDegrees, readList, readText } from './cells.js';
 import { pointOf } from './geometry.js';
 import type { Mapping } from './mapping.js';
+import { readPlainFields } from './plain-fields.js';
 import { fitting, RecordReader } from './record-reader.js';
 
 /** What a file says about one shop. A field that the file has no column for is absent, not null. */
@@ -38,19 +39,6 @@ export const categoryList = z
   .array(categoryFields.name)
   .max(MAX_CATEGORIES_PER_SHOP, `must hold at most ${MAX_CATEGORIES_PER_SHOP} categories`);
 
-const TEXTS = [
-  'name',
-  'address',
-  'area',
-  'city',
-  'region',
-  'country',
-  'website',
-  'openHours',
-  'currency',
-] as const;
-const CURRENCY_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP' };
-
 export function readShopRow(
   values: Values,
   { mapping, source, decimalMark, keepIds }: RowContext,
@@ -64,22 +52,7 @@ export function readShopRow(
   if (keepIds && !isId(externalId ?? ''))
     return new Rejection('its id is not from 1 to 2^63-1, as --keep-ids needs', externalId);
 
-  const fields: Values = {};
-  const read = (field: Field & keyof typeof shopFields, parse: (value: unknown) => unknown): void => {
-    if (columns.has(field))
-      fields[field] = record.take(columns.get(field), (value) =>
-        fitting<unknown>(shopFields[field], parse(value)),
-      );
-  };
-  for (const field of TEXTS) read(field, readText);
-  read('postalCode', readCode);
-  read('phone', readCode);
-  read('images', (value) => readList(value, 'addresses'));
-  read('rating', (value) => readRating(value, mapping));
-  read('reviewCount', (value) => readCount(value, decimalMark));
-  read('soldCount', (value) => readCount(value, decimalMark));
-  read('avgPrice', (value) => readPrice(value, decimalMark, fields));
-  if (fields.images === null) fields.images = [];
+  const fields = readPlainFields(record, mapping, decimalMark);
   if (columns.has('street') && !fields.address) fields.address = readStreet(record, mapping);
   if (columns.has('latitude') || columns.has('location'))
     Object.assign(fields, readLocation(record, mapping));
@@ -96,6 +69,7 @@ export function readShopRow(
   const attributes = fitting(shopFields.attributes, record.leftOver());
   if (attributes instanceof Misfit) return new Rejection(`its other values ${attributes.reason}`, externalId);
   fields.attributes = Object.keys(attributes).length > 0 ? attributes : null;
+  fillEmpty(fields);
   return {
     source,
     externalId,
@@ -116,28 +90,6 @@ function isTotals(
   const values = Object.values(others);
   if (categories?.values.length || values.some((value) => typeof value === 'string')) return false;
   return externalId ? !name : !others.latitude && values.some((value) => typeof value === 'number');
-}
-
-/** hm-dianping stores stars times ten. */
-function readRating(value: unknown, { layout, fields }: Mapping): number | Misfit {
-  const rating = readNumber(value, 'any');
-  const isScore = layout === 'hm-dianping' && /score/i.test(String(fields.get('rating')));
-  return isScore && typeof rating === 'number' ? rating / 10 : rating;
-}
-
-/** A count has no decimals, so 1,234 and 1.234 are both a thousand and more. Only 1.000 is in doubt. */
-function readCount(value: unknown, mark: DecimalMark | undefined): number | Misfit {
-  const isGrouped = typeof value === 'string' && /^\s*[1-9]\d{0,2}[.,](?!000)\d{3}\s*$/.test(value);
-  return readNumber(isGrouped ? value.replace(/[.,]/, '') : value, mark);
-}
-
-/** A sign such as $ could be one of many currencies, and then only the amount is read. */
-function readPrice(value: unknown, mark: DecimalMark | undefined, fields: Values): number | Misfit {
-  const sign = typeof value === 'string' ? /^\s*(\p{Sc})|(\p{Sc})\s*$/u.exec(value) : null;
-  const price = readNumber(sign ? String(value).replace(sign[0], '') : value, mark);
-  const currency = CURRENCY_SIGNS[sign?.[0].trim() ?? ''];
-  if (currency && typeof price === 'number') fields.currency ??= currency;
-  return price;
 }
 
 function readStreet(record: RecordReader, { fields }: Mapping): string | null {

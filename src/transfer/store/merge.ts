@@ -35,7 +35,7 @@ export function merge(
 
   for (const columns of groups) {
     const of = (values: Values): unknown[] =>
-      columns.map((column) => values[column] || (values[column] === 0 ? 0 : null));
+      columns.map((column) => (values[column] === '' ? null : (values[column] ?? null)));
     const winner = decide(
       columns.length > 1 ? 'location' : String(columns),
       of(current),

@@ -1,4 +1,4 @@
-import { getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { getTableColumns, is, SQL, sql } from 'drizzle-orm';
 import { shops } from '../../catalog/tables.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
@@ -11,6 +11,15 @@ const COLUMN_NAMES = new Map(
 );
 const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
 const DATA_COLUMNS = [...COLUMN_NAMES.values()].filter((name) => !OWN_COLUMNS.includes(name));
+/** What a new shop gets where its record says nothing. */
+const DEFAULTS = new Map(
+  Object.values(getTableColumns(shops))
+    .filter((column) => column.default !== undefined)
+    .map((column) => [
+      column.name,
+      is(column.default, SQL) ? column.default : sql.param(column.default, column),
+    ]),
+);
 
 /** Renames a shop's properties to the table's columns. */
 export function toColumns(properties: Values): Values {
@@ -138,7 +147,7 @@ export class Staging {
 
   /** Each item has a shop's `id` and the columns to set. */
   async update(changes: Values[]): Promise<void> {
-    const columns = sql.raw([...DATA_COLUMNS, 'imported_values'].join(', '));
+    const columns = columnList([...DATA_COLUMNS, 'imported_values']);
     const ids = changes.map((change) => String(change.id));
     await this.db.execute(sql`update ${shops} s
       set (${columns}) = (select ${columns} from jsonb_populate_record(s, given.changes))
@@ -148,22 +157,16 @@ export class Staging {
 
   /** Inserts the records that matched nothing, in the file's order. */
   async insertNew(keepIds: boolean, lastLine: number, onProgress: (fraction: number) => void): Promise<void> {
-    const fallbacks: Record<string, string> = {
-      category_ids: "'{}'",
-      images: "'{}'",
-      version: '1',
-      created_at: 'now()',
-      updated_at: 'now()',
-    };
     const names = keepIds ? [...DATA_COLUMNS, ...OWN_COLUMNS] : DATA_COLUMNS;
     const values = names.map((name) => {
-      if (name === 'source' || name === 'external_id') return `r.${name}`;
-      return name in fallbacks ? `coalesce(f.${name}, ${fallbacks[name]})` : `f.${name}`;
+      if (name === 'source' || name === 'external_id') return sql.raw(`r.${name}`);
+      const given = sql.raw(`f.${name}`);
+      return DEFAULTS.has(name) ? sql`coalesce(${given}, ${DEFAULTS.get(name)})` : given;
     });
     for (let done = 0; done < lastLine; done += INSERT_LINES) {
       const inRange = sql.raw(`between ${done + 1} and ${done + INSERT_LINES}`);
-      await this.db.execute(sql`insert into ${shops} (${sql.raw(names.join(', '))})
-        select ${sql.raw(values.join(', '))}
+      await this.db.execute(sql`insert into ${shops} (${columnList(names)})
+        select ${sql.join(values, sql`, `)}
         from import_rows r, jsonb_populate_record(null::shops, ${sql.raw(keepIds ? 'r.fields || r.identity' : 'r.fields')}) f
         where r.line ${inRange} and r.fields is not null
           and not exists (select from import_matches m where m.line = r.line and m.line ${inRange})
@@ -186,6 +189,14 @@ export class Staging {
     }
     await this.db.execute(sql`close import_cursor`);
   }
+}
+
+/** Quoted, since a field may be named like a keyword. */
+function columnList(names: string[]): SQL {
+  return sql.join(
+    names.map((name) => sql.identifier(name)),
+    sql`, `,
+  );
 }
 
 function inSources(sources: (string | null)[]): SQL {
