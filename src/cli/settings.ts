@@ -3,6 +3,7 @@ import { badInput } from '../base/errors.js';
 import { DEFAULT_TUNING, isRedisUrl, REDIS_URL_FORMS, type Tuning } from '../cache/index.js';
 import { clientAddresses } from '../http/limits/client-address.js';
 import type { HttpOptions } from '../http/options.js';
+import { isGuessable } from './guessable.js';
 
 const DAY_MS = 86_400_000;
 const TIME_UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
@@ -135,7 +136,13 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     throw badInput(result.error.issues.map(({ path, message }) => `${path.join()} ${message}.`).join('\n'));
   if (result.data.NODE_ENV === 'production' && !result.data.DATABASE_URL) {
     throw badInput(
-      'DATABASE_URL is required when NODE_ENV=production: the embedded database does not flush to disk.',
+      'DATABASE_URL is required when NODE_ENV=production: the embedded database admits one process, and runs one statement at a time.',
+    );
+  }
+  const token = result.data.ADMIN_TOKEN;
+  if (result.data.NODE_ENV === 'production' && token && isGuessable(token)) {
+    throw badInput(
+      'ADMIN_TOKEN is too short or too easy to guess for NODE_ENV=production. Make one with: openssl rand -hex 24',
     );
   }
   return result.data;
