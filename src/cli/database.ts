@@ -5,6 +5,7 @@ import { migrate } from '../db/migrate.js';
 import { connectPostgres } from '../db/postgres.js';
 import { workingUrl } from '../db/probe.js';
 import { searchPathToCatalog } from '../db/schemas.js';
+import { createLogger } from './logger.js';
 import type { Settings } from './settings.js';
 
 export interface Migrated {
@@ -39,7 +40,7 @@ async function openServer(
 async function openDirectory(settings: Settings, onCreate?: (db: Db) => Promise<void>): Promise<Migrated> {
   // Loaded only when needed, because it is large.
   const { openEmbedded } = await import('../db/embedded.js');
-  const database = await openEmbedded(settings.DATA_DIR);
+  const database = await openEmbedded(settings.DATA_DIR, createLogger(settings));
   try {
     return { database, migrations: await migrate(database, onCreate) };
   } catch (error) {

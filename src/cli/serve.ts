@@ -51,9 +51,7 @@ function banner(
   ownToken: string | undefined,
 ): string {
   const { DATABASE_URL, DATA_DIR, REDIS_URL, ADMIN_TOKEN, READ_TOKENS } = settings;
-  const postgres = DATABASE_URL
-    ? withoutSecrets(DATABASE_URL)
-    : `embedded, in ${DATA_DIR} (fsync is off, so a power cut can lose writes)`;
+  const postgres = DATABASE_URL ? withoutSecrets(DATABASE_URL) : `embedded, in ${DATA_DIR}`;
   const noRedis = `none, so memory is the only cache (${DATABASE_URL ? 'set REDIS_URL' : 'install redis-server'} to add it)`;
   const sharedRedis = REDIS_URL ? withoutSecrets(REDIS_URL) : noRedis;
   const token = ADMIN_TOKEN ? 'from ADMIN_TOKEN' : 'none, so writes are refused (set ADMIN_TOKEN)';

@@ -23,7 +23,7 @@ describe('with nothing configured', async () => {
     );
 
   test('it serves sample shops through a private Redis, and prints a curl line that works', async () => {
-    expect(first.process.stdout).toMatch(/Postgres +embedded.*fsync is off.*\n +Redis +a private/);
+    expect(first.process.stdout).toMatch(/Postgres +embedded, in \S+\n +Redis +a private/);
     const { stdout } = await run('sh', ['-c', /curl .*/.exec(first.process.stdout)[0]]);
     expect(JSON.parse(stdout).data.searchShops).toMatchObject({
       totalCount: 50,

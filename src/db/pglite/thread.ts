@@ -3,6 +3,8 @@ import { errorOf, type Reply, type Request, type Result } from './messages.js';
 
 /** Always the built file, since a thread cannot load TypeScript when this module is run from its source. */
 const WORKER = new URL('../../../dist/db/pglite/worker.js', import.meta.url);
+/** Enough that Postgres meets its own limit on recursion first, which is an ordinary error. */
+const STACK_MB = 32;
 
 interface Waiter {
   resolve(result: Result): void;
@@ -21,7 +23,11 @@ export class Thread {
   private alive = true;
 
   constructor(path: string) {
-    this.worker = new Worker(WORKER, { workerData: path, execArgv: [] });
+    this.worker = new Worker(WORKER, {
+      workerData: path,
+      execArgv: [],
+      resourceLimits: { stackSizeMb: STACK_MB },
+    });
     this.worker.on('message', (reply: Reply) => this.receive(reply));
     this.worker.on('error', (error) => {
       this.crash ??= error.message;

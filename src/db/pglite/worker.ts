@@ -39,7 +39,7 @@ async function run(client: PGlite, { text, params, rowMode, unparsed = [] }: Sta
   try {
     return { result: await client.query(text, params, { rowMode, parsers }) };
   } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError || 'status' in (error as object)) crash(error);
+    if (/^(RuntimeError|ExitStatus)$/.test((error as Error).name)) crash(error);
     // Postgres's own fields are all text. The others hold the statement's values.
     const fields = Object.entries(error as Error).filter(
       ([name, value]) => typeof value === 'string' && name !== 'query',

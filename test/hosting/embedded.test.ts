@@ -1,0 +1,137 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { sql } from 'drizzle-orm';
+import { describe, expect, test } from 'vitest';
+import { rowsOf } from '../../src/db/database.js';
+import { openEmbedded } from '../../src/db/embedded.js';
+import { outageOf, sqlState } from '../../src/db/errors.js';
+import { ADMIN_TOKEN } from '../support/client.js';
+import { fileScope } from '../support/fixtures.js';
+import { scratchFolder } from '../support/processes.js';
+import { serve } from '../support/stack.js';
+
+const scope = fileScope();
+const disk = scratchFolder(scope);
+const afterPowerCut = scratchFolder(scope);
+const failureOf = (work) =>
+  work.then(
+    () => expect.unreachable(),
+    (error) => error,
+  );
+
+/** Only the names and the bytes that were flushed. */
+function rebuild(id, directory) {
+  const flushed = (each) => existsSync(join(disk, each)) && join(disk, each);
+  mkdirSync(directory, { recursive: true });
+  for (const entry of flushed(id) ? JSON.parse(readFileSync(flushed(id))) : []) {
+    const path = join(directory, entry.name);
+    if (entry.isDirectory) rebuild(entry.id, path);
+    else if (flushed(entry.id)) copyFileSync(flushed(entry.id), path);
+    else writeFileSync(path, '');
+  }
+}
+
+describe('on a disk that fails', async () => {
+  const node = await serve(scope, {
+    ...{ PORT: '0', PATH: '', ADMIN_TOKEN, DATA_DIR: scratchFolder(scope), TEST_DISK: disk },
+    NODE_OPTIONS: `--require "${fileURLToPath(new URL('disk.cjs', import.meta.url))}"`,
+  });
+
+  test('a full disk gives a coded error and a log line, and the node writes again once there is room', async () => {
+    await node.rename(1, 'before');
+    writeFileSync(join(disk, 'full'), '');
+    await expect.poll(async () => (await node.tryRename(2, 'doubtful')).code).toBe('UNAVAILABLE');
+    await expect
+      .poll(() => node.process.stderr.match(/"level":"error".*"code":"53100"/g)?.length)
+      .toBeGreaterThan(1);
+    expect((await node.http('/healthz')).status).toBe(200);
+
+    rmSync(join(disk, 'full'));
+    await expect.poll(async () => (await node.tryRename(2, 'after')).code).toBeUndefined();
+    expect(await node.names([1, 2])).toEqual(['before', 'after']);
+  });
+
+  test('what was flushed holds every acknowledged write', async () => {
+    await node.rename(3, 'last');
+    await node.process.stop('SIGKILL');
+    rebuild('root', afterPowerCut);
+    const database = await openEmbedded(afterPowerCut);
+    const names = await database.open({ connections: 1 }).query('select name from shops order by id');
+    await database.close();
+    expect(names).toHaveLength(50);
+    expect(names.slice(0, 3).map(({ name }) => name)).toEqual(['before', 'after', 'last']);
+  });
+});
+
+describe('its one connection', () => {
+  let database;
+  /** It takes over the directory above if there is one, since making another takes seconds. */
+  async function open(options) {
+    if (!database) {
+      database = await openEmbedded(afterPowerCut);
+      scope.defer(() => database.close());
+      await database.open({ connections: 1 }).query('create table marks (name text unique, place serial)');
+    }
+    return database.open({ connections: 1, ...options });
+  }
+  const mark = (db, name) => db.execute(sql`insert into marks (name) values (${name})`);
+  const takeMarks = async ({ db }) =>
+    (
+      await rowsOf(db, sql`with gone as (delete from marks returning *) select name from gone order by place`)
+    ).map(({ name }) => name);
+
+  test('a slow statement frees its caller in time, holds up no timer, and those behind it have no effect', async () => {
+    const [patient, hasty, writer] = [
+      await open(),
+      await open({ timeout: 100 }),
+      await open({ timeout: 9000, lockTimeout: 100 }),
+    ];
+    const began = performance.now();
+    const [slow, read, write] = await Promise.all(
+      [hasty.query('select pg_sleep(1.5)'), mark(hasty.db, 'read'), mark(writer.db, 'write')].map(failureOf),
+    );
+    expect(performance.now() - began).toBeLessThan(1000);
+    expect([slow, read, write].map(outageOf)).toEqual(['interrupted', 'refused', 'refused']);
+    expect(sqlState(write)).toBe('55P03');
+    expect(await takeMarks(patient)).toEqual([]);
+  });
+
+  test('a transaction has it alone, and then the follower goes first', async () => {
+    const [pool, follower] = [await open(), await open({ listen: { channel: 'changes', onNotify() {} } })];
+    let waiting;
+    await failureOf(
+      pool.db.transaction(async (tx) => {
+        waiting = [
+          pool.query("insert into marks values ('other')"),
+          follower.query("insert into marks values ('follower')"),
+        ];
+        await mark(tx, 'undone');
+        tx.rollback();
+      }),
+    );
+    await Promise.all(waiting);
+    expect(await takeMarks(pool)).toEqual(['follower', 'other']);
+  });
+
+  test("errors keep Postgres's fields, and a transaction that hid one does not count as committed", async () => {
+    const { db, query } = await open();
+    const twice = "insert into marks values ('twin'), ('twin')";
+    expect(await failureOf(query(twice))).toMatchObject({
+      code: '23505',
+      severity: 'ERROR',
+      constraint: 'marks_name_key',
+    });
+    await expect(db.transaction((tx) => tx.execute(sql.raw(twice)).catch(() => {}))).rejects.toThrow(
+      'rolled back',
+    );
+    await query("create function endless() returns int language plpgsql as 'begin return endless(); end'");
+    expect(sqlState(await failureOf(query('select endless()')))).toBe('54001');
+  });
+
+  test('Pool.query can call a procedure that commits', async () => {
+    const { query } = await open({ timeout: 5000 });
+    await query("create procedure echo(inout a text, inout b text) language plpgsql as 'begin commit; end'");
+    expect(await query('call echo($1, $2)', ['a', null])).toEqual([{ a: 'a', b: null }]);
+  });
+});
