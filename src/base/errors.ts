@@ -39,6 +39,10 @@ export function overLimit(limit: string, message: string): BreakwaterError {
   return new BreakwaterError('BAD_USER_INPUT', message, { limit });
 }
 
+export function overloaded(message: string): BreakwaterError {
+  return new BreakwaterError('OVERLOADED', message, { retryAfter: 1 });
+}
+
 export function unavailable(message: string, cause?: unknown): BreakwaterError {
   return new BreakwaterError('UNAVAILABLE', message, { retryAfter: 1, cause });
 }

@@ -3,9 +3,12 @@ import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
+import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
 import { InternalErrors } from '../graphql/internal-errors.js';
 import { opaqueIds, plainIds } from '../graphql/public-ids.js';
+import { hints } from '../graphql/resolvers.js';
+import { schema } from '../graphql/schema.js';
 import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
 import { Gate } from '../http/limits/gate.js';
 import { Metrics } from '../http/metrics.js';
@@ -23,6 +26,7 @@ const FILTER_PATIENCE_MS = 2000;
 export interface App {
   url: string;
   cache: Cache;
+  internalErrors: InternalErrors;
   /** Drains, then closes all that it opened. */
   stop(): Promise<void>;
 }
@@ -50,11 +54,8 @@ export async function startApp(settings: Settings, database: Database, logger: L
   const internalErrors = new InternalErrors(logger);
   metrics.watch({ cache, responses, internalErrors, bans: gate.bans });
 
-  const graphqlServer = await GraphqlServer.start(
-    logger,
-    internalErrors,
-    settings.CACHE_MEMORY * SELECTION_SHARE,
-  );
+  const executor = new Executor(schema, hints, settings.CACHE_MEMORY * SELECTION_SHARE);
+  const graphqlServer = await GraphqlServer.start(executor, logger, internalErrors);
   const graphql = new GraphqlEndpoint(
     graphqlServer,
     services,
@@ -65,7 +66,10 @@ export async function startApp(settings: Settings, database: Database, logger: L
     internalErrors,
   );
   const status = new StatusPage(cache, gate, metrics);
-  const server = new HttpServer({ graphql, status, cache, corsOrigins: options.corsOrigins }, internalErrors);
+  const server = new HttpServer(
+    { graphql, status, gate, cache, corsOrigins: options.corsOrigins },
+    internalErrors,
+  );
   const close = async (): Promise<void> => {
     gate.stop();
     await graphqlServer.stop();
@@ -77,5 +81,5 @@ export async function startApp(settings: Settings, database: Database, logger: L
     await close();
     throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
   });
-  return { url, cache, stop: () => server.drain(settings.SHUTDOWN_NOTICE).then(close) };
+  return { url, cache, internalErrors, stop: () => server.drain(settings.SHUTDOWN_NOTICE).then(close) };
 }

@@ -24,6 +24,8 @@ export async function serve(given: Settings): Promise<void> {
       ADMIN_TOKEN: given.ADMIN_TOKEN ?? ownToken,
     };
     const app = await startApp(settings, database, logger);
+    // Nobody waits for such a promise, so its failure leaves nothing half done that ending the node would mend.
+    process.on('unhandledRejection', (error) => app.internalErrors.report(error));
     // The handlers stay, because npm passes on a Ctrl-C that the terminal has sent already.
     const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
     process.stdout.write(banner(app.url, settings, redis, ownToken));

@@ -1,50 +1,37 @@
 import { ApolloServer, type ApolloServerOptionsWithGateway } from '@apollo/server';
-import { unwrapResolverError } from '@apollo/server/errors';
-import { ApolloServerPluginCacheControlDisabled } from '@apollo/server/plugin/disabled';
-import { ApolloServerPluginLandingPageLocalDefault } from '@apollo/server/plugin/landingPage/default';
-import type { ExecutionResult, GraphQLFormattedError } from 'graphql';
+import type { ExecutionResult, GraphQLSchema } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
 import type { Context } from './context.js';
 import { toByteString } from './execution/byte-string.js';
-import { documentBytes, type Operation, WrittenData } from './execution/executor.js';
+import { documentBytes } from './execution/document.js';
+import { type Operation, WrittenData } from './execution/executor.js';
 import { shapeRule } from './execution/shape-rule.js';
-import { INTERNAL, type InternalErrors } from './internal-errors.js';
+import { formatError } from './format-error.js';
+import type { InternalErrors } from './internal-errors.js';
 import { LIMITS } from './limits.js';
-import { schema } from './schema.js';
+import { plugins, refuseRequestPlugins } from './plugins.js';
 
 const STORE_BYTES = 4 * 2 ** 20;
-
-export const SANDBOX_EXAMPLE = `query FirstShops {
-  searchShops(first: 5) {
-    totalCount
-    edges {
-      node {
-        id
-        name
-        categories { name }
-        location { latitude longitude }
-      }
-    }
-  }
-}`;
 
 type Gateway = ApolloServerOptionsWithGateway<Context>['gateway'];
 type Execute<C> = (operation: Operation & { context: C }) => Promise<ExecutionResult<unknown>>;
 
 /** Apollo speaks the protocol: parsing, validation, batches, persisted queries, CSRF checks and content types. */
 export async function startApollo<C extends Context>(
+  schema: GraphQLSchema,
   logger: Logger,
   internalErrors: InternalErrors,
   execute: Execute<C>,
 ): Promise<ApolloServer<C>> {
   const apollo = new ApolloServer<C>({
-    gateway: asGateway(execute),
+    gateway: asGateway(schema, execute),
     allowBatchedHttpRequests: true,
     introspection: true,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
-    parseOptions: { maxTokens: LIMITS.tokens },
+    parseOptions: { maxTokens: LIMITS.tokens, maxComments: LIMITS.comments },
+    validationOptions: { maxErrors: LIMITS.mistakes },
     validationRules: [shapeRule],
     documentStore: boundedStore(documentBytes),
     cache: boundedStore((query: string) => 300 + query.length * 2),
@@ -56,20 +43,15 @@ export async function startApollo<C extends Context>(
       warn: (message) => logger.warn({}, String(message)),
       error: (message) => logger.error({}, String(message)),
     },
-    plugins: [
-      ApolloServerPluginCacheControlDisabled(),
-      ApolloServerPluginLandingPageLocalDefault({
-        document: SANDBOX_EXAMPLE,
-        embed: { runTelemetry: false },
-      }),
-    ],
+    plugins: [...plugins],
   });
   await apollo.start();
+  refuseRequestPlugins(apollo);
   return apollo;
 }
 
 /** A gateway is Apollo's hook for replacing its executor. */
-function asGateway<C>(execute: Execute<C>): Gateway {
+function asGateway<C>(schema: GraphQLSchema, execute: Execute<C>): Gateway {
   return {
     onSchemaLoadOrUpdate(announce) {
       announce({ apiSchema: schema, coreSupergraphSdl: '' });
@@ -82,33 +64,20 @@ function asGateway<C>(execute: Execute<C>): Gateway {
   };
 }
 
-export function stringifyResult(result: { data?: unknown; extensions?: object | undefined }): string {
-  if (!(result.data instanceof WrittenData)) return toByteString(JSON.stringify(result));
-  const extensions = result.extensions ? `,"extensions":${JSON.stringify(result.extensions)}` : '';
-  return `{"data":${result.data.json}${extensions}}`;
+export function stringifyResult({
+  errors,
+  data,
+  extensions,
+}: {
+  errors?: unknown;
+  data?: unknown;
+  extensions?: unknown;
+}): string {
+  if (!(data instanceof WrittenData)) return toByteString(JSON.stringify({ errors, data, extensions }));
+  const before = errors ? `"errors":${toByteString(JSON.stringify(errors))},` : '';
+  const after = extensions ? `,"extensions":${JSON.stringify(extensions)}` : '';
+  return `{${before}"data":${data.json}${after}}`;
 }
-
-function formatError(
-  formatted: GraphQLFormattedError,
-  error: unknown,
-  internalErrors: InternalErrors,
-): GraphQLFormattedError {
-  const { message, extensions } = formatted;
-  const limit = /^Syntax Error: Document contains more tha[nt] \d+ tokens/.test(message)
-    ? 'tokens'
-    : extensions?.limit;
-  if (limit) return { ...formatted, extensions: { code: 'BAD_USER_INPUT', limit } };
-  if (extensions?.code !== 'INTERNAL_SERVER_ERROR') return formatted;
-
-  const cause = unwrapResolverError(error);
-  // graphql-js and Apollo leave some mistakes of the client without a code.
-  if (CLIENT_MISTAKES.test(message)) return { ...formatted, extensions: { code: 'BAD_USER_INPUT' } };
-  internalErrors.report(cause, { path: formatted.path });
-  return { ...formatted, ...INTERNAL };
-}
-
-const CLIENT_MISTAKES =
-  /^(Argument "|Schema is not configured|Too many errors processing variables|provided sha does not match|Unsupported persisted query)/;
 
 interface Store<V> {
   get(key: string): Promise<V | undefined>;

@@ -13,6 +13,9 @@ import type { Context } from './context.js';
 import type { PageInfo, QuerySearchShopsArgs } from './generated.js';
 import type { PublicIds } from './public-ids.js';
 
+/** Far longer than any that `encodeCursor` makes. No more is decoded, since one variable may serve many searches. */
+const MAX_CURSOR_LENGTH = 8192;
+
 /** A checked search. Its page and its count are loaded only if a field asks for them. */
 export type Connection = Search;
 
@@ -61,8 +64,8 @@ export function encodeCursor({ id, sortKey }: Position, order: Order, ids: Publi
 
 function decodeCursor(cursor: string, order: Order, ids: PublicIds): Position {
   const [, cursorOrder, id = '', sortKey = ''] =
-    /^(\w+) (\S+) (.*)$/s.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (cursorOrder !== order || !isSortKey(order, sortKey)) {
+    /^(\w+) (\S+) (.*)$/s.exec(Buffer.from(cursor.slice(0, MAX_CURSOR_LENGTH), 'base64url').toString()) ?? [];
+  if (cursor.length > MAX_CURSOR_LENGTH || cursorOrder !== order || !isSortKey(order, sortKey)) {
     throw badInput('after must be a cursor from a search in the same order.');
   }
   return { id: ids.decode('shop', id), sortKey };

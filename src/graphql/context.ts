@@ -1,5 +1,7 @@
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
+import type { Audience } from './access.js';
+import type { Budget } from './execution/budget.js';
 import type { Ban } from './generated.js';
 import type { PublicIds } from './public-ids.js';
 
@@ -19,45 +21,49 @@ export interface Services {
 
 /** What one HTTP request has done so far, over all its operations. */
 export class Tally {
-  cost = 0;
-  /** The shop ids it asked for that do not exist or are malformed. */
-  readonly missingIds = new Set<string>();
-  askedIds = 0;
+  /** The shop ids it asked for that do not exist. Asking again for one neither adds to its misses nor thins them out. */
+  readonly absentIds = new Set<string>();
+  malformedIds = 0;
+  foundIds = 0;
   /** Whether it has an operation that is not a query. */
   mutates = false;
   /** Whether a write of it may have committed. */
   wrote = false;
   /** How many of its operations ended without an error. */
   succeeded = 0;
+  /** One for each operation that Apollo has begun. */
+  readonly endings: Promise<void>[] = [];
   /** The first error that a later retry might not meet. */
   refusal: { code: string; retryAfter: number } | undefined;
 
   constructor(readonly operations: number) {}
 }
 
-/** Made once per HTTP request. Apollo copies it for each operation, so what changes is in `reads` and `tally`. */
+/** Made once per HTTP request. Apollo copies it for each operation, so what changes is in `reads`, `tally` and `budget`. */
 export interface Context {
   readonly services: Services;
   readonly reads: Reads;
   readonly tally: Tally;
-  readonly admin: boolean;
+  readonly budget: Budget;
+  readonly audience: Audience;
   /** On the `performance.now()` clock. */
   readonly deadline: number;
 }
 
 export interface Caller {
-  admin: boolean;
+  audience: Audience;
   client: string;
   cachedOnly: boolean;
+  budget: Budget;
   operations: number;
   startedAt: number;
 }
 
 export function createContext(
   services: Services,
-  { admin, client, cachedOnly, operations, startedAt }: Caller,
+  { audience, client, cachedOnly, budget, operations, startedAt }: Caller,
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
   const reads = services.cache.reads({ deadline, cachedOnly, client });
-  return { services, reads, tally: new Tally(operations), admin, deadline };
+  return { services, reads, tally: new Tally(operations), budget, audience, deadline };
 }

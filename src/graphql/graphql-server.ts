@@ -8,9 +8,8 @@ import type { ExecutionResult } from 'graphql';
 import type { Logger } from '../base/log.js';
 import { startApollo, stringifyResult } from './apollo.js';
 import type { Context } from './context.js';
-import { Executor, type Operation } from './execution/executor.js';
+import type { Executor, Operation } from './execution/executor.js';
 import type { InternalErrors } from './internal-errors.js';
-import { schema } from './schema.js';
 import { VettedOperations } from './vetted-operations.js';
 
 /** What passes between this class and Apollo's call of the executor, for a request of one operation. */
@@ -31,16 +30,20 @@ export class GraphqlServer {
   ) {}
 
   static async start(
+    executor: Executor,
     logger: Logger,
     internalErrors: InternalErrors,
-    memoBytes: number,
   ): Promise<GraphqlServer> {
-    const executor = new Executor(schema, memoBytes);
-    const apollo = await startApollo<ApolloContext>(logger, internalErrors, async (operation) => {
-      const { handover } = operation.context;
-      handover.operation = operation;
-      return handover.result ?? executor.execute(operation);
-    });
+    const apollo = await startApollo<ApolloContext>(
+      executor.schema,
+      logger,
+      internalErrors,
+      async (operation) => {
+        const { handover } = operation.context;
+        handover.operation = operation;
+        return handover.result ?? executor.execute(operation);
+      },
+    );
     return new GraphqlServer(apollo, executor);
   }
 
@@ -71,6 +74,8 @@ export class GraphqlServer {
       httpGraphQLRequest: request,
       context: async () => ({ ...context, handover }),
     });
+    // Apollo answers a batch with one malformed member at once, while the others still run and hold memory.
+    await Promise.all(context.tally.endings);
     const contentType = response.headers.get('content-type');
     if (
       key !== undefined &&

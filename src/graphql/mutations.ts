@@ -5,6 +5,7 @@ import type { Context, Services } from './context.js';
 import type { MutationResolvers, UpdateShopInput } from './generated.js';
 import type { PublicIds } from './public-ids.js';
 
+/** `access.ts` keeps all of these from anyone but an admin. */
 export const mutations: MutationResolvers = {
   createShop: (_root, { input }, context) =>
     write(context, (editor, { ids }) => editor.createShop(decoded(input, ids))),
@@ -35,22 +36,15 @@ export const mutations: MutationResolvers = {
   purgeCache: (_root, _args, context) =>
     write(context, (_editor, { cache }) => cache.purge(context.deadline)).then(() => true),
 
-  liftBan: (_root, { client }, context) => requireAdmin(context).bans.lift(client),
+  liftBan: (_root, { client }, { services }) => services.bans.lift(client),
 };
-
-export function requireAdmin({ admin, services }: Context): Services {
-  if (admin) return services;
-  throw new BreakwaterError(
-    'UNAUTHENTICATED',
-    'This needs the admin token, sent as "Authorization: Bearer TOKEN".',
-  );
-}
 
 async function write<T>(
   context: Context,
   work: (editor: Editor, services: Services) => Promise<T>,
 ): Promise<T> {
-  const services = requireAdmin(context);
+  const { services } = context;
+  context.budget.beginWrite();
   try {
     const result = await work(new Editor(services.catalog, context.deadline), services);
     context.tally.wrote = true;

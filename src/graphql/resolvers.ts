@@ -1,11 +1,17 @@
 import { BreakwaterError, overLimit } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
-import type { Shop } from '../catalog/tables.js';
+import type { Reads } from '../cache/index.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../catalog/search.js';
+import type { Category, Shop } from '../catalog/tables.js';
 import { edgesOf, encodeCursor, openConnection, pageInfoOf } from './connection.js';
 import type { Context } from './context.js';
-import type { Resolvers } from './generated.js';
+import type { Hints } from './execution/hints.js';
+import type { QuerySearchShopsArgs, QueryShopsArgs, Resolvers } from './generated.js';
 import { LIMITS } from './limits.js';
-import { mutations, requireAdmin } from './mutations.js';
+import { mutations } from './mutations.js';
+
+/** The list has no bound, so a request reads it once, under however many aliases. */
+const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
 
 /** Resolvers return plain values on a memory hit. A promise per field would cost more than the hit. */
 export const resolvers: Resolvers = {
@@ -17,23 +23,25 @@ export const resolvers: Resolvers = {
       // The generated type has no room for a promise of null inside a list.
       return ids.map((id) => shopById(id, context)) as (Shop | null)[];
     },
-    categories: (_root, _args, { services, reads }) => services.catalog.allCategories(reads),
+    categories(_root, _args, { services, reads }) {
+      const categories = categoriesOfRequest.get(reads) ?? services.catalog.allCategories(reads);
+      categoriesOfRequest.set(reads, categories);
+      return categories;
+    },
     searchShops: (_root, args, { services }) => openConnection(args, services.ids),
-    hotKeys: (_root, _args, context) => [...requireAdmin(context).cache.status().hotKeys],
-    bans: (_root, _args, context) => requireAdmin(context).bans.list(),
+    hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
+    bans: (_root, _args, { services }) => services.bans.list(),
   },
   Mutation: mutations,
   Shop: {
     id: (shop, _args, { services }) => services.ids.encode('shop', shop.id),
-    categories: (shop, _args, { services, reads }) =>
-      services.catalog.existingCategories(reads, shop.categoryIds),
+    categories({ categoryIds }, _args, { services, reads, budget }) {
+      const categories = services.catalog.existingCategories(reads, categoryIds);
+      if (categories instanceof Promise) budget.awaitRows(categoryIds.length);
+      return categories;
+    },
     location: ({ latitude, longitude }) =>
       latitude === null || longitude === null ? null : { latitude, longitude },
-    attributes({ attributes }, _args, { admin, services }) {
-      if (admin || attributes === null) return attributes;
-      const visible = Object.entries(attributes).filter(([key]) => services.publicAttributes.includes(key));
-      return visible.length > 0 ? Object.fromEntries(visible) : null;
-    },
   },
   Category: {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
@@ -50,16 +58,34 @@ export const resolvers: Resolvers = {
   },
 };
 
+/** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
+export const hints: Hints = {
+  fields: {
+    'Query.shops': { count: ({ ids }: QueryShopsArgs) => Math.min(ids.length, LIMITS.ids) },
+    'Query.searchShops': {
+      statement: true,
+      count: ({ first }: QuerySearchShopsArgs) =>
+        Math.min(Math.max(first ?? DEFAULT_PAGE_SIZE, 1), MAX_PAGE_SIZE),
+    },
+    'Query.categories': { count: 100 },
+    'Query.__schema': { count: 100 },
+    'Query.__type': { count: 20 },
+    'Shop.categories': { count: 3 },
+    ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { statement: true }])),
+  },
+  memoised: ['Shop'],
+};
+
 function shopById(publicId: string, { services, reads, tally }: Context): MaybePromise<Shop | null> {
-  tally.askedIds++;
   try {
     return andThen(services.catalog.shops.get(reads, services.ids.decode('shop', publicId)), (shop) => {
-      if (!shop) tally.missingIds.add(publicId);
+      if (shop) tally.foundIds++;
+      else tally.absentIds.add(publicId);
       return shop;
     });
   } catch (error) {
     if (!(error instanceof BreakwaterError)) throw error;
-    tally.missingIds.add(publicId);
+    tally.malformedIds++;
     // GraphQL raises a returned error at its own place, which in a list spares the other ids.
     return error as never;
   }

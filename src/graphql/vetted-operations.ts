@@ -1,6 +1,7 @@
 import type { HTTPGraphQLRequest } from '@apollo/server';
 import { LRUCache } from 'lru-cache';
-import { documentBytes, type Operation } from './execution/executor.js';
+import { documentBytes } from './execution/document.js';
+import type { Operation } from './execution/executor.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 

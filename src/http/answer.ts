@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HTTPGraphQLResponse } from '@apollo/server';
+import { isShared } from '../graphql/access.js';
 import type { Context } from '../graphql/context.js';
 import { toByteString } from '../graphql/execution/byte-string.js';
 
@@ -12,8 +13,8 @@ export interface Answer {
   /** A byte string. */
   readonly body: string;
   readonly etag: string | undefined;
-  /** Whether it is a verified, error-free answer to queries alone. */
-  readonly cacheable: boolean;
+  /** Whether others may be given it: a verified, error-free answer to queries alone, for a shared audience. */
+  readonly shareable: boolean;
   readonly askedIds: number;
   readonly missingIds: number;
 }
@@ -30,7 +31,7 @@ export interface Revalidation {
 /** Adds status and caching headers to Apollo's response. With `revalidation` a cacheable answer gets an ETag. */
 export function toAnswer(
   response: HTTPGraphQLResponse,
-  { tally, reads }: Context,
+  { tally, reads, audience }: Context,
   revalidation: Revalidation | undefined,
 ): Answer {
   const { headers } = response;
@@ -45,10 +46,12 @@ export function toAnswer(
   const cacheable =
     status === 200 && tally.succeeded === tally.operations && !tally.mutates && !reads.degraded;
   const etag = cacheable && revalidation ? etagOf(headers.get('content-type'), body) : undefined;
+  const shareable = cacheable && isShared(audience);
   if (etag && revalidation) {
-    headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation));
+    headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation, shareable));
   } else if (!cacheable && !headers.has('cache-control')) headers.set('cache-control', 'no-store');
 
+  const missingIds = tally.absentIds.size + tally.malformedIds;
   const flat = ['content-length', String(body.length)];
   for (const [name, value] of headers) flat.push(name, value);
   return {
@@ -56,9 +59,9 @@ export function toAnswer(
     headers: flat,
     body,
     etag,
-    cacheable,
-    askedIds: tally.askedIds,
-    missingIds: tally.missingIds.size,
+    shareable,
+    askedIds: tally.foundIds + missingIds,
+    missingIds,
   };
 }
 
@@ -84,7 +87,7 @@ function etagOf(type: string | undefined, body: string): string {
   return `"${hash('sha256', type + body, 'base64url').slice(0, 27)}"`;
 }
 
-function cacheControl({ maxAge, authorized }: Revalidation): string {
-  if (authorized) return 'private, no-cache';
+function cacheControl({ maxAge, authorized }: Revalidation, shareable: boolean): string {
+  if (authorized || !shareable) return 'private, no-cache';
   return maxAge > 0 ? `public, max-age=${maxAge}` : 'no-cache';
 }

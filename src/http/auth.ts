@@ -1,8 +1,13 @@
 import { hash } from 'node:crypto';
+import type { Audience } from '../graphql/access.js';
 import type { HttpOptions } from './options.js';
 
 /** A caller with a `wrong` token has the rights of an `anonymous` one, and the mistake is counted. */
 export type Role = 'admin' | 'reader' | 'anonymous' | 'wrong';
+
+export function audienceOf(role: Role): Audience {
+  return role === 'admin' ? 'admin' : 'public';
+}
 
 export class Auth {
   /** Keyed by digest, so that the time a lookup takes says nothing about any token. */

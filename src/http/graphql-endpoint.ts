@@ -1,16 +1,21 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HeaderMap } from '@apollo/server';
-import { BreakwaterError } from '../base/errors.js';
+import { BreakwaterError, overloaded } from '../base/errors.js';
 import { traced } from '../base/tracing.js';
+import { isShared } from '../graphql/access.js';
 import { createContext, type Services } from '../graphql/context.js';
+import { Budget, NO_MEMORY } from '../graphql/execution/budget.js';
 import type { GraphqlServer } from '../graphql/graphql-server.js';
 import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
+import { Scheduler } from '../graphql/scheduler.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
+import { audienceOf } from './auth.js';
 import type { Admission, Gate } from './limits/gate.js';
+import type { Hold } from './limits/request-memory.js';
 import type { Metrics } from './metrics.js';
 import type { HttpOptions } from './options.js';
 import { refuse } from './reply.js';
-import { parseBody, readBody } from './request-body.js';
+import { parseBody, parsedBytes, readBody } from './request-body.js';
 import type { RequestKey, ResponseCache } from './response-cache.js';
 import { Turn } from './turn.js';
 
@@ -19,12 +24,16 @@ const NEEDS_TOKEN = new BreakwaterError(
   'Reads need a token, sent as "Authorization: Bearer TOKEN".',
 );
 
+/** For the scheduler: parsing this much JSON takes about as long as writing one value. */
+const BODY_BYTES_PER_WORK = 10;
+
 /** The headers that Apollo reads. The response cache's key holds the same ones. */
 const APOLLO_HEADERS = ['accept', 'content-type', 'apollo-require-preflight', 'x-apollo-operation-name'];
 
 interface Exchange {
   readonly req: IncomingMessage;
   readonly res: ServerResponse;
+  readonly hold: Hold;
   readonly admission: Admission;
   readonly startedAt: number;
 }
@@ -32,6 +41,7 @@ interface Exchange {
 /** `/graphql`: the gate, then the response cache, then Apollo. */
 export class GraphqlEndpoint {
   private readonly turn = new Turn();
+  private readonly scheduler = new Scheduler();
 
   constructor(
     private readonly graphql: GraphqlServer,
@@ -43,26 +53,36 @@ export class GraphqlEndpoint {
     private readonly internalErrors: InternalErrors,
   ) {}
 
-  handle(req: IncomingMessage, res: ServerResponse): void {
+  handle(req: IncomingMessage, res: ServerResponse, hold: Hold): void {
     const startedAt = performance.now();
     const admission = this.gate.admit(req, startedAt);
-    const exchange = { req, res, admission, startedAt };
+    const exchange = { req, res, hold, admission, startedAt };
     // With no query string there is nothing to run, and a browser gets Sandbox, where a token can be entered.
     const asksNothing = req.method === 'GET' && req.url === '/graphql';
 
     if (admission.penalty && !admission.cachedOnly) this.refuse(exchange, 429, admission.penalty);
     else if (!this.gate.auth.mayRead(admission.role) && !asksNothing) this.refuse(exchange, 401, NEEDS_TOKEN);
-    else
-      readBody(req, (body) =>
-        body instanceof Error
-          ? this.refuse(exchange, 413, body)
-          : this.turn.add(() => this.answer(exchange, body)),
-      );
+    else readBody(req, hold, (body) => this.received(exchange, body));
+  }
+
+  private received(exchange: Exchange, body: Buffer | BreakwaterError): void {
+    if (body instanceof Error) {
+      this.fail(exchange, body);
+      return;
+    }
+    exchange.hold.begin();
+    this.turn.add(() => {
+      try {
+        this.answer(exchange, body);
+      } catch (error) {
+        this.fail(exchange, error);
+      }
+    });
   }
 
   private answer(exchange: Exchange, body: Buffer): void {
-    // An admin's answer may hold private data. It is never kept, so it can reach no one else.
-    const key = exchange.admission.role === 'admin' ? undefined : this.responses.keyOf(exchange.req, body);
+    const { req, admission } = exchange;
+    const key = isShared(audienceOf(admission.role)) ? this.responses.keyOf(req, body) : undefined;
     const cached = key === undefined ? undefined : this.responses.get(key);
     if (cached) {
       this.send(exchange, cached);
@@ -72,26 +92,29 @@ export class GraphqlEndpoint {
     Promise.resolve()
       .then(() => traced('breakwater.graphql', {}, () => this.execute(exchange, body, key)))
       .then((answer) => this.send(exchange, answer))
-      .catch((error: unknown) => {
-        if (error instanceof BreakwaterError) return this.refuse(exchange, 400, error);
-        this.internalErrors.report(error);
-        return exchange.res.headersSent ? void exchange.res.destroy() : this.refuse(exchange, 500, INTERNAL);
-      });
+      .catch((error: unknown) => this.fail(exchange, error));
   }
 
   private async execute(
-    { req, admission, startedAt }: Exchange,
+    { req, hold, admission, startedAt }: Exchange,
     body: Buffer,
     key: RequestKey | undefined,
   ): Promise<Answer> {
-    const parsed = parseBody(req, body);
+    // A flood down one connection must not get ahead of others at the same address.
+    const queue = hold.pipelined ? `${admission.client} pipelined` : admission.client;
+    const budget = new Budget(this.scheduler, queue, hold);
+    const parsed = await budget.schedule(body.length / BODY_BYTES_PER_WORK, () => {
+      if (!hold.take(parsedBytes(body))) throw overloaded(NO_MEMORY);
+      return parseBody(req, body);
+    });
     const headers = new HeaderMap();
     for (const name of APOLLO_HEADERS) {
       const value = req.headers[name];
       if (value !== undefined) headers.set(name, String(value));
     }
     const context = createContext(this.services, {
-      admin: admission.role === 'admin',
+      audience: audienceOf(admission.role),
+      budget,
       client: admission.client,
       cachedOnly: admission.cachedOnly ?? false,
       operations: Array.isArray(parsed) ? parsed.length : 1,
@@ -107,26 +130,48 @@ export class GraphqlEndpoint {
     const revalidation = { maxAge: this.options.maxAge, authorized: req.headers.authorization !== undefined };
     const answer = toAnswer(response, context, revalidates ? revalidation : undefined);
     const { receipt } = context.reads;
-    if (key !== undefined && answer.cacheable && receipt) this.responses.offer(key, answer, receipt);
+    if (key !== undefined && answer.shareable && receipt) this.responses.offer(key, answer, receipt);
     return answer;
   }
 
   private send(exchange: Exchange, answer: Answer): void {
-    const { req, res, admission, startedAt } = exchange;
+    const { req, res, hold, admission, startedAt } = exchange;
     this.gate.countIds(admission, answer.askedIds, answer.missingIds);
     // A penalised client may have shops that are cached, but may not go on probing for ids.
     if (admission.penalty && (answer.status === 429 || answer.missingIds > 0)) {
       this.refuse(exchange, 429, admission.penalty);
       return;
     }
+    hold.end(answer.body.length);
     sendAnswer(req, res, answer);
     this.metrics.countRequest(res.statusCode, startedAt);
   }
 
-  private refuse({ res, startedAt }: Exchange, status: number, error: Parameters<typeof refuse>[2]): void {
+  /** It throws nothing, since it is where every exception in handling a request ends. */
+  private fail(exchange: Exchange, error: unknown): void {
+    const isCoded = error instanceof BreakwaterError;
+    if (!isCoded) this.internalErrors.report(error);
+    if (exchange.res.headersSent) {
+      exchange.hold.end(0);
+      exchange.res.destroy();
+    } else if (isCoded) this.refuse(exchange, statusOf(error), error);
+    else this.refuse(exchange, 500, INTERNAL);
+  }
+
+  private refuse(
+    { res, hold, startedAt }: Exchange,
+    status: number,
+    error: Parameters<typeof refuse>[2],
+  ): void {
+    hold.end(0);
     refuse(res, status, error);
     this.metrics.countRequest(status, startedAt);
   }
+}
+
+function statusOf({ code, extensions }: BreakwaterError): number {
+  if (code === 'OVERLOADED') return 503;
+  return extensions.limit === 'body' ? 413 : 400;
 }
 
 function isPersistedQuery(body: unknown): boolean {

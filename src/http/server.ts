@@ -4,9 +4,12 @@ import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BreakwaterError } from '../base/errors.js';
 import type { Cache } from '../cache/index.js';
-import type { InternalErrors } from '../graphql/internal-errors.js';
+import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
 import { handleCors } from './cors.js';
 import type { GraphqlEndpoint } from './graphql-endpoint.js';
+import { Connections } from './limits/connections.js';
+import type { Gate } from './limits/gate.js';
+import type { Hold } from './limits/request-memory.js';
 import { refuse, reply } from './reply.js';
 import type { StatusPage } from './status/status-page.js';
 
@@ -19,12 +22,14 @@ const IDLE_GRACE_MS = 250;
 export interface Routes {
   graphql: GraphqlEndpoint;
   status: StatusPage;
+  gate: Gate;
   cache: Cache;
   corsOrigins: readonly string[];
 }
 
 export class HttpServer {
   private readonly server: Server;
+  private readonly connections: Connections;
   private draining = false;
 
   constructor(
@@ -37,7 +42,8 @@ export class HttpServer {
       keepAliveTimeout: KEEP_ALIVE_MS,
       connectionsCheckingInterval: 500,
     };
-    this.server = createServer(timeouts, (req, res) => this.route(req, res));
+    this.server = createServer(timeouts, (req, res) => this.accept(req, res));
+    this.connections = new Connections(this.server, deadline, (req) => routes.gate.addressOf(req).name);
   }
 
   /** Resolves to the URL it serves. */
@@ -61,22 +67,27 @@ export class HttpServer {
     clearTimeout(cutOff);
   }
 
-  private route(req: IncomingMessage, res: ServerResponse): void {
-    // The peer has reset the connection. Nobody waits for the answer, and nobody could be charged for it.
-    if (req.socket.remoteAddress === undefined) {
-      req.socket.destroy();
-      return;
+  private accept(req: IncomingMessage, res: ServerResponse): void {
+    const fail = (error: unknown): void => {
+      this.internalErrors.report(error);
+      if (res.headersSent) res.destroy();
+      else refuse(res, 500, INTERNAL);
+    };
+    try {
+      const hold = this.connections.admit(req, res);
+      if (hold) this.route(req, res, hold)?.catch(fail);
+    } catch (error) {
+      fail(error);
     }
+  }
+
+  private route(req: IncomingMessage, res: ServerResponse, hold: Hold): Promise<void> | undefined {
     if (this.draining) res.shouldKeepAlive = false;
     const { url = '' } = req;
-    if (url === '/graphql' || url.startsWith('/graphql?')) {
-      if (!handleCors(this.routes.corsOrigins, req, res)) this.routes.graphql.handle(req, res);
-      return;
-    }
-    this.serveOperators(url.replace(/\?.*/, ''), req, res).catch((error: unknown) => {
-      this.internalErrors.report(error);
-      res.destroy();
-    });
+    if (url !== '/graphql' && !url.startsWith('/graphql?'))
+      return this.serveOperators(url.replace(/\?.*/, ''), req, res);
+    if (!handleCors(this.routes.corsOrigins, req, res)) this.routes.graphql.handle(req, res, hold);
+    return undefined;
   }
 
   private async serveOperators(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {

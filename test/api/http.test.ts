@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql';
 import { auditServer } from 'graphql-http';
 import { describe, expect, test } from 'vitest';
-import { SANDBOX_EXAMPLE } from '../../src/graphql/apollo.js';
+import { SANDBOX_EXAMPLE } from '../../src/graphql/plugins.js';
 import { AS_ADMIN } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SHOP_LOAD } from '../support/postgres-proxy.js';

@@ -1,123 +1,203 @@
 import {
-  type GraphQLFieldResolver,
   type GraphQLLeafType,
   type GraphQLOutputType,
-  type GraphQLResolveInfo,
   getArgumentValues,
   getNullableType,
   isListType,
   isNonNullType,
+  OperationTypeNode,
 } from 'graphql';
+import { badInput } from '../../base/errors.js';
 import { andThen, type MaybePromise } from '../../base/time.js';
 import type { Context } from '../context.js';
 import { toByteString } from './byte-string.js';
-import type { PlannedField, Selection, Variables } from './plan.js';
+import type { Plan, PlannedField, Selection, Variables } from './plan.js';
+import { ResolveInfo } from './resolve-info.js';
+import { Failure, type Path, type Run, STOPPED, type Written } from './run.js';
 import type { SelectionMemo } from './selection-memo.js';
 
-/** One execution. A writer does not describe errors: it sets `failed`, and graphql-js takes over. */
-export interface Run {
-  readonly variables: Variables;
-  failed: boolean;
-}
+/** Writes an object, or one field of it. It never throws or rejects, so no sibling's promise is left unhandled. */
+export type Writer = (source: unknown, context: Context, run: Run, path?: Path) => MaybePromise<Written>;
 
-export type Writer = (value: unknown, context: Context, run: Run) => MaybePromise<string>;
+/** Writes the value under `key` of `prev`. The two become a path only for an error, an object or a list. */
+type ValueWriter = (
+  value: unknown,
+  context: Context,
+  run: Run,
+  prev: Path | undefined,
+  key: string | number,
+) => MaybePromise<Written>;
 
 const NO_ARGUMENTS = Object.freeze({});
-/** No resolver reads it, and building one per field is much of what graphql-js spends. */
-const NO_INFO = undefined as unknown as GraphQLResolveInfo;
 
 /** Turns a plan into a function that runs the resolvers and writes JSON as a byte string, with no objects in between. */
-export function compileWriter(selection: Selection, memo: SelectionMemo, inList: boolean = false): Writer {
-  const labels = selection.fields.map((field, index) => `${index > 0 ? ',' : ''}"${field.responseName}":`);
-  const writers = selection.fields.map((field) => fieldWriter(selection, field, memo, inList));
-  const writer: Writer = (source, context, run) =>
-    whenAll(
-      writers.map((write) => write(source, context, run)),
-      (parts) => {
-        let json = '{';
-        for (let index = 0; index < parts.length; index++) json += (labels[index] as string) + parts[index];
-        return `${json}}`;
-      },
-    );
-  // One shop alone is left to the response cache.
+export function compileWriter({ operation, selection }: Plan, memo: SelectionMemo): Writer {
+  return operation.operation === OperationTypeNode.MUTATION
+    ? serialWriter(selection, memo)
+    : objectWriter(selection, memo, false);
+}
+
+function objectWriter(selection: Selection, memo: SelectionMemo, inList: boolean): Writer {
+  const { bytes, join } = layoutOf(selection);
+  const writers = selection.fields.map((field) => fieldWriter(field, memo, inList));
+  const writer: Writer = (source, context, run, path) => {
+    if (!run.budget.spend(bytes)) return STOPPED;
+    const parts: MaybePromise<Written>[] = [];
+    for (const write of writers) {
+      const part = write(source, context, run, path);
+      parts.push(part);
+      if (part instanceof Failure) break;
+    }
+    return whenAll(parts, join);
+  };
+  // One object alone is left to the response cache.
   return inList ? memo.wrap(selection, writer) : writer;
 }
 
-function fieldWriter(
-  parent: Selection,
-  { definition, node, selection }: PlannedField,
-  memo: SelectionMemo,
-  inList: boolean,
-): Writer {
-  if (definition.name === '__typename') return () => `"${parent.type.name}"`;
-  const repeats = inList || isListType(getNullableType(definition.type));
-  const write = valueWriter(definition.type, selection && compileWriter(selection, memo, repeats));
-  const resolve: GraphQLFieldResolver<unknown, unknown> =
-    definition.resolve ?? ((source) => (source as Record<string, unknown>)[definition.name]);
-
-  return (source, context, run) => {
-    try {
-      const args =
-        definition.args.length > 0 ? getArgumentValues(definition, node, run.variables) : NO_ARGUMENTS;
-      return write(resolve(source, args, context, NO_INFO), context, run);
-    } catch {
-      return fail(run);
+/** Each field ends before the next begins. If the request is stopped, the results so far are still told. */
+function serialWriter(selection: Selection, memo: SelectionMemo): Writer {
+  const { bytes, join } = layoutOf(selection);
+  const writers = selection.fields.map((field) => fieldWriter(field, memo, false));
+  return async (source, context, run) => {
+    run.budget.spend(bytes);
+    const parts: string[] = [];
+    for (const [index, field] of selection.fields.entries()) {
+      const part = await (writers[index] as Writer)(source, context, run);
+      if (typeof part === 'string') parts.push(part);
+      else if (isNonNullType(field.definition.type)) return part;
+      else parts.push(run.leaveOut(field));
     }
+    return join(parts);
   };
 }
 
-/** Never throws or rejects, so no failure can leave a sibling's promise unhandled. */
-function valueWriter(type: GraphQLOutputType, writeObject: Writer | undefined): Writer {
-  const required = isNonNullType(type);
-  const writePresent = presentWriter(required ? type.ofType : type, writeObject);
-  const write: Writer = (value, context, run) => {
-    if (value === null || value === undefined) return required ? fail(run) : 'null';
-    if (value instanceof Promise) {
-      return value.then(
-        (resolved) => write(resolved, context, run),
-        () => fail(run),
-      );
-    }
+/** The text of an object around its values. */
+function layoutOf({ fields }: Selection): { bytes: number; join: (parts: string[]) => string } {
+  const labels = fields.map((field, index) => `${index > 0 ? ',' : ''}"${field.responseName}":`);
+  return {
+    bytes: labels.reduce((sum, label) => sum + label.length, 2),
+    join(parts) {
+      let json = '{';
+      for (let index = 0; index < parts.length; index++) json += (labels[index] as string) + parts[index];
+      return `${json}}`;
+    },
+  };
+}
+
+function fieldWriter(field: PlannedField, memo: SelectionMemo, inList: boolean): Writer {
+  const { definition, selection, responseName } = field;
+  const { name, type, resolve } = definition;
+  const repeats = inList || isListType(getNullableType(type));
+  const write = valueWriter(field, type, selection && objectWriter(selection, memo, repeats));
+
+  return (source, context, run, path) => {
+    if (run.budget.stopped) return STOPPED;
+    let value: unknown;
     try {
-      return value instanceof Error ? fail(run) : writePresent(value, context, run);
-    } catch {
-      return fail(run);
+      value = resolve
+        ? resolve(source, argumentsOf(field, run.variables), context, new ResolveInfo(field, run, path))
+        : (source as Record<string, unknown> | undefined)?.[name];
+    } catch (error) {
+      value = asError(error);
+    }
+    return write(value, context, run, path, responseName);
+  };
+}
+
+function argumentsOf({ definition, nodes }: PlannedField, variables: Variables): object {
+  if (definition.args.length === 0) return NO_ARGUMENTS;
+  try {
+    return getArgumentValues(definition, nodes[0], variables);
+  } catch (error) {
+    throw badInput((error as Error).message);
+  }
+}
+
+function valueWriter(field: PlannedField, type: GraphQLOutputType, writeObject?: Writer): ValueWriter {
+  const required = isNonNullType(type);
+  const writePresent = presentWriter(field, required ? type.ofType : type, writeObject);
+  const fail = (error: unknown, run: Run, prev: Path | undefined, key: string | number): Written => {
+    const failure = new Failure(error, field, pathTo(field, prev, key));
+    return required ? failure : run.nullify(failure);
+  };
+
+  const write: ValueWriter = (value, context, run, prev, key) => {
+    if (value === null || value === undefined) {
+      if (!required) return run.budget.spend(4) ? 'null' : STOPPED;
+      const name = `${field.parentType.name}.${field.definition.name}`;
+      return fail(new Error(`Cannot return null for non-nullable field ${name}.`), run, prev, key);
+    }
+    if (typeof value === 'object') {
+      if (isThenable(value)) {
+        return Promise.resolve(value).then(
+          (resolved) => write(resolved, context, run, prev, key),
+          (error) => fail(error, run, prev, key),
+        );
+      }
+      if (value instanceof Error) return fail(value, run, prev, key);
+    }
+    if (run.budget.stopped && !Array.isArray(value)) return STOPPED;
+    try {
+      const written = writePresent(value, context, run, prev, key);
+      return required || typeof written === 'string' ? written : andThen(written, (end) => run.nullify(end));
+    } catch (error) {
+      return fail(error, run, prev, key);
     }
   };
   return write;
 }
 
-function presentWriter(type: GraphQLOutputType, writeObject: Writer | undefined): Writer {
-  if (!isListType(type))
-    return (
-      writeObject ?? ((value) => toByteString(JSON.stringify((type as GraphQLLeafType).serialize(value))))
-    );
-  const writeItem = valueWriter(type.ofType, writeObject);
-  return (items, context, run) =>
-    whenAll(
-      (items as unknown[]).map((item) => writeItem(item, context, run)),
-      (parts) => `[${parts.join(',')}]`,
-    );
-}
-
-/** Waits only for the parts that are promises. Usually none is. */
-function whenAll(
-  parts: MaybePromise<string>[],
-  join: (parts: string[]) => string,
-  from: number = 0,
-): MaybePromise<string> {
-  for (let index = from; index < parts.length; index++) {
-    const part = parts[index];
-    if (typeof part === 'string') continue;
-    return andThen(part as Promise<string>, (text) => {
-      parts[index] = text;
-      return whenAll(parts, join, index + 1);
-    });
+function presentWriter(field: PlannedField, type: GraphQLOutputType, writeObject?: Writer): ValueWriter {
+  if (isListType(type)) {
+    const writeItem = valueWriter(field, type.ofType, writeObject);
+    return (value, context, run, prev, key) => {
+      const [items, path] = [value as unknown[], pathTo(field, prev, key)];
+      // Even a stopped request visits every item, since any may be a promise that will reject.
+      const fits = run.budget.spend(items.length + 2);
+      return whenAll(
+        items.map((item, index) => writeItem(item, context, run, path, index)),
+        (parts) => (fits ? `[${parts.join(',')}]` : STOPPED),
+      );
+    };
   }
-  return join(parts as string[]);
+  if (writeObject)
+    return (value, context, run, prev, key) => writeObject(value, context, run, pathTo(field, prev, key));
+  return (value, _context, run) => {
+    const json = toByteString(JSON.stringify((type as GraphQLLeafType).serialize(value)));
+    return run.budget.spend(json.length) ? json : STOPPED;
+  };
 }
 
-function fail(run: Run): string {
-  run.failed = true;
-  return 'null';
+/** Waits only for the parts that are promises. Usually none is. Gives the first failure, once all have ended. */
+function whenAll(
+  parts: MaybePromise<Written>[],
+  join: (parts: string[]) => Written,
+  from: number = 0,
+  failure?: Failure,
+): MaybePromise<Written> {
+  for (let index = from; index < parts.length; index++) {
+    const part = parts[index] as MaybePromise<Written>;
+    if (typeof part === 'string') continue;
+    if (part instanceof Failure) failure ??= part;
+    else {
+      return part.then((written) => {
+        parts[index] = written;
+        return whenAll(parts, join, index, failure);
+      });
+    }
+  }
+  return failure ?? join(parts as string[]);
+}
+
+function pathTo(field: PlannedField, prev: Path | undefined, key: string | number): Path {
+  return { prev, key, typename: typeof key === 'string' ? field.parentType.name : undefined };
+}
+
+/** A Drizzle query is one, and is no Promise. */
+function isThenable(value: object): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>>).then === 'function';
+}
+
+function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error('A resolver threw something that is not an error.');
 }

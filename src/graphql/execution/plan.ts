@@ -12,49 +12,64 @@ import {
 } from 'graphql';
 import { collectFields, collectSubfields } from 'graphql/execution/collectFields.js';
 import { getFieldDef } from 'graphql/execution/execute.js';
+import type { FieldHint, Hints } from './hints.js';
 
 export type Variables = Record<string, unknown>;
 
 export interface PlannedField {
   readonly responseName: string;
   readonly definition: GraphQLField<unknown, unknown>;
-  readonly node: FieldNode;
+  readonly parentType: GraphQLObjectType;
+  readonly hint: FieldHint | undefined;
+  /** The selections that were merged into it. They have the same arguments. */
+  readonly nodes: readonly [FieldNode, ...FieldNode[]];
   /** Absent for a scalar or an enum. */
   readonly selection: Selection | undefined;
 }
 
 /** The fields to produce for one object, with fragments merged and `@skip` and `@include` applied. */
 export interface Selection {
-  readonly type: GraphQLObjectType;
+  readonly memoised: boolean;
   readonly fields: readonly PlannedField[];
   /** The number of fields here and below. */
   readonly size: number;
 }
 
-/** The plan depends on the Boolean variables only. The schema has no interfaces or unions to plan for. */
+export interface Plan {
+  readonly schema: GraphQLSchema;
+  readonly operation: OperationDefinitionNode;
+  readonly fragments: Record<string, FragmentDefinitionNode>;
+  readonly selection: Selection;
+}
+
+/** The plan depends on the Boolean variables only. `checkExecutable` has ruled out interfaces and unions. */
 export function planOperation(
   schema: GraphQLSchema,
+  hints: Hints,
   document: DocumentNode,
   operation: OperationDefinitionNode,
   variables: Variables,
-): Selection {
+): Plan {
   const fragments: Record<string, FragmentDefinitionNode> = Object.create(null);
   for (const definition of document.definitions) {
     if (definition.kind === Kind.FRAGMENT_DEFINITION) fragments[definition.name.value] = definition;
   }
 
   const plan = (type: GraphQLObjectType, collected: Map<string, readonly FieldNode[]>): Selection => {
-    const fields = Array.from(collected, ([responseName, nodes]): PlannedField => {
-      const node = nodes[0] as FieldNode;
-      const definition = getFieldDef(schema, type, node) as GraphQLField<unknown, unknown>;
+    const fields = Array.from(collected, ([responseName, merged]): PlannedField => {
+      const nodes = merged as PlannedField['nodes'];
+      const definition = getFieldDef(schema, type, nodes[0]) as GraphQLField<unknown, unknown>;
       const inner = getNamedType(definition.type);
       const selection = isObjectType(inner)
         ? plan(inner, collectSubfields(schema, fragments, variables, inner, nodes))
         : undefined;
-      return { responseName, definition, node, selection };
+      const hint = hints.fields[`${type.name}.${definition.name}`];
+      return { responseName, definition, parentType: type, hint, nodes, selection };
     });
-    return { type, fields, size: fields.reduce((sum, field) => sum + 1 + (field.selection?.size ?? 0), 0) };
+    const size = fields.reduce((sum, field) => sum + 1 + (field.selection?.size ?? 0), 0);
+    return { memoised: hints.memoised.includes(type.name), fields, size };
   };
   const root = schema.getRootType(operation.operation) as GraphQLObjectType;
-  return plan(root, collectFields(schema, fragments, variables, root, operation.selectionSet));
+  const selection = plan(root, collectFields(schema, fragments, variables, root, operation.selectionSet));
+  return { schema, operation, fragments, selection };
 }

@@ -4,11 +4,14 @@ import {
   GraphQLError,
   Kind,
   type SelectionSetNode,
+  TokenKind,
   type ValidationContext,
 } from 'graphql';
 import { LIMITS } from '../limits.js';
+import { tokensOf } from './document.js';
 
 const PROBLEMS = {
+  nameLength: `The document has a name of more than ${LIMITS.nameLength} characters.`,
   depth: `The document is nested more than ${LIMITS.depth} levels deep.`,
   selections: `The document has more than ${LIMITS.selections} selections once its fragments are expanded.`,
   repeats: `The document selects one field more than ${LIMITS.repeats} times in one place.`,
@@ -31,6 +34,9 @@ function exceededLimit(
   document: DocumentNode,
   context: ValidationContext,
 ): keyof typeof PROBLEMS | undefined {
+  for (const { kind, value } of tokensOf(document))
+    if (kind === TokenKind.NAME && value.length > LIMITS.nameLength) return 'nameLength';
+
   let selections = 0;
   const expanded = new Set<SelectionSetNode>();
 

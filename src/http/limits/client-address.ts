@@ -31,12 +31,19 @@ export function clientAddresses(
     typeof trustProxy === 'number'
       ? (_: string, hop: number) => hop < trustProxy
       : proxyAddr.compile(trustProxy);
-  return (req) => {
+  const addressOf = (req: IncomingMessage): ClientAddress => {
     const peer = req.socket.remoteAddress ?? '::';
     // Some load balancers append the client's port.
     const forwarded = proxyAddr(req, isProxy).replace(/^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/, '$1$2');
     const address = isIP(forwarded) && ipaddr.isValid(forwarded) ? forwarded : peer;
     return { name: nameOf(address), shared: address === peer && isProxy(peer, 0) };
+  };
+  // Each request is asked about twice in a row: for its memory, and at the gate.
+  let last: { socket: Socket; header: unknown; address: ClientAddress } | undefined;
+  return (req) => {
+    const [socket, header] = [req.socket, req.headers['x-forwarded-for']];
+    if (last?.socket !== socket || last.header !== header) last = { socket, header, address: addressOf(req) };
+    return last.address;
   };
 }
 

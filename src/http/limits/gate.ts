@@ -36,8 +36,8 @@ export class Gate {
   readonly auth: Auth;
   readonly bans: Bans;
   readonly stop: () => void;
+  readonly addressOf: (req: IncomingMessage) => ClientAddress;
   private readonly usage: Usage;
-  private readonly addressOf: (req: IncomingMessage) => ClientAddress;
 
   constructor(
     private readonly options: HttpOptions,

@@ -1,0 +1,36 @@
+import { type GraphQLSchema, isAbstractType, isObjectType, Kind } from 'graphql';
+import { getFieldDef } from 'graphql/execution/execute.js';
+
+export interface FieldHint {
+  /** Whether it may need an SQL statement of its own. */
+  readonly statement?: boolean;
+  /** How many objects it is taken to give, if not one. A function is given the field's arguments. */
+  readonly count?: number | ((args: never) => number);
+}
+
+/** What the executor needs to know that a schema does not say. */
+export interface Hints {
+  /** By `Type.field`. */
+  readonly fields: Readonly<Record<string, FieldHint>>;
+  /** The types whose objects are immutable cached rows, so that their JSON can be kept with them. */
+  readonly memoised: readonly string[];
+}
+
+/** Throws for a hint that names nothing, and for any part of the schema that the executor would get wrong. */
+export function checkExecutable(schema: GraphQLSchema, hints: Hints): void {
+  for (const type of Object.values(schema.getTypeMap())) {
+    if (isAbstractType(type) || (isObjectType(type) && type.isTypeOf))
+      throw new Error(`The executor cannot run ${type.name}: it has no unions, interfaces or isTypeOf.`);
+  }
+  if (schema.getSubscriptionType()) throw new Error('The executor cannot run subscriptions.');
+
+  for (const coordinate of [...Object.keys(hints.fields), ...hints.memoised]) {
+    const [typeName = '', value] = coordinate.split('.');
+    const type = schema.getType(typeName);
+    const exists =
+      isObjectType(type) &&
+      (value === undefined ||
+        getFieldDef(schema, type, { kind: Kind.FIELD, name: { kind: Kind.NAME, value } }));
+    if (!exists) throw new Error(`There is a hint for ${coordinate}, which is not in the schema.`);
+  }
+}

@@ -1,0 +1,58 @@
+import type { GraphQLResolveInfo } from 'graphql';
+import type { PlannedField, Variables } from './plan.js';
+import type { Path, Run } from './run.js';
+
+type Info = GraphQLResolveInfo;
+
+/** A resolver's fourth argument. Few read it, so each part is worked out when it is asked for. */
+export class ResolveInfo implements Info {
+  constructor(
+    private readonly field: PlannedField,
+    private readonly run: Run,
+    private readonly prev: Path | undefined,
+  ) {}
+
+  get fieldName(): string {
+    return this.field.definition.name;
+  }
+
+  get fieldNodes(): Info['fieldNodes'] {
+    return this.field.nodes;
+  }
+
+  get returnType(): Info['returnType'] {
+    return this.field.definition.type;
+  }
+
+  get parentType(): Info['parentType'] {
+    return this.field.parentType;
+  }
+
+  get schema(): Info['schema'] {
+    return this.run.plan.schema;
+  }
+
+  get fragments(): Info['fragments'] {
+    return this.run.plan.fragments;
+  }
+
+  get operation(): Info['operation'] {
+    return this.run.plan.operation;
+  }
+
+  get rootValue(): undefined {
+    return undefined;
+  }
+
+  /** A row's text that depends on its place cannot be kept for another place. */
+  get path(): Path {
+    this.run.reusable = false;
+    return { prev: this.prev, key: this.field.responseName, typename: this.field.parentType.name };
+  }
+
+  /** Nor can one that depends on the variables. */
+  get variableValues(): Variables {
+    this.run.reusable = false;
+    return this.run.variables;
+  }
+}

@@ -1,0 +1,105 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { overloaded } from '../../base/errors.js';
+import { NO_MEMORY } from '../../graphql/execution/budget.js';
+import { refuse } from '../reply.js';
+import { Hold, RequestMemory } from './request-memory.js';
+
+const MAX_CONNECTIONS = 8192;
+const MAX_PIPELINED = 1000;
+const SWEEP_MS = 500;
+/** Node's objects for a request and its response, and ours. */
+const REQUEST_BYTES = 4096;
+const HEADER_BYTES = 100;
+
+interface Connection {
+  /** Its requests whose answers have not left yet. */
+  readonly holds: Set<Hold>;
+  lastUsedAt: number;
+}
+
+/** Bounds what connections can make the node hold: their number, their requests, and answers that nobody reads. */
+export class Connections {
+  private readonly open = new Map<Socket, Connection>();
+  private readonly memory = new RequestMemory(() =>
+    [...this.open.values()].flatMap(({ holds }) => [...holds]),
+  );
+
+  /** A reader that takes nothing for `stallMs` is closed. */
+  constructor(
+    server: Server,
+    stallMs: number,
+    private readonly clientOf: (req: IncomingMessage) => string,
+  ) {
+    server.on('connection', (socket) => this.add(socket));
+    server.on('timeout', (socket) => this.close(socket));
+    // A socket's timeout notices progress within one write, which no public property shows.
+    const sweep = setInterval(() => {
+      for (const socket of this.open.keys())
+        if (socket.writableLength > 0 && socket.timeout !== stallMs) socket.setTimeout(stallMs);
+    }, SWEEP_MS).unref();
+    server.on('close', () => clearInterval(sweep));
+  }
+
+  /** Undefined if the request has been refused, or its connection closed. */
+  admit(req: IncomingMessage, res: ServerResponse): Hold | undefined {
+    const { socket } = req;
+    const connection = this.open.get(socket);
+    // A socket that the peer has reset has no address. Nobody waits for the answer, or could be charged for it.
+    if (!connection || socket.remoteAddress === undefined || connection.holds.size >= MAX_PIPELINED) {
+      this.close(socket);
+      return undefined;
+    }
+    const { holds } = connection;
+    const bytes = headBytes(req);
+    const hold = new Hold(this.memory, this.clientOf(req), bytes, holds.size > 0, () => this.close(socket));
+    if (!hold.take(bytes)) {
+      // A refusal would have to wait behind the earlier answers, and be held too.
+      if (hold.pipelined) this.close(socket);
+      else refuse(res, 503, overloaded(NO_MEMORY));
+      return undefined;
+    }
+    // Making room may have closed this very connection.
+    if (socket.destroyed) {
+      hold.release();
+      return undefined;
+    }
+    connection.lastUsedAt = hold.since;
+    holds.add(hold);
+    res.on('finish', () => {
+      holds.delete(hold);
+      hold.release();
+    });
+    return hold;
+  }
+
+  private add(socket: Socket): void {
+    if (this.open.size >= MAX_CONNECTIONS) this.closeOldest();
+    this.open.set(socket, { holds: new Set(), lastUsedAt: performance.now() });
+    socket.on('close', () => this.forget(socket));
+  }
+
+  /** Refusing the newcomer instead would let idle connections lock everyone out. Many go at once, to spare the sort. */
+  private closeOldest(): void {
+    const byAge = [...this.open].sort(([, a], [, b]) => a.lastUsedAt - b.lastUsedAt);
+    for (const [socket] of byAge.slice(0, MAX_CONNECTIONS / 64)) this.close(socket);
+  }
+
+  private close(socket: Socket): void {
+    // After a plain close the system would keep the unsent bytes, and the peer would not hear of it.
+    if (socket.writableLength > 0 && !socket.destroyed && !socket.writableEnded) socket.resetAndDestroy();
+    else socket.destroy();
+    this.forget(socket);
+  }
+
+  private forget(socket: Socket): void {
+    for (const hold of this.open.get(socket)?.holds ?? []) hold.release();
+    this.open.delete(socket);
+  }
+}
+
+function headBytes({ url = '', rawHeaders }: IncomingMessage): number {
+  let bytes = REQUEST_BYTES + url.length * 2;
+  for (const text of rawHeaders) bytes += text.length + HEADER_BYTES / 2;
+  return bytes;
+}
