@@ -1,6 +1,6 @@
 import { Agent, request } from 'node:http';
 
-export const ADMIN_TOKEN = 'test-admin-token';
+export const ADMIN_TOKEN = '7c1e5b09d3a84f62be90c47a1d58f3e6';
 export const AS_ADMIN = { authorization: `Bearer ${ADMIN_TOKEN}` };
 
 /** Talks to one server. */
