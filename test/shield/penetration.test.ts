@@ -9,7 +9,8 @@ import { fileStack, testStack } from '../support/fixtures.js';
 import { BLOOM_SCAN } from '../support/postgres-proxy.js';
 import { scratchFolder } from '../support/processes.js';
 
-const stack = await fileStack({ shops: 100_000, nodes: 2 });
+// A ban would stop the probing that these tests send at the Bloom filter.
+const stack = await fileStack({ shops: 100_000, nodes: 2, env: { RATE_LIMIT: 'off' } });
 const { sql, redis } = stack;
 
 const filterBytes = (node) => node.metric('bloom_bytes{table="shop"}');

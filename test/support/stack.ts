@@ -9,8 +9,8 @@ import { startRedis } from './redis.js';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = `${ROOT}dist/cli/main.js`;
 
-/** Limits and the audit are off unless a test turns them on, so that they add nothing to its counts. */
-const QUIET = { PORT: '0', ADMIN_TOKEN, RATE_LIMIT: 'off', CACHE_AUDIT: 'off' };
+/** The audit is off unless a test turns it on, so that it adds nothing to the test's counts. */
+const QUIET = { PORT: '0', ADMIN_TOKEN, CACHE_AUDIT: 'off' };
 
 /** Starts `breakwater serve` with exactly these settings. */
 export async function serve(scope, env, cli = CLI) {
