@@ -66,7 +66,7 @@ const ATTACKS = {
     lists(
       1,
       repeat(45, (n) => `c${n}: categories { id }`),
-      Array(500).fill(LONG_SHOP),
+      range(19_501, 500),
     ),
   ),
   '90 lists of 500 malformed ids': asking(
@@ -104,9 +104,9 @@ export default async function benchAbuse(scope, postgres, [only = '']) {
   const stack = await stackOf(scope, postgres, 20_000);
   await stack.sql`update shops set
     images = array_fill(repeat('x', 2000), array[50]),
-    attributes = jsonb_build_object('text', repeat('x', 65000)),
-    category_ids = array(select id from categories)
+    attributes = jsonb_build_object('text', repeat('x', 65000))
     where id = ${LONG_SHOP}`;
+  await stack.sql`update shops set category_ids = array(select id from categories) where id > ${20_000 - 500}`;
   const rows = [];
   for (const [title, attack] of Object.entries(ATTACKS).filter(([each]) => each.includes(only))) {
     const round = new Scope();

@@ -52,7 +52,6 @@ export async function startApp(settings: Settings, database: Database, logger: L
   };
   const responses = new ResponseCache(cache, Math.ceil(settings.CACHE_MEMORY * RESPONSE_SHARE));
   const internalErrors = new InternalErrors(logger);
-  metrics.watch({ cache, responses, internalErrors, bans: gate.bans });
 
   const executor = new Executor(schema, hints, settings.CACHE_MEMORY * SELECTION_SHARE);
   const graphqlServer = await GraphqlServer.start(executor, logger, internalErrors);
@@ -70,6 +69,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     { graphql, status, gate, cache, corsOrigins: options.corsOrigins },
     internalErrors,
   );
+  metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans });
   const close = async (): Promise<void> => {
     gate.stop();
     await graphqlServer.stop();

@@ -9,6 +9,7 @@ export interface Watched {
   cache: Cache;
   responses: { hits: number };
   internalErrors: { count: number };
+  server: { requestBytes: number };
   bans: { known(): unknown[] };
 }
 
@@ -30,7 +31,7 @@ export class Metrics {
     this.requestSeconds.observe((performance.now() - startedAt) / 1000);
   }
 
-  watch({ cache, responses, internalErrors, bans }: Watched): void {
+  watch({ cache, responses, internalErrors, server, bans }: Watched): void {
     const { stats } = cache;
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
 
@@ -96,6 +97,7 @@ export class Metrics {
       () => cache.status().inFlight,
       'lane',
     );
+    this.gauge('request_bytes', 'Bytes held for requests and unsent answers.', () => server.requestBytes);
     this.gauge('memory_entries', 'Entries in the memory tier.', () => cache.status().memory.entries);
     this.gauge('memory_bytes', 'Estimated size of the memory tier.', () => cache.status().memory.bytes);
     this.gauge(

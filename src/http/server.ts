@@ -46,6 +46,11 @@ export class HttpServer {
     this.connections = new Connections(this.server, deadline, (req) => routes.gate.addressOf(req).name);
   }
 
+  /** The bytes held for requests and their answers. */
+  get requestBytes(): number {
+    return this.connections.memory.used;
+  }
+
   /** Resolves to the URL it serves. */
   async listen(host: string, port: number): Promise<string> {
     await once(this.server.listen({ host, port, backlog: 4096 }), 'listening');

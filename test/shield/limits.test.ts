@@ -5,7 +5,6 @@ import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack, testStack } from '../support/fixtures.js';
 
 const LIMITED = {
-  RATE_LIMIT: 'on',
   RATE_LIMIT_REQUESTS: '50',
   RATE_LIMIT_MISSING_IDS: '20',
   RATE_LIMIT_WRONG_TOKENS: '5',
@@ -49,6 +48,7 @@ describe('the size of a request', async () => {
       'selections',
       { query: `{ __type(name: "Shop") { ...F0 } } ${doubling} fragment F14 on __Type { name }` },
     ],
+    ['nameLength', { query: `{ shop(id: 1) { ${'x'.repeat(257)}: id } }` }],
     ['repeats', { query: `{ shop(id: 1) { ${'id '.repeat(4000)} } }` }],
     ['ids', { query: 'query ($ids: [ID!]!) { shops(ids: $ids) { id } }', variables: { ids: range(1, 501) } }],
     [

@@ -21,9 +21,7 @@ interface Connection {
 /** Bounds what connections can make the node hold: their number, their requests, and answers that nobody reads. */
 export class Connections {
   private readonly open = new Map<Socket, Connection>();
-  private readonly memory = new RequestMemory(() =>
-    [...this.open.values()].flatMap(({ holds }) => [...holds]),
-  );
+  readonly memory = new RequestMemory(() => [...this.open.values()].flatMap(({ holds }) => [...holds]));
 
   /** A reader that takes nothing for `stallMs` is closed. */
   constructor(

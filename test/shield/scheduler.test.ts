@@ -1,0 +1,35 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Scheduler } from '../../src/graphql/scheduler.js';
+import { range } from '../support/client.js';
+
+test('heavy jobs get a turn of the event loop each, and wait for small jobs and quiet clients', async () => {
+  const scheduler = new Scheduler();
+  const order = [];
+  const run = (client, work, name) => scheduler.run(client, work, () => void order.push(name));
+  const jobs = range(1, 4).map((n) => run('hog', 50_000, `heavy ${n}`));
+  expect(order).toEqual(['heavy 1']);
+  await Promise.all([...jobs, run('other', 50_000, 'other'), run('hog', 10, 'small')]);
+  expect(order).toEqual(['heavy 1', 'small', 'heavy 2', 'other', 'heavy 3', 'heavy 4']);
+});
+
+test('only so much heavy work waits for data at once, and smaller work passes it', async () => {
+  const scheduler = new Scheduler();
+  const ends = [];
+  const run = (work) => scheduler.run('hog', work, () => new Promise((resolve) => ends.push(resolve)));
+  const jobs = [run(100_000), run(100_000)];
+  expect(await scheduler.run('hog', 2000, () => 'passed')).toBe('passed');
+  for (const _ of range(0, 5)) await turn();
+  expect(ends).toHaveLength(1);
+  ends[0]();
+  await expect.poll(() => ends.length).toBe(2);
+  ends[1]();
+  await Promise.all(jobs);
+});
+
+test('a job that throws fails alone', async () => {
+  const scheduler = new Scheduler();
+  scheduler.run('a', 50_000, () => {});
+  const jobs = [scheduler.run('a', 50_000, () => JSON.parse('')), scheduler.run('a', 50_000, () => 1)];
+  expect((await Promise.allSettled(jobs)).map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+});
