@@ -1,9 +1,12 @@
+import { statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Logger } from '../../base/log.js';
 import { errorOf, type Failure, type Result, type Statement } from './messages.js';
 import { Thread } from './thread.js';
 
-/** Between attempts to start, which on a full disk can go on failing. */
-const RESTART_PAUSE_MS = 1000;
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 8000;
+const WAL_FILE_BYTES = 16 * 2 ** 20;
 const DISK_FULL = '53100';
 const INTERNAL_ERROR = 'XX000';
 
@@ -20,7 +23,7 @@ export class Connection {
   private readonly ordinary: (() => void)[] = [];
   private taken = false;
   private thread: Thread | undefined;
-  private refusal: { message: string; until: number } | undefined;
+  private refusal: { message: string; at: number; pause: number } | undefined;
 
   constructor(
     private readonly path: string,
@@ -44,7 +47,7 @@ export class Connection {
   async close(): Promise<void> {
     await this.take(false);
     await this.thread?.close();
-    this.refusal = { message: 'The embedded database is closed.', until: Number.POSITIVE_INFINITY };
+    this.refusal = { message: 'The embedded database is closed.', at: 0, pause: Number.POSITIVE_INFINITY };
     this.pass();
   }
 
@@ -61,7 +64,7 @@ export class Connection {
   }
 
   private async start(): Promise<Thread> {
-    if (!this.refusal || performance.now() > this.refusal.until) {
+    if (await this.mayStart()) {
       const thread = new Thread(this.path);
       void thread.ended.then((crash) => {
         this.thread = undefined;
@@ -70,13 +73,23 @@ export class Connection {
       try {
         await thread.started;
         this.thread = thread;
+        this.refusal = undefined;
         return thread;
       } catch (error) {
-        this.refusal = { message: (error as Error).message, until: performance.now() + RESTART_PAUSE_MS };
+        const pause = Math.min(2 * (this.refusal?.pause ?? 0) || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+        this.refusal = { message: (error as Error).message, at: performance.now(), pause };
       }
     }
     // As from a server that is starting up, which has run nothing.
-    throw errorOf({ code: '57P03', severity: 'FATAL', message: this.refusal.message });
+    throw errorOf({ code: '57P03', severity: 'FATAL', message: this.refusal?.message ?? '' });
+  }
+
+  /** A start costs about a second of CPU, so one that failed is not repeated at once, nor on a disk that is still full. */
+  private async mayStart(): Promise<boolean> {
+    if (!this.refusal) return true;
+    if (performance.now() < this.refusal.at + this.refusal.pause) return false;
+    const { bavail, bsize } = await statfs(dirname(this.path));
+    return bavail * bsize >= WAL_FILE_BYTES;
   }
 
   private report(failure: Failure): never {
