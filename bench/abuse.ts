@@ -5,9 +5,9 @@ import { AS_ADMIN, range } from '../test/support/client.js';
 import { Scope } from '../test/support/processes.js';
 import { openRaw, rawPost } from '../test/support/raw-http.js';
 import { figure, memoryOf, printTable, timed } from './lib/measure.js';
-import { stackOf, startServer } from './lib/servers.js';
+import { fillRedis, stackOf, startServer } from './lib/servers.js';
 
-const SECONDS = 3;
+const SECONDS = 5;
 const [MAX_READ_MS, MAX_MB] = [500, 300];
 /** It has the longest values that a shop may have. */
 const LONG_SHOP = 600;
@@ -26,23 +26,25 @@ let serial = 0;
 const freshIds = () => range(1 + ((serial++ * 500) % 19_500), 500);
 
 /** Each of `connections` asks again as soon as it has read its answer. */
-const asking = (connections, make, headers) => (node, _scope, isOver) =>
-  Promise.all(
-    range(0, connections).map(async () => {
-      const fixed =
-        typeof make === 'function'
-          ? undefined
-          : Buffer.from(typeof make === 'string' ? make : JSON.stringify(make));
-      const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers } };
-      while (!isOver()) {
-        await new Promise((resolve) =>
-          request(`${node.url}/graphql`, options, (res) => res.resume().on('close', resolve))
-            .on('error', resolve)
-            .end(fixed ?? JSON.stringify(make())),
-        );
-      }
-    }),
-  );
+const asking =
+  (connections, make, headersOf = () => ({})) =>
+  (node, _scope, isOver) =>
+    Promise.all(
+      range(0, connections).map(async (n) => {
+        const fixed =
+          typeof make === 'function'
+            ? undefined
+            : Buffer.from(typeof make === 'string' ? make : JSON.stringify(make));
+        const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headersOf(n) } };
+        while (!isOver()) {
+          await new Promise((resolve) =>
+            request(`${node.url}/graphql`, options, (res) => res.resume().on('close', resolve))
+              .on('error', resolve)
+              .end(fixed ?? JSON.stringify(make())),
+          );
+        }
+      }),
+    );
 
 /** Each of `connections` sends `text` once, and reads nothing. */
 const holding = (connections, text) => async (node, scope) => {
@@ -59,7 +61,10 @@ const ATTACKS = {
   '90 lists of 500 uncached shops': asking(32, () => lists(90, 'id name', freshIds())),
   'Long values under many aliases': asking(8, lists(90, 'images', Array(500).fill(LONG_SHOP))),
   'Answers just under the limit': asking(32, longValues(160)),
-  'The same, for an admin': asking(8, longValues(250, 'attributes'), AS_ADMIN),
+  'The same, for an admin': asking(8, longValues(250, 'attributes'), () => AS_ADMIN),
+  'The same, from 32 addresses': asking(32, longValues(160), (n) => ({
+    'x-forwarded-for': `203.0.113.${n}`,
+  })),
   'A batch of long answers': asking(8, Array(50).fill(longValues(100))),
   'Long lists under many aliases': asking(
     8,
@@ -96,6 +101,7 @@ const ATTACKS = {
   '100 unread answers of 8 MB': holding(100, rawPost(longValues(80))),
   '50 connections, each with 900 unread answers': holding(50, rawPost(longValues(1)).repeat(900)),
   '400 unfinished bodies of 1 MB': holding(400, rawPost(' '.repeat(1e6), { length: 2 ** 20 })),
+  '9,000 unfinished headers of 15 KB': holding(9000, `POST /graphql HTTP/1.1\r\nx: ${'x'.repeat(15_000)}`),
   '3,000 unfinished bodies of 60 KB': holding(3000, rawPost(' '.repeat(60_000), { length: 2 ** 20 })),
 };
 
@@ -112,7 +118,12 @@ export default async function benchAbuse(scope, postgres, [only = '']) {
     const round = new Scope();
     scope.defer(() => round.close());
     // The two clients share an address, which is the harder case. No ban may end the attack.
-    const node = await startServer(round, stack, undefined, { RATE_LIMIT_MISSING_IDS: '2000000000' });
+    const node = await startServer(round, stack, undefined, {
+      TRUST_PROXY: '1',
+      RATE_LIMIT_MISSING_IDS: '2000000000',
+    });
+    // A node in service has full caches.
+    await fillRedis(node, 20_000);
     await node.warm(1);
     const end = performance.now() + SECONDS * 1000;
     const isOver = () => performance.now() > end;

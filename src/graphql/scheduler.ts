@@ -5,7 +5,7 @@ const SLICE_WORK = 30_000;
 /** Estimates can be wrong, so a slice also ends by the clock. */
 const SLICE_MS = 20;
 /** The least that a job counts for, since Apollo's steps around it are not free. */
-const MIN_WORK = 100;
+const MIN_WORK = 200;
 const MAX_REST_MS = 50;
 
 interface Waiting {

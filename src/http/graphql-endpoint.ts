@@ -26,6 +26,7 @@ const NEEDS_TOKEN = new BreakwaterError(
 
 /** For the scheduler: parsing this much JSON takes about as long as writing one value. */
 const BODY_BYTES_PER_WORK = 10;
+const BULK_BODY_BYTES = 1024;
 
 /** The headers that Apollo reads. The response cache's key holds the same ones. */
 const APOLLO_HEADERS = ['accept', 'content-type', 'apollo-require-preflight', 'x-apollo-operation-name'];
@@ -70,6 +71,11 @@ export class GraphqlEndpoint {
       this.fail(exchange, body);
       return;
     }
+    // A pipelined request waits until the answers ahead of it have left, so a peer that reads none causes no work.
+    if (!exchange.res.socket) {
+      exchange.res.once('socket', () => this.received(exchange, body));
+      return;
+    }
     exchange.hold.begin();
     this.turn.add(() => {
       try {
@@ -100,8 +106,8 @@ export class GraphqlEndpoint {
     body: Buffer,
     key: RequestKey | undefined,
   ): Promise<Answer> {
-    // A flood down one connection must not get ahead of others at the same address.
-    const queue = hold.pipelined ? `${admission.client} pipelined` : admission.client;
+    // A batch can hold a flood of small jobs, which must not get ahead of others at the same address.
+    const queue = body.length > BULK_BODY_BYTES ? `${admission.client} bulk` : admission.client;
     const budget = new Budget(this.scheduler, queue, hold);
     const parsed = await budget.schedule(body.length / BODY_BYTES_PER_WORK, () => {
       if (!hold.take(parsedBytes(body))) throw overloaded(NO_MEMORY);

@@ -39,7 +39,8 @@ async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions 
   onTestFinished(() => server.stop());
 
   const ask = async (query, { variables = {}, audience = 'public' } = {}) => {
-    const budget = new Budget(new Scheduler(), '', new Hold(new RequestMemory(() => []), '', 0, false));
+    const memory = new RequestMemory(() => []);
+    const budget = new Budget(new Scheduler(), '', new Hold(memory, memory.accountOf(''), 0, false));
     const context = createContext(
       { cache },
       { audience, budget, operations: 1, startedAt: performance.now() },

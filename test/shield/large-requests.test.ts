@@ -2,7 +2,6 @@ import { getIntrospectionQuery } from 'graphql';
 import { describe, expect, test } from 'vitest';
 import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack, testScope } from '../support/fixtures.js';
-import { SHOP_LOAD } from '../support/postgres-proxy.js';
 import { openRaw, rawPost } from '../support/raw-http.js';
 
 const stack = await fileStack({ shops: 1100, nodes: 1, env: { TRUST_PROXY: '1' } });
@@ -34,6 +33,13 @@ test('a connection that is reset just after its request ends no node', async () 
   node.process.signal('SIGCONT');
   expect(await node.name(1)).toBe('Shop 1');
   expect(await node.metric('internal_errors_total')).toBe(0);
+});
+
+test('a rejection that nothing handles is counted, and ends no node', async () => {
+  const fault = "process.on('SIGUSR2',()=>Promise.reject(Error('stray')))";
+  const faulty = await stack.addNode({ NODE_OPTIONS: `--import=data:text/javascript,${fault}` });
+  faulty.process.signal('SIGUSR2');
+  await expect.poll(() => faulty.metric('internal_errors_total')).toBe(1);
 });
 
 describe('the size of an answer', () => {
@@ -182,19 +188,36 @@ describe('the bytes held for all connections', () => {
     expect(raw.received.length).toBeLessThan(15e6);
   });
 
+  test('a pipelined request is not run until the answer ahead of it has been read', async () => {
+    const answered = () => node.metric('request_duration_seconds_count');
+    const before = await answered();
+    const text = rawPost(megabytes(10), { headers: from(14) }).repeat(2);
+    const { socket } = openRaw(testScope(), node, text, { reads: false });
+    await expect.poll(answered).toBeGreaterThan(before);
+    // This one takes its turn after any that is waiting.
+    await node.post(megabytes(10), from(14));
+    expect(await answered()).toBe(before + 2);
+    socket.resume();
+    await expect.poll(answered).toBe(before + 3);
+  });
+
   test('a connection with too many requests unanswered is closed', async () => {
-    await node.must('mutation { purgeShop(id: 6) }');
-    const hold = node.toPostgres.holdReply(SHOP_LOAD);
-    const raw = openRaw(
-      testScope(),
-      node,
-      rawPost({ query: '{ shop(id: 6) { id } }' }, { headers: from(13) }).repeat(1001),
-    );
+    const text =
+      rawPost(megabytes(10), { headers: from(13) }) +
+      'GET /healthz HTTP/1.1\r\nhost: test\r\n\r\n'.repeat(1000);
+    const raw = openRaw(testScope(), node, text);
     await raw.closed;
-    await hold.answered;
-    hold.release();
     expect(raw.received).toBe('');
     await expect.poll(() => node.metric('request_bytes')).toBeLessThan(1e4);
+  });
+
+  test('past 4,096 connections the longest idle is closed, and a new one is served', async () => {
+    const [scope, crowded] = [testScope(), await stack.addNode()];
+    const oldest = openRaw(scope, crowded, rawPost({ query: '{ __typename }' }));
+    await expect.poll(() => oldest.received).toContain('Query');
+    for (const _ of range(0, 4096)) openRaw(scope, crowded, '');
+    await expect.poll(() => oldest.socket.closed, { timeout: 4000 }).toBe(true);
+    expect(await crowded.name(1)).toBe('Shop 1');
   });
 
   test('a batch with a malformed member is answered only when the others have ended', async () => {

@@ -5,7 +5,7 @@ import { NO_MEMORY } from '../../graphql/execution/budget.js';
 import { refuse } from '../reply.js';
 import { Hold, RequestMemory } from './request-memory.js';
 
-const MAX_CONNECTIONS = 8192;
+const MAX_CONNECTIONS = 4096;
 const MAX_PIPELINED = 1000;
 const SWEEP_MS = 500;
 /** Node's objects for a request and its response, and ours. */
@@ -14,14 +14,15 @@ const HEADER_BYTES = 100;
 
 interface Connection {
   /** Its requests whose answers have not left yet. */
-  readonly holds: Set<Hold>;
+  readonly holds: Hold[];
+  readonly close: () => void;
   lastUsedAt: number;
 }
 
 /** Bounds what connections can make the node hold: their number, their requests, and answers that nobody reads. */
 export class Connections {
   private readonly open = new Map<Socket, Connection>();
-  readonly memory = new RequestMemory(() => [...this.open.values()].flatMap(({ holds }) => [...holds]));
+  readonly memory = new RequestMemory(() => [...this.open.values()].flatMap(({ holds }) => holds));
 
   /** A reader that takes nothing for `stallMs` is closed. */
   constructor(
@@ -44,13 +45,14 @@ export class Connections {
     const { socket } = req;
     const connection = this.open.get(socket);
     // A socket that the peer has reset has no address. Nobody waits for the answer, or could be charged for it.
-    if (!connection || socket.remoteAddress === undefined || connection.holds.size >= MAX_PIPELINED) {
+    if (!connection || socket.remoteAddress === undefined || connection.holds.length >= MAX_PIPELINED) {
       this.close(socket);
       return undefined;
     }
     const { holds } = connection;
     const bytes = headBytes(req);
-    const hold = new Hold(this.memory, this.clientOf(req), bytes, holds.size > 0, () => this.close(socket));
+    const account = this.memory.accountOf(this.clientOf(req));
+    const hold = new Hold(this.memory, account, bytes, holds.length > 0, connection.close);
     if (!hold.take(bytes)) {
       // A refusal would have to wait behind the earlier answers, and be held too.
       if (hold.pipelined) this.close(socket);
@@ -63,9 +65,10 @@ export class Connections {
       return undefined;
     }
     connection.lastUsedAt = hold.since;
-    holds.add(hold);
+    holds.push(hold);
     res.on('finish', () => {
-      holds.delete(hold);
+      // Answers leave in the order of their requests.
+      holds.shift();
       hold.release();
     });
     return hold;
@@ -73,7 +76,7 @@ export class Connections {
 
   private add(socket: Socket): void {
     if (this.open.size >= MAX_CONNECTIONS) this.closeOldest();
-    this.open.set(socket, { holds: new Set(), lastUsedAt: performance.now() });
+    this.open.set(socket, { holds: [], close: () => this.close(socket), lastUsedAt: performance.now() });
     socket.on('close', () => this.forget(socket));
   }
 

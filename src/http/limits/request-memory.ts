@@ -11,6 +11,12 @@ const SLOW_MS = 1000;
 /** Looking for requests to drop takes a sort, so it is not done for each refusal. */
 const SEARCH_PAUSE_MS = 20;
 
+/** What one client's requests hold together. */
+interface Account {
+  readonly client: string;
+  bytes: number;
+}
+
 /** The bytes that one request makes the node hold, from its headers until its answer has left. */
 export class Hold implements Memory {
   bytes = 0;
@@ -24,7 +30,7 @@ export class Hold implements Memory {
 
   constructor(
     private readonly memory: RequestMemory,
-    readonly client: string,
+    readonly account: Account,
     /** Node's objects for the request, which stay until the end. */
     private readonly headBytes: number,
     /** Whether it was sent before the one ahead of it was answered. */
@@ -41,7 +47,7 @@ export class Hold implements Memory {
 
   give(bytes: number): void {
     this.bytes -= bytes;
-    this.memory.count(this.client, -bytes);
+    this.memory.count(this.account, -bytes);
   }
 
   /** The whole request has arrived. */
@@ -66,16 +72,22 @@ export class Hold implements Memory {
 /** The memory of all requests together. When it runs out, those that wait for their peers make room. */
 export class RequestMemory {
   used = 0;
-  private readonly usedByClient = new Map<string, number>();
+  /** Those that hold anything. */
+  private readonly accounts = new Map<string, Account>();
   private searchedInVainAt = 0;
 
   constructor(private readonly holds: () => Hold[]) {}
 
-  count(client: string, bytes: number): void {
+  accountOf(client: string): Account {
+    return this.accounts.get(client) ?? { client, bytes: 0 };
+  }
+
+  count(account: Account, bytes: number): void {
+    if (bytes === 0) return;
+    if (account.bytes === 0) this.accounts.set(account.client, account);
     this.used += bytes;
-    const total = this.usedBy(client) + bytes;
-    if (total > 0) this.usedByClient.set(client, total);
-    else this.usedByClient.delete(client);
+    account.bytes += bytes;
+    if (account.bytes === 0) this.accounts.delete(account.client);
   }
 
   /** Whether `asker` may have `bytes` more, if need be at the expense of others. */
@@ -85,13 +97,13 @@ export class RequestMemory {
     const isSmall = !asker.pipelined && (asker.bytes + bytes) * RESERVE_SHARES <= RESERVE_BYTES;
     if (!isSmall && now - this.searchedInVainAt < SEARCH_PAUSE_MS) return false;
 
-    const own = this.usedBy(asker.client);
+    const own = asker.account.bytes;
     const givesWay = (other: Hold): boolean => {
       if (other === asker || other.working) return false;
       const isSlow = now - other.since > SLOW_MS;
-      if (other.client === asker.client) return isSlow || (isSmall && other.bytes >= asker.bytes + bytes);
+      if (other.account === asker.account) return isSlow || (isSmall && other.bytes >= asker.bytes + bytes);
       // No other client's bytes help one that is over its own share.
-      return own + bytes <= CLIENT_BYTES && (isSlow || isSmall || this.usedBy(other.client) > own + bytes);
+      return own + bytes <= CLIENT_BYTES && (isSlow || isSmall || other.account.bytes > own + bytes);
     };
     const weight = ({ bytes, since }: Hold): number => bytes * (now - since);
     for (const other of this.holds()
@@ -107,12 +119,8 @@ export class RequestMemory {
   }
 
   private fits(asker: Hold, bytes: number, spare: number = 0): boolean {
-    const free = Math.min(NODE_BYTES - this.used, CLIENT_BYTES - this.usedBy(asker.client)) - spare;
+    const free = Math.min(NODE_BYTES - this.used, CLIENT_BYTES - asker.account.bytes) - spare;
     if (bytes <= free) return true;
     return !asker.pipelined && (asker.bytes + bytes) * RESERVE_SHARES <= free + RESERVE_BYTES;
-  }
-
-  private usedBy(client: string): number {
-    return this.usedByClient.get(client) ?? 0;
   }
 }
