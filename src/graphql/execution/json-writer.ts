@@ -156,7 +156,7 @@ function presentWriter(field: PlannedField, type: GraphQLOutputType, writeObject
       const fits = run.budget.spend(items.length + 2);
       return whenAll(
         items.map((item, index) => writeItem(item, context, run, path, index)),
-        (parts) => (fits ? `[${parts.join(',')}]` : STOPPED),
+        (parts) => (fits ? listOf(parts) : STOPPED),
       );
     };
   }
@@ -166,6 +166,13 @@ function presentWriter(field: PlannedField, type: GraphQLOutputType, writeObject
     const json = toByteString(JSON.stringify((type as GraphQLLeafType).serialize(value)));
     return run.budget.spend(json.length) ? json : STOPPED;
   };
+}
+
+/** `join` would copy the text again at each level of lists. This way it is copied once, when it is sent. */
+function listOf(parts: string[]): string {
+  let json = `[${parts[0] ?? ''}`;
+  for (let index = 1; index < parts.length; index++) json += `,${parts[index]}`;
+  return `${json}]`;
 }
 
 /** Waits only for the parts that are promises. Usually none is. Gives the first failure, once all have ended. */
