@@ -32,10 +32,27 @@ function rebuild(id, directory) {
   }
 }
 
+/** Those of the first three shops. */
+async function namesAfterPowerCut(directory) {
+  rebuild('root', directory);
+  const database = await openEmbedded(directory);
+  const shops = await database
+    .open({ connections: 1 })
+    .query('select name from shops order by id')
+    .finally(() => database.close());
+  expect(shops).toHaveLength(50);
+  return shops.slice(0, 3).map(({ name }) => name);
+}
+
 describe('on a disk that fails', async () => {
   const node = await serve(scope, {
     ...{ PORT: '0', PATH: '', ADMIN_TOKEN, DATA_DIR: scratchFolder(scope), TEST_DISK: disk },
     NODE_OPTIONS: `--require "${fileURLToPath(new URL('disk.cjs', import.meta.url))}"`,
+  });
+
+  test('a power cut just after the first start loses no acknowledged write', async () => {
+    await node.rename(1, 'first');
+    expect((await namesAfterPowerCut(scratchFolder(scope)))[0]).toBe('first');
   });
 
   test('a full disk gives a coded error and a log line, and the node writes again once there is room', async () => {
@@ -52,15 +69,10 @@ describe('on a disk that fails', async () => {
     expect(await node.names([1, 2])).toEqual(['before', 'after']);
   });
 
-  test('what was flushed holds every acknowledged write', async () => {
+  test('a power cut after that recovery loses nothing either', async () => {
     await node.rename(3, 'last');
     await node.process.stop('SIGKILL');
-    rebuild('root', afterPowerCut);
-    const database = await openEmbedded(afterPowerCut);
-    const names = await database.open({ connections: 1 }).query('select name from shops order by id');
-    await database.close();
-    expect(names).toHaveLength(50);
-    expect(names.slice(0, 3).map(({ name }) => name)).toEqual(['before', 'after', 'last']);
+    expect(await namesAfterPowerCut(afterPowerCut)).toEqual(['before', 'after', 'last']);
   });
 });
 

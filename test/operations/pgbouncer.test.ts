@@ -46,9 +46,7 @@ test('a pooler that the settings do not declare is named, whether it refuses sta
   const stack = await testStack({ shops: 0 });
   const through = async (settings) =>
     databaseUrl(await startPgBouncer(stack.scope, postgresPort, { settings }), stack.database);
-  const ignored = Object.keys(sessionSettings({ connections: 1 }))
-    .join(',')
-    .toLowerCase();
+  const ignored = Object.keys(sessionSettings({ connections: 1 })).join(',');
   const refusing = await through([]);
   for (const [env, blamed] of [
     [{ DATABASE_URL: refusing }, 'DATABASE_URL'],
