@@ -1,8 +1,10 @@
-import { logChange } from './freshness/registry.js';
-import type { Node } from './node.js';
-import { jsonOf } from './read/entry.js';
-import { type AnySource, cacheKey } from './read/source.js';
-import type { Tiers } from './read/tiers.js';
+import type { Logger } from '../base/log.js';
+import { logChange } from './freshness/statements.js';
+import { type Entry, jsonOf } from './read/entry.js';
+import { type AnySource, addressOf } from './read/source.js';
+import type { Services, Tiers } from './read/tiers.js';
+import { NO_CLIENT } from './shield/shield.js';
+import type { Writer } from './writer.js';
 
 /** For each table. */
 const KEYS_PER_ROUND = 50;
@@ -12,42 +14,55 @@ export class Auditor {
   /** The ids that are left of the current walk through each table's entries. */
   private readonly unvisited = new Map<AnySource, string[]>();
 
-  constructor(private readonly node: Node) {}
+  constructor(
+    private readonly tiers: Tiers,
+    private readonly writer: Writer,
+    private readonly services: Services,
+    private readonly logger: Logger,
+  ) {}
 
-  async round(): Promise<void> {
-    const { node } = this;
-    const { tiers } = node.path;
-    for (const source of node.tables.values()) {
+  async round(tables: Iterable<AnySource>): Promise<void> {
+    for (const source of tables) {
+      if (source.table.problem !== undefined) continue;
       if (!this.unvisited.get(source)?.length)
-        this.unvisited.set(source, [...tiers.memory.of(source).rkeys()]);
+        this.unvisited.set(source, [...this.tiers.memory.of(source).rkeys()]);
       const ids = this.unvisited.get(source)?.splice(-KEYS_PER_ROUND) ?? [];
-      const wrong = ids.length > 0 ? await this.findWrong(tiers, source, ids) : [];
+      const wrong = ids.length > 0 ? await this.findWrong(source, ids) : [];
       if (wrong.length === 0) continue;
-      node.stats.auditMismatches += wrong.length;
-      node.logger.error({ keys: wrong }, 'the audit found cached entries that differ from Postgres');
+      this.services.stats.auditMismatches += wrong.length;
+      this.logger.error({ keys: wrong }, 'the audit found cached entries that differ from Postgres');
       // Logging a change repairs every node, and every response built on these entries.
-      await node.write((db) => logChange(db, wrong), {
-        afterCommit: () => tiers.redis?.delete(source, wrong),
+      await this.writer.write({
+        work: (db) => logChange(db, wrong),
+        changedRows: () => wrong,
+        evict: async (keys) => this.tiers.inRedis(source)?.delete(keys),
       });
     }
   }
 
-  private async findWrong(tiers: Tiers, source: AnySource, ids: string[]): Promise<string[]> {
-    const keys = ids.map((id) => cacheKey(source, id));
-    const inRedis = await tiers.redis?.get(source, keys);
-    const copies = ids.map((id) => [tiers.memory.of(source).peek(id), inRedis?.get(cacheKey(source, id))]);
-    const rows = await this.node.shield.run('upkeep', (db) => source.load(db, ids));
-    // Any write that the query saw is in the floors after this, so a write in flight is no mismatch.
-    const { history } = await this.node.follower.sync();
-    if (history !== tiers.history) return [];
+  private async findWrong(source: AnySource, ids: string[]): Promise<string[]> {
+    const { tiers } = this;
+    const { shield, follower, stats } = this.services;
+    const addresses = ids.map((id) => addressOf(source, id));
+    const inRedis = await tiers.inRedis(source)?.get(addresses);
+    const inMemory = ids.map((id) => tiers.memory.of(source).peek(id));
+    const rows = await shield.run('upkeep', NO_CLIENT, (db) => source.load(db, ids));
+    // Any change that the query saw is in the floors after this, so a write in flight is no mismatch.
+    await follower.syncAndInspect();
 
-    this.node.stats.audited += keys.length;
-    return keys.filter((key, index) => {
-      const truth = jsonOf(source, rows.get(ids[index] as string) ?? null);
-      return copies[index]?.some((copy) => {
-        if (typeof copy !== 'object') return copy === 'garbage';
-        return copy.stamp >= tiers.floorOf(source, key) && jsonOf(source, copy.value) !== truth;
-      });
+    stats.audited += ids.length;
+    const wrong = addresses.filter((address, index) => {
+      const truth = jsonOf(source, rows.get(address.id) ?? null);
+      const isWrong = (copy: Entry | undefined): boolean =>
+        copy !== undefined &&
+        copy.stamp >= tiers.floorOf(source, address) &&
+        jsonOf(source, copy.value) !== truth;
+      const lookup = inRedis?.[index];
+      return (
+        isWrong(inMemory[index]) ||
+        (lookup?.found === 'entry' ? isWrong(lookup.entry) : lookup?.found === 'garbage')
+      );
     });
+    return wrong.map(({ key }) => key);
   }
 }

@@ -1,24 +1,40 @@
+import { hostname } from 'node:os';
+import { getTableColumns } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { unavailable } from '../base/errors.js';
-import type { Db } from '../db/database.js';
+import type { Database, Db } from '../db/database.js';
 import { describeError, sqlState } from '../db/errors.js';
 import { connectPostgres } from '../db/postgres.js';
-import { liveNodes, logChange, type NodeStatus } from './freshness/registry.js';
-import { Node } from './node.js';
+import { Auditor } from './auditor.js';
+import { Filters } from './bloom/filters.js';
+import { ChangeLog } from './freshness/change-log.js';
+import { Follower } from './freshness/follower.js';
+import { Lease } from './freshness/lease.js';
+import { LogConnection } from './freshness/log-connection.js';
+import { liveNodes, logChange, type NodeStatus } from './freshness/statements.js';
+import { WatchedTable } from './freshness/watched-table.js';
+import { EVERYTHING } from './keys.js';
 import { type CacheOptions, DEFAULT_TUNING, LEASE_MS, type Tuning } from './options.js';
-import type { HotKey } from './read/hot-keys.js';
-import { type ReadOptions, Reads } from './read/reads.js';
+import { type HotKey, HotKeys } from './read/hot-keys.js';
+import { ReadPath } from './read/read-path.js';
+import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
 import type { Receipt } from './read/receipt.js';
-import type { RedisLink } from './redis/link.js';
-import type { Lane } from './shield.js';
-import type { Stats } from './stats.js';
+import { Refresher } from './read/refresher.js';
+import type { AnySource } from './read/source.js';
+import { Tiers } from './read/tiers.js';
+import { RedisLink } from './redis/link.js';
+import { type Lane, NO_CLIENT, Shield } from './shield/shield.js';
+import { Stats } from './stats.js';
 import { CachedTable, type TableOptions } from './tables/cached-table.js';
+import { tableSource } from './tables/table-source.js';
+import { track } from './tables/tracking.js';
 import { startUpkeep } from './upkeep.js';
+import { Writer } from './writer.js';
 
 export interface CacheStatus {
   /** Whether reads can be answered now, verified or under `staleIfError`. */
   ready: boolean;
-  /** Milliseconds since the start of the last sync. Past one lease, reads wait or fail. */
+  /** Milliseconds since the lease was last renewed. Past one lease, reads wait or fail. */
   followerLag: number;
   applied: number;
   memory: { entries: number; bytes: number };
@@ -28,7 +44,8 @@ export interface CacheStatus {
   hotKeys: readonly HotKey[];
 }
 
-const UNDEFINED_TABLE = /^(42P01|3F000)$/;
+/** No such schema, table or procedure. */
+const NOT_INSTALLED = /^(3F000|42P01|42883)$/;
 
 /** Connects, and resolves after the first sync. Redis may be down. */
 export async function openCache(options: CacheOptions): Promise<Cache> {
@@ -37,91 +54,159 @@ export async function openCache(options: CacheOptions): Promise<Cache> {
   );
   const database =
     typeof options.database === 'string' ? connectPostgres(options.database) : options.database;
-  const node = new Node(database, { ...DEFAULT_TUNING, ...Object.fromEntries(given) }, options);
+  const cache = new Cache(database, { ...DEFAULT_TUNING, ...Object.fromEntries(given) }, options);
   try {
-    // A first connection can be too slow for the follower's timeout, so it gets a second chance.
-    await Promise.all([node.follower.sync().catch(() => node.follower.sync()), node.redis?.ready()]);
+    await cache.connect();
+    return cache;
   } catch (error) {
-    await node.close();
-    if (UNDEFINED_TABLE.test(sqlState(error) ?? '')) {
-      throw unavailable('The database has no change log. Run the statements of changeLogSql first.');
+    await cache.close();
+    if (NOT_INSTALLED.test(sqlState(error) ?? '')) {
+      throw unavailable(
+        'The database has no change log of this version. Run the statements of changeLogSql, then those of triggerSql.',
+      );
     }
     throw unavailable(`Cannot read the change log: ${describeError(error)}`);
   }
-  return new Cache(node);
 }
 
+/** The cache in one process, which is one node. */
 export class Cache {
+  readonly stats: Readonly<Stats>;
+  /** The Redis connection with its timeouts and breakers, for other shared state. */
+  readonly redis: RedisLink | undefined;
+  private readonly tables = new Map<string, AnySource>();
+  private readonly shield: Shield;
+  private readonly lease: Lease;
+  private readonly follower: Follower;
+  private readonly tiers: Tiers;
+  private readonly filters: Filters;
+  private readonly reading: ReadServices;
+  private readonly writer: Writer;
   private readonly stopUpkeep: () => void;
 
+  /** @internal Wires the parts together. Each is given only the parts that it uses. */
+  constructor(
+    database: Database,
+    readonly tuning: Readonly<Tuning>,
+    { redisUrl, nodeName = `${hostname()}:${process.pid}`, logger = console, onWriteWait }: CacheOptions,
+  ) {
+    const { embedded } = database;
+    const stats = new Stats();
+    const redis = redisUrl ? new RedisLink(redisUrl, tuning.redisPrefix, stats, logger) : undefined;
+    const shield = new Shield(database, tuning, stats);
+    const lease = new Lease(embedded, tuning.staleIfError);
+    const connection = new LogConnection(
+      database,
+      () => shield.connectedPool(),
+      (seq) => void follower.catchUpTo(seq),
+    );
+    const follower: Follower = new Follower(
+      new ChangeLog(connection, nodeName, database.searchPath),
+      lease,
+      logger,
+      {
+        onChange: (stamp, change) => filters.apply(stamp, change),
+        onNewHistory() {
+          stats.identityChanges++;
+          shield.reopen();
+        },
+      },
+    );
+
+    const services = { follower, shield, redis, tuning, stats };
+    const tiers = new Tiers(services);
+    const filters: Filters = new Filters(services, database, logger);
+    const refresher = new Refresher(tiers, stats, logger);
+    const path = new ReadPath(lease, tiers, filters, refresher, services);
+    const hotKeys = new HotKeys();
+    const writer = new Writer(shield, follower, lease, { deadline: tuning.deadline, embedded, onWriteWait });
+    const auditor = new Auditor(tiers, writer, services, logger);
+
+    this.stats = stats;
+    this.redis = redis;
+    this.shield = shield;
+    this.lease = lease;
+    this.follower = follower;
+    this.tiers = tiers;
+    this.filters = filters;
+    this.writer = writer;
+    this.reading = { path, floors: follower.floors, lease, hotKeys, stats, tuning };
+    this.stopUpkeep = startUpkeep(
+      { tables: this.tables, tiers, filters, refresher, hotKeys, auditor, shield, lease, tuning, embedded },
+      logger,
+    );
+  }
+
   /** @internal */
-  constructor(private readonly node: Node) {
-    this.stopUpkeep = startUpkeep(node);
-  }
-
-  get stats(): Readonly<Stats> {
-    return this.node.stats;
-  }
-
-  get tuning(): Readonly<Tuning> {
-    return this.node.tuning;
-  }
-
-  /** The Redis connection with its timeouts and breakers, for other shared state. */
-  get redis(): RedisLink | undefined {
-    return this.node.redis;
+  async connect(): Promise<void> {
+    // A first connection can be too slow for the follower's timeout, so it gets a second chance.
+    await Promise.all([this.follower.sync().catch(() => this.follower.sync()), this.redis?.ready()]);
   }
 
   /** Caches a table that has the triggers of `triggerSql`, made with the same name and collections. */
   table<T extends PgTable>(table: T, options: TableOptions = {}): CachedTable<Readonly<T['$inferSelect']>> {
-    return new CachedTable(this.node, table, options);
+    const columns = Object.values(getTableColumns(table)).map((column) => column.name);
+    const watched = new WatchedTable(track(table, options), columns);
+    if (this.tables.has(watched.name)) {
+      throw new TypeError(
+        `This cache already has a table named "${watched.name}". Give the other one its own name, here and in triggerSql.`,
+      );
+    }
+    const source = tableSource<T['$inferSelect']>(table, watched);
+    this.tables.set(watched.name, source);
+    this.follower.watch(watched);
+    if (options.bloom ?? true) this.filters.add(table, watched);
+    return new CachedTable(source, this.reading, this.writer, this.tiers);
   }
 
   /** Begins the reads of one request. */
   reads(options: ReadOptions = {}): Reads {
-    return Reads.begin(this.node, options);
+    return Reads.begin(this.reading, options);
   }
 
   /** Whether a result that was built under `receipt` may still be served. */
   isCurrent(receipt: Receipt): boolean {
-    return this.node.follower.lease > 0 && receipt.redeem(this.node, Date.now());
+    return this.lease.isHeld && useIfCurrent(this.reading, receipt, Date.now());
   }
 
   /** Runs any statements or transaction, and resolves once no node can serve data older than them. */
   write<T>(work: (db: Db) => PromiseLike<T>, deadline?: number): Promise<T> {
-    return this.node.write(work, { deadline });
+    return this.writer.write({ work, deadline });
   }
 
   /** Drops everything from every tier on every node. */
   purge(deadline?: number): Promise<void> {
-    return this.write((db) => logChange(db, null), deadline);
+    return this.write((db) => logChange(db, [EVERYTHING]), deadline);
   }
 
   /** Resolves when the Bloom filters are in use. Until then every id passes them. */
   filtersBuilt(): Promise<void> {
-    return this.node.path.filters.built();
+    return this.filters.built();
   }
 
   status(): CacheStatus {
-    const { follower, path, floors, shield, redis, hotKeys, tuning } = this.node;
+    const { lease, redis } = this;
+    const { memory } = this.tiers;
     return {
-      ready: follower.lease > -tuning.staleIfError,
-      followerLag: LEASE_MS - follower.lease,
-      applied: floors.applied,
-      memory: { entries: path.tiers.memory.entries, bytes: path.tiers.memory.bytes },
-      bloomBytes: path.filters.bytes(),
-      inFlight: shield.inFlight(),
+      ready: lease.allowsReads,
+      followerLag: LEASE_MS - lease.left(),
+      applied: this.follower.progress.seq,
+      memory: { entries: memory.entries, bytes: memory.bytes },
+      bloomBytes: this.filters.bytes(),
+      inFlight: this.shield.inFlight(),
       redis: redis && { connected: redis.connected, healthy: redis.healthy, breaker: redis.breaker },
-      hotKeys: hotKeys.list(),
+      hotKeys: this.reading.hotKeys.list(),
     };
   }
 
   nodes(): Promise<NodeStatus[]> {
-    return this.node.shield.run('upkeep', liveNodes);
+    return this.shield.run('upkeep', NO_CLIENT, liveNodes);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.stopUpkeep();
-    return this.node.close();
+    await Promise.all([this.filters.stop(), this.follower.stop()]);
+    await this.shield.close();
+    this.redis?.close();
   }
 }

@@ -1,32 +1,51 @@
+import type { Logger } from '../base/log.js';
 import { repeat } from '../base/time.js';
 import { describeError } from '../db/errors.js';
-import { Auditor } from './auditor.js';
-import { pruneLog } from './freshness/registry.js';
-import type { Node } from './node.js';
-import { splitKey } from './read/source.js';
+import type { Auditor } from './auditor.js';
+import type { Filters } from './bloom/filters.js';
+import type { Lease } from './freshness/lease.js';
+import { pruneLog, vacuumLog } from './freshness/statements.js';
+import { tableOf } from './keys.js';
+import type { Tuning } from './options.js';
+import type { HotKeys } from './read/hot-keys.js';
+import type { Refresher } from './read/refresher.js';
+import { type AnySource, addressOf } from './read/source.js';
+import type { Tiers } from './read/tiers.js';
+import { NO_CLIENT, type Shield } from './shield/shield.js';
 
 const TICK_MS = 1000;
 const PRUNE_MS = 60_000;
 
+export interface UpkeepParts {
+  /** By name. */
+  readonly tables: ReadonlyMap<string, AnySource>;
+  readonly tiers: Tiers;
+  readonly filters: Filters;
+  readonly refresher: Refresher;
+  readonly hotKeys: HotKeys;
+  readonly auditor: Auditor;
+  readonly shield: Shield;
+  readonly lease: Lease;
+  readonly tuning: Tuning;
+  readonly embedded: boolean;
+}
+
 /** Starts a node's periodic work. Returns the function that stops it. */
-export function startUpkeep(node: Node): () => void {
-  const { tuning } = node;
+export function startUpkeep(parts: UpkeepParts, logger: Logger): () => void {
+  const { tables, filters, auditor, lease, tuning } = parts;
   const every = (ms: number, job: string, task: () => unknown): (() => void) =>
     repeat(
       ms,
       // During an outage the jobs rest, which also keeps the hot set for re-warming afterwards.
-      () => node.follower.lease > 0 && task(),
-      (error) => node.logger.warn({ job, error: describeError(error) }, 'background job failed'),
+      () => lease.isHeld && task(),
+      (error) => logger.warn({ job, error: describeError(error) }, 'background job failed'),
     );
 
-  const auditor = new Auditor(node);
   const stops = [
-    every(TICK_MS, 'hot keys', () => keepHotKeysWarm(node)),
-    every(TICK_MS, 'Bloom copy', () => node.path.filters.renewCopies()),
-    every(TICK_MS, 'audit', () => tuning.audit && auditor.round()),
-    every(Math.min(PRUNE_MS, tuning.logRetention), 'prune', () =>
-      node.shield.run('upkeep', (db) => pruneLog(db, tuning.logRetention)),
-    ),
+    every(TICK_MS, 'hot keys', () => keepHotKeysWarm(parts)),
+    every(TICK_MS, 'Bloom copy', () => filters.renewCopies()),
+    every(TICK_MS, 'audit', () => tuning.audit && auditor.round(tables.values())),
+    every(Math.min(PRUNE_MS, tuning.logRetention), 'prune', () => prune(parts)),
   ];
   return () => {
     for (const stop of stops) stop();
@@ -34,14 +53,22 @@ export function startUpkeep(node: Node): () => void {
 }
 
 /** Refreshes each hot key that is about to fall due, or that memory lacks, as after a change of identity. */
-function keepHotKeysWarm(node: Node): void {
-  const { tiers, filters, refresher } = node.path;
-  node.hotKeys.tick();
-  for (const { key } of node.hotKeys.list()) {
-    const [name, id] = splitKey(key);
-    const source = node.tables.get(name);
-    if (!source || filters.excludes(name, key)) continue;
-    const entry = tiers.fromMemory(source, id, Date.now());
-    if (!entry || entry.refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, id, key, entry);
+function keepHotKeysWarm({ tables, tiers, filters, refresher, hotKeys }: UpkeepParts): void {
+  hotKeys.tick();
+  for (const { key } of hotKeys.list()) {
+    const name = tableOf(key);
+    const id = key.slice(name.length + 1);
+    const source = tables.get(name);
+    if (!source || source.table.problem !== undefined || filters.excludes(name, id)) continue;
+    const refreshAt = tiers.fromMemory(source, id, Date.now())?.refreshAt ?? 0;
+    if (refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, addressOf(source, id), refreshAt);
   }
+}
+
+async function prune({ shield, lease, tuning, embedded }: UpkeepParts): Promise<void> {
+  for (let more = true; more && lease.isHeld; ) {
+    more = await shield.run('upkeep', NO_CLIENT, (db) => pruneLog(db, tuning.logRetention));
+  }
+  // The embedded database has no autovacuum.
+  if (embedded) await shield.run('upkeep', NO_CLIENT, vacuumLog);
 }

@@ -1,15 +1,17 @@
 import { all, andThen, type MaybePromise } from '../base/time.js';
 import type { Cache, CachedQuery, CachedTable, Reads } from '../cache/index.js';
-import type { Filter, Page, Search } from './search.js';
+import type { Filter } from './search/filters.js';
+import type { Page, Search } from './search.js';
 import { countMatches, countPerCategory, findPage } from './search-sql.js';
-import { type Category, categories, categoryTracking, type Shop, shops, shopTracking } from './tables.js';
+import { type Category, categories, type Shop, shops } from './tables.js';
+import { categoryTracking, collectionsRead, shopTracking } from './tracking.js';
 
 /** Shops and categories as they are cached. Lists hold ids only, so each row is cached once. */
 export class Catalog {
   readonly shops: CachedTable<Shop>;
   readonly categories: CachedTable<Category>;
-  private readonly pages: CachedQuery<Page>;
-  private readonly matchCounts: CachedQuery<number>;
+  private readonly pages: CachedQuery<Page, Search>;
+  private readonly matchCounts: CachedQuery<number, Filter>;
   private readonly categorySizes: CachedQuery<number>;
   private readonly categoryOrder: CachedQuery<string[]>;
 
@@ -20,17 +22,17 @@ export class Catalog {
 
     this.pages = this.shops.query({
       name: 'page',
-      collection: 'search',
-      load: (db, searches) => Promise.all(searches.map((search) => findPage(db, JSON.parse(search)))),
+      collection: ({ filter, order }: Search) => collectionsRead(filter, order),
+      load: (db, searches) => Promise.all(searches.map((search) => findPage(db, search))),
     });
     this.matchCounts = this.shops.query({
       name: 'count',
-      collection: 'search',
-      load: (db, filters) => Promise.all(filters.map((filter) => countMatches(db, JSON.parse(filter)))),
+      collection: (filter: Filter) => collectionsRead(filter),
+      load: (db, filters) => Promise.all(filters.map((filter) => countMatches(db, filter))),
     });
     this.categorySizes = this.shops.query({
       name: 'in_category',
-      collection: 'membership',
+      collection: 'category',
       maxBatch: 1000,
       load: countPerCategory,
     });
@@ -63,10 +65,10 @@ export class Catalog {
   }
 
   page(reads: Reads, search: Search): MaybePromise<Page> {
-    return this.pages.get(reads, JSON.stringify(search));
+    return this.pages.get(reads, search);
   }
 
   matchCount(reads: Reads, filter: Filter): MaybePromise<number> {
-    return this.matchCounts.get(reads, JSON.stringify(filter));
+    return this.matchCounts.get(reads, filter);
   }
 }

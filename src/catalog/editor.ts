@@ -20,19 +20,19 @@ export class Editor {
 
   createShop(input: ShopInput): Promise<Shop> {
     const columns = shopColumns(input);
-    return this.writeShop((db) => db.insert(shops).values(columns).returning());
+    return this.writeShop(undefined, (db) => db.insert(shops).values(columns).returning());
   }
 
   updateShop(id: string, input: ShopInput, expectedVersion: number | null = null): Promise<Shop> {
     const columns = shopColumns(input);
-    return this.writeShop(async (db) => {
+    return this.writeShop(id, async (db) => {
       const rows = await updateShop(db, id, expectedVersion, columns);
       return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
     });
   }
 
   deleteShop(id: string, expectedVersion: number | null = null): Promise<Shop> {
-    return this.writeShop(async (db) => {
+    return this.writeShop(id, async (db) => {
       const rows = await db.delete(shops).where(shopAt(id, expectedVersion)).returning();
       return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
     });
@@ -40,12 +40,12 @@ export class Editor {
 
   createCategory(input: CategoryInput): Promise<Category> {
     const columns = categoryColumns(input) as typeof categories.$inferInsert;
-    return this.writeCategory((db) => db.insert(categories).values(columns).returning());
+    return this.writeCategory(undefined, (db) => db.insert(categories).values(columns).returning());
   }
 
   updateCategory(id: string, input: CategoryInput): Promise<Category> {
     const columns = { sort: sql`${categories.sort}`, ...categoryColumns(input) };
-    return this.writeCategory((db) =>
+    return this.writeCategory(id, (db) =>
       db
         .update(categories)
         .set(columns)
@@ -55,7 +55,7 @@ export class Editor {
   }
 
   deleteCategory(id: string): Promise<Category> {
-    return this.writeCategory((db) =>
+    return this.writeCategory(id, (db) =>
       db
         .delete(categories)
         .where(eq(categories.id, BigInt(id)))
@@ -63,9 +63,9 @@ export class Editor {
     );
   }
 
-  private async writeShop(work: (db: Db) => PromiseLike<Shop[]>): Promise<Shop> {
+  private async writeShop(key: string | undefined, work: (db: Db) => PromiseLike<Shop[]>): Promise<Shop> {
     try {
-      const [shop] = await this.catalog.shops.write(work, this.deadline);
+      const [shop] = await this.catalog.shops.write(work, { key, deadline: this.deadline });
       return shop as Shop;
     } catch (error) {
       if (sqlState(error) === UNIQUE_VIOLATION)
@@ -76,9 +76,12 @@ export class Editor {
     }
   }
 
-  private async writeCategory(work: (db: Db) => PromiseLike<Category[]>): Promise<Category> {
+  private async writeCategory(
+    key: string | undefined,
+    work: (db: Db) => PromiseLike<Category[]>,
+  ): Promise<Category> {
     try {
-      const [category] = await this.catalog.categories.write(work, this.deadline);
+      const [category] = await this.catalog.categories.write(work, { key, deadline: this.deadline });
       if (!category) throw new BreakwaterError('NOT_FOUND', 'There is no category with this id.');
       return category;
     } catch (error) {

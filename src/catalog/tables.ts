@@ -45,28 +45,3 @@ export const shops = pgTable(
 
 export type Shop = Readonly<typeof shops.$inferSelect>;
 export type Category = Readonly<typeof categories.$inferSelect>;
-
-/** How the two tables are cached. The triggers in the migrations are made from the same values. */
-export const shopTracking = {
-  name: 'shop',
-  collections: {
-    /** Every column that a search filters or sorts on. */
-    search: [
-      shops.name,
-      shops.categoryIds,
-      shops.latitude,
-      shops.longitude,
-      shops.avgPrice,
-      shops.rating,
-      shops.reviewCount,
-      shops.source,
-      shops.externalId,
-    ],
-    membership: [shops.categoryIds],
-  },
-};
-
-export const categoryTracking = {
-  name: 'category',
-  collections: { list: [categories.sort] },
-};

@@ -32,6 +32,8 @@ export interface Pool {
 export interface Database {
   /** True when no other process can be using it. */
   readonly embedded: boolean;
+  /** The search path of its pools, if not the role's own. */
+  readonly searchPath?: string | undefined;
   open(options: PoolOptions): Pool;
   /** Call after closing the pools. */
   close(): Promise<void>;

@@ -22,6 +22,7 @@ export function connectPostgres(
   const direct = directUrl ? readPostgresUrl(directUrl) : undefined;
   return {
     embedded: false,
+    searchPath,
     open(options) {
       const settings = sessionSettings(options, searchPath);
       return options.listen && direct

@@ -1,5 +1,12 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { buildSchema } from 'graphql';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { FILTERS } from '../../src/catalog/search/filters.js';
+import { ORDERS } from '../../src/catalog/search/orders.js';
+import { countMatches } from '../../src/catalog/search-sql.js';
+import { withConnection } from '../../src/db/database.js';
+import { connectPostgres } from '../../src/db/postgres.js';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SEARCH } from '../support/postgres-proxy.js';
@@ -152,6 +159,24 @@ test('any filter in any order, page by page, gives what a search by hand gives',
   await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
+test('the schema and the declarations have the same filters and orders', () => {
+  const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
+  expect(Object.keys(FILTERS).sort()).toEqual(Object.keys(schema.getType('ShopFilter').getFields()).sort());
+  const orders = schema
+    .getType('ShopOrder')
+    .getValues()
+    .map(({ name }) => name);
+  expect(Object.keys(ORDERS).sort()).toEqual(['ID_ASC', ...orders].sort());
+});
+
+test('a filter that reads a column it did not declare fails, and so cannot go stale', async () => {
+  const { reads } = FILTERS.source;
+  onTestFinished(() => void Object.assign(FILTERS.source, { reads }));
+  Object.assign(FILTERS.source, { reads: [] });
+  const counted = withConnection(connectPostgres(stack.url), (db) => countMatches(db, { source: 'a' }));
+  await expect(counted).rejects.toMatchObject({ cause: { message: 'column shops.source does not exist' } });
+});
+
 test('shops at one spot are in id order', async () => {
   const { edges } = await search({ filter: { near: { latitude: 48.85, longitude: 2.35 } }, first: 5 });
   const here = shops.filter((shop) => shop.latitude === 48.85).slice(0, 5);
@@ -221,8 +246,46 @@ describe('with writes going on', () => {
         SEARCH,
       ),
     ).toBe(0);
-    await change('{ rating: 4.5 }');
-    expect(await stack.counting(read, SEARCH)).toBe(1);
+  });
+
+  test('a change drops exactly the searches that read its column', async () => {
+    const searches = {
+      all: {},
+      name: { filter: { text: 'a' } },
+      byName: { orderBy: 'NAME_ASC' },
+      category: { filter: { categoryId: 1 } },
+      near: { filter: { near: { latitude: 1, longitude: 1 } } },
+      viewByRating: { filter: { bounds: { south: 0, west: 0, north: 9, east: 9 } }, orderBy: 'RATING_DESC' },
+      byPrice: { orderBy: 'PRICE_DESC' },
+      byReviews: { orderBy: 'REVIEWS_DESC' },
+      source: { filter: { source: 'a', externalId: '1' } },
+    };
+    const droppedBy = async (mutation) => {
+      for (const variables of Object.values(searches)) await search(variables);
+      await node.must(`mutation { ${mutation} { id } }`);
+      const dropped = [];
+      for (const [name, variables] of Object.entries(searches))
+        if (await stack.counting(() => search(variables), SEARCH)) dropped.push(name);
+      return dropped;
+    };
+    const update = (input) => droppedBy(`updateShop(id: 200, input: ${input})`);
+    expect(await update('{ rating: 4.25 }')).toEqual(['viewByRating']);
+    expect(await update('{ name: "zzz" }')).toEqual(['name', 'byName']);
+    expect(await update('{ name: "ZZZ" }')).toEqual([]);
+    expect(await update('{ location: { latitude: 3, longitude: 3 } }')).toEqual(['near', 'viewByRating']);
+    expect(await update('{ avgPrice: 99, reviewCount: 99 }')).toEqual(['byPrice', 'byReviews']);
+    expect(await update('{ externalId: "other", categoryIds: [2, 1] }')).toEqual(['category', 'source']);
+    expect(await droppedBy('createShop(input: { name: "zzz" })')).toEqual(Object.keys(searches));
+  });
+
+  test("a category's size stays cached while shops come and go in the others", async () => {
+    const sizes = async () =>
+      (await node.read('{ categories { shopCount } }')).categories.map((each) => each.shopCount);
+    const [one, two] = await sizes();
+    await node.must('mutation { createShop(input: { name: "zzz", categoryIds: [2] }) { id } }');
+    const before = await node.metric('reads_total{tier="postgres"}');
+    expect(await sizes()).toEqual([one, two + 1]);
+    expect(await node.metric('reads_total{tier="postgres"}')).toBe(before + 1);
   });
 
   test('a cursor keeps its place when earlier shops, and its own, are deleted', async () => {

@@ -18,7 +18,7 @@ async function roundsPass(rounds) {
 test('a write in flight is not a mismatch', async () => {
   await audited.warm(1);
   // The write commits after the entry was sampled and before the auditor's query runs, and the node is slow to hear of it.
-  const slow = audited.toPostgres.slowDown(/breakwater\.changes/, 100);
+  const slow = audited.toPostgres.slowDown(/breakwater\.sync/, 100);
   await new Promise((resolve) => {
     const stop = audited.toPostgres.on(SHOP_LOAD, (link) => {
       stop();
@@ -32,7 +32,10 @@ test('a write in flight is not a mismatch', async () => {
 
 test('a change that the log never saw is found, and repaired on every node', async () => {
   await Promise.all([audited.warm(2), other.warm(2)]);
-  await stack.sql`alter table shops alter column address type text using case when id = 2 then 'unlogged' else address end`;
+  await stack.sql.begin(async (tx) => {
+    await tx`update shops set address = 'unlogged' where id = 2`;
+    await tx`delete from breakwater.inbox where xid = pg_current_xact_id()::text::bigint`;
+  });
   const query = '{ shop(id: 2) { address } }';
   await other.read(query);
   await expect.poll(mismatches).toBe(1);

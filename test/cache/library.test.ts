@@ -16,7 +16,8 @@ import {
 } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
 import { changeLogSql, openCache, triggerSql, waitOutLease } from '../../src/cache/index.js';
-import { categories, categoryTracking, shops, shopTracking } from '../../src/catalog/tables.js';
+import { categories, shops } from '../../src/catalog/tables.js';
+import { categoryTracking, shopTracking } from '../../src/catalog/tracking.js';
 import { Client, range } from '../support/client.js';
 import { fileStack, postgresPort, testScope, testStack } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
@@ -178,7 +179,7 @@ test("the catalogue's migrations install exactly what the public API generates",
   ])
     await sql.unsafe(statement);
   expect(await installed()).toEqual(before);
-  expect(await sql`select tgname from pg_trigger where tgenabled <> 'A'`).toEqual([]);
+  expect(await sql`select tgname from pg_trigger where tgenabled not in ('A', 'R')`).toEqual([]);
 });
 
 test('the example is under 60 lines, and two copies of it stay fresh', async () => {

@@ -9,25 +9,38 @@ import { range } from '../support/client.js';
 const SEEDED = { seed: 1 };
 
 test("a floor is never below its key's last change, however small the map", () => {
-  const changes = fc.array(
-    fc.option(fc.array(fc.constantFrom(...'abcdefghijklmnop'), { maxLength: 4 }), { freq: 20 }),
-    { size: 'medium' },
+  const rows = ['a', 'b'].flatMap((table) => range(0, 8).map((id) => `${table}:${id}`));
+  const anyKey = fc.oneof(
+    { arbitrary: fc.constantFrom(...rows), weight: 20 },
+    fc.constantFrom('a', 'b', '*'),
   );
-  const property = fc.property(changes, fc.integer({ min: 1, max: 20 }), (log, capacity) => {
-    const floors = new Floors(capacity);
-    const lastChange = new Map([...'abcdefghijklmnop'].map((key) => [key, 0]));
+  const changes = fc.array(fc.array(anyKey, { maxLength: 4 }), { size: 'medium' });
+  const property = fc.property(changes, fc.integer({ min: 1, max: 1500 }), (log, maxBytes) => {
+    const floors = new Floors(maxBytes);
+    const lastChange = new Map(rows.map((key) => [key, 0]));
     log.forEach((keys, index) => {
-      floors.apply({ seq: index + 1, keys, deleted: false });
-      for (const key of keys ?? lastChange.keys()) lastChange.set(key, index + 1);
-      for (const [key, seq] of lastChange)
-        expect(floors.of(key) >= seq && floors.of(key) <= floors.applied).toBe(true);
+      floors.apply(index + 1, keys);
+      for (const key of rows)
+        if ([key, key[0], '*'].some((each) => keys.includes(each))) lastChange.set(key, index + 1);
+      for (const [key, stamp] of lastChange)
+        expect(floors.of(key[0], key) >= stamp && floors.of(key[0], key) <= floors.applied).toBe(true);
     });
     for (const stamp of range(0, log.length)) {
-      const changed = [...lastChange].filter(([, seq]) => seq > stamp).map(([key]) => key);
-      expect(floors.keysChangedAfter(stamp)?.sort() ?? changed).toEqual(changed);
+      const changed = rows.filter((key) => key[0] === 'a' && lastChange.get(key) > stamp);
+      const told = floors.keysChangedAfter('a', stamp)?.filter((key) => key[0] === 'a');
+      expect(told?.sort() ?? changed).toEqual(changed);
     }
   });
   fc.assert(property, SEEDED);
+});
+
+test("forgetting one table's keys leaves the floors of the others", () => {
+  const floors = new Floors(1000);
+  floors.apply(
+    1,
+    range(0, 100).map((id) => `a:${id}`),
+  );
+  expect([floors.of('a', 'a:unchanged'), floors.of('b', 'b:1')]).toEqual([1, 0]);
 });
 
 test('the Bloom filter never calls a key it was given absent', () => {

@@ -22,16 +22,19 @@ test('no stale read, hang or crash through every kind of fault', { timeout: 180_
   const result = await runChaos(testScope(), { seed: 1, reads: 20_000 });
   expect(result).toMatchObject({ stale: [], failures: [] });
   expect(result.compared).toBeGreaterThan(10_000);
-  expect(result.writes).toBeGreaterThan(50);
+  expect(Math.min(result.writes, result.sqlWrites)).toBeGreaterThan(50);
 });
 
 test.each([
-  ['the stamp check', 'cache/read/tiers.js', 'entry.stamp >= floor', 'true'],
+  ['the stamp check', 'cache/read/entry.js', 'entry.stamp >= floor', 'true'],
+  ["the writer's wait", 'cache/writer.js', '(now.slowestPeer ?? target.head) >= target.head', 'true'],
+  ['numbering', 'cache/sql/sync-sql.js', 'if batch.inbox_rows = 0 then', 'if true then'],
+  // As if the log were followed by transaction id alone.
   [
-    "the writer's wait",
-    'cache/freshness/lease.js',
-    '(now.slowestPeer ?? target.head) >= target.head',
-    'true',
+    'a record of the open transactions',
+    'cache/sql/sync-sql.js',
+    'from pg_snapshot_xip(snapshot) open',
+    'from pg_snapshot_xip(snapshot) open where false',
   ],
 ])(
   'the checker finds stale reads without %s',
@@ -39,8 +42,10 @@ test.each([
   async (_title, file, code, replacement) => {
     const scope = testScope();
     const cli = mutant(scope, file, code, replacement);
+    const { changeLogSql } = await import(join(cli, '../../cache/index.js'));
     const { stale } = await runChaos(scope, {
       seed: 1,
+      setUp: changeLogSql,
       reads: 200_000,
       cli,
       faults: ['slow follower', 'slow fills'],

@@ -13,7 +13,7 @@ function cutFor(ms, proxy) {
 
 /** Each fault strikes for `ms`, and is over when it resolves. */
 export const FAULTS = {
-  'slow follower': ({ node, ms }) => during(ms, node.toPostgres.slowDown(/breakwater\.changes/, 50)),
+  'slow follower': ({ node, ms }) => during(ms, node.toPostgres.slowDown(/breakwater\.sync/, 50)),
   'slow fills': ({ node, ms }) =>
     during(
       ms,
@@ -46,5 +46,6 @@ export const FAULTS = {
     await redis.start();
   },
   'log pruned': ({ stack }) => stack.sql`select breakwater.prune('0')`,
+  'table rewritten': ({ stack }) => stack.sql`vacuum full categories`,
   'Postgres crashed': ({ postgres }) => postgres.crash().then(postgres.start),
 };

@@ -7,7 +7,7 @@ import { Checker } from './checker.js';
 import { FAULTS } from './faults.js';
 import { SHOPS, trafficOf } from './traffic.js';
 
-const [READERS, WRITERS] = [24, 3];
+const [READERS, WRITERS, SQL_WRITERS] = [24, 3, 3];
 const EXPECTED_ERRORS = ['UNAVAILABLE', 'OVERLOADED', 'OUTCOME_UNKNOWN'];
 /** The deadline, the longest pause of a node, and a margin. */
 const HANG_MS = 10_000;
@@ -19,7 +19,14 @@ const TIME_LIMIT_MS = 60 * 60_000;
  */
 export async function runChaos(
   scope,
-  { seed, reads, cli = undefined, onFault = (_name, _result) => {}, faults = Object.keys(FAULTS) },
+  {
+    seed,
+    reads,
+    cli = undefined,
+    setUp = [],
+    onFault = (_name, _result) => {},
+    faults = Object.keys(FAULTS),
+  },
 ) {
   const postgres = await startPostgres(scope);
   const stack = await startStack(scope, postgres.port, {
@@ -27,12 +34,21 @@ export async function runChaos(
     cli,
     env: { CACHE_TTL: '20s', CACHE_MEMORY: '1MB' },
   });
+  for (const statement of setUp) await stack.sql.unsafe(statement);
   await stack.sql`insert into categories (name) values ('only')`;
   await stack.sql`update shops set category_ids = '{1}' where id = 1`;
   await Promise.all(range(0, 3).map(() => stack.addNode()));
 
   const checker = new Checker();
-  const result = { reads: 0, writes: 0, refused: 0, faults: 0, stale: checker.stale, failures: [] };
+  const result = {
+    reads: 0,
+    writes: 0,
+    sqlWrites: 0,
+    refused: 0,
+    faults: 0,
+    stale: checker.stale,
+    failures: [],
+  };
   const end = performance.now() + TIME_LIMIT_MS;
   const goesOn = () =>
     result.stale.length + result.failures.length === 0 &&
@@ -70,6 +86,11 @@ export async function runChaos(
     }
   }
 
+  const counted = (write) => async () => {
+    const committed = await write();
+    result.sqlWrites += committed;
+  };
+
   async function strike() {
     const { pick, below, next } = seeded(seed + 1);
     for (let round = []; goesOn(); result.faults++) {
@@ -84,6 +105,8 @@ export async function runChaos(
   await Promise.all([
     ...range(0, READERS).map(() => client(traffic.reads)),
     ...range(0, WRITERS).map(() => client(traffic.writes, 20)),
+    ...range(0, SQL_WRITERS).map(() => client(traffic.sqlWrites.map(counted), 30)),
+    client(traffic.longTransactions.map(counted), 1200),
     strike(),
   ]);
   return { ...result, compared: checker.compared };

@@ -1,5 +1,8 @@
 export const SHOPS = 2000;
 
+/** Often read, and written only by plain SQL, so that no later write hides a change that was missed. */
+const [QUIET_SHOP, SLOW_SHOP] = [9, 10];
+
 /** A shop that the run creates is first unborn, then alive, then deleted. */
 const [UNBORN, ALIVE, DELETED] = [0, 1, 2];
 
@@ -18,7 +21,7 @@ export function trafficOf(random, checker, sql) {
 
   const reads = [
     (send) => {
-      const id = anyShop();
+      const id = chance(0.2) ? QUIET_SHOP + below(2) : anyShop();
       return read(send, `{ shop(id: ${id}) { version } }`, [`shop ${id}`], ({ shop }) => [shop?.version]);
     },
     (send) => {
@@ -84,14 +87,6 @@ export function trafficOf(random, checker, sql) {
       checker.acknowledge('count', ++created);
       checker.acknowledge('most reviews', reviews);
     },
-    async () => {
-      const id = anyShop();
-      const [shop] =
-        await sql`update shops set sold_count = ${++ticket} where id = ${id} returning version`.catch(
-          () => [],
-        );
-      if (shop) checker.acknowledgeAfterLease(`shop ${id}`, shop.version);
-    },
     // The increment is done in SQL so that it only rises. The mutation then acknowledges it.
     async (send) => {
       await sql`update categories set sort = sort + 1`.catch(() => {});
@@ -99,5 +94,21 @@ export function trafficOf(random, checker, sql) {
       if (data) checker.acknowledge('category', data.updateCategory.sort);
     },
   ];
-  return { reads, writes };
+
+  /** Plain SQL in a transaction that stays open for `ms` after its update. */
+  async function updateBySql(id, ms) {
+    const [shop] =
+      await sql`with changed as (update shops set sold_count = ${++ticket} where id = ${id} returning version)
+      select version, pg_sleep(${ms / 1000}) from changed`.catch(() => []);
+    if (shop) checker.acknowledgeAfterLease(`shop ${id}`, shop.version);
+    return shop ? 1 : 0;
+  }
+  const sqlWrites = [
+    () => updateBySql(anyShop(), 0),
+    () => updateBySql(anyShop(), below(20)),
+    () => updateBySql(chance(0.5) ? QUIET_SHOP : 1 + below(SHOPS), 0),
+  ];
+  // Later transactions commit, and are numbered, long before this one.
+  const longTransactions = [() => updateBySql(SLOW_SHOP, 200 + below(3000))];
+  return { reads, writes, sqlWrites, longTransactions };
 }

@@ -79,7 +79,7 @@ test('several nodes that start at once on an empty database migrate it once, as 
   const stack = await testStack({ shops: 0, nodes: 4, template: 'template0' });
   for (const node of stack.nodes)
     expect(await node.read('{ searchShops { totalCount } }')).toEqual({ searchShops: { totalCount: 0 } });
-  expect(await stack.sql`select keys from breakwater.changes`).toEqual([{ keys: null }]);
+  expect(await stack.sql`select keys from breakwater.inbox`).toEqual([{ keys: ['*'] }]);
   expect((await stack.cli('migrate')).stdout).toBe('The database is up to date.\n');
 });
 

@@ -40,9 +40,13 @@ test('the log is pruned past a paused node', async () => {
   await b.warm(4);
   b.process.signal('SIGSTOP');
   await stack.sql`update shops set name = 'new' where id = 4`;
+  await a.rename(5, 'gives that change its number');
   await a.rename(5, 'the newest change, which pruning keeps');
   await stack.sql`select breakwater.prune('0')`;
-  expect(await stack.sql`select keys from breakwater.changes`).toEqual([{ keys: ['shop:5', 'shop/search'] }]);
+  expect(await stack.sql`select key from breakwater.changes order by key`.values()).toEqual([
+    ['shop/search_name'],
+    ['shop:5'],
+  ]);
   expect(await readOnWaking(b, 4)).toBe('new');
 });
 
@@ -50,8 +54,10 @@ test('a paused node misses more of the log than it reads at once', async () => {
   await b.warm(6);
   b.process.signal('SIGSTOP');
   await stack.sql`update shops set name = 'new' where id = 6`;
-  await stack.sql`select breakwater_invalidate(array['other:' || n]) from generate_series(1, 20000) n`;
-  await a.rename(7, 'last');
+  for (const step of range(0, 4)) {
+    await stack.sql`select breakwater_invalidate(array(select 'other:' || repeat('x', 1000) || n from generate_series(1, 4000) n))`;
+    await a.rename(7, `step ${step}`);
+  }
   expect(await readOnWaking(b, 6)).toBe('new');
 });
 
@@ -61,8 +67,8 @@ test('the floor map overflows', async () => {
   const old = await stack.redis.client.get(key);
   await a.rename(8, 'new');
   // In steps, so that the follower reads every key instead of skipping to the tail.
-  for (const step of range(0, 11)) {
-    await stack.sql`select breakwater_invalidate(array(select 'other:' || ${step}::text || '.' || n from generate_series(1, 10000) n))`;
+  for (const step of range(0, 5)) {
+    await stack.sql`select breakwater_invalidate(array(select 'shop:' || ${step}::text || '.' || n from generate_series(1, 50000) n))`;
     await a.rename(9, `step ${step}`);
   }
   await stack.redis.client.set(key, old);
@@ -120,10 +126,40 @@ test('CACHE_STALE_IF_ERROR serves marked answers for as long as it says, and nev
     .toEqual({ data: { shop: { name: 'unknown to the node' } } });
 });
 
+test('CACHE_STALE_IF_ERROR does not serve what this node overwrote just before Postgres went away', async () => {
+  const lenient = await stack.addNode({ CACHE_STALE_IF_ERROR: '1m' });
+  const list = () => lenient.query('{ searchShops(filter: { text: "shop 30" }) { totalCount } }');
+  const overwrites = [
+    [30, SHOP_UPDATE, 'updateShop(id: 30, input: { name: "new" }) { id }', 'new'],
+    [31, /^delete from "shops"/, 'deleteShop(id: 31)', null],
+  ];
+  for (const [id, statement, mutation, name] of overwrites) {
+    await Promise.all([lenient.warm(id), lenient.warm(32), list()]);
+    const hold = lenient.toPostgres.holdReply(statement);
+    const stop = lenient.toPostgres.on(/breakwater\.sync/, (link) => link.destroy());
+    // Its delete does not reach Redis either.
+    lenient.toRedis.cut();
+    const write = lenient.must(`mutation { ${mutation} }`);
+    await hold.answered;
+    hold.release();
+    await write;
+    lenient.toPostgres.cut();
+    lenient.toRedis.mend();
+
+    expect([(await lenient.shop(id)).code, (await list()).code]).toEqual(['UNAVAILABLE', 'UNAVAILABLE']);
+    expect((await lenient.shop(32)).json.extensions).toEqual({ cache: { degraded: true } });
+    stop();
+    lenient.toPostgres.mend();
+    await expect
+      .poll(async () => (await lenient.shop(id)).json)
+      .toEqual({ data: { shop: name && { name } } });
+  }
+});
+
 test('a node that stops cleanly leaves the registry, so that no write waits for it', async () => {
   const leaving = await stack.addNode();
   const registered = () =>
-    stack.sql`select from breakwater.nodes where name like ${`%:${leaving.process.pid}`}`;
+    stack.sql`select from breakwater.registry where name like ${`%:${leaving.process.pid}`}`;
   expect(await registered()).toHaveLength(1);
   expect(await leaving.process.stop('SIGTERM')).toBe(0);
   expect(await registered()).toHaveLength(0);
@@ -131,5 +167,7 @@ test('a node that stops cleanly leaves the registry, so that no write waits for 
 
 test('nodes prune the log by themselves', async () => {
   await stack.addNode({ CACHE_LOG_RETENTION: '1s' });
-  await expect.poll(() => stack.sql`select from breakwater.changes`).toHaveLength(1);
+  await expect
+    .poll(() => stack.sql`select from breakwater.log union all select from breakwater.inbox`)
+    .toHaveLength(1);
 });

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { expect, test } from 'vitest';
 import { waitOutLease } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
-import { fileStack, postgresPort } from '../support/fixtures.js';
+import { fileStack, postgresPort, testStack } from '../support/fixtures.js';
 import { connect, databaseUrl, dropSearchIndexes } from '../support/postgres.js';
 
 const stack = await fileStack({ nodes: 2 });
@@ -49,10 +49,11 @@ test('a role with rights on shops alone, and a session that turns ordinary trigg
   expect(names).toEqual(['Gérant', 'by the clerk', 'replica']);
 });
 
-test('a change that the triggers cannot see, followed by breakwater_invalidate()', async () => {
+test('a change that the log never saw, followed by breakwater_invalidate()', async () => {
   await afterChange([12], () =>
     sql.begin(async (tx) => {
-      await tx`alter table shops alter column city type text using 'rewritten'`;
+      await tx`update shops set city = 'rewritten'`;
+      await tx`delete from breakwater.inbox where xid = pg_current_xact_id()::text::bigint`;
       await tx`select breakwater_invalidate()`;
     }),
   );
@@ -80,24 +81,50 @@ test('transactions that commit in another order than they began, and one that ro
   expect(names).toEqual(['began first', 'committed first', 'Shop 22']);
 });
 
-test('change numbers become visible in order under 16 writers', async () => {
-  let [{ applied }] = await sql`select max(seq)::int as applied from breakwater.changes`;
-  let [seen, writing] = [0, true];
-  const follow = async () => {
-    const rows = await sql`select seq::int from breakwater.changes where seq > ${applied} order by seq`;
-    seen += rows.length;
-    applied = rows.at(-1)?.seq ?? applied;
-  };
-  const writer = async (id) => {
-    for (const n of range(0, 100)) await sql`update shops set sold_count = ${n} where id = ${id}`;
-  };
-  const writers = Promise.all(range(30, 16).map(writer)).finally(() => {
-    writing = false;
-  });
-  while (writing) await follow();
-  await writers;
-  await follow();
-  expect(seen).toBe(1600);
+test('ALTER ... USING, which fires no trigger', async () => {
+  await afterChange([12], () => sql`alter table shops alter column phone type text using 'rewritten'`);
+  expect(await stack.nodes[1].read('{ shop(id: 12) { phone } }')).toEqual({ shop: { phone: 'rewritten' } });
+});
+
+test('a table swapped in by rename is refused, until the statement that the refusal names has run', async () => {
+  const own = await testStack({ nodes: 2 });
+  const [a, b] = own.nodes;
+  await b.warm(1);
+  await own.sql.unsafe(`create table next (like shops including all); insert into next (id, name) values (1, 'swapped in');
+    alter table shops rename to previous; alter table next rename to shops`);
+  // This write reaches no log, so only the writer's own look at the table can keep the other node fresh.
+  await a.rename(1, 'written to the new table');
+  const { code, json } = await b.shop(1);
+  expect(code).toBe('UNAVAILABLE');
+  await own.sql.unsafe(/select breakwater\.watch.*/.exec(json.errors[0].message)[0]);
+  await waitOutLease();
+  expect(await b.name(1)).toBe('written to the new table');
+  await a.rename(1, 'watched again');
+  expect(await b.name(1)).toBe('watched again');
+});
+
+test('whichever column is renamed or dropped, shops can still be written', async () => {
+  const own = await testStack();
+  await own.sql`insert into categories (name) values ('one'), ('two')`;
+  const columns =
+    await own.sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attnum > 0`.values();
+  expect(columns.length).toBeGreaterThan(25);
+  for (const [column] of columns) {
+    const [set, other] =
+      column === 'area' ? ['city', 'region'] : ['area', column === 'city' ? 'region' : 'city'];
+    for (const change of [`rename column ${column} to renamed`, `drop column ${column} cascade`]) {
+      const logged = await own.sql.begin(async (tx) => {
+        await tx.unsafe(`savepoint intact; alter table shops ${change};
+          update shops set ${set} = 'x'; insert into shops (${other}) values ('y'); delete from shops where ${other} = 'y';
+          delete from categories`);
+        const rows =
+          await tx`select from breakwater.inbox where table_key = 'shop' and xid = pg_current_xact_id()::text::bigint`;
+        await tx`rollback to intact`;
+        return rows.length;
+      });
+      expect(logged, change).toBeGreaterThanOrEqual(3);
+    }
+  }
 });
 
 test('one statement changes 100,000 cached shops, and then all are truncated', async () => {

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { waitOutLease } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
-import { fileScope, postgresPort, testScope } from '../support/fixtures.js';
+import { fileScope, postgresPort, testScope, testStack } from '../support/fixtures.js';
 import { databaseUrl, postgresTool, startPostgres } from '../support/postgres.js';
 import { SHOP_LOAD, SHOP_UPDATE } from '../support/postgres-proxy.js';
 import { run, scratchFolder } from '../support/processes.js';
@@ -75,8 +76,7 @@ test('the log is emptied and its numbers start again', async () => {
   await a.rename(5, 'before');
   await b.warm(5);
   await throughNewIdentity(() =>
-    stack.sql.unsafe(`truncate breakwater.changes; alter sequence breakwater.change_numbers restart;
-      update shops set name = 'after' where id = 5`),
+    stack.sql.unsafe(`truncate breakwater.log; update shops set name = 'after' where id = 5`),
   );
   expect(await b.name(5)).toBe('after');
 });
@@ -114,6 +114,27 @@ test('five times as many concurrent updates as the pool has connections all fini
   expect(await b.read('{ shops(ids: [60, 61]) { version } }')).toEqual({
     shops: [{ version: 51 }, { version: 51 }],
   });
+});
+
+test('a follower that loses its connection while Postgres has none to spare borrows one of the node', async () => {
+  const own = await testStack({ nodes: 1 });
+  const [node] = own.nodes;
+  await node.warm(1);
+  const superuser = databaseUrl(postgresPort, 'postgres', 'postgres');
+  const limit = (connections) =>
+    tool('psql', superuser, '-c', `alter database ${own.database} connection limit ${connections}`);
+  await limit(0);
+  const [stalled] = node.toPostgres.followerLinks();
+  stalled.hold('up', 'down');
+  await expect.poll(() => node.toPostgres.links.has(stalled)).toBe(false);
+
+  await own.sql`update shops set name = 'new' where id = 1`;
+  await waitOutLease();
+  expect([await node.name(1), (await node.http('/readyz')).status]).toEqual(['new', 200]);
+  await limit(-1);
+  const followers = () =>
+    own.sql`select from pg_stat_activity where datname = current_database() and application_name = 'breakwater-follower'`;
+  await expect.poll(followers).toHaveLength(1);
 });
 
 test('a read and a write whose replies never come end with a coded error', async () => {

@@ -95,7 +95,7 @@ test('a slow search that missed a new shop leaves no stale list behind', async (
 
 test('a write waits for a node that is slow to hear of it', async () => {
   await c.warm(7);
-  const stop = c.toPostgres.slowDown(/breakwater\.changes/, 200);
+  const stop = c.toPostgres.slowDown(/breakwater\.sync/, 200);
   await a.rename(7, 'new');
   const seen = await c.name(7);
   stop();
@@ -110,7 +110,7 @@ test.each([
   '%s waits too, since it may be the retry of a write that committed',
   async (_title, id, mutation, code) => {
     await c.warm(id);
-    const stop = c.toPostgres.slowDown(/breakwater\.changes/, 200);
+    const stop = c.toPostgres.slowDown(/breakwater\.sync/, 200);
     await stack.sql`update shops set name = 'new' where id = ${id}`;
     expect((await a.admin(`mutation { ${mutation} }`)).code).toBe(code);
     const seen = await c.name(id);

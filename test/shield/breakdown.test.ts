@@ -133,7 +133,7 @@ describe('a hot key', async () => {
   test('is warmed again after a change of identity', async () => {
     await hammer(3);
     const [, identity] = (await stack.redis.keyOf('cache:shop:3')).split(':');
-    await stack.sql`truncate breakwater.epoch`;
+    await stack.sql`truncate breakwater.log`;
     await expect
       .poll(async () =>
         (await stack.redis.client.keys('*cache:shop:3')).filter((key) => !key.includes(identity)),

@@ -65,7 +65,7 @@ test('a shop added behind the scan during a rebuild is found, then and afterward
   await sql`delete from shops where id = 5`;
   const scanned = stack.count(BLOOM_SCAN);
   const releases = stack.nodes.map((node) => node.toPostgres.holdReplies(BLOOM_SCAN));
-  await sql`insert into shops (id, name) select n, 'bulk' from generate_series(300001, 302000) n`;
+  await sql`insert into shops (id, name) select n, 'bulk' from generate_series(300001, 350001) n`;
   await expect.poll(() => stack.count(BLOOM_SCAN)).toBeGreaterThan(scanned);
   await expect.poll(() => stack.nodes.every((node) => node.toPostgres.inFlight(BLOOM_SCAN) === 0)).toBe(true);
   await sql`insert into shops (id, name) values (5, 'behind the scan')`;
@@ -76,8 +76,8 @@ test('a shop added behind the scan during a rebuild is found, then and afterward
   await filtersBuilt(stack.nodes);
   expect(await onEveryNode(5)).toEqual(everywhere('behind the scan'));
   expect(await onEveryNode(301_999)).toEqual(everywhere('bulk'));
-  // One node scanned its 11 pages, and the others took its copy.
-  expect(stack.count(BLOOM_SCAN) - scanned).toBe(11);
+  // One node scanned its 16 pages, and the others took its copy.
+  expect(stack.count(BLOOM_SCAN) - scanned).toBe(16);
 });
 
 test('the filter is rebuilt larger as the table grows, and forgets deleted shops', async () => {

@@ -19,7 +19,7 @@ function importing(content, ...options) {
 test('it prints its mapping and its totals, and then every node serves the new data', async () => {
   for (const name of ['first', 'second']) {
     for (const node of stack.nodes) await node.warm(1);
-    const stop = stack.nodes[1].toPostgres.slowDown(/breakwater\.changes/, 200);
+    const stop = stack.nodes[1].toPostgres.slowDown(/breakwater\.sync/, 200);
     const { code, stdout } = await importing(`Store ID,Title,Notes\n7,${name},x`);
     expect([await stack.nodes[1].name(1), await stack.nodes[0].name(1)]).toEqual([name, name]);
     stop();

@@ -51,6 +51,6 @@ export async function importer() {
         !/^(id|source|version|createdAt|updatedAt)$/.test(field) && value !== null && value.length !== 0;
       return lines.map((line) => Object.fromEntries(Object.entries(JSON.parse(line)).filter(given)));
     },
-    head: async () => (await stack.sql`select max(seq) from breakwater.changes`)[0].max,
+    head: async () => (await stack.sql`select count(*) from breakwater.inbox`)[0].count,
   };
 }

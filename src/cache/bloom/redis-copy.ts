@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import type { Checkpoint } from '../freshness/history.js';
 import type { HeldLock, RedisLink } from '../redis/link.js';
 import { BloomFilter } from './bloom-filter.js';
 
@@ -16,44 +17,46 @@ export interface StampedFilter {
 interface Manifest {
   /** Names this copy's shards, which are written once and never changed. */
   id: string;
-  stamp: number;
+  seq: number;
   count: number;
   bytes: number;
   checksums: number[];
 }
 
-/** One table's filter in Redis, from which a node can start without scanning the table. */
+/** One table's filter in Redis as of a checkpoint, from which a node can start without scanning the table. */
 export class RedisCopy {
   private readonly name: string;
 
   constructor(
     private readonly link: RedisLink,
-    identity: string,
+    private readonly checkpoint: Checkpoint,
     table: string,
     private readonly errorRate: number,
   ) {
-    this.name = `${identity}:bloom:${table}:${errorRate}`;
+    this.name = `${checkpoint.identity}:bloom:${table}:${checkpoint.signature}:${errorRate}`;
   }
 
   /** Undefined if it is older than `minStamp`, or if any part is missing or damaged. */
   async load(minStamp: number): Promise<StampedFilter | undefined> {
     const manifest = await this.manifest();
-    if (!manifest || manifest.stamp < minStamp) return undefined;
+    if (!manifest) return undefined;
+    const stamp = this.checkpoint.stampOf(manifest.seq);
+    if (stamp < minStamp) return undefined;
     const bits = new Uint8Array(manifest.bytes);
     for (const [index, checksum] of manifest.checksums.entries()) {
       const shard = await this.get(this.shardName(manifest, index));
       if (!shard || crc32(shard) !== checksum) return undefined;
       bits.set(shard, index * SHARD_BYTES);
     }
-    return { filter: new BloomFilter(bits, this.errorRate, manifest.count), stamp: manifest.stamp };
+    return { filter: new BloomFilter(bits, this.errorRate, manifest.count), stamp };
   }
 
-  /** The filter may gain keys meanwhile. That is harmless: bits are only ever set. */
-  async save({ filter, stamp }: StampedFilter, ttl: number): Promise<void> {
+  /** For a filter that is current at the checkpoint. It may gain keys meanwhile, since bits are only ever set. */
+  async save(filter: BloomFilter, ttl: number): Promise<void> {
     const { bits, count } = filter;
     const manifest: Manifest = {
       id: randomBytes(6).toString('hex'),
-      stamp,
+      seq: this.checkpoint.seq,
       count,
       bytes: bits.length,
       checksums: [],

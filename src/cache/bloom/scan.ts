@@ -1,27 +1,20 @@
 import { sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { type Db, rowsOf } from '../../db/database.js';
-import { cacheKey } from '../read/source.js';
 import type { TableKey } from '../tables/table-key.js';
 import { BloomFilter } from './bloom-filter.js';
 
 /** Small enough that hashing one page holds up requests for only a few milliseconds. */
 const PAGE_ROWS = 10_000;
 
-export interface ScannedTable {
-  readonly name: string;
-  readonly table: PgTable;
-  readonly key: TableKey;
-}
-
 /** Pages need not share a snapshot: a key that moves during the scan is in the change log. */
 export async function scanKeys(
   db: Db,
-  source: ScannedTable,
+  table: PgTable,
+  key: TableKey,
   errorRate: number,
   signal: AbortSignal,
 ): Promise<BloomFilter> {
-  const { table, key } = source;
   const filter = BloomFilter.sizedFor(await db.$count(table), errorRate);
   let last: string | undefined;
   for (;;) {
@@ -34,7 +27,7 @@ export async function scanKeys(
           )) as ids`,
     );
     const ids = page?.ids ?? [];
-    for (const id of ids) filter.add(cacheKey(source, id));
+    for (const id of ids) filter.add(id);
     if (ids.length < PAGE_ROWS) return filter;
     last = ids.at(-1);
   }

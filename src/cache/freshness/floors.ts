@@ -1,52 +1,71 @@
-export interface Change {
-  seq: number;
-  /** Null means everything. */
-  keys: string[] | null;
-  deleted: boolean;
-}
+import { EVERYTHING, isWholeTable, tableOf } from '../keys.js';
 
-/** For every key, the number below which a stamp is out of date. It may overestimate, never the reverse. */
+/** What a key takes in the map beyond its own length. */
+const KEY_OVERHEAD_BYTES = 60;
+
+/** For every key, the stamp below which an entry is out of date. It may overestimate, never the reverse. */
 export class Floors {
-  /** The last change number seen. */
+  /** The stamp of the last change seen. */
   applied = 0;
-  /** The floor of every key that is not in the map. */
-  horizon = 0;
+  /** The floors of whole tables. They rise too when one of the table's keys is forgotten. */
+  private readonly tables = new Map<string, number>();
+  private everything = 0;
   /** Oldest change first. */
-  private readonly changed = new Map<string, number>();
+  private readonly keys = new Map<string, number>();
+  private bytes = 0;
 
-  constructor(private readonly capacity: number = 100_000) {}
+  /** The default holds some 200,000 keys of rows with integer ids. */
+  constructor(private readonly maxBytes: number = 15_000_000) {}
 
-  of(key: string): number {
-    return this.changed.get(key) ?? this.horizon;
+  of(table: string, key: string): number {
+    return Math.max(this.ofTable(table), this.ofKey(key));
   }
 
-  apply({ seq, keys }: Change): void {
-    if (keys === null) {
-      this.changed.clear();
-      this.horizon = seq;
-    }
-    for (const key of keys ?? []) {
-      this.changed.delete(key);
-      this.changed.set(key, seq);
-    }
-    if (this.changed.size > this.capacity) this.forgetOldest();
-    this.applied = seq;
+  ofTable(table: string): number {
+    return this.tables.get(table) ?? this.everything;
   }
 
-  /** Undefined when some of them have been forgotten. */
-  keysChangedAfter(stamp: number): string[] | undefined {
-    if (stamp < this.horizon) return undefined;
-    const keys: string[] = [];
-    for (const [key, seq] of this.changed) if (seq > stamp) keys.push(key);
-    return keys;
+  /** Only together with the floor of its table is this a key's floor. */
+  ofKey(key: string): number {
+    return this.keys.get(key) ?? 0;
+  }
+
+  apply(stamp: number, keys: readonly string[]): void {
+    for (const key of keys) {
+      if (key === EVERYTHING) this.forgetAll(stamp);
+      else if (isWholeTable(key)) this.tables.set(key, stamp);
+      else {
+        if (!this.keys.delete(key)) this.bytes += key.length + KEY_OVERHEAD_BYTES;
+        this.keys.set(key, stamp);
+      }
+    }
+    if (this.bytes > this.maxBytes) this.forgetOldest();
+    this.applied = stamp;
+  }
+
+  /** The keys of all tables. Undefined when some of this table's have been forgotten. */
+  keysChangedAfter(table: string, stamp: number): string[] | undefined {
+    if (stamp < this.ofTable(table)) return undefined;
+    const changed: string[] = [];
+    for (const [key, floor] of this.keys) if (floor > stamp) changed.push(key);
+    return changed;
+  }
+
+  private forgetAll(stamp: number): void {
+    this.keys.clear();
+    this.tables.clear();
+    this.bytes = 0;
+    this.everything = stamp;
   }
 
   /** A tenth at a time, because finding the first key of a Map gets slow after many deletes. */
   private forgetOldest(): void {
-    for (const [key, seq] of this.changed) {
-      if (this.changed.size <= this.capacity * 0.9) return;
-      this.changed.delete(key);
-      this.horizon = seq;
+    for (const [key, floor] of this.keys) {
+      if (this.bytes <= this.maxBytes * 0.9) return;
+      this.keys.delete(key);
+      this.bytes -= key.length + KEY_OVERHEAD_BYTES;
+      const table = tableOf(key);
+      this.tables.set(table, Math.max(this.ofTable(table), floor));
     }
   }
 }

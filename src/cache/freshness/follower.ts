@@ -1,42 +1,36 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
-import type { Database } from '../../db/database.js';
 import { describeError } from '../../db/errors.js';
-import { LEASE_MS } from '../options.js';
-import { ChangeLog, type LogView } from './change-log.js';
-import { type Change, Floors } from './floors.js';
+import { EVERYTHING, isWholeTable } from '../keys.js';
+import type { Change, ChangeLog, LogView, Progress } from './change-log.js';
+import { Floors } from './floors.js';
+import { Checkpoint, type History } from './history.js';
+import type { Lease } from './lease.js';
+import type { Inspection, WatchedTable } from './watched-table.js';
 
 const POLL_MS = 250;
 const RETRY_MS = 100;
-
-/** One history of one database. Stamps mean nothing outside theirs. */
-export interface History {
-  readonly identity: string;
-  readonly floors: Floors;
-  readonly triggers: ReadonlySet<string>;
-  /** When this node first saw it, on the monotonic clock. */
-  readonly seenAt: number;
-}
+const MAX_READS_PER_SYNC = 5;
 
 /** Both are called before any read can act on the news. */
 export interface FollowerHooks {
-  onHistory(history: History): void;
-  onChange(change: Change): void;
+  /** Not called for the first history. */
+  onNewHistory(): void;
+  onChange(stamp: number, change: Omit<Change, 'seq'>): void;
 }
 
 export interface Synced extends Pick<LogView, 'head' | 'slowestPeer'> {
   history: History;
 }
 
-/** Follows the change log, and knows for how long its floors may be trusted. */
+/** Follows the change log: keeps the floors current, the tables inspected and the lease renewed. */
 export class Follower {
-  /** Set while the latest sync has failed. */
-  failure: unknown;
-  private trustedUntil = Number.NEGATIVE_INFINITY;
-  private registeredAt = Number.NEGATIVE_INFINITY;
-  private history: History | undefined;
-  private readonly log: ChangeLog;
+  readonly floors = new Floors();
+  private history: History = { identity: '', firstStamp: 0, seenAt: 0 };
+  private readonly tables: WatchedTable[] = [];
+  private inspectedAt = Number.NEGATIVE_INFINITY;
+  private mustInspect = false;
   /** Settles when the latest sync asked for has ended. It never rejects. */
   private idle: Promise<unknown> = Promise.resolve();
   private queued: Promise<Synced> | undefined;
@@ -44,19 +38,26 @@ export class Follower {
   private stopped = false;
 
   constructor(
-    database: Database,
-    nodeName: string,
-    private readonly hooks: FollowerHooks,
+    private readonly log: ChangeLog,
+    private readonly lease: Lease,
     private readonly logger: Logger,
+    private readonly hooks: FollowerHooks,
   ) {
-    this.log = new ChangeLog(database, nodeName, (seq) => void this.catchUpTo(seq));
-    // Notifications only make it quicker. A failed sync has been logged already.
+    // A failed sync has been logged already.
     this.stopPolling = repeat(POLL_MS, () => this.sync(), ignore);
   }
 
-  /** Milliseconds of lease left. Below zero it has lapsed. */
-  get lease(): number {
-    return this.trustedUntil - performance.now();
+  get progress(): Progress {
+    return { identity: this.history.identity, seq: this.floors.applied - this.history.firstStamp };
+  }
+
+  watch(table: WatchedTable): void {
+    this.tables.push(table);
+    this.mustInspect = true;
+  }
+
+  checkpoint(table: WatchedTable): Checkpoint {
+    return new Checkpoint(this.history, table, this.floors.applied);
   }
 
   /** Resolves after a sync that starts after this call. Callers that arrive together share one. */
@@ -74,84 +75,107 @@ export class Follower {
     return this.queued;
   }
 
+  /** As `sync`, and it also notices what was done to the tables without firing their triggers. */
+  syncAndInspect(): Promise<Synced> {
+    this.mustInspect = true;
+    return this.sync();
+  }
+
+  /** Called when some node has given out `seq`. The sync that did may be this node's own. */
+  async catchUpTo(seq: number): Promise<void> {
+    await nextTurn();
+    await this.idle;
+    if (seq > this.progress.seq) await this.sync().catch(ignore);
+  }
+
   async stop(): Promise<void> {
     this.stopped = true;
     this.stopPolling();
     await this.idle;
-    this.trustedUntil = Number.NEGATIVE_INFINITY;
-    await this.log.leave();
+    this.lease.end();
+    await this.log.leave(!this.lease.syncIsFailing);
   }
 
   /**
-   * The row is committed before the log is read, and the lease counts from before both. Otherwise:
+   * The lease counts from before the sync, which registers this node before it numbers. Otherwise:
    *   1. this node reads the log;
    *   2. a writer commits, finds no live row for this node, and answers;
    *   3. this node registers, and trusts floors that lack the write.
    */
   private async syncOnce(): Promise<Synced> {
     if (this.stopped) throw new Error('The cache has been closed');
-    if (performance.now() - this.registeredAt > POLL_MS / 2) await this.register();
-    const leaseStart = this.registeredAt;
-    const { identity, triggers, head, changes, slowestPeer } = await this.readLog();
-
-    const isNew = identity !== this.history?.identity;
-    if (!this.history || isNew) {
-      this.history = {
-        identity,
-        floors: new Floors(),
-        triggers: new Set(triggers),
-        seenAt: performance.now(),
-      };
-      this.hooks.onHistory(this.history);
-    }
-    const history = this.history;
-    for (const change of changes) {
-      this.hooks.onChange(change);
-      history.floors.apply(change);
-    }
-    this.trustedUntil = leaseStart + LEASE_MS;
-
-    // Only other nodes' writers read the report. One that joins later gets it with the next renewal.
-    if (isNew || (changes.length > 0 && slowestPeer !== null)) await this.register();
-    return { history, head, slowestPeer };
-  }
-
-  /** The changes that this node lacks, from the start if the history is not the one it knows. */
-  private async readLog(): Promise<LogView & { identity: string }> {
-    let after = this.history?.floors.applied ?? 0;
-    for (let attempt = 0; attempt < 4; attempt++) {
-      const view = await this.log.read(after);
-      const known = view.identity === this.history?.identity;
-      const expected = known ? (this.history?.floors.applied ?? 0) : 0;
-      if (view.identity === null) await this.log.ensureEpoch();
-      // Someone emptied or rewound the log, so its numbers may be given out again.
-      else if (view.head < expected) await this.log.startNewEpoch();
-      else if (after === expected) return { ...view, identity: view.identity };
-      after = expected;
-    }
-    throw new Error('The identity of the database keeps changing');
-  }
-
-  private async register(): Promise<void> {
     const startedAt = performance.now();
-    await this.log.register(this.history?.identity ?? '', this.history?.floors.applied ?? 0);
-    this.registeredAt = startedAt;
+    const inspects = this.mustInspect || startedAt - this.inspectedAt > POLL_MS / 2;
+    this.mustInspect = false;
+    const view = await this.read(inspects).catch((error: unknown) => {
+      this.mustInspect ||= inspects;
+      throw error;
+    });
+
+    const isNew = view.identity !== this.history.identity;
+    if (isNew) this.enter(view.identity);
+    for (const table of this.tables) this.judge(table, view.inspections.get(table.name));
+    for (const change of view.changes) this.apply(this.history.firstStamp + change.seq, change);
+    if (inspects) {
+      this.inspectedAt = startedAt;
+      this.lease.renew(startedAt);
+    }
+
+    // Other nodes' writers wait for the report, which the next sync carries.
+    if (isNew || (view.changes.length > 0 && view.slowestPeer !== null)) this.sync().catch(ignore);
+    return { history: this.history, head: view.head, slowestPeer: view.slowestPeer };
   }
 
-  /** This node's own write starts a sync in the same turn, and then no other is needed. */
-  private async catchUpTo(seq: number): Promise<void> {
-    await nextTurn();
-    await this.idle;
-    if (seq > (this.history?.floors.applied ?? 0)) await this.sync().catch(ignore);
+  /** Reads the log until it holds a change for every table that is found to have been altered. */
+  private async read(inspects: boolean): Promise<LogView> {
+    const inspections = new Map<string, Inspection>();
+    for (let round = 0; round < MAX_READS_PER_SYNC; round++) {
+      const known = this.tables.map(({ name, tracked, signature }) => ({
+        name,
+        relation: tracked.relation,
+        signature: inspections.get(name)?.signature ?? signature,
+      }));
+      // A table that changed as a whole may have lost its triggers, so that calls for an inspection too.
+      const view = await this.log.sync(this.progress, inspects || round > 0 ? known : undefined);
+      if (!inspects && round === 0 && view.changes.some(({ keys }) => keys.some(isWholeTable))) continue;
+
+      const altered = known.filter(({ name, signature }) => signature && view.inspections.has(name));
+      for (const [name, inspection] of view.inspections) inspections.set(name, inspection);
+      if (altered.length === 0) return { ...view, inspections };
+      await this.log.invalidate(altered.map(({ name }) => name));
+    }
+    throw new Error('A cached table keeps being altered');
+  }
+
+  private enter(identity: string): void {
+    if (this.history.identity) {
+      this.logger.warn({ identity }, 'the database has a new identity; starting with a cold cache');
+      this.hooks.onNewHistory();
+    }
+    this.history = { identity, firstStamp: this.floors.applied + 1, seenAt: performance.now() };
+    this.apply(this.history.firstStamp, { keys: [EVERYTHING], deletedKeys: [] });
+  }
+
+  private judge(table: WatchedTable, inspection: Inspection | undefined): void {
+    if (!inspection) return;
+    table.accept(inspection);
+    if (table.problem)
+      this.logger.error({ table: table.name, problem: table.problem }, 'a table cannot be cached');
+  }
+
+  private apply(stamp: number, change: Omit<Change, 'seq'>): void {
+    this.hooks.onChange(stamp, change);
+    this.floors.apply(stamp, change.keys);
+    this.floors.apply(stamp, change.deletedKeys);
   }
 
   private async record(failure: unknown): Promise<void> {
     if (this.stopped) return;
-    if (this.history && failure && !this.failure) {
+    if (this.history.identity && failure && !this.lease.syncIsFailing) {
       this.logger.error({ error: describeError(failure) }, 'cannot follow the change log');
     }
-    if (this.failure && !failure) this.logger.info({}, 'following the change log again');
-    this.failure = failure;
+    if (this.lease.syncIsFailing && !failure) this.logger.info({}, 'following the change log again');
+    this.lease.syncIsFailing = failure !== undefined;
     // Every waiting read asks for a sync, and a server that is down should not be hammered.
     if (failure) await sleep(RETRY_MS);
   }

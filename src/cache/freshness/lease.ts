@@ -1,44 +1,61 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unavailable } from '../../base/errors.js';
-import { within } from '../../base/time.js';
 import { LEASE_MS } from '../options.js';
-import type { Follower, Synced } from './follower.js';
 
-/**
- * The reader's side. Resolves to true once the floors may be trusted, or to false if they
- * may not and `staleIfError` allows serving all the same.
- */
-export async function awaitLease(follower: Follower, staleIfError: number): Promise<boolean> {
-  const mayDegrade = (): boolean => follower.lease > -staleIfError;
-  if (follower.lease > 0) return true;
-  if (follower.failure && mayDegrade()) return false;
-  try {
-    // A sync that starts now has seen every write that answered before this read.
-    await follower.sync();
-    return true;
-  } catch (error) {
-    if (mayDegrade()) return false;
-    throw unavailable('The database is unreachable, so cached data cannot be verified.', error);
+const MAX_UNSYNCED_ROWS = 10_000;
+
+/** Knows for how long this node's floors may be trusted, and what may be served once they may not. */
+export class Lease {
+  /** Set while the latest sync has failed. */
+  syncIsFailing = false;
+  private endsAt = Number.NEGATIVE_INFINITY;
+  /** This node's own writes that answered without a sync, and so are missing from its floors. */
+  private unsynced: { lastAt: number; rows: Set<string> | 'any' } | undefined;
+
+  /** With `isOnlyWriter`, as on the embedded database, nothing changes behind this node's back. */
+  constructor(
+    private isOnlyWriter: boolean,
+    private readonly staleIfError: number,
+  ) {}
+
+  /** Milliseconds left. Below zero it has lapsed. */
+  left(now: number = performance.now()): number {
+    const left = this.endsAt - now;
+    return left <= 0 && this.isOnlyWriter && !this.unsynced && !this.syncIsFailing ? LEASE_MS : left;
   }
-}
 
-/**
- * The writer's side, called after the commit. Resolves when every node that holds a lease has
- * applied the write. At worst that is one lease: any lease held by then began after the commit.
- */
-export async function awaitNodes(follower: Follower, alone: boolean): Promise<void> {
-  const end = performance.now() + LEASE_MS;
-  const left = (): number => end - performance.now();
-  let target: Synced | undefined;
+  get isHeld(): boolean {
+    return this.left() > 0;
+  }
 
-  for (let pause = 0; left() > 0; pause = Math.min(pause * 1.5 + 0.5, 50)) {
-    if (pause > 1) await sleep(Math.min(pause, left()));
-    const now = await within(left(), follower.sync(), () => new Error('lease over')).catch(() => undefined);
-    if (!now) continue;
-    if (now.history !== target?.history) target = now;
-    // A new history starts with an empty registry, while leases from the old one may still run.
-    const registryIsComplete = alone || performance.now() - now.history.seenAt > LEASE_MS;
-    if (registryIsComplete && (now.slowestPeer ?? target.head) >= target.head) return;
+  /** Whether reads can be answered, verified or not. */
+  get allowsReads(): boolean {
+    return this.left() > -this.staleIfError;
+  }
+
+  /** Called after a sync that began at `startedAt`. */
+  renew(startedAt: number): void {
+    this.endsAt = startedAt + LEASE_MS;
+    if (this.unsynced && this.unsynced.lastAt < startedAt) this.unsynced = undefined;
+  }
+
+  end(): void {
+    this.endsAt = Number.NEGATIVE_INFINITY;
+    this.isOnlyWriter = false;
+  }
+
+  /** Takes the keys of the rows that the write changed, if they are known. */
+  noteUnsyncedWrite(keys: readonly string[] | 'any'): void {
+    const rows = this.unsynced?.rows ?? new Set<string>();
+    const isKnown = rows !== 'any' && keys !== 'any' && rows.size + keys.length <= MAX_UNSYNCED_ROWS;
+    if (isKnown) for (const key of keys) rows.add(key);
+    this.unsynced = { lastAt: performance.now(), rows: isKnown ? rows : 'any' };
+  }
+
+  /** Whether one of those writes may have changed this row or, without a key, the result of a query. */
+  isOverwritten(rowKey: string | undefined): boolean {
+    const rows = this.unsynced?.rows;
+    if (rows === undefined || rows === 'any') return rows === 'any';
+    return rowKey === undefined ? rows.size > 0 : rows.has(rowKey);
   }
 }
 

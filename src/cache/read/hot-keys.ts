@@ -1,3 +1,5 @@
+import { isRowKey } from '../keys.js';
+
 const COUNTERS = 1024;
 const SAMPLES_PER_SECOND = 5000;
 const MAX_HOT_KEYS = 100;
@@ -42,9 +44,9 @@ export class HotKeys {
   /** Call once a second. Halving the counts settles each at twice the key's rate. */
   tick(): void {
     this.reduce((count) => count / 2);
-    // A collection's key has no colon, and names nothing that could be refreshed.
+    // A collection's key names nothing that could be refreshed.
     this.hot = [...this.counters]
-      .filter(([key, { count }]) => count >= HOT_PER_SECOND && key.includes(':'))
+      .filter(([key, { count }]) => count >= HOT_PER_SECOND && isRowKey(key))
       .map(([key, { count }]) => ({ key, readsPerSecond: Math.round(count * this.weight) }))
       .sort((a, b) => b.readsPerSecond - a.readsPerSecond)
       .slice(0, MAX_HOT_KEYS);

@@ -41,16 +41,16 @@ export class Memory {
   }
 
   /** For an entry that is cheap to get again. When memory is nearly full, a new key must be offered twice. */
-  offer(source: AnySource, id: string, entry: Entry): void {
+  offer(source: AnySource, entry: Entry): void {
     const hasRoom = this.bytes < this.maxBytes * 0.9;
-    if (hasRoom || this.offers.isRepeat(crc32(entry.key)) || this.of(source).has(id))
-      this.add(source, id, entry);
+    if (hasRoom || this.offers.isRepeat(crc32(entry.key)) || this.of(source).has(entry.id))
+      this.add(source, entry);
   }
 
   /** A slow load does not replace what a later one has stored. */
-  add(source: AnySource, id: string, entry: Entry): void {
+  add(source: AnySource, entry: Entry): void {
     const entries = this.of(source);
-    if (entry.stamp >= (entries.peek(id)?.stamp ?? 0)) entries.set(id, entry);
+    if (entry.stamp >= (entries.peek(entry.id)?.stamp ?? 0)) entries.set(entry.id, entry);
     while (this.bytes > this.maxBytes) {
       [...this.sources.values()].reduce((a, b) => (b.calculatedSize > a.calculatedSize ? b : a)).pop();
     }

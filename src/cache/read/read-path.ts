@@ -1,88 +1,144 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BreakwaterError } from '../../base/errors.js';
-import type { MaybePromise } from '../../base/time.js';
+import { BreakwaterError, unavailable } from '../../base/errors.js';
 import type { Filters } from '../bloom/filters.js';
-import type { Entry } from './entry.js';
+import type { Lease } from '../freshness/lease.js';
+import { type Entry, entryOf } from './entry.js';
 import { type Flight, Flights } from './flights.js';
 import type { Refresher } from './refresher.js';
-import { type AnySource, cacheKey } from './source.js';
-import type { Services, Tiers, Wanted } from './tiers.js';
+import { type Address, type AnySource, addressOf } from './source.js';
+import type { Found, Services, Tiers } from './tiers.js';
 
 /** How long to wait for another node's load. A dead one would otherwise cost the lock's whole TTL. */
 const LOCK_PATIENCE_MS = 1000;
 
-/** Every read takes this path. Its caller holds the lease. */
+export interface Asker {
+  /** Postgres is shared between clients by the work that each causes. */
+  readonly client: string | undefined;
+  /** Refuses with RATE_LIMITED whatever would need Postgres. */
+  readonly cachedOnly: boolean;
+}
+
+export interface ReadResult {
+  /** One for each id. An error affects only the ids it concerns. */
+  outcomes: (Entry | Error)[];
+  /** False if they were served without a lease, under `staleIfError`. */
+  verified: boolean;
+}
+
+/** Every read takes this path. */
 export class ReadPath {
   private readonly flights: Flights;
 
   constructor(
-    readonly tiers: Tiers,
-    readonly filters: Filters,
-    readonly refresher: Refresher,
+    private readonly lease: Lease,
+    private readonly tiers: Tiers,
+    private readonly filters: Filters,
+    private readonly refresher: Refresher,
     private readonly services: Services,
   ) {
     this.flights = new Flights(tiers, services.stats, (source, flights) => this.load(source, flights));
   }
 
-  /** Memory, then the Bloom filter: the answers that need no I/O. */
+  /** A whole read: the lease, memory, the Bloom filter, and then a load that other reads may share. */
+  async read(source: AnySource, ids: readonly string[], { client, cachedOnly }: Asker): Promise<ReadResult> {
+    const isReady = this.lease.isHeld && source.table.signature !== undefined;
+    const verified = isReady || (await this.syncOrDegrade());
+    const now = Date.now();
+    const known = ids.map((id) => this.peek(source, id, now));
+    const missing = ids.filter((_, index) => !known[index]).map((id) => addressOf(source, id));
+    const loaded = await (cachedOnly
+      ? this.loadFromRedisOnly(source, missing)
+      : Promise.all(missing.map((address) => this.flights.joinOrStart(source, address, client))));
+
+    let next = 0;
+    const outcomes = known.map((entry) => entry ?? (loaded[next++] as Entry | Error));
+    return { outcomes: verified ? outcomes : outcomes.map((each) => this.unlessOverwritten(each)), verified };
+  }
+
+  /** The answers that need no I/O, for a caller that holds the lease. */
   peek(source: AnySource, id: string, now: number): Entry | undefined {
+    const { stats, follower, tuning } = this.services;
     const entry = this.tiers.fromMemory(source, id, now);
     if (entry) {
-      this.services.stats.reads.memory++;
-      this.refresher.ifDue(source, id, entry, now);
+      stats.reads.memory++;
+      this.refresher.ifDue(source, entry, now);
       return entry;
     }
-    const key = cacheKey(source, id);
-    if (!this.filters.excludes(source.name, key)) return undefined;
-    this.services.stats.reads.bloom++;
-    const [stamp, expiresAt] = [this.tiers.history.floors.applied, now + this.services.tuning.nullTtl];
-    return { key, value: null, stamp, refreshAt: expiresAt, expiresAt, size: 0 };
-  }
-
-  /** One outcome for each id. An error affects only the ids it concerns. */
-  read(source: AnySource, ids: readonly string[]): MaybePromise<Entry | Error>[] {
-    return ids.map((id) => this.peek(source, id, Date.now()) ?? this.flights.joinOrStart(source, id));
-  }
-
-  /** For a client over its limits: as `read`, but it stops short of Postgres. */
-  async readCached(source: AnySource, ids: readonly string[]): Promise<(Entry | Error)[]> {
-    const wanted = ids.map((id): Wanted => {
-      const key = cacheKey(source, id);
-      return { id, key, floor: this.tiers.floorOf(source, key), entry: this.peek(source, id, Date.now()) };
+    if (!this.filters.excludes(source.name, id)) return undefined;
+    stats.reads.bloom++;
+    const end = now + tuning.nullTtl;
+    return entryOf(source, addressOf(source, id), 'null', follower.floors.applied, {
+      refreshAt: end,
+      expiresAt: end,
     });
-    await this.tiers.fromRedis(
-      source,
-      wanted.filter(({ entry }) => !entry),
-    );
-    const message = 'This client is over its limits, and is served cached data only.';
-    return wanted.map(
-      ({ entry }) => entry ?? new BreakwaterError('RATE_LIMITED', message, { retryAfter: 1 }),
-    );
   }
 
   /** Redis, then Postgres under a lock. While another node holds the lock, Redis again. */
   private async load(source: AnySource, batch: Flight[]): Promise<void> {
-    const { tiers, flights } = this;
+    const { tiers } = this;
     const { stats } = this.services;
     const patienceEnds = performance.now() + LOCK_PATIENCE_MS;
 
-    let open = batch;
-    for (let pause = 5; ; pause = Math.min(pause * 2, 50)) {
-      await tiers.fromRedis(source, open);
-      for (const { id, entry } of open) if (entry) this.refresher.ifDue(source, id, entry, Date.now());
-      open = flights.land(open);
-      if (open.length === 0) return;
+    for (let open = batch, pause = 5; ; pause = Math.min(pause * 2, 50)) {
+      const { hits, ...rest } = await tiers.fromRedis(source, open);
+      this.answer(source, hits, 'redis');
+      if (hits.length === open.length) return;
 
-      if (performance.now() < patienceEnds) await tiers.fromPostgresUnderLock(source, open);
-      else {
-        stats.lockTimeouts += open.length;
-        await tiers.fromPostgres(source, open);
-      }
-      open = flights.land(open);
+      const isPatient = performance.now() < patienceEnds;
+      if (!isPatient) stats.lockTimeouts += open.length - hits.length;
+      const result = await (isPatient
+        ? tiers.fromPostgresUnderLock(source, rest)
+        : tiers.fromPostgres(source, rest));
+      this.answer(source, result.hits, 'redis');
+      this.answer(source, result.loaded, 'postgres');
+      open = result.lockedElsewhere;
       if (open.length === 0) return;
 
       if (pause === 5) stats.lockWaits += open.length;
       await sleep(pause);
     }
+  }
+
+  private answer(source: AnySource, found: Found<Flight>, tier: 'redis' | 'postgres'): void {
+    this.services.stats.reads[tier] += found.length;
+    const now = Date.now();
+    for (const [flight, entry] of found) {
+      this.refresher.ifDue(source, entry, now);
+      this.flights.finish(flight, entry);
+    }
+  }
+
+  private async loadFromRedisOnly(source: AnySource, addresses: Address[]): Promise<(Entry | Error)[]> {
+    const wanted = addresses.map((each) => ({
+      ...each,
+      floor: this.tiers.floorOf(source, each),
+      client: undefined,
+    }));
+    const hits = new Map((await this.tiers.fromRedis(source, wanted)).hits);
+    this.services.stats.reads.redis += hits.size;
+    const message = 'This client is over its limits, and is served cached data only.';
+    const refusal = new BreakwaterError('RATE_LIMITED', message, { retryAfter: 1 });
+    return wanted.map((each) => hits.get(each) ?? refusal);
+  }
+
+  /** True once the floors may be trusted, or false if they may not and `staleIfError` allows serving all the same. */
+  private async syncOrDegrade(): Promise<boolean> {
+    const { lease } = this;
+    if (lease.syncIsFailing && !lease.isHeld && lease.allowsReads) return false;
+    try {
+      // A sync that starts now has seen every write that answered before this read.
+      await this.services.follower.sync();
+      return true;
+    } catch (error) {
+      if (lease.allowsReads) return lease.isHeld;
+      throw unavailable('The database is unreachable, so cached data cannot be verified.', error);
+    }
+  }
+
+  /** Even a degraded answer does not go back behind this node's own writes. */
+  private unlessOverwritten(outcome: Entry | Error): Entry | Error {
+    if (outcome instanceof Error || !this.lease.isOverwritten(outcome.dependsOn ? undefined : outcome.key))
+      return outcome;
+    return unavailable('The database is unreachable, and what is cached is older than a write.');
   }
 }

@@ -2,8 +2,14 @@ import DataLoader from 'dataloader';
 import { unavailable } from '../../base/errors.js';
 import { type MaybePromise, within } from '../../base/time.js';
 import { traced } from '../../base/tracing.js';
-import type { Node } from '../node.js';
+import type { Floors } from '../freshness/floors.js';
+import type { Lease } from '../freshness/lease.js';
+import type { Tuning } from '../options.js';
+import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
+import type { HotKeys } from './hot-keys.js';
+import { LoaderCache } from './loader-cache.js';
+import type { Asker, ReadPath } from './read-path.js';
 import { Receipt } from './receipt.js';
 import type { AnySource, Source } from './source.js';
 
@@ -16,37 +22,49 @@ export interface ReadOptions {
   client?: string | undefined;
 }
 
+/** What all the reads of one cache share. */
+export interface ReadServices {
+  readonly path: ReadPath;
+  readonly floors: Floors;
+  readonly lease: Lease;
+  readonly hotKeys: HotKeys;
+  readonly stats: Stats;
+  readonly tuning: Tuning;
+}
+
 /** What a request shares with its forks. */
-interface Request {
+interface Request extends Asker {
   readonly deadline: number;
-  readonly cachedOnly: boolean;
-  /** The wall clock when the lease was found good, which holds for every read that began before then. */
-  trustedAt: number | undefined;
+  /** The wall clock minus the monotonic one, which spares each read a second look at the time. */
+  readonly wallClockOffset: number;
   loaders: Map<AnySource, DataLoader<string, Entry>> | undefined;
   degraded: boolean;
 }
 
-/** The reads of one request: its DataLoaders, and a receipt of everything it asked for. */
+/**
+ * The reads of one request: its DataLoaders, and a receipt of everything it asked for. One that is
+ * kept for longer stays fresh, but its receipt grows, and past its deadline it loads nothing more.
+ */
 export class Reads {
-  private readonly tab: Receipt;
-
   private constructor(
-    private readonly node: Node,
+    private readonly services: ReadServices,
     private readonly request: Request,
+    private readonly ownReceipt: Receipt,
     private readonly parent?: Reads,
-  ) {
-    this.tab = parent ? parent.tab.blank() : Receipt.open(node);
-  }
+  ) {}
 
-  static begin(node: Node, { deadline, cachedOnly = false }: ReadOptions): Reads {
-    const end = deadline ?? performance.now() + node.tuning.deadline;
-    return new Reads(node, {
-      deadline: end,
+  /** @internal */
+  static begin(services: ReadServices, { deadline, cachedOnly = false, client }: ReadOptions): Reads {
+    const now = performance.now();
+    const request = {
+      deadline: deadline ?? now + services.tuning.deadline,
       cachedOnly,
-      trustedAt: trustedNow(node),
+      client,
+      wallClockOffset: Date.now() - now,
       loaders: undefined,
       degraded: false,
-    });
+    };
+    return new Reads(services, request, new Receipt(services.floors.applied));
   }
 
   /** True if something was served unverified, under `staleIfError`. */
@@ -56,14 +74,16 @@ export class Reads {
 
   /** What a result built from these reads depends on. Undefined if it must not be kept. */
   get receipt(): Receipt | undefined {
-    return this.request.degraded ? undefined : this.tab;
+    return this.request.degraded ? undefined : this.ownReceipt;
   }
 
-  /** A memory hit is returned at once. Anything else joins this request's next batch. */
+  /** @internal A memory hit is returned at once. Anything else joins this request's next batch. */
   get<V>(source: Source<V>, id: string): MaybePromise<V | null> {
-    const { trustedAt } = this.request;
-    const known = trustedAt === undefined ? undefined : this.node.path.peek(source, id, trustedAt);
+    const now = this.nowUnderLease();
+    const known = now === undefined ? undefined : this.services.path.peek(source, id, now);
     if (known) return this.use(source, known as Entry<V>);
+    // An id whose dependencies cannot be named throws here, where it fails no other id of its batch.
+    source.dependenciesOf?.(id);
     return this.loader(source)
       .load(id)
       .then((entry) => this.use(source, entry as Entry<V>));
@@ -71,27 +91,30 @@ export class Reads {
 
   /** Reads that share these loaders and also get a receipt of their own, for a part of the result. */
   fork(): Reads {
-    return new Reads(this.node, this.request, this);
+    return new Reads(this.services, this.request, this.ownReceipt.blank(), this);
   }
 
   /** Whether a result made under `receipt` is still current. If so, this request now depends on it too. */
   reuse(receipt: Receipt): boolean {
-    const { trustedAt } = this.request;
-    if (trustedAt === undefined || !receipt.redeem(this.node, trustedAt)) return false;
-    for (let reads: Reads | undefined = this; reads; reads = reads.parent) reads.tab.include(receipt);
+    const now = this.nowUnderLease();
+    if (now === undefined || !useIfCurrent(this.services, receipt, now)) return false;
+    for (let reads: Reads | undefined = this; reads; reads = reads.parent) reads.ownReceipt.include(receipt);
     return true;
   }
 
-  /** Forgets what the loaders hold. Call it after a write. */
-  clear(): void {
-    this.request.loaders = undefined;
-    this.request.trustedAt = trustedNow(this.node);
+  clear(): void {}
+
+  /** The wall clock, or undefined if the floors cannot be trusted at this moment. */
+  private nowUnderLease(): number | undefined {
+    const now = performance.now();
+    return this.services.lease.left(now) > 0 ? now + this.request.wallClockOffset : undefined;
   }
 
   private use<V>(source: Source<V>, entry: Entry<V>): V | null {
-    const dependency = source.collection ?? entry.key;
-    this.node.hotKeys.record(dependency);
-    for (let reads: Reads | undefined = this; reads; reads = reads.parent) reads.tab.add(dependency, entry);
+    if (!entry.dependsOn) this.services.hotKeys.record(entry.key);
+    for (let reads: Reads | undefined = this; reads; reads = reads.parent) {
+      reads.ownReceipt.add(source.table.name, entry);
+    }
     return entry.value;
   }
 
@@ -99,29 +122,41 @@ export class Reads {
     this.request.loaders ??= new Map();
     let loader = this.request.loaders.get(source);
     if (!loader) {
-      loader = new DataLoader((ids) => this.readBatch(source, ids));
+      const cacheMap = new LoaderCache<Promise<Entry>>(this.services.floors, this.services.lease);
+      loader = new DataLoader((ids) => this.readBatch(source, ids), { cacheMap });
       this.request.loaders.set(source, loader);
     }
     return loader;
   }
 
   private readBatch(source: AnySource, ids: readonly string[]): Promise<(Entry | Error)[]> {
-    const { node, request } = this;
+    const { request } = this;
     const attributes = { 'breakwater.source': source.name, 'breakwater.keys': ids.length };
     const batch = traced('breakwater.read', attributes, async () => {
-      if (!(await node.awaitLease())) request.degraded = true;
-      return request.cachedOnly
-        ? node.path.readCached(source, ids)
-        : Promise.all(node.path.read(source, ids));
+      const { outcomes, verified } = await this.services.path.read(source, ids, request);
+      if (!verified) request.degraded = true;
+      return outcomes;
     });
-    const late = (): Error => unavailable('The read passed its deadline.');
+    const left = request.deadline - performance.now();
+    const late = (): Error =>
+      unavailable(
+        left > 0
+          ? 'The read passed its deadline.'
+          : 'These reads are past their deadline. Begin new ones for each request.',
+      );
     // DataLoader would forget a batch that rejects, and this request must not wait for it twice.
-    return within(request.deadline - performance.now(), batch, late).catch((error: Error) =>
-      ids.map(() => error),
-    );
+    return within(left, batch, late).catch((error: Error) => ids.map(() => error));
   }
 }
 
-function trustedNow(node: Node): number | undefined {
-  return node.follower.lease > 0 ? Date.now() : undefined;
+/** For a caller that holds the lease. The keys of a current receipt count as read. */
+export function useIfCurrent(
+  { floors, hotKeys, stats }: ReadServices,
+  receipt: Receipt,
+  now: number,
+): boolean {
+  if (!receipt.isCurrent(floors, now)) return false;
+  if (!hotKeys.skip(receipt.keyCount)) for (const key of receipt.keys()) hotKeys.record(key);
+  stats.reads.memory += receipt.keyCount;
+  return true;
 }

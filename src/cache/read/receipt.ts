@@ -1,43 +1,39 @@
 import type { Floors } from '../freshness/floors.js';
-import type { Node } from '../node.js';
 import type { Entry } from './entry.js';
 
 /**
  * Lets a caller keep something it derived from cached reads, such as a whole response, under
- * the rule that entries obey: its stamp must reach the floor of every key that it asked for.
+ * the rule that entries obey: its stamp must reach the floor of every key that it depends on.
  */
 export class Receipt {
+  /** @internal */
+  keyCount = 0;
   /** The keys it read itself, and the receipts of the parts that it reused. */
   private readonly items: (string | Receipt)[] = [];
-  private keyCount = 0;
+  private readonly tables: string[] = [];
   /** The first soft expiry among its entries. From then on reads must reach them, to refresh them. */
   private goodUntil = Number.POSITIVE_INFINITY;
 
-  private constructor(
-    private readonly generation: number,
-    private stamp: number,
-  ) {}
-
   /** @internal Stamped before the first read, so that a change during the request invalidates it. */
-  static open(node: Node): Receipt {
-    return new Receipt(node.generation, node.floors.applied);
-  }
+  constructor(private stamp: number) {}
 
   /** Roughly the memory that keeping it takes. */
   get bytes(): number {
-    return 250 + this.keyCount * 100;
+    return 300 + this.keyCount * 100;
   }
 
   /** @internal */
   blank(): Receipt {
-    return new Receipt(this.generation, this.stamp);
+    return new Receipt(this.stamp);
   }
 
   /** @internal */
-  add(key: string, entry: Entry): void {
-    this.items.push(key);
-    this.keyCount++;
-    if (entry.refreshAt < this.goodUntil) this.goodUntil = entry.refreshAt;
+  add(table: string, { key, dependsOn, refreshAt }: Entry): void {
+    if (dependsOn) this.items.push(...dependsOn);
+    else this.items.push(key);
+    this.keyCount += dependsOn?.length || 1;
+    if (!this.tables.includes(table)) this.tables.push(table);
+    if (refreshAt < this.goodUntil) this.goodUntil = refreshAt;
   }
 
   /** @internal */
@@ -47,31 +43,31 @@ export class Receipt {
     if (part.goodUntil < this.goodUntil) this.goodUntil = part.goodUntil;
   }
 
-  /** @internal Whether it is current at `now`, for a caller that holds the lease. If so, its keys count as read. */
-  redeem(node: Node, now: number): boolean {
-    if (this.generation !== node.generation || this.goodUntil <= now) return false;
-    const { floors, hotKeys } = node;
-    if (this.stamp < floors.applied) {
-      if (this.changedAfter(this.stamp, floors)) return false;
-      // Nothing it depends on has changed, so it is as good as one made now.
-      this.stamp = floors.applied;
-    }
-    if (!hotKeys.skip(this.keyCount)) for (const key of this.keys()) hotKeys.record(key);
-    node.stats.reads.memory += this.keyCount;
+  /** @internal For a caller that holds the lease. */
+  isCurrent(floors: Floors, now: number): boolean {
+    if (this.goodUntil <= now) return false;
+    if (this.stamp === floors.applied) return true;
+    if (this.changedAfter(this.stamp, floors)) return false;
+    // Nothing it depends on has changed, so it is as good as one made now.
+    this.stamp = floors.applied;
     return true;
   }
 
-  private changedAfter(stamp: number, floors: Floors): boolean {
-    return this.items.some((item) =>
-      typeof item === 'string' ? floors.of(item) > stamp : item.changedAfter(stamp, floors),
-    );
-  }
-
-  private keys(into: string[] = []): string[] {
+  /** @internal */
+  keys(into: string[] = []): string[] {
     for (const item of this.items) {
       if (typeof item === 'string') into.push(item);
       else item.keys(into);
     }
     return into;
+  }
+
+  private changedAfter(stamp: number, floors: Floors): boolean {
+    return (
+      this.tables.some((table) => floors.ofTable(table) > stamp) ||
+      this.items.some((item) =>
+        typeof item === 'string' ? floors.ofKey(item) > stamp : item.changedAfter(stamp, floors),
+      )
+    );
   }
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../../base/log.js';
 import { describeError } from '../../db/errors.js';
+import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
-import type { AnySource } from './source.js';
-import type { Services, Tiers, Wanted } from './tiers.js';
+import type { Address, AnySource } from './source.js';
+import type { Tiers, Wanted } from './tiers.js';
 
 const MAX_REBUILDS = 10;
 const MAX_PENDING_KEYS = 10_000;
@@ -24,22 +25,30 @@ export class Refresher {
 
   constructor(
     private readonly tiers: Tiers,
-    private readonly services: Services,
+    private readonly stats: Stats,
     private readonly logger: Logger,
   ) {}
 
   /** Starts a refresh if `entry` is past its soft expiry. Its stamp is good, so it is served meanwhile. */
-  ifDue(source: AnySource, id: string, entry: Entry, now: number): void {
-    if (entry.refreshAt <= now) this.request(source, id, entry.key, entry);
+  ifDue(source: AnySource, entry: Entry, now: number): void {
+    if (entry.refreshAt <= now) this.request(source, entry, entry.refreshAt);
   }
 
   /** Beyond the queue's bound a request is dropped: the entry then expires, and is loaded on a miss. */
-  request(source: AnySource, id: string, key: string, current: Entry | undefined): void {
+  request(source: AnySource, address: Address, outlasts: number): void {
+    const { id, key, dependsOn } = address;
     if (this.pending.has(key) || this.pending.size >= MAX_PENDING_KEYS) return;
     if ((this.resting.get(key)?.until ?? 0) > performance.now()) return;
     this.pending.add(key);
     const queue = this.queues.get(source) ?? [];
-    queue.push({ id, key, floor: this.tiers.floorOf(source, key), outlasts: current?.refreshAt ?? 0 });
+    queue.push({
+      id,
+      key,
+      dependsOn,
+      floor: this.tiers.floorOf(source, address),
+      outlasts,
+      client: undefined,
+    });
     if (this.queues.size === 0) setImmediate(() => this.startRebuilds());
     this.queues.set(source, queue);
   }
@@ -54,14 +63,14 @@ export class Refresher {
   }
 
   private async rebuild(source: AnySource, batch: Wanted[]): Promise<void> {
-    const { rebuilds } = this.services.stats;
+    const { rebuilds } = this.stats;
     this.running++;
     try {
       const stillDue = await this.tiers.fromRedis(source, batch);
-      const lost = await this.tiers.fromPostgresUnderLock(source, stillDue);
-      rebuilds.done += stillDue.length - lost.length;
+      const { loaded, lockedElsewhere } = await this.tiers.fromPostgresUnderLock(source, stillDue);
+      rebuilds.done += loaded.length;
       for (const { key } of batch) this.resting.delete(key);
-      for (const { key } of lost)
+      for (const { key } of lockedElsewhere)
         this.resting.set(key, { until: performance.now() + RECHECK_MS, failures: 0 });
     } catch (error) {
       rebuilds.failed += batch.length;

@@ -1,4 +1,5 @@
 import type { Db } from '../../db/database.js';
+import type { WatchedTable } from '../freshness/watched-table.js';
 
 /** Something that can be cached by id: the rows of a table, or the results of a query. */
 export interface Source<V> {
@@ -6,13 +7,13 @@ export interface Source<V> {
   readonly name: string;
   /** Changes with the form of `V`, so that two versions of a program never read each other's entries. */
   readonly shape: string;
-  /** The cache name of the table whose triggers report its changes. */
-  readonly table: string;
-  /** The logged key that all its entries depend on. Without one, each depends on its own key. */
-  readonly collection: string | undefined;
+  /** The table whose triggers report its changes. */
+  readonly table: WatchedTable;
   readonly lane: 'lookup' | 'search';
   /** The most ids that one call of `load` is given. */
   readonly maxBatch: number;
+  /** The logged keys that an entry depends on. Without this each depends on its own key, as a row does. */
+  dependenciesOf?(id: string): readonly string[];
   /** An id that is not in the result is absent. */
   load(db: Db, ids: string[]): Promise<Map<string, V>>;
   toJson(value: V): string;
@@ -21,12 +22,14 @@ export interface Source<V> {
 
 export type AnySource = Source<unknown>;
 
-export function cacheKey(source: { name: string }, id: string): string {
-  return `${source.name}:${id}`;
+/** Names one entry of a source. */
+export interface Address {
+  readonly id: string;
+  readonly key: string;
+  /** Undefined for a row. */
+  readonly dependsOn: readonly string[] | undefined;
 }
 
-/** The name and the id. A collection's key has neither. */
-export function splitKey(key: string): [name: string, id: string] {
-  const colon = key.indexOf(':');
-  return colon < 0 ? ['', ''] : [key.slice(0, colon), key.slice(colon + 1)];
+export function addressOf(source: AnySource, id: string): Address {
+  return { id, key: `${source.name}:${id}`, dependsOn: source.dependenciesOf?.(id) };
 }

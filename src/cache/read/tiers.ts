@@ -1,161 +1,172 @@
-import { unavailable } from '../../base/errors.js';
-import type { History } from '../freshness/follower.js';
+import type { Follower } from '../freshness/follower.js';
 import type { Tuning } from '../options.js';
 import { RedisEntries } from '../redis/entries.js';
-import type { HeldLock, RedisLink } from '../redis/link.js';
-import type { Shield } from '../shield.js';
+import type { RedisLink } from '../redis/link.js';
+import type { Payer } from '../shield/fair-queue.js';
+import type { Shield } from '../shield/shield.js';
 import type { Stats } from '../stats.js';
-import { type Encoded, type Entry, encodeEntry, scopeOf } from './entry.js';
+import { type Entry, entryOf, isUsable, jsonOf, newLifetime } from './entry.js';
 import { Memory } from './memory.js';
 import { Pacer } from './pacer.js';
-import type { AnySource } from './source.js';
+import type { Address, AnySource } from './source.js';
 
-/** One key that is being looked for beyond memory. */
-export interface Wanted {
-  readonly id: string;
-  readonly key: string;
+/** One entry that is being looked for beyond memory. */
+export interface Wanted extends Address, Payer {
   /** The lowest stamp that will do. */
-  floor: number;
-  /** A refresh wants an entry that lasts longer than the one it has. */
-  outlasts?: number;
-  /** Redis failed for this key, so its lock and its fill are skipped. */
-  bypassRedis?: boolean;
-  entry?: Entry;
+  readonly floor: number;
+  /** A refresh wants an entry that falls due later than this. */
+  readonly outlasts?: number;
+}
+
+export type Found<W> = [wanted: W, entry: Entry][];
+
+export interface RedisResult<W> {
+  hits: Found<W>;
+  misses: W[];
+  /** Redis failed for these, so their lock and their fill are skipped. */
+  unreachable: W[];
+}
+
+export interface PostgresResult<W> {
+  /** What the lock's last holder had stored in Redis. */
+  hits: Found<W>;
+  loaded: Found<W>;
+  lockedElsewhere: W[];
 }
 
 export interface Services {
+  readonly follower: Follower;
   readonly shield: Shield;
   readonly redis: RedisLink | undefined;
   readonly tuning: Tuning;
   readonly stats: Stats;
 }
 
-/** Memory, Redis and Postgres within one history: the steps that reads and refreshes are made of. */
+/** Memory, Redis and Postgres: the steps that reads and refreshes are made of. Each keeps what it finds in memory. */
 export class Tiers {
   readonly memory: Memory;
-  readonly redis: RedisEntries | undefined;
   readonly pacer: Pacer;
 
-  constructor(
-    readonly history: History,
-    private readonly services: Services,
-  ) {
+  constructor(private readonly services: Services) {
     this.memory = new Memory(services.tuning.memoryBytes);
-    this.redis = services.redis && new RedisEntries(services.redis, history.identity);
     this.pacer = new Pacer(services.tuning.keyLoadsPerSecond);
   }
 
-  floorOf(source: AnySource, key: string): number {
-    return this.history.floors.of(source.collection ?? key);
+  floorOf({ table }: AnySource, { key, dependsOn }: Address): number {
+    const { floors } = this.services.follower;
+    if (!dependsOn) return floors.of(table.name, key);
+    let floor = floors.ofTable(table.name);
+    for (const dependency of dependsOn) floor = Math.max(floor, floors.ofKey(dependency));
+    return floor;
   }
 
   fromMemory(source: AnySource, id: string, now: number): Entry | undefined {
     const entry = this.memory.of(source).get(id);
-    return entry && isUsable(entry, this.floorOf(source, entry.key), now) ? entry : undefined;
+    return entry && isUsable(entry, this.floorOf(source, entry), now) ? entry : undefined;
   }
 
-  /** One MGET. Returns the keys that it did not answer. */
-  async fromRedis<W extends Wanted>(source: AnySource, wanted: W[]): Promise<W[]> {
-    const keys = wanted.filter((each) => !each.bypassRedis).map((each) => each.key);
-    const found = await this.redis?.get(source, keys);
-    for (const each of wanted) {
-      const lookup = found?.get(each.key) ?? 'failed';
-      if (lookup === 'failed') each.bypassRedis = true;
-      else if (typeof lookup === 'object' && isUsable(lookup, each.floor, Date.now(), each.outlasts))
-        this.keep(source, each, lookup, 'redis');
-    }
-    return wanted.filter((each) => !each.entry);
+  /** Undefined without Redis, and while the source's table cannot be cached. */
+  inRedis(source: AnySource): RedisEntries | undefined {
+    const { redis, follower } = this.services;
+    if (!redis || source.table.problem !== undefined) return undefined;
+    return new RedisEntries(redis, source, follower.checkpoint(source.table));
+  }
+
+  /** One MGET. */
+  async fromRedis<W extends Wanted>(source: AnySource, wanted: W[]): Promise<RedisResult<W>> {
+    const lookups = await this.inRedis(source)?.get(wanted);
+    const result: RedisResult<W> = { hits: [], misses: [], unreachable: [] };
+    const now = Date.now();
+    wanted.forEach((each, index) => {
+      const lookup = lookups?.[index];
+      if (!lookup || lookup.found === 'unreachable') result.unreachable.push(each);
+      else if (lookup.found === 'entry' && suits(lookup.entry, each, now)) {
+        this.memory.offer(source, lookup.entry);
+        result.hits.push([each, lookup.entry]);
+      } else result.misses.push(each);
+    });
+    return result;
   }
 
   /**
-   * Loads the keys whose lock it wins, and returns those that another node is loading. Its
-   * locks are free again by then, or two nodes could each wait for the other.
+   * One query for the misses whose lock it wins, and for all that Redis failed. Its locks are
+   * free again when it returns, or two nodes could each wait for the other.
    */
-  async fromPostgresUnderLock<W extends Wanted>(source: AnySource, wanted: W[]): Promise<W[]> {
-    const lockable = wanted.filter((each) => !each.bypassRedis);
-    const keys = lockable.map((each) => each.key);
-    const attempts = (await this.redis?.lock(source, keys, this.services.tuning.lockTtl)) ?? [];
-    const held: HeldLock[] = [];
-    const lost = new Set<W>();
-    lockable.forEach((each, index) => {
-      const attempt = attempts[index];
-      if (attempt === 'taken') lost.add(each);
-      else if (attempt) held.push(attempt);
-      else each.bypassRedis = true;
-    });
+  async fromPostgresUnderLock<W extends Wanted>(
+    source: AnySource,
+    { misses, unreachable }: Omit<RedisResult<W>, 'hits'>,
+  ): Promise<PostgresResult<W>> {
+    const attempts = (await this.inRedis(source)?.lock(misses, this.services.tuning.lockTtl)) ?? [];
+    const locks = attempts.filter((attempt) => typeof attempt === 'object');
+    const won = misses.filter((_, index) => typeof attempts[index] === 'object');
+    const lockedElsewhere = misses.filter((_, index) => attempts[index] === 'taken');
+    const lockFailed = misses.filter((_, index) => attempts[index] === undefined);
 
-    let filled: Promise<unknown> | undefined;
+    let filled: Promise<void> | undefined;
     try {
-      // The lock's last holder may have filled the key since the first look.
-      const won = wanted.filter((each) => !lost.has(each));
-      const loaded = await this.query(source, await this.fromRedis(source, won));
-      filled = this.redis?.set(source, loaded);
+      const again = await this.fromRedis(source, won);
+      const query = await this.query(source, again.misses, [
+        ...unreachable,
+        ...lockFailed,
+        ...again.unreachable,
+      ]);
+      filled = query.filled;
+      return { hits: again.hits, loaded: query.loaded, lockedElsewhere };
     } finally {
       // The fill is ahead of the release on the same connection, so they can share a round trip.
-      await Promise.all([filled, ...held.map((lock) => lock.release())]);
+      await Promise.all([filled, ...locks.map((lock) => lock.release())]);
     }
-    return [...lost];
   }
 
-  async fromPostgres(source: AnySource, wanted: Wanted[]): Promise<void> {
-    const loaded = await this.query(source, wanted);
-    await this.redis?.set(source, loaded);
+  async fromPostgres<W extends Wanted>(
+    source: AnySource,
+    { misses, unreachable }: Omit<RedisResult<W>, 'hits'>,
+  ): Promise<PostgresResult<W>> {
+    const { loaded, filled } = await this.query(source, misses, unreachable);
+    await filled;
+    return { hits: [], loaded, lockedElsewhere: [] };
   }
 
-  /** Whether every change to `table` reaches the log. */
-  isTracked(table: string): boolean {
-    const events = ['insert', 'update', 'delete', 'truncate'];
-    const triggers = ['number', ...events.map((event) => `${table}_${event}`)];
-    return triggers.every((trigger) => this.history.triggers.has(`breakwater_${trigger}`));
-  }
+  /** Loads both lists, and starts to store the first in Redis. */
+  private async query<W extends Wanted>(
+    source: AnySource,
+    toFill: W[],
+    others: W[],
+  ): Promise<{ loaded: Found<W>; filled?: Promise<void> | undefined }> {
+    const { follower, shield, redis, tuning, stats } = this.services;
+    const wanted = [...toFill, ...others];
+    if (wanted.length === 0) return { loaded: [] };
+    for (const { key } of wanted) this.pacer.count(key);
 
-  /** One query. Returns the entries that belong in Redis. */
-  private async query(source: AnySource, wanted: Wanted[]): Promise<Map<string, Encoded>> {
-    const { shield, tuning, stats } = this.services;
-    const forRedis = new Map<string, Encoded>();
-    if (wanted.length === 0) return forRedis;
-    if (!this.isTracked(source.table)) {
-      throw unavailable(
-        `The change triggers of "${source.table}" are missing or disabled, so it cannot be cached.`,
-      );
-    }
-    for (const each of wanted) this.pacer.count(each.key);
-
-    const ids = wanted.map((each) => each.id);
-    const { stamp, values } = await shield.run(source.lane, async (db) => {
+    const ids = wanted.map(({ id }) => id);
+    const { checkpoint, values } = await shield.run(source.lane, payerOf(wanted), async (db) => {
       // Taken before the query is sent. Taken after, it could cover a change that the query missed:
       //   1. the query reads the old row;  2. a write commits and is applied;  3. the reply arrives.
-      const stamp = this.history.floors.applied;
+      const checkpoint = follower.checkpoint(source.table);
       stats.queries++;
-      return { stamp, values: await source.load(db, ids) };
+      return { checkpoint, values: await source.load(db, ids) };
     });
 
-    for (const each of wanted) {
+    const fills = wanted.map((each) => {
       const value = values.get(each.id) ?? null;
-      const encoded = encodeEntry(
-        source,
-        scopeOf(this.history.identity, source),
-        each.key,
-        value,
-        stamp,
-        tuning,
-      );
+      const json = jsonOf(source, value);
+      const entry = entryOf(source, each, json, checkpoint.stamp, newLifetime(value, tuning));
       if (value === null) stats.sentinelsStored++;
-      if (!each.bypassRedis) forRedis.set(each.key, encoded);
-      this.keep(source, each, encoded.entry, 'postgres');
-    }
-    return forRedis;
-  }
-
-  private keep(source: AnySource, wanted: Wanted, entry: Entry, tier: 'redis' | 'postgres'): void {
-    wanted.entry = entry;
-    if (wanted.outlasts === undefined) this.services.stats.reads[tier]++;
-    if (tier === 'redis') this.memory.offer(source, wanted.id, entry);
-    else this.memory.add(source, wanted.id, entry);
+      this.memory.add(source, entry);
+      return { key: each.key, each, entry, json };
+    });
+    return {
+      loaded: fills.map(({ each, entry }) => [each, entry]),
+      filled: redis && new RedisEntries(redis, source, checkpoint).set(fills.slice(0, toFill.length)),
+    };
   }
 }
 
-/** The one rule of freshness, the same for memory and Redis, for rows and for sentinels. */
-function isUsable(entry: Entry, floor: number, now: number, outlasts: number = 0): boolean {
-  return entry.stamp >= floor && entry.expiresAt > now && entry.refreshAt > outlasts;
+function suits(entry: Entry, { floor, outlasts = 0 }: Wanted, now: number): boolean {
+  return isUsable(entry, floor, now) && entry.refreshAt > outlasts;
+}
+
+/** A query that serves several clients is charged to none. */
+function payerOf([first, ...rest]: Wanted[]): Payer {
+  return first && rest.every(({ client }) => client === first.client) ? first : { client: undefined };
 }

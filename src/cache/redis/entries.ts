@@ -1,82 +1,127 @@
+import { crc32 } from 'node:zlib';
 import { traced } from '../../base/tracing.js';
-import { decodeEntry, type Encoded, type Entry, scopeOf } from '../read/entry.js';
-import type { AnySource } from '../read/source.js';
+import type { Checkpoint } from '../freshness/history.js';
+import { type Entry, entryOf } from '../read/entry.js';
+import type { Address, AnySource } from '../read/source.js';
 import type { HeldLock, RedisLink, SlotGroup } from './link.js';
 
-export type Lookup = Entry | 'miss' | 'garbage' | 'failed';
+/** `garbage` is anything that was not written for this key. */
+export type Lookup = { found: 'entry'; entry: Entry } | { found: 'nothing' | 'garbage' | 'unreachable' };
 
-/** The entries and locks of one history in Redis. Each method is one round trip, whatever the batch. */
+export type LockAttempt = HeldLock | 'taken' | undefined;
+
+const HEADER = /^(\d+) (\d+) (\d+) (\d+) /;
+
+/**
+ * The entries and locks of one source in Redis, as of a checkpoint. Each method is one round trip,
+ * whatever the batch. An entry's text is `checksum seq refreshAt expiresAt json`.
+ */
 export class RedisEntries {
+  /** The history, the table and the shape that entries belong to. In any other they mean nothing. */
+  private readonly scope: string;
+
   constructor(
     private readonly link: RedisLink,
-    private readonly identity: string,
-  ) {}
-
-  async get(source: AnySource, keys: string[]): Promise<Map<string, Lookup>> {
-    const found = new Map<string, Lookup>();
-    await this.perGroup('get', keys, async (group, members) => {
-      const names = members.map((key) => group.prefix + this.nameOf(source, key));
-      const texts = await this.link.call(group, (redis) => redis.mget(names));
-      members.forEach((key, index) => {
-        const text = texts?.[index];
-        if (typeof text === 'string')
-          found.set(key, decodeEntry(source, scopeOf(this.identity, source), key, text) ?? 'garbage');
-        else found.set(key, texts ? 'miss' : 'failed');
-      });
-    });
-    return found;
+    private readonly source: AnySource,
+    private readonly checkpoint: Checkpoint,
+  ) {
+    this.scope = `${checkpoint.identity}:${checkpoint.signature}${source.shape}`;
   }
 
-  /** A slow fill may overwrite a newer entry. Its stamp makes that a miss, not a wrong answer. */
-  set(source: AnySource, entries: Map<string, Encoded>): Promise<unknown> {
-    return this.perGroup('set', [...entries.keys()], (group, members) =>
+  /** One lookup for each address, in order. */
+  async get(addresses: readonly Address[]): Promise<Lookup[]> {
+    const lookups: Lookup[] = [];
+    const indexed = addresses.map((address, index) => ({ key: address.key, address, index }));
+    await this.perGroup('get', indexed, async (group, members) => {
+      const names = members.map(({ key }) => group.prefix + this.nameOf(key));
+      const texts = await this.link.call(group, (redis) => redis.mget(names));
+      members.forEach(({ address, index }, place) => {
+        const text = texts?.[place];
+        lookups[index] =
+          typeof text === 'string'
+            ? this.decode(address, text)
+            : { found: texts ? 'nothing' : 'unreachable' };
+      });
+    });
+    return lookups;
+  }
+
+  /**
+   * For entries that were read under this checkpoint. A slow fill may overwrite a newer
+   * entry. Its stamp makes that a miss, not a wrong answer.
+   */
+  set(fills: readonly { key: string; entry: Entry; json: string }[]): Promise<void> {
+    return this.perGroup('set', fills, (group, members) =>
       this.link.call(group, (redis) =>
         Promise.all(
-          members.map((key) => {
-            const { text, entry } = entries.get(key) as Encoded;
-            const ttl = Math.max(entry.expiresAt - Date.now(), 1);
-            return redis.set(group.prefix + this.nameOf(source, key), text, 'PX', ttl);
+          members.map(({ key, entry: { refreshAt, expiresAt }, json }) => {
+            const body = `${this.checkpoint.seq} ${refreshAt} ${expiresAt} ${json}`;
+            const ttl = Math.max(expiresAt - Date.now(), 1);
+            return redis.set(
+              group.prefix + this.nameOf(key),
+              `${this.checksum(key, body)} ${body}`,
+              'PX',
+              ttl,
+            );
           }),
         ),
       ),
     );
   }
 
-  delete(source: AnySource, keys: string[]): Promise<unknown> {
-    return this.perGroup('delete', keys, (group, members) =>
-      this.link.call(group, (redis) =>
-        redis.del(members.map((key) => group.prefix + this.nameOf(source, key))),
-      ),
+  delete(keys: readonly string[]): Promise<void> {
+    return this.perGroup(
+      'delete',
+      keys.map((key) => ({ key })),
+      (group, members) =>
+        this.link.call(group, (redis) =>
+          redis.del(members.map(({ key }) => group.prefix + this.nameOf(key))),
+        ),
     );
   }
 
   /** One lock per key, because a lock on several keys is all or nothing. */
-  lock(source: AnySource, keys: string[], ttl: number): Promise<(HeldLock | 'taken' | undefined)[]> {
-    return traced('breakwater.redis.lock', { 'breakwater.keys': keys.length }, () =>
+  lock(addresses: readonly Address[], ttl: number): Promise<LockAttempt[]> {
+    return traced('breakwater.redis.lock', { 'breakwater.keys': addresses.length }, () =>
       Promise.all(
-        keys.map((key) => this.link.lock(this.link.groupOf(key), this.nameOf(source, key, 'lock'), ttl)),
+        addresses.map(({ key }) => this.link.lock(this.link.groupOf(key), this.nameOf(key, 'lock'), ttl)),
       ),
     );
   }
 
-  private nameOf(source: AnySource, key: string, kind: 'cache' | 'lock' = 'cache'): string {
-    return `${scopeOf(this.identity, source)}:${kind}:${key}`;
+  private decode(address: Address, text: string): Lookup {
+    const [header, checksum = '', seq, refreshAt, expiresAt] = HEADER.exec(text) ?? [];
+    if (!header || Number(checksum) !== this.checksum(address.key, text.slice(checksum.length + 1))) {
+      return { found: 'garbage' };
+    }
+    const stamp = this.checkpoint.stampOf(Number(seq));
+    const lifetime = { refreshAt: Number(refreshAt), expiresAt: Number(expiresAt) };
+    return {
+      found: 'entry',
+      entry: entryOf(this.source, address, text.slice(header.length), stamp, lifetime),
+    };
   }
 
-  private async perGroup(
+  private checksum(key: string, body: string): number {
+    return crc32(body, crc32(this.scope + key));
+  }
+
+  private nameOf(key: string, kind: 'cache' | 'lock' = 'cache'): string {
+    return `${this.scope}:${kind}:${key}`;
+  }
+
+  private async perGroup<Item extends { key: string }>(
     verb: string,
-    keys: string[],
-    work: (group: SlotGroup, members: string[]) => Promise<unknown>,
+    items: readonly Item[],
+    work: (group: SlotGroup, members: Item[]) => Promise<unknown>,
   ): Promise<void> {
-    if (keys.length === 0) return;
-    const groups = new Map<SlotGroup, string[]>();
-    for (const key of keys) {
-      const group = this.link.groupOf(key);
-      const members = groups.get(group);
-      if (members) members.push(key);
-      else groups.set(group, [key]);
+    if (items.length === 0) return;
+    const groups = new Map<SlotGroup, Item[]>();
+    for (const item of items) {
+      const group = this.link.groupOf(item.key);
+      if (!groups.get(group)?.push(item)) groups.set(group, [item]);
     }
-    await traced(`breakwater.redis.${verb}`, { 'breakwater.keys': keys.length }, () =>
+    await traced(`breakwater.redis.${verb}`, { 'breakwater.keys': items.length }, () =>
       Promise.all(Array.from(groups, ([group, members]) => work(group, members))),
     );
   }

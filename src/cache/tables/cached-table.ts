@@ -1,71 +1,61 @@
 import DataLoader from 'dataloader';
-import type { PgTable } from 'drizzle-orm/pg-core';
-import { badInput, quote } from '../../base/errors.js';
 import type { MaybePromise } from '../../base/time.js';
 import type { Db } from '../../db/database.js';
-import { logChange } from '../freshness/registry.js';
-import type { Node } from '../node.js';
-import { Reads } from '../read/reads.js';
-import { cacheKey, type Source } from '../read/source.js';
-import { checkName, type Key, type TableKey } from './table-key.js';
-import { shapeOf, tableSource } from './table-source.js';
-import { cacheNameOf, collectionKey, type Tracking } from './trigger-sql.js';
+import { logChange } from '../freshness/statements.js';
+import { collectionKey, rowKey } from '../keys.js';
+import { LoaderCache } from '../read/loader-cache.js';
+import { type ReadServices, Reads } from '../read/reads.js';
+import type { Source } from '../read/source.js';
+import type { Tiers } from '../read/tiers.js';
+import type { Writer } from '../writer.js';
+import { CachedQuery, type QueryOptions } from './cached-query.js';
+import { checkKey, type Key } from './table-key.js';
+import type { TrackedTable, Tracking } from './tracking.js';
 
 export interface TableOptions extends Tracking {
   /** Whether to keep a Bloom filter of the table's keys. Defaults to true. */
   bloom?: boolean;
 }
 
-export interface QueryOptions<V> {
-  name: string;
-  /** The collection of this table whose changes can alter the results. */
-  collection: string;
-  /** Change it when the form of the results changes. */
-  version?: number;
-  /** The most arguments that one call of `load` is given. Defaults to 1. */
-  maxBatch?: number;
-  /** Queries run in the search lane unless they are as cheap as a lookup by key. */
-  lane?: 'lookup' | 'search';
-  /** One result for each argument, in order. Results must survive `JSON.stringify`. */
-  load(db: Db, args: string[]): Promise<V[]>;
-}
-
-export interface CachedQuery<V> {
-  get(reads: Reads, argument: string): MaybePromise<V>;
+export interface WriteOptions {
+  /** When the write must have ended, on the `performance.now()` clock. */
+  deadline?: number | undefined;
+  /** The row that it changes. Writes to one row then take turns, so a locked row cannot hold up the others. */
+  key?: Key;
 }
 
 /** A table whose rows are read through the cache. */
 export class CachedTable<Row extends object> {
-  private readonly source: Source<Row> & { key: TableKey };
+  private readonly tracked: TrackedTable;
 
   /** @internal */
   constructor(
-    private readonly node: Node,
-    table: PgTable,
-    private readonly options: TableOptions,
+    private readonly source: Source<Row>,
+    private readonly reading: ReadServices,
+    private readonly writer: Writer,
+    private readonly tiers: Tiers,
   ) {
-    const name = cacheNameOf(table, options);
-    if (node.tables.has(name)) throw new TypeError(`This cache already has a table named "${name}".`);
-    this.source = tableSource<Row>(table, name);
-    node.tables.set(name, this.source);
-    if (options.bloom ?? true) node.addFilter({ name, table, key: this.source.key });
+    this.tracked = source.table.tracked;
   }
 
   /** The row, or null if there is none. A memory hit is returned without a promise. */
   get(reads: Reads, key: Key): MaybePromise<Row | null> {
-    return reads.get(this.source, this.canonical(key));
+    return reads.get(this.source, checkKey(this.tracked.key, key));
   }
 
-  /** A DataLoader for one request. It remembers what it has loaded, so make a new one for the next. */
+  /** A DataLoader for one request. It remembers what it has loaded until anything changes. */
   loader(): DataLoader<Key, Row | null, string> {
     const load = async (reads: Reads, key: Key): Promise<Row | null> => this.get(reads, key);
     return new DataLoader<Key, Row | null, string>(
       (keys) => {
-        const reads = Reads.begin(this.node, {});
+        const reads = Reads.begin(this.reading, {});
         return Promise.all(keys.map((key) => load(reads, key).catch((error: Error) => error)));
       },
-      // The number 2 ** 60 is no key, and must not share its error with the string that is one.
-      { cacheKeyFn: (key) => this.source.key.canonical(key) ?? `\0${key}` },
+      {
+        // The number 2 ** 60 is no key, and must not share its error with the string that is one.
+        cacheKeyFn: (key) => this.tracked.key.canonical(key) ?? `\0${key}`,
+        cacheMap: new LoaderCache(this.reading.floors, this.reading.lease),
+      },
     );
   }
 
@@ -73,68 +63,45 @@ export class CachedTable<Row extends object> {
    * Runs a write that returns the rows it changed, deletes those from Redis, and resolves
    * once no node can serve older data.
    */
-  write<R extends Partial<Row>>(work: (db: Db) => PromiseLike<R[]>, deadline?: number): Promise<R[]> {
-    const property = this.source.key.property as keyof Row;
-    const afterCommit = (rows: R[]): Promise<unknown> | undefined =>
-      this.evict(rows.map((row) => cacheKey(this.source, String(row[property]))));
-    return this.node.write(work, { deadline, afterCommit });
+  async write<R extends Partial<Row>>(
+    work: (db: Db) => PromiseLike<R[]>,
+    { deadline, key }: WriteOptions = {},
+  ): Promise<R[]> {
+    const property = this.tracked.key.property as keyof Row;
+    return this.writer.write({
+      work,
+      deadline,
+      row: key === undefined ? undefined : this.keyOf(key),
+      changedRows: (rows) =>
+        rows.every((row) => property in row)
+          ? rows.map((row) => rowKey(this.tracked.name, String(row[property])))
+          : 'any',
+      evict: (keys) => this.evict(keys),
+    });
   }
 
   /** Drops a row, and the results of the table's queries, from every tier on every node. */
   async purge(key: Key, deadline?: number): Promise<void> {
-    const row = cacheKey(this.source, this.canonical(key));
-    const collections = Object.keys(this.options.collections ?? {}).map((name) =>
-      collectionKey(this.source.name, name),
-    );
-    await this.node.write((db) => logChange(db, [row, ...collections]), {
+    const row = this.keyOf(key);
+    const collections = this.tracked.collections.map(({ name }) => collectionKey(this.tracked.name, name));
+    await this.writer.write({
+      work: (db) => logChange(db, [row, ...collections]),
       deadline,
-      afterCommit: () => this.evict([row]),
+      changedRows: () => [row],
+      evict: (keys) => this.evict(keys),
     });
   }
 
-  /** Caches a query that reads only this table's key and the columns of one collection. */
-  query<V>({
-    name,
-    collection,
-    version = 1,
-    maxBatch = 1,
-    lane = 'search',
-    load,
-  }: QueryOptions<V>): CachedQuery<V> {
-    if (!this.options.collections?.[collection]) {
-      throw new TypeError(`The table "${this.source.name}" has no collection named "${collection}".`);
-    }
-    const source: Source<V> = {
-      // The dot keeps it apart from every table's keys.
-      name: `${this.source.name}.${checkName(name)}`,
-      shape: shapeOf(String(version)),
-      table: this.source.name,
-      collection: collectionKey(this.source.name, collection),
-      lane,
-      maxBatch,
-      async load(db, args) {
-        const results = await load(db, args);
-        if (results.length !== args.length) {
-          throw new TypeError(
-            `The query "${name}" must give ${args.length} results, but gave ${results.length}.`,
-          );
-        }
-        return new Map(results.map((result, index) => [args[index] as string, result]));
-      },
-      toJson: JSON.stringify,
-      fromJson: JSON.parse,
-    };
-    return { get: (reads, argument) => reads.get(source, argument) as MaybePromise<V> };
+  /** Caches a query that reads only this table's key and the columns of the collections it names. */
+  query<V, Argument = string>(options: QueryOptions<V, Argument>): CachedQuery<V, Argument> {
+    return new CachedQuery(this.source.table, options);
   }
 
-  private evict(keys: string[]): Promise<unknown> | undefined {
-    return this.node.path.tiers.redis?.delete(this.source, keys);
+  private async evict(keys: string[]): Promise<void> {
+    await this.tiers.inRedis(this.source)?.delete(keys);
   }
 
-  private canonical(key: Key): string {
-    const { canonical, sqlType } = this.source.key;
-    const id = canonical(key);
-    if (id === undefined) throw badInput(`Expected a key of type ${sqlType}, but got ${quote(String(key))}.`);
-    return id;
+  private keyOf(key: Key): string {
+    return rowKey(this.tracked.name, checkKey(this.tracked.key, key));
   }
 }

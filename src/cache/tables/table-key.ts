@@ -1,18 +1,22 @@
 import { getTableColumns, getTableName } from 'drizzle-orm';
 import { getTableConfig, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import { badInput, quote } from '../../base/errors.js';
 
 export type Key = string | number | bigint;
 
-export interface TableKey {
-  /** The name of the key in a row object. */
-  property: string;
-  column: PgColumn;
+export interface KeyType {
   sqlType: 'bigint' | 'uuid' | 'text';
   /** The key as Postgres prints it, which is how the log names it. Undefined if no row can have it. */
   canonical(key: Key): string | undefined;
 }
 
-const KEY_TYPES: (Pick<TableKey, 'sqlType' | 'canonical'> & { matches: RegExp })[] = [
+export interface TableKey extends KeyType {
+  /** The name of the key in a row object. */
+  property: string;
+  column: PgColumn;
+}
+
+const KEY_TYPES: (KeyType & { matches: RegExp })[] = [
   { matches: /^(smallint|integer|bigint|(small|big)?serial)$/, sqlType: 'bigint', canonical: integerKey },
   { matches: /^uuid$/, sqlType: 'uuid', canonical: uuidKey },
   { matches: /^(text|varchar(\(\d+\))?)$/, sqlType: 'text', canonical: textKey },
@@ -24,7 +28,7 @@ export function keyOf(table: PgTable): TableKey {
     ([, column]) => column.primary || declared.includes(column.name),
   );
   const [property, column] = keys[0] ?? [];
-  const type = KEY_TYPES.find(({ matches }) => matches.test(column?.getSQLType() ?? ''));
+  const type = column && keyTypeOf(column);
   if (keys.length !== 1 || !property || !column || !type) {
     const found = keys.map(([, key]) => `${key.name} ${key.getSQLType()}`).join(', ') || 'none';
     throw new TypeError(
@@ -34,10 +38,14 @@ export function keyOf(table: PgTable): TableKey {
   return { property, column, sqlType: type.sqlType, canonical: type.canonical };
 }
 
-/** The name of a table or query in keys, triggers and Redis. */
-export function checkName(name: string): string {
-  if (/^\w{1,40}$/.test(name)) return name;
-  throw new TypeError(`A cache name must be 1 to 40 letters, digits or underscores, but got "${name}".`);
+export function keyTypeOf(column: PgColumn): KeyType | undefined {
+  return KEY_TYPES.find(({ matches }) => matches.test(column.getSQLType()));
+}
+
+export function checkKey({ canonical, sqlType }: KeyType, key: Key): string {
+  const id = canonical(key);
+  if (id === undefined) throw badInput(`Expected a key of type ${sqlType}, but got ${quote(String(key))}.`);
+  return id;
 }
 
 function integerKey(key: Key): string | undefined {

@@ -2,9 +2,9 @@ import { crc32 } from 'node:zlib';
 import { getTableColumns, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import type { Db } from '../../db/database.js';
+import type { WatchedTable } from '../freshness/watched-table.js';
 import type { Source } from '../read/source.js';
 import { rowCodec } from './row-codec.js';
-import { keyOf, type TableKey } from './table-key.js';
 
 interface Prepared<Row> {
   execute(values: { ids: string[] }): Promise<Row[]>;
@@ -14,11 +14,8 @@ export function shapeOf(description: string): string {
   return crc32(description).toString(36);
 }
 
-export function tableSource<Row extends object>(
-  table: PgTable,
-  name: string,
-): Source<Row> & { key: TableKey } {
-  const key = keyOf(table);
+export function tableSource<Row extends object>(table: PgTable, watched: WatchedTable): Source<Row> {
+  const { name, key } = watched.tracked;
   const columns = Object.entries(getTableColumns(table));
   const statements = new WeakMap<Db, Prepared<Row>>();
   const prepare = (db: Db): Prepared<Row> =>
@@ -30,10 +27,8 @@ export function tableSource<Row extends object>(
 
   return {
     name,
-    key,
     shape: shapeOf(columns.map(([property, column]) => [property, column.name, column.columnType]).join()),
-    table: name,
-    collection: undefined,
+    table: watched,
     lane: 'lookup',
     maxBatch: 1000,
     ...rowCodec<Row>(table),

@@ -1,0 +1,44 @@
+import { unavailable } from '../../base/errors.js';
+import type { WatchedTable } from './watched-table.js';
+
+/**
+ * One run of one database, within which the log's numbers mean something. A node's stamps go on
+ * rising through every history, so that a new one is just a change to everything.
+ */
+export interface History {
+  readonly identity: string;
+  /** The stamp of number 0. */
+  readonly firstStamp: number;
+  /** When this node first saw it, on the monotonic clock. */
+  readonly seenAt: number;
+}
+
+/** What a node knows of one table at one moment. A step takes one before it waits for anything. */
+export class Checkpoint {
+  readonly identity: string;
+  readonly signature: string;
+  private readonly firstStamp: number;
+
+  /** Throws if the table's changes do not all reach the log, so nothing is cached while that is so. */
+  constructor(
+    history: History,
+    table: WatchedTable,
+    /** The stamp of whatever is read from Postgres from now on. */
+    readonly stamp: number,
+  ) {
+    if (table.problem !== undefined) throw unavailable(table.problem);
+    this.identity = history.identity;
+    this.signature = table.signature as string;
+    this.firstStamp = history.firstStamp;
+  }
+
+  /** The stamp as other nodes know it. */
+  get seq(): number {
+    return this.stamp - this.firstStamp;
+  }
+
+  /** A number that this node has not reached could otherwise become a stamp of its next history. */
+  stampOf(seq: number): number {
+    return Math.min(this.firstStamp + seq, this.stamp);
+  }
+}

@@ -1,0 +1,39 @@
+/*
+ * The keys that the log names, and that entries depend on:
+ *
+ *   *                  everything
+ *   shop               everything of one table
+ *   shop:7             one row
+ *   shop/rating        one collection
+ *   shop/category:3    one group of a collection
+ */
+
+export const EVERYTHING = '*';
+
+export function rowKey(table: string, id: string): string {
+  return `${table}:${id}`;
+}
+
+export function collectionKey(table: string, collection: string, group?: string): string {
+  return group === undefined ? `${table}/${collection}` : `${table}/${collection}:${group}`;
+}
+
+export function tableOf(key: string): string {
+  const end = key.search(/[:/]/);
+  return end < 0 ? key : key.slice(0, end);
+}
+
+/** Whether it stands for a whole table, or for everything. */
+export function isWholeTable(key: string): boolean {
+  return !/[:/]/.test(key);
+}
+
+export function isRowKey(key: string): boolean {
+  return /^\w+:/.test(key);
+}
+
+/** The name of a table, collection or query in keys, triggers and Redis. */
+export function checkName(name: string): string {
+  if (/^\w{1,40}$/.test(name)) return name;
+  throw new TypeError(`A cache name must be 1 to 40 letters, digits or underscores, but got "${name}".`);
+}

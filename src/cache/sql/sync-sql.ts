@@ -1,0 +1,138 @@
+import { EVERYTHING } from '../keys.js';
+import { LEASE_MS } from '../options.js';
+import { BY_INDEX, CHANGES_CHANNEL, MAX_STATEMENT_ROWS } from './conventions.js';
+
+/** A backlog of more inbox rows is not read, and counts as a change to everything. */
+const MAX_INBOX_ROWS = 2 * MAX_STATEMENT_ROWS;
+/** Keys beyond this weight are replaced by their tables. */
+const MAX_WEIGHT = 12_000_000;
+/** A node that is further behind skips to the newest of them. */
+const MAX_LOG_ROWS = 20_000;
+
+const REGISTER = `-- A row outlasts the lease it backs, as a margin for steps of the server's clock.
+create or replace function breakwater.register(node uuid, node_name text, known_identity text, known_seq bigint)
+returns void ${BY_INDEX} as $$
+declare
+  needed timestamptz := clock_timestamp() + interval '${1.75 * LEASE_MS} ms';
+  renewed timestamptz := needed + interval '${0.25 * LEASE_MS} ms';
+begin
+  update breakwater.registry
+  set identity = known_identity, applied = known_seq,
+    expires_at = case when expires_at < needed then renewed else expires_at end
+  where expires_at > now() and id = node;
+  if not found then
+    insert into breakwater.registry values (node, node_name, known_identity, known_seq, renewed);
+  end if;
+end $$`;
+
+const NUMBER = `-- Gives one number to all the transactions that have committed since the last. It finds them by
+-- their ids, so it reads neither the rows of an open transaction nor dead ones.
+create or replace function breakwater.number_changes(out identity text, out head bigint)
+${BY_INDEX} as $$
+declare
+  -- Transaction ids, and so the log, mean nothing after a restart, in a copy or after a restore.
+  here text := concat_ws(' ', extract(epoch from pg_postmaster_start_time()),
+    pg_relation_filepath('breakwater.log'), pg_relation_filepath('breakwater.inbox'));
+  finished int8multirange;
+  newest record;
+  batch record;
+begin
+  -- Held until the commit, so each caller sees the last one's row and numbers become visible in order.
+  perform pg_advisory_xact_lock(hashtext('breakwater.log'));
+  select l.seq, l.identity, l.origin, l.numbered into newest from breakwater.log l order by l.seq desc limit 1;
+  identity := newest.identity;
+  head := coalesce(newest.seq, 0);
+  select int8multirange(int8range(0, pg_snapshot_xmax(snapshot)::text::bigint)) - coalesce((
+    select range_agg(int8range(open::text::bigint, open::text::bigint, '[]')) from pg_snapshot_xip(snapshot) open
+  ), '{}') into finished from pg_current_snapshot() snapshot;
+
+  if newest.origin = here then
+    with pending as (
+      select i.*, sum(i.weight) over (partition by i.table_key) > ${MAX_WEIGHT} as is_heavy from (
+        select i.* from unnest(finished - newest.numbered) ids,
+          lateral (select * from breakwater.inbox where xid >= lower(ids) and xid < upper(ids) offset 0) i
+        limit ${MAX_INBOX_ROWS} + 1
+      ) i
+    )
+    select count(*) as inbox_rows,
+      coalesce(sum(weight) filter (where not is_heavy), 0) as weight,
+      array_agg(distinct table_key) as table_keys,
+      case when count(*) between 1 and ${MAX_INBOX_ROWS} then array(
+        select distinct unnest(case when is_heavy then array[table_key] else keys end)
+        from pending where is_heavy or not deleted) end as keys,
+      case when count(*) <= ${MAX_INBOX_ROWS} and bool_or(deleted) then array(
+        select distinct unnest(keys) from pending where deleted and not is_heavy) else '{}' end as deleted_keys
+    into batch from pending;
+    if batch.inbox_rows = 0 then
+      return;
+    end if;
+  else
+    identity := left(md5(gen_random_uuid()::text), 16);
+    select null::text[] as keys into batch;
+  end if;
+
+  head := head + 1;
+  if batch.keys is null then
+    -- Naming the key makes this fail until a restore has added it. A row before then would clash with the dump's.
+    insert into breakwater.log (seq, identity, origin, numbered, weight, table_keys, keys, deleted_keys)
+    values (head, identity, here, finished, 0, '{${EVERYTHING}}', '{${EVERYTHING}}', '{}') on conflict (seq) do nothing;
+  else
+    insert into breakwater.log (seq, identity, origin, numbered, weight, table_keys, keys, deleted_keys)
+    values (head, identity, here, finished, batch.weight, batch.table_keys, batch.keys, batch.deleted_keys);
+  end if;
+  perform pg_notify('${CHANGES_CHANNEL}', head::text);
+end $$`;
+
+const READ = `-- The log from after_seq to head, oldest first. Its oldest part may be missing.
+create or replace function breakwater.read_log(node uuid, current_identity text, after_seq bigint, head bigint)
+returns json ${BY_INDEX} as $$
+declare
+  changes json := '[]';
+begin
+  if head > after_seq then
+    select coalesce(json_agg(json_build_object(
+      'seq', seq,
+      'keys', case when fits then keys else table_keys end,
+      'deletedKeys', case when fits then deleted_keys else '{}' end
+    ) order by seq), '[]') into changes from (
+      select seq, table_keys, keys, deleted_keys, sum(weight) over (order by seq desc) <= ${MAX_WEIGHT} as fits
+      from breakwater.log where seq > after_seq and seq <= head and identity = current_identity
+      order by seq desc limit ${MAX_LOG_ROWS}
+    ) newest;
+  end if;
+  return json_build_object('version', breakwater.log_version(), 'identity', current_identity, 'head', head,
+    'changes', changes, 'slowestPeer', (
+    select min(case when identity = current_identity then applied else -1 end)
+    from breakwater.registry where expires_at > now() and id <> node));
+end $$`;
+
+const SYNC = `-- A whole sync in one round trip. No lock is held while an answer travels to a node that may have stalled.
+create or replace procedure breakwater.sync(
+  node uuid, node_name text, known_identity text, known_seq bigint, tables json, path text,
+  out log text, out inspections text
+) language plpgsql as $$
+declare
+  numbered record;
+begin
+  -- Numbering needs a snapshot taken after its lock, whatever the connection's default is.
+  commit;
+  set transaction isolation level read committed;
+  -- Losing this commit takes a crash, which changes the identity anyway.
+  set local synchronous_commit = off;
+  perform breakwater.register(node, node_name, known_identity, known_seq);
+  numbered := breakwater.number_changes();
+  commit and chain;
+
+  log := breakwater.read_log(node, numbered.identity,
+    case when numbered.identity = known_identity then known_seq else 0 end, numbered.head);
+  if tables is not null then
+    -- A pooler does not keep a connection's own search path.
+    perform set_config('search_path', path, true) where path is not null;
+    -- After the log, so that no node knows of a change to a whole table but not of its cause.
+    select json_object_agg(t.name, breakwater.inspect(to_regclass(t.relation), t.name)) into inspections
+    from json_to_recordset(tables) t (name text, relation text, signature text)
+    where t.signature is distinct from breakwater.signature(to_regclass(t.relation));
+  end if;
+end $$`;
+
+export const syncSql: readonly string[] = [REGISTER, NUMBER, READ, SYNC];

@@ -1,0 +1,132 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { cube } from '@electric-sql/pglite/contrib/cube';
+import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
+import { unaccent } from '@electric-sql/pglite/contrib/unaccent';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { expect, test } from 'vitest';
+import { changeLogSql, openCache, waitOutLease } from '../../src/cache/index.js';
+import { Client } from '../support/client.js';
+import { testScope } from '../support/fixtures.js';
+import { freePort, launch, scratchFolder } from '../support/processes.js';
+import { testHost } from './host.js';
+
+const FORMAT_1 = readMigrationFiles({ migrationsFolder: 'drizzle' }).slice(0, 4);
+const RELEASED_SYNC = readFileSync('test/hosting/released-sync.sql', 'utf8');
+/** The second migration is the released `changeLogSql`, then `triggerSql` for shops and for categories. */
+const releasedStatements = FORMAT_1[1].sql;
+const RELEASED_LOG = releasedStatements.slice(
+  0,
+  releasedStatements.findIndex((text) => text.includes('record_shop')),
+);
+
+const DATA = `
+  insert into categories (name, icon, sort, import_key) values ('Cafés', 'cup', 2, 'name:cafes'), ('火锅', null, 1, null);
+  insert into shops (id, name, category_ids, latitude, longitude, images, avg_price, rating, attributes, source, external_id)
+  values (1, 'Żółć "Café"', '{2,1}', 50.123456789012345, -4.5, '{"a,b"}', 0.1, 4.5, '{"private": [1.5, null]}', 'feed', '007'),
+         (9007199254740993, null, '{}', null, null, '{}', null, null, null, null, null);
+  update shops set phone = 'edited' where id = 1`;
+const EVERYTHING = `select (select json_agg(s order by id) from shops s)::text as shops,
+  (select json_agg(c order by id) from categories c)::text as categories`;
+
+async function expectServedWhole(node) {
+  const found = await node.must(`{ shops(ids: ["9007199254740993"]) { version }
+    searchShops(filter: { text: "zolc", near: { latitude: 50, longitude: -4 } }) { edges { node { phone version attributes categories { name shopCount } } } } }`);
+  const categories = [
+    { name: '火锅', shopCount: 1 },
+    { name: 'Cafés', shopCount: 1 },
+  ];
+  expect(found).toEqual({
+    shops: [{ version: 1 }],
+    searchShops: {
+      edges: [{ node: { phone: 'edited', version: 2, attributes: { private: [1.5, null] }, categories } }],
+    },
+  });
+}
+
+test('a Postgres database of format 1 opens whole, and a released node can neither follow nor restore its log', async () => {
+  const host = await testHost();
+  const sql = host.as('app');
+  await host.migrateAsReleased();
+  await sql.unsafe(DATA);
+  await sql.unsafe(RELEASED_SYNC);
+  const before = await sql.unsafe(EVERYTHING);
+
+  const node = await host.serve(await host.env());
+  expect(await sql.unsafe(EVERYTHING)).toEqual(before);
+  await expectServedWhole(node);
+
+  await expect(sql.unsafe(RELEASED_SYNC)).rejects.toThrow('does not exist');
+  // A released program that installs its log at start-up gets part of the way, and harms nothing.
+  const installReleased = async () => {
+    for (const statement of RELEASED_LOG) await sql.unsafe(statement);
+  };
+  await expect(installReleased()).rejects.toThrow('"changes" is a view');
+  await expect(sql.unsafe(RELEASED_SYNC)).rejects.toThrow('does not exist');
+  await sql`update shops set name = 'by SQL' where id = 1`;
+  await waitOutLease();
+  expect(await node.name(1)).toBe('by SQL');
+});
+
+test('an embedded database of format 1 opens whole', async () => {
+  const host = await testHost();
+  const DATA_DIR = scratchFolder(testScope());
+  const withCluster = async (work) => {
+    const db = await PGlite.create(join(DATA_DIR, 'postgres'), { extensions: { cube, pg_trgm, unaccent } });
+    return work(db).finally(() => db.close());
+  };
+  const before = await withCluster(async (db) => {
+    await db.exec('create schema breakwater; create table breakwater.migrations (hash text primary key)');
+    for (const { sql, hash } of FORMAT_1)
+      await db.exec(`${sql.join('\n')}; insert into breakwater.migrations values ('${hash}')`);
+    await db.exec(DATA);
+    return (await db.query(EVERYTHING)).rows;
+  });
+
+  const node = await host.serve({ DATA_DIR });
+  await expectServedWhole(node);
+  await node.warm(1);
+  const { createShop } = await node.must('mutation { createShop(input: { name: "new" }) { id } }');
+  expect([createShop.id, await node.name(createShop.id)]).toEqual(['9007199254740994', 'new']);
+  await node.must(`mutation { deleteShop(id: "${createShop.id}") }`);
+  await node.process.stop('SIGTERM');
+  expect(await withCluster(async (db) => (await db.query(EVERYTHING)).rows)).toEqual(before);
+});
+
+test('the example runs over the database that its released version made', async () => {
+  const host = await testHost();
+  const sql = host.as('app');
+  const triggers = releasedStatements
+    .slice(RELEASED_LOG.length)
+    .filter((text) => !text.includes('categor') || text.includes('record_shop'));
+  const asBooks = (text) =>
+    text
+      .replace(/\n {2}if tg_op <> 'UPDATE'.*end if;/s, '')
+      .replace(/shops?/g, 'books')
+      .replaceAll('"id"', '"isbn"');
+  await sql`create table books (isbn text primary key, title text not null)`;
+  for (const statement of [...RELEASED_LOG, ...triggers.map(asBooks)]) await sql.unsafe(statement);
+  await sql`insert into books values ('1', 'Kept')`;
+  expect(await sql`select keys from breakwater.changes`).toEqual([{ keys: ['books:1'] }]);
+  await expect(openCache({ database: host.url() })).rejects.toThrow(
+    'Run the statements of changeLogSql, then',
+  );
+
+  const env = { ...process.env, DATABASE_URL: host.url(), PORT: await freePort() };
+  const [address] = await launch(host.scope, process.execPath, ['--import', 'tsx', 'examples/books.ts'], {
+    env,
+  }).printed(/http:\S+/);
+  const books = new Client(address);
+  expect((await books.http('/1')).json).toEqual([{ isbn: '1', title: 'Kept' }]);
+  await books.http('/1', { method: 'PUT', body: 'Changed' });
+  expect((await books.http('/1')).json).toEqual([{ isbn: '1', title: 'Changed' }]);
+});
+
+test('a log of a later version is neither followed nor overwritten', async () => {
+  const host = await testHost('migrated');
+  const sql = host.as('app');
+  await sql`create or replace function breakwater.log_version() returns int return 99`;
+  await expect(openCache({ database: host.url() })).rejects.toThrow('has version 99');
+  await expect(sql.unsafe(changeLogSql[1])).rejects.toThrow('has version 99');
+});

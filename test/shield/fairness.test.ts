@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { range } from '../support/client.js';
+import { fileStack } from '../support/fixtures.js';
+import { SEARCH, SHOP_UPDATE } from '../support/postgres-proxy.js';
+
+const COUNT = /^select count.* from \(select/;
+const stack = await fileStack({ env: { TRUST_PROXY: '1' } });
+const as = (client) => ({ 'x-forwarded-for': `203.0.113.${client}` });
+const counts = (texts) =>
+  `{ ${texts.map((text, n) => `c${n}: searchShops(filter: { text: "${text}" }, first: 0) { totalCount }`)} }`;
+const page = (text) => `{ searchShops(filter: { text: "${text}" }) { edges { cursor } } }`;
+
+test("a client's slow searches leave a connection to the others, who do not queue behind them", async () => {
+  const node = await stack.addNode({ REQUEST_DEADLINE: '20s' });
+  const slow = node.toPostgres.slowDown(COUNT, 150);
+  await node.query(counts(range(0, 4)), undefined, as(1));
+  slow();
+  await node.query(page('company'), undefined, as(2));
+
+  const before = node.toPostgres.count(COUNT);
+  const release = node.toPostgres.holdReplies(COUNT);
+  const flood = node.query(counts(range(100, 100)), undefined, as(1));
+  await expect.poll(() => node.toPostgres.count(COUNT) - before).toBe(3);
+  for (const n of range(0, 3)) expect((await node.query(page(n), undefined, as(2))).code).toBeUndefined();
+  expect([node.toPostgres.count(SEARCH), node.toPostgres.count(COUNT) - before]).toEqual([4, 3]);
+
+  // Not even for a search that the first client has asked for too.
+  const shared = node.query(counts([199]), undefined, as(2));
+  await expect.poll(() => node.metric('reads_total{tier="join"}')).toBe(1);
+  const next = node.query(page('stirs the queue'), undefined, as(1));
+  await expect.poll(() => node.toPostgres.count(COUNT) - before).toBe(4);
+  release();
+  for (const answer of [shared, flood, next]) expect((await answer).code).toBeUndefined();
+});
+
+test('a full queue turns away the client that filled it', async () => {
+  const node = await stack.addNode({
+    DATABASE_CONCURRENCY: '1',
+    DATABASE_QUEUE: '5',
+    REQUEST_DEADLINE: '20s',
+  });
+  const hold = node.toPostgres.holdReply(COUNT);
+  const flood = node.query(counts(range(200, 10)), undefined, as(3));
+  await expect.poll(() => node.metric('shed_total')).toBe(4);
+  const other = node.query(page('other'), undefined, as(4));
+  await expect.poll(() => node.metric('shed_total')).toBe(5);
+
+  let countsBeforeOther;
+  node.toPostgres.on(SEARCH, () => {
+    countsBeforeOther = node.toPostgres.count(COUNT);
+  });
+  hold.release();
+  expect([(await other).code, (await flood).code, countsBeforeOther]).toEqual([undefined, 'OVERLOADED', 1]);
+});
+
+test('writes to a locked row fail early and definitely, and hold up no other write', async () => {
+  const node = await stack.addNode();
+  await node.rename(2, 'ends the wait of a new node');
+  await stack.sql.begin(async (blocker) => {
+    await blocker`select from shops where id = 1 for update`;
+    const before = node.toPostgres.count(SHOP_UPDATE);
+    const blocked = Promise.all(range(0, 40).map((n) => node.tryRename(1, `blocked ${n}`)));
+    await expect.poll(() => node.toPostgres.count(SHOP_UPDATE)).toBeGreaterThan(before);
+    await Promise.all(range(10, 20).map((id) => node.rename(id, 'free')));
+    const outcomes = (await blocked).map(({ status, json }) => `${status} ${json.errors[0].message}`);
+    expect(new Set(outcomes)).toEqual(
+      new Set(['503 Another transaction holds a lock that this write needs. Nothing was written.']),
+    );
+    // The first to fail speaks for those that waited behind it.
+    expect(node.toPostgres.count(SHOP_UPDATE) - before - 20).toBeLessThan(5);
+  });
+  await node.rename(2, 'anything left would have committed by now');
+  expect(await stack.sql`select name from shops where id = 1`).toEqual([{ name: 'Shop 1' }]);
+});

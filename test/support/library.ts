@@ -1,0 +1,23 @@
+import { changeLogSql, openCache, triggerSql } from '../../src/cache/index.js';
+
+const silent = { info() {}, warn() {}, error() {} };
+
+export async function install(sql, table, tracking) {
+  for (const statement of [...changeLogSql, ...triggerSql(table, tracking)]) await sql.unsafe(statement);
+}
+
+/** A cache in this process, which ends with the stack. */
+export async function openNode({ scope, url, redis }, options = {}) {
+  const cache = await openCache({
+    database: url,
+    redisUrl: redis.url,
+    audit: false,
+    logger: silent,
+    ...options,
+  });
+  scope.defer(() => cache.close());
+  return cache;
+}
+
+/** Resolves once every node has seen all that has committed, as after a write of this node. */
+export const settle = (cache) => cache.write(async () => {});
