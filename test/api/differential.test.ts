@@ -40,7 +40,12 @@ async function startReference({ scope, url }) {
         headers: new HeaderMap([['content-type', 'application/json']]),
         body: JSON.parse(JSON.stringify(body)),
       },
-      context: async () => ({ services, reads, audience: admin ? 'admin' : 'public', tally: new Tally(1) }),
+      context: async () => ({
+        services,
+        reads: { ...reads },
+        audience: admin ? 'admin' : 'public',
+        tally: new Tally(1),
+      }),
     });
     return { status: response.status ?? 200, text: response.body.string.replaceAll('\n', '') };
   };

@@ -113,7 +113,7 @@ function spoilers({ pick, chance, below }) {
 }
 
 async function expectHealthy() {
-  expect(await node.name(1)).toBe('Shop 1');
+  expect(await node.name(2)).toBe('Shop 2');
   expect(await node.metric('internal_errors_total'), node.process.stdout + node.process.stderr).toBe(0);
   // No more than the request that asks.
   await expect.poll(() => node.metric('request_bytes')).toBeLessThan(5000);
