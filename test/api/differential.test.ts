@@ -5,6 +5,7 @@ import { Catalog } from '../../src/catalog/catalog.js';
 import { Tally } from '../../src/graphql/context.js';
 import { plainIds } from '../../src/graphql/public-ids.js';
 import { schema } from '../../src/graphql/schema.js';
+import { loneBudget } from '../support/budget.js';
 import { AS_ADMIN } from '../support/client.js';
 import { testStack } from '../support/fixtures.js';
 import { seeded } from '../support/random.js';
@@ -45,6 +46,7 @@ async function startReference({ scope, url }) {
         reads: { ...reads },
         audience: admin ? 'admin' : 'public',
         tally: new Tally(1),
+        budget: loneBudget(),
       }),
     });
     return { status: response.status ?? 200, text: response.body.string.replaceAll('\n', '') };

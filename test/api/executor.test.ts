@@ -5,14 +5,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openCache } from '../../src/cache/index.js';
 import { restrict } from '../../src/graphql/access.js';
 import { createContext } from '../../src/graphql/context.js';
-import { Budget } from '../../src/graphql/execution/budget.js';
 import { Executor } from '../../src/graphql/execution/executor.js';
 import { GraphqlServer } from '../../src/graphql/graphql-server.js';
 import { InternalErrors } from '../../src/graphql/internal-errors.js';
 import { plugins } from '../../src/graphql/plugins.js';
-import { Scheduler } from '../../src/graphql/scheduler.js';
 import { toAnswer } from '../../src/http/answer.js';
-import { Hold, RequestMemory } from '../../src/http/limits/request-memory.js';
+import { loneBudget } from '../support/budget.js';
 import { fileStack } from '../support/fixtures.js';
 
 const stack = await fileStack({ shops: 0 });
@@ -39,8 +37,7 @@ async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions 
   onTestFinished(() => server.stop());
 
   const ask = async (query, { variables = {}, audience = 'public' } = {}) => {
-    const memory = new RequestMemory(() => []);
-    const budget = new Budget(new Scheduler(), '', new Hold(memory, memory.accountOf(''), 0, false));
+    const budget = loneBudget();
     const context = createContext(
       { cache },
       { audience, budget, operations: 1, startedAt: performance.now() },
