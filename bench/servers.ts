@@ -1,122 +1,156 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Argument, Command, Option } from 'commander';
 import { Scope } from '../test/support/processes.js';
+import { startRedis } from '../test/support/redis.js';
+import { CLI } from '../test/support/stack.js';
 import { chartOf } from './lib/chart.js';
-import { applyLoad } from './lib/load.js';
-import { cpuOf, figure, median, memoryOf, percentile, printTable, watchSteal } from './lib/measure.js';
-import { fillRedis, stackOf, startServer, untrackedStackOf } from './lib/servers.js';
-import { oneShop, WORKLOADS } from './lib/workloads.js';
+import { keepDataIn } from './lib/databases.js';
+import { Entrant } from './lib/entrant.js';
+import { figure } from './lib/measure.js';
+import { profile, profiledTo } from './lib/profile.js';
+import { printResults, summaryOf } from './lib/report.js';
+import { oneShop } from './lib/requests.js';
+import { Sides } from './lib/sides.js';
+import { WORKLOADS } from './lib/workloads.js';
 
-const SERVERS = { Breakwater: undefined, Mercurius: 'mercurius', Apollo: 'apollo', 'Bare node:http': 'bare' };
-/** The warm-up is long because V8 is slow to optimise code that one request in a hundred reaches. */
-const [ROUNDS, WARM_UP_SECONDS, SECONDS] = [5, 20, 3];
+const [WARM_UP_SECONDS, SETTLE_SECONDS] = [10, 0.5];
 /** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
-const [CALM_STEAL, TRIES] = [0.02, 8];
+const [CALM_STEAL, TRIES] = [0.02, 4];
 
-/** Breakwater against its peers. With no names it runs every workload and redraws the chart in the docs. */
-export default async function benchServers(outer, postgres, names) {
+const command = new Command('npm run bench -- servers')
+  .addArgument(new Argument('[workloads...]').choices(Object.keys(WORKLOADS)))
+  .option('--shops <count>', 'how many shops are searched', Number, 200_000)
+  .option('--seconds <seconds>', 'the length of a turn', Number, 2)
+  .option('--rounds <count>', 'how many turns each server has', Number, 3)
+  .option('--warm-up <seconds>', `load before the first turn (default: mostly ${WARM_UP_SECONDS})`, Number)
+  .option('--searches <count>', 'how many searches a cold node is measured for', Number, 5000)
+  .addOption(new Option('--only <server>', 'leave out the peers').choices(['breakwater']))
+  .option('--cli <path>', "another build's dist/cli/main.js, as a further entrant")
+  .option('--keep <folder>', "keep Postgres's data here, for the next run to start from")
+  .option('--profile [folder]', "write a CPU profile of one more turn of Breakwater's")
+  // An exit here would leave Postgres running.
+  .exitOverride();
+
+/** Breakwater against its peers. A run of every workload at the usual size redraws the chart in the docs. */
+export default async function benchServers(outer, postgres, args) {
+  const { args: names } = command.parse(args, { from: 'user' });
+  const options = command.opts();
+  if (options.keep) await keepDataIn(outer, postgres, resolve(options.keep));
+  const [dataScope, scope] = [new Scope(), new Scope()];
+  for (const each of [dataScope, scope]) outer.defer(() => each.close());
+
   const groups = [];
+  let sides;
   for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
-    const scope = new Scope();
-    outer.defer(() => scope.close());
-    const workload = WORKLOADS[name];
-    const results = await compare(scope, postgres, workload).finally(() => scope.close());
-    groups.push({ title: workload.title, results });
-
-    const [ours, mercurius, , bare] = results;
-    console.log(
-      `\n${workload.title}: ${figure(mercurius.cpu / ours.cpu, 2)}x Mercurius, at ${figure(ours.cpu / bare.cpu, 2)}x the CPU of the limit`,
+    const workload = { name, ...WORKLOADS[name] };
+    const data = { count: options.shops, ...workload.data };
+    if (!isDeepStrictEqual(data, sides?.data)) {
+      await dataScope.close();
+      sides = new Sides(dataScope, postgres, data);
+    }
+    const { results, checked } = await (workload.isCold ? compareCold : compare)(
+      scope,
+      sides,
+      workload,
+      options,
     );
-    console.log(
-      `Worst steal in a counted turn: ${figure(100 * Math.max(...results.map(({ steal }) => steal)))}%`,
-    );
-    printTable(
-      ['Server', 'CPU µs', 'Range', 'Requests/s', 'p50 ms', 'p99 ms', 'Peak MB'],
-      results.map(({ name, cpu, spread, rate, p50, p99, memory }) => [
-        name,
-        figure(cpu, 1),
-        spread,
-        figure(rate),
-        figure(p50, 2),
-        figure(p99, 1),
-        figure(memory),
-      ]),
-    );
+    await scope.close();
+    printResults({ ...workload, title: `${workload.title} (${figure(data.count)} shops)` }, results, checked);
+    if (Object.keys(workload.peers).length > 0) groups.push({ title: workload.title, results });
   }
-  if (names.length === 0) writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
+  const isUsual = ['shops', 'only', 'cli'].every((option) => command.getOptionValueSource(option) !== 'cli');
+  if (names.length === 0 && isUsual)
+    writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
 }
 
-async function compare(scope, postgres, workload) {
-  const ours = await stackOf(scope, postgres, workload.shops);
-  const theirs = workload.writes ? await untrackedStackOf(scope, postgres, workload.shops) : ours;
-  const start = (peer) => startServer(scope, peer ? theirs : ours, peer);
-  // Other processes fill Redis, so that the filling is not in the measured ones' peak memory.
-  for (const peer of [undefined, 'mercurius']) {
-    const filler = await start(peer);
-    await fillRedis(filler, workload.shops);
-    await filler.process.stop('SIGTERM');
+function entriesOf({ peers, forms }, { cli, only }) {
+  const builds = [
+    { name: 'Breakwater', build: CLI },
+    ...(cli ? [{ name: 'Other build', build: resolve(cli) }] : []),
+  ];
+  if (forms) {
+    return builds.flatMap(({ name, build }) =>
+      Object.entries(forms).map(([title, form]) => ({ name: `${name}: ${title}`, build, form })),
+    );
   }
+  return [...builds, ...Object.entries(only ? {} : peers).map(([name, peer]) => ({ name, peer }))];
+}
 
+async function compare(scope, sides, workload, options) {
   const entrants = [];
-  for (const [name, peer] of Object.entries(SERVERS)) {
-    const server = await start(peer);
-    const next = peer === 'bare' ? await withFixedAnswer(server, workload) : workload.start(1);
-    if (peer !== 'bare') await warmUp(server, workload);
-    await applyLoad(server.url, next, WARM_UP_SECONDS);
-    // A server is suspended between its turns, so that its background work takes nothing from the others.
-    server.process.signal('SIGSTOP');
-    entrants.push({ name, server, next, rounds: [] });
+  for (const entry of entriesOf(workload, options)) {
+    const entrant = new Entrant(entry, workload, sides, await sides.warm(entry.build, workload.peerKeeps));
+    const file =
+      entry.build === CLI && options.profile && profileFile(options.profile, workload, entrants.length);
+    await entrant.start(scope, file ? profiledTo(file) : {});
+    if (!sides.data.clustered && entry.peer !== 'bare') await readFirstShops(entrant);
+    await entrant.measure({ seconds: options.warmUp ?? workload.warmUp ?? WARM_UP_SECONDS });
+    entrant.suspend();
+    entrants.push({ entrant, file, rounds: [] });
   }
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const entrant of entrants) entrant.rounds.push(await takeTurn(entrant));
+  for (let round = 0; round < options.rounds; round++) {
+    for (const { entrant, rounds } of entrants) rounds.push(await takeTurn(entrant, options));
   }
 
-  return entrants.map(({ name, server, rounds }) => {
-    const of = (key) => rounds.map((round) => round[key]);
-    const spread = `${figure(Math.min(...of('cpu')))}–${figure(Math.max(...of('cpu')))}`;
-    const [cpu, rate, p50, p99] = ['cpu', 'rate', 'p50', 'p99'].map((key) => median(of(key)));
-    return {
-      name,
-      cpu,
-      spread,
-      steal: Math.max(...of('steal')),
-      rate,
-      p50,
-      p99,
-      memory: memoryOf(server.process.pid),
-    };
-  });
+  let checked = 0;
+  for (const { entrant, file } of entrants) {
+    entrant.resume();
+    if (file) await profile(entrant.server, file, () => entrant.measure({ seconds: 2 * options.seconds }));
+    await entrant.stop();
+    checked += entrant.checked;
+  }
+  return { results: entrants.map(({ entrant, rounds }) => summaryOf(entrant.name, rounds)), checked };
+}
+
+function profileFile(folder, { name }, index) {
+  const path = resolve(folder === true ? '.breakwater/profiles' : folder);
+  mkdirSync(path, { recursive: true });
+  return `${path}/${name}${index || ''}.cpuprofile`;
 }
 
 /** Zipf's tail would take minutes to show up by chance. A million shops are never all warm. */
-async function warmUp(server, { shops }) {
+function readFirstShops(entrant) {
   let id = 0;
-  while (id < Math.min(shops, 10_000)) await applyLoad(server.url, () => oneShop(1 + (id++ % shops)), 0.5);
+  return entrant.measure({ requests: 10_000 }, () => oneShop(1 + (id++ % 10_000)));
 }
 
-async function takeTurn({ server: { url, process }, next }) {
-  process.signal('SIGCONT');
-  await applyLoad(url, next, 1);
+async function takeTurn(entrant, { seconds }) {
+  entrant.resume();
+  await entrant.measure({ seconds: SETTLE_SECONDS });
   const tries = [];
-  while (tries.length < TRIES && !tries.some(({ steal }) => steal <= CALM_STEAL)) {
-    const [cpuBefore, stolen] = [cpuOf(process.pid), watchSteal()];
-    const latencies = await applyLoad(url, next, SECONDS);
-    const cpu = (cpuOf(process.pid) - cpuBefore) / latencies.length;
-    tries.push({
-      cpu,
-      steal: stolen(),
-      rate: latencies.length / SECONDS,
-      p50: median(latencies),
-      p99: percentile(latencies, 99),
-    });
-  }
-  process.signal('SIGSTOP');
+  while (tries.length < TRIES && !tries.some(({ steal }) => steal <= CALM_STEAL))
+    tries.push(await entrant.measure({ seconds }));
+  entrant.suspend();
   return tries.sort((a, b) => a.steal - b.steal)[0];
 }
 
-/** The bare server gets the same requests, and gives one typical answer to all of them. */
-async function withFixedAnswer(server, workload) {
-  const next = workload.start(1);
-  const { expected } = next();
-  await server.http('/', { method: 'PUT', body: JSON.stringify({ data: expected() }) });
-  return () => ({ ...next(), expected });
+/** Each round starts a new node and a new Redis. The first tenth of the searches is measured apart. */
+async function compareCold(scope, sides, workload, options) {
+  const first = Math.ceil(options.searches / 10);
+  const stages = [
+    [`first ${figure(first)}`, first],
+    [`next ${figure(options.searches - first)}`, options.searches - first],
+  ];
+  const entries = entriesOf(workload, options).map((entry) => ({ ...entry, rounds: stages.map(() => []) }));
+  let checked = 0;
+  for (let round = 0; round < options.rounds; round++) {
+    for (const entry of entries) {
+      const side = { ...(await sides.databaseOf(entry.build)), redis: await startRedis(scope) };
+      const entrant = new Entrant(entry, workload, sides, side);
+      await entrant.start(scope);
+      for (const [stage, [, requests]] of stages.entries())
+        entry.rounds[stage].push(await entrant.measure({ requests }));
+      await entrant.stop();
+      await scope.close();
+      checked += entrant.checked;
+    }
+  }
+  const results = stages.flatMap(([title], stage) =>
+    entries
+      .map(({ name, rounds }) => summaryOf(`${name}: ${title}`, rounds[stage]))
+      .map((result, _, [base]) => ({ ...result, base })),
+  );
+  return { results, checked };
 }

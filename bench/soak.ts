@@ -1,9 +1,10 @@
 import { seeded } from '../test/support/random.js';
 import { applyLoad } from './lib/load.js';
 import { figure, memoryOf, printTable } from './lib/measure.js';
+import { manyShops, oneShop, write } from './lib/requests.js';
 import { stackOf, startServer } from './lib/servers.js';
-import { shopOf, zipf } from './lib/shops.js';
-import { manyShops, oneShop, write } from './lib/workloads.js';
+import { shopOf } from './lib/shops.js';
+import { zipf } from './lib/skew.js';
 
 const [SHOPS, MINUTES] = [1_000_000, 10];
 

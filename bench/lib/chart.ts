@@ -7,11 +7,7 @@ export function chartOf(groups) {
   const parts = [];
   let y = 28;
   const text = (x, content, style = '') => parts.push(`<text x="${x}" y="${y}" ${style}>${content}</text>`);
-  text(
-    16,
-    'Server CPU per request, in microseconds. Shorter is better.',
-    'font-size="15" font-weight="bold"',
-  );
+  text(16, 'CPU per request, in microseconds. Shorter is better.', 'font-size="15" font-weight="bold"');
   for (const { title, results } of groups) {
     y += ROW * 1.6;
     text(16, title, 'font-weight="bold"');

@@ -7,7 +7,7 @@ const COMPARE_EVERY = 20;
 
 /**
  * Keeps one request in flight on each connection for `seconds`, and returns the latencies.
- * `next()` gives `{ body, headers, expected }`. Raw sockets keep the generator cheaper than the servers.
+ * `next()` gives a request, or nothing to end early. Raw sockets keep the generator cheaper than the servers.
  */
 export async function applyLoad(url, next, seconds) {
   const { port } = new URL(url);
@@ -19,11 +19,10 @@ export async function applyLoad(url, next, seconds) {
     let [request, sentAt, received] = [];
     const send = () => {
       sentAt = performance.now();
-      if (sentAt > end) return socket.end(resolve);
-      request = next();
+      request = sentAt < end && next();
+      if (!request) return socket.end(resolve);
       received = undefined;
-      const head = `POST /graphql HTTP/1.1\r\nhost: bench\r\ncontent-type: application/json\r\n${request.headers ?? ''}`;
-      socket.write(`${head}content-length: ${request.body.length}\r\n\r\n${request.body}`, 'latin1');
+      socket.write(textOf(request));
     };
     socket.on('connect', send).on('data', (chunk) => {
       received = received ? Buffer.concat([received, chunk]) : chunk;
@@ -32,18 +31,27 @@ export async function applyLoad(url, next, seconds) {
       if (bodyAt < 4 || received.length < bodyAt + Number(/content-length: (\d+)/i.exec(head)[1])) return;
 
       latencies.push(performance.now() - sentAt);
-      const looksRight =
-        head.startsWith('HTTP/1.1 200') && received.toString('latin1', bodyAt, bodyAt + 9) === '{"data":{';
+      const looksRight = head.startsWith('HTTP/1.1 200') && !received.includes('"errors":', bodyAt);
       const compare = latencies.length % COMPARE_EVERY === 0 || request.headers;
-      if (
-        looksRight &&
-        (!compare ||
-          isDeepStrictEqual(JSON.parse(received.toString('utf8', bodyAt)), { data: request.expected() }))
-      )
-        send();
-      else reject(new Error(`Wrong answer to ${request.body}:\n${received}`));
+      if (looksRight && (!compare || isRight(request, JSON.parse(received.toString('utf8', bodyAt))))) send();
+      else reject(new Error(`Wrong answer to ${request.body ?? request.search}:\n${received}`));
     });
   };
   await Promise.all(Array.from({ length: CONNECTIONS }, () => new Promise(drive)));
   return latencies;
+}
+
+/** A request has a `body` to POST or a `search` to GET, and perhaps `headers`. */
+function textOf({ body, search = '', headers = '' }) {
+  const rest = `/graphql${search} HTTP/1.1\r\nhost: bench\r\ncontent-type: application/json\r\n${headers}`;
+  if (body === undefined) return `GET ${rest}\r\n`;
+  return `POST ${rest}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
+}
+
+/** A request gives its `expected` data, or will `keep` the data to check later, or is a batch of `members`. */
+function isRight({ expected, keep, members }, answer) {
+  if (members) return members.every((member, index) => isRight(member, answer[index]));
+  if (expected) return isDeepStrictEqual(answer, { data: expected() });
+  keep(answer.data);
+  return true;
 }

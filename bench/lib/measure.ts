@@ -1,10 +1,34 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
-/** User and system time of all the process's threads, in microseconds. Linux counts it in hundredths of a second. */
-export function cpuOf(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  return (Number(fields[11]) + Number(fields[12])) * 10_000;
+/** The fields after the program's name, or none if the process has ended. */
+function statOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').map(Number);
+  } catch {
+    return [];
+  }
 }
+
+/**
+ * User and system time of a process and its children, ended ones too, in microseconds.
+ * Linux counts it in hundredths of a second.
+ */
+export function cpuOf(pid) {
+  const ofEnded = (stat) => stat[13] + stat[14];
+  const ofAll = (stat) => stat[11] + stat[12] + ofEnded(stat);
+  for (;;) {
+    const own = statOf(pid);
+    if (own.length === 0) throw new Error(`Process ${pid} has ended.`);
+    const children = readdirSync('/proc')
+      .filter(Number)
+      .map(statOf)
+      .filter(([, parent]) => parent === pid);
+    // A child that ended meanwhile may be in neither figure.
+    if (ofEnded(statOf(pid)) === ofEnded(own)) return sum([own, ...children].map(ofAll)) * 10_000;
+  }
+}
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Resident memory in MB: `VmRSS` now, or `VmHWM` at its highest. */
 export function memoryOf(pid, which = 'VmHWM') {
@@ -44,6 +68,6 @@ export function watchSteal() {
   const before = read();
   return () => {
     const spent = read().map((ticks, index) => ticks - before[index]);
-    return spent[7] / spent.reduce((sum, ticks) => sum + ticks);
+    return spent[7] / sum(spent);
   };
 }

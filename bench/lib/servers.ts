@@ -1,8 +1,9 @@
 import { ADMIN_TOKEN, range } from '../../test/support/client.js';
 import { dropSearchIndexes } from '../../test/support/postgres.js';
 import { serve, startStack } from '../../test/support/stack.js';
-import { insertShops } from './shops.js';
-import { manyShops } from './workloads.js';
+import { insertShops } from './insert.js';
+import { manyShops } from './requests.js';
+import { shopOf } from './shops.js';
 
 /** Breakwater's defaults, except that one client may make any number of requests. They are still counted. */
 export const SETTINGS = { NODE_ENV: 'production', PORT: '0', ADMIN_TOKEN, RATE_LIMIT_REQUESTS: '2000000000' };
@@ -10,25 +11,19 @@ export const SETTINGS = { NODE_ENV: 'production', PORT: '0', ADMIN_TOKEN, RATE_L
 export async function stackOf(scope, postgres, shops) {
   const stack = await startStack(scope, postgres.port, { shops: 0 });
   if (shops > 100_000) await dropSearchIndexes(stack.sql);
-  await insertShops(stack.sql, shops);
+  await insertShops(stack.sql, shops, shopOf);
+  await stack.sql`vacuum analyze shops`;
   return stack;
 }
 
-/** For peers that write: they do not pay for Breakwater's triggers, and it does not follow their writes. */
-export async function untrackedStackOf(scope, postgres, shops) {
-  const stack = await stackOf(scope, postgres, shops);
-  await stack.sql`alter table shops disable trigger user`;
-  return stack;
-}
+export const peerScript = (name) => new URL(`../peers/${name}.js`, import.meta.url).pathname;
+
+export const urlsOf = ({ url, redis }) => ({ DATABASE_URL: url, REDIS_URL: redis.url });
 
 /** Breakwater, or the peer of that name. Nothing stands between it and its servers. */
 export async function startServer(scope, stack, peer, settings = {}) {
-  const script = peer && new URL(`../peers/${peer}.js`, import.meta.url).pathname;
-  const server = await serve(
-    scope,
-    { ...SETTINGS, DATABASE_URL: stack.url, REDIS_URL: stack.redis.url, ...settings },
-    script,
-  );
+  const script = peer ? peerScript(peer) : stack.build;
+  const server = await serve(scope, { ...SETTINGS, ...urlsOf(stack), ...settings }, script);
   server.process.exited.then((ending) => {
     const wasStopped = [0, 'SIGTERM', 'SIGKILL'].includes(ending);
     if (!wasStopped)

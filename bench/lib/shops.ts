@@ -15,6 +15,8 @@ const TRADES = ['Bakery', 'Books', 'Kitchen', 'Cycles', 'Market', 'Brewing', 'Fl
 
 export const CATEGORIES = 40;
 
+export const categoryOf = (id) => ({ id: String(id), name: `Category ${id}` });
+
 /** Shop number `n`, the same in every run. Shops lie in 500 towns of about 20 km across. */
 export function shopOf(n) {
   const town = (n * 7) % 500;
@@ -32,44 +34,6 @@ export function shopOf(n) {
     rating: ((n * 13) % 51) / 10,
     reviewCount: (n * 37) % 5000,
     avgPrice: 5 + ((n * 11) % 200),
-    categories: [1 + (n % 13), 14 + (n % 27)].map((id) => ({ id: String(id), name: `Category ${id}` })),
-  };
-}
-
-export async function insertShops(sql, count) {
-  await sql`insert into categories (id, name) select n, 'Category ' || n from generate_series(1, ${CATEGORIES}::int) n`;
-  for (let done = 0; done < count; done += 10_000) {
-    const rows = Array.from({ length: Math.min(10_000, count - done) }, (_, index) => {
-      const { location, categories, reviewCount, avgPrice, ...plain } = shopOf(done + index + 1);
-      return {
-        ...plain,
-        ...location,
-        review_count: reviewCount,
-        avg_price: avgPrice,
-        category_ids: categories.map(({ id }) => id),
-      };
-    });
-    const columns = sql(Object.keys(rows[0]));
-    await sql`insert into shops (${columns}) select ${columns} from json_populate_recordset(null::shops, ${JSON.stringify(rows)}::text::json)`;
-  }
-  await sql`vacuum analyze shops`;
-}
-
-/** Draws ids with probability 1/rank. The popular ones are scattered over the table. */
-export function zipf(count, random) {
-  const cumulative = new Float64Array(count);
-  for (let rank = 0, total = 0; rank < count; rank++) {
-    total += 1 / (rank + 1);
-    cumulative[rank] = total;
-  }
-  return () => {
-    const target = random.next() * cumulative[count - 1];
-    let [low, high] = [0, count - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (cumulative[middle] < target) low = middle + 1;
-      else high = middle;
-    }
-    return 1 + ((low * 7919) % count);
+    categories: [1 + (n % 13), 14 + (n % 27)].map(categoryOf),
   };
 }

@@ -1,57 +1,60 @@
-import { ADMIN_TOKEN } from '../../test/support/client.js';
-import { seeded } from '../../test/support/random.js';
-import { shopOf, zipf } from './shops.js';
+import { clusteredShopOf } from './clustered-shops.js';
+import { FORMS, manyShops, oneShop, write } from './requests.js';
+import { FILTERS } from './searches.js';
 
-const FIELDS = 'id name address city location { latitude longitude } rating reviewCount avgPrice';
+/** A data set without a `count` has the size that the run was given. */
+const [SEARCHED, SMALL] = [{ clustered: true }, { clustered: false, count: 10_000 }];
 
-export function oneShop(id) {
-  return {
-    body: `{"query":"query ($id: ID!) { shop(id: $id) { ${FIELDS} } }","variables":{"id":"${id}"}}`,
-    expected() {
-      const { categories: _, ...shop } = shopOf(id);
-      return { shop };
-    },
-  };
-}
-
-export function manyShops(ids) {
-  const query = `query ($ids: [ID!]!) { shops(ids: $ids) { ${FIELDS} categories { id name } } }`;
-  return {
-    body: `{"query":"${query}","variables":{"ids":["${ids.join('","')}"]}}`,
-    expected: () => ({ shops: ids.map(shopOf) }),
-  };
-}
-
-/** It sets a column that the reads leave out, so their answers stay known. The shop is invalidated all the same. */
-export function write(id, soldCount) {
-  const query =
-    'mutation ($id: ID!, $input: UpdateShopInput!) { updateShop(id: $id, input: $input) { id soldCount } }';
-  return {
-    body: JSON.stringify({ query, variables: { id: String(id), input: { soldCount } } }),
-    headers: `authorization: Bearer ${ADMIN_TOKEN}\r\n`,
-    expected: () => ({ updateShop: { id: String(id), soldCount } }),
-  };
-}
-
-/** Each `start` gives the function that makes the next request. */
-const workload = (title, shops, request) => ({
+const searches = (title, filter, peer) => ({
   title,
-  shops,
-  start(seed) {
-    const random = seeded(seed);
-    const id = zipf(shops, random);
-    return () => request(id, random);
-  },
+  data: SEARCHED,
+  peers: { [`Mercurius, ${peer}`]: 'search' },
+  filter,
 });
 
+const byId = (title, data, request) => ({
+  title,
+  data,
+  peers: { Mercurius: 'mercurius' },
+  request,
+  countsServerOnly: true,
+});
+
+const one = byId('One shop, warm', SMALL, (id) => oneShop(id()));
+const near = searches('Near me', FILTERS.near, 'PostGIS');
+const inEveryForm = (workload, title) => ({ ...workload, title, peers: {}, forms: FORMS, warmUp: 5 });
+
+/** Each has a `filter` to search with, or makes its own `request`. Those that share data are listed together. */
 export const WORKLOADS = {
-  one: workload('One shop, warm', 10_000, (id) => oneShop(id())),
-  fifty: workload('50 shops with categories', 10_000, (id) => manyShops(Array.from({ length: 50 }, id))),
+  near,
+  within: { ...searches('Within 5 km', FILTERS.within, 'Redis GEO'), peerKeeps: 'positions' },
+  category: searches('Near me in a category', FILTERS.category, 'PostGIS'),
+  map: searches('A map view by rating', FILTERS.map, 'Postgres GiST'),
+  name: searches('Typing a name', FILTERS.name, 'Postgres trigrams'),
+  'near-forms': inEveryForm(near, 'Near me, by form of request'),
+  cold: { ...near, title: 'Near me, on a new node with an empty Redis', peers: {}, isCold: true },
+  fifty: {
+    title: '50 shops by id',
+    data: { clustered: true, count: 10_000 },
+    peers: { 'Mercurius, MGET': 'search' },
+    peerKeeps: 'details',
+    request: (id, _random, ratings) =>
+      manyShops(Array.from({ length: 50 }, id), {
+        moreFields: 'region postalCode country phone website',
+        expectedOf(each) {
+          const shop = clusteredShopOf(each);
+          return { ...shop, rating: ratings.get(each) ?? shop.rating };
+        },
+      }),
+  },
+  one: { ...one, peers: { ...one.peers, Apollo: 'apollo', 'Bare node:http': 'bare' } },
+  'one-forms': inEveryForm(one, 'One shop, by form of request'),
   writes: {
-    ...workload('One shop, 1% writes', 10_000, (id, random) =>
+    ...byId('One shop, 1% writes', SMALL, (id, random) =>
       random.chance(0.01) ? write(id(), random.below(1e9)) : oneShop(id()),
     ),
-    writes: true,
+    // V8 is slow to optimise code that one request in a hundred reaches.
+    warmUp: 20,
   },
-  million: workload('One shop of a million', 1_000_000, (id) => oneShop(id())),
+  million: byId('One shop of a million', { clustered: false, count: 1_000_000 }, (id) => oneShop(id())),
 };

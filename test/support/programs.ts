@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 
 /** The names a program goes by, and its package with apt and with Homebrew. */
 const PROGRAMS = {
@@ -57,29 +57,45 @@ export function pathOf(program: Program) {
   return path;
 }
 
-function aptCommand(programs: Program[]) {
+function aptCommand(packages: string[]) {
   const sudo = isRoot ? '' : 'sudo ';
-  const packages = programs
-    .filter((program) => program !== 'promtool')
-    .map((program) => PROGRAMS[program].apt);
+  const whole = packages.filter((name) => name !== PROGRAMS.promtool.apt);
   const install = `${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends`;
   return [
     `${sudo}apt-get update -qq`,
-    ...(packages.length > 0 ? [`${install} ${packages.join(' ')}`] : []),
-    ...(programs.includes('promtool') ? [`(${UNPACK_PROMTOOL})`] : []),
+    ...(whole.length > 0 ? [`${install} ${whole.join(' ')}`] : []),
+    ...(whole.length < packages.length ? [`(${UNPACK_PROMTOOL})`] : []),
   ].join(' && ');
 }
 
-/** Installs those that are missing, or fails with the command that would. */
-export function ensureInstalled(programs = Object.keys(PROGRAMS) as Program[]) {
-  const missing = programs.filter((program) => !find(program));
+/** Installs the packages of whatever is not there, or fails with the command that would. */
+function ensure(needs: { apt: string; brew: string; isThere(): unknown }[]) {
+  const missing = needs.filter(({ isThere }) => !isThere());
   if (missing.length === 0) return;
   const manager = process.platform === 'darwin' ? 'brew' : 'apt';
-  const packages = missing.map((program) => PROGRAMS[program][manager]).join(' ');
-  const command = manager === 'brew' ? `brew install ${packages}` : aptCommand(missing);
+  const names = missing.map((need) => need[manager]);
+  const packages = names.join(' ');
+  const command = manager === 'brew' ? `brew install ${packages}` : aptCommand(names);
 
   console.error(`These are needed and missing: ${packages}. Installing them with:\n  ${command}`);
   spawnSync(command.replaceAll('sudo ', 'sudo -n '), { shell: true, stdio: ['ignore', 2, 2] });
-  if (missing.some((program) => !find(program)))
+  if (missing.some(({ isThere }) => !isThere()))
     throw new Error(`Could not install ${packages}. Please run:\n  ${command}`);
+}
+
+export function ensureInstalled(programs = Object.keys(PROGRAMS) as Program[]) {
+  ensure(programs.map((program) => ({ ...PROGRAMS[program], isThere: () => find(program) })));
+}
+
+/** Only a peer in the benchmark needs it. It must be built for the server's major version. */
+export function ensurePostgis() {
+  const pgConfig = join(dirname(realpathSync(pathOf('initdb'))), 'pg_config');
+  const ask = (flag: string) => spawnSync(pgConfig, [flag], { encoding: 'utf8' }).stdout.trim();
+  ensure([
+    {
+      apt: `postgresql-${/\d+/.exec(ask('--version'))?.[0]}-postgis-3`,
+      brew: 'postgis',
+      isThere: () => existsSync(join(ask('--sharedir'), 'extension', 'postgis.control')),
+    },
+  ]);
 }

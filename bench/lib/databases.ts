@@ -1,0 +1,96 @@
+import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { asSuperuser, connect, databaseUrl, dropSearchIndexes } from '../../test/support/postgres.js';
+import { run, Scope } from '../../test/support/processes.js';
+import { ensurePostgis } from '../../test/support/programs.js';
+import { clusteredShopOf } from './clustered-shops.js';
+import { insertShops } from './insert.js';
+import { shopOf } from './shops.js';
+
+const peerSql = (name) => readFileSync(new URL(`../peers/${name}.sql`, import.meta.url), 'utf8');
+
+/** Restarts Postgres on a data directory that outlasts the run. The first time, its own is moved there. */
+export async function keepDataIn(scope, postgres, folder) {
+  await postgres.stop();
+  if (existsSync(folder)) rmSync(postgres.data, { recursive: true });
+  else execFileSync('mv', [postgres.data, folder]);
+  symlinkSync(folder, postgres.data);
+  await postgres.start();
+  scope.defer(() => postgres.stop());
+}
+
+/** Runs a Node script to its end, and returns what it printed. */
+export async function runScript(args, env) {
+  const { code, stdout, stderr } = await run(process.execPath, args, { env });
+  if (code !== 0) throw new Error(`${args.join(' ')} ended with ${code}:\n${stderr}`);
+  return stdout;
+}
+
+/** The URL of a database with these shops, for a build of Breakwater. */
+export async function breakwaterDatabase(port, data, build) {
+  const migrate = (url) => runScript([build, 'migrate'], { DATABASE_URL: url });
+  const url = await database(port, data, build, async ({ url, sql, insert }) => {
+    await migrate(url);
+    const indexes =
+      await sql`select indexdef from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
+    await dropSearchIndexes(sql);
+    await insert();
+    // They would take most of the time, and the million shops are never searched.
+    if (!data.clustered && data.count > 100_000) return;
+    const create = async () => {
+      while (indexes.length > 0) await sql.unsafe(indexes.shift().indexdef);
+    };
+    await Promise.all([create(), create()]);
+  });
+  if ((await migrate(url)).startsWith('Applied')) await using(url, (sql) => sql`vacuum analyze`);
+  return url;
+}
+
+/** The same for the peers. It has their own indexes, and no triggers. */
+export function peerDatabase(port, data) {
+  const [tables, indexes] = [peerSql('tables'), data.clustered ? peerSql('search') : ''];
+  if (data.clustered) ensurePostgis();
+  return database(port, data, tables + indexes, async ({ name, sql, insert }) => {
+    await sql.unsafe(tables);
+    await insert();
+    // PostGIS is not an extension that a database's owner may install.
+    if (indexes) await using(databaseUrl(port, name, 'postgres'), (admin) => admin.unsafe(indexes));
+  });
+}
+
+/** Has a database filled, unless it was kept. It gets its name last, so one that is half full is never used. */
+async function database(port, { clustered, count }, owner, fill) {
+  const generate = clustered ? clusteredShopOf : shopOf;
+  const name = `shops_${count}_${hash('sha1', JSON.stringify([owner, generate(1), generate(count)])).slice(0, 8)}`;
+  const kept = await using(
+    databaseUrl(port, 'postgres'),
+    (sql) => sql`select from pg_database where datname = ${name}`,
+  );
+  if (kept.length === 0) {
+    const url = databaseUrl(port, 'filling');
+    await asSuperuser(
+      port,
+      'drop database if exists filling',
+      // In the C locale only ASCII letters have trigrams.
+      "create database filling owner app template template0 lc_ctype 'C.UTF-8'",
+      "alter database filling set maintenance_work_mem = '512MB'",
+    );
+    await using(url, async (sql) => {
+      await fill({ name: 'filling', url, sql, insert: () => insertShops(sql, count, generate) });
+      await sql`vacuum (freeze, analyze)`;
+    });
+    // Without the checkpoint, writing all this out would be charged to the first turns.
+    await asSuperuser(port, 'checkpoint', `alter database filling rename to ${name}`);
+  }
+  return databaseUrl(port, name);
+}
+
+export async function using(url, work) {
+  const scope = new Scope();
+  try {
+    return await work(connect(scope, url));
+  } finally {
+    await scope.close();
+  }
+}

@@ -1,0 +1,24 @@
+-- An index for each of the search peer's queries.
+create extension postgis;
+create extension btree_gist;
+create extension pg_trgm;
+create extension unaccent;
+
+-- For the letters in the generated names, this is what Breakwater's own folding does.
+create function fold(text) returns text language sql immutable strict parallel safe
+return lower(unaccent('unaccent', $1));
+
+alter table shops
+  add place geography(point) generated always as (st_point(longitude, latitude)::geography) stored,
+  add spot point generated always as (point(longitude, latitude)) stored,
+  add search_name text collate "C" generated always as (fold(name)) stored;
+
+create index on shops using gist (place);
+-- A view's shops are ranked from the index alone.
+create index on shops using gist (spot) include (rating, id);
+create index on shops using gin (search_name gin_trgm_ops);
+
+-- The nearest in a rare category are found without passing over all the others.
+create table shop_categories as select id as shop_id, unnest(category_ids)::int as category_id, place from shops;
+create index on shop_categories using gist (category_id, place);
+alter table shop_categories owner to app;
