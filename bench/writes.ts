@@ -1,11 +1,28 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { range } from '../test/support/client.js';
+import { asSuperuser, postgresTool } from '../test/support/postgres.js';
+import { run, Scope, scratchFolder } from '../test/support/processes.js';
 import { figure, median, percentile, printTable, timed } from './lib/measure.js';
 import { stackOf, startServer } from './lib/servers.js';
 
-/** What freshness costs: the time of a write, and of reads while a part has failed. */
-export default async function benchWrites(scope, postgres) {
-  const stack = await stackOf(scope, postgres, 10_000);
+/** What freshness costs: the time and rate of writes, and of reads while a part has failed. */
+export default async function benchWrites(scope, postgres, parts) {
+  for (const [name, bench] of Object.entries({
+    api: throughTheApi,
+    sql: byPlainSql,
+    snapshot: underAnOldSnapshot,
+  })) {
+    if (parts.length > 0 && !parts.includes(name)) continue;
+    const own = new Scope();
+    scope.defer(() => own.close());
+    await bench(await stackOf(own, postgres, 10_000), postgres).finally(() => own.close());
+  }
+}
+
+async function throughTheApi(stack) {
+  const { scope } = stack;
   const rows = [];
   const row = (title, times) =>
     rows.push([
@@ -37,12 +54,16 @@ export default async function benchWrites(scope, postgres) {
   await nodes[1].names(range(1, 300));
   row('Plain SQL, until a node serves it', await each(range(1, 300), showOnAnotherNode));
 
-  const end = performance.now() + 5000;
-  let written = 0;
-  const writer = async (id) => {
-    for (; performance.now() < end; written++) await nodes[id % 3].rename(id, String(Math.random()));
+  const writesPerSecond = async (seconds) => {
+    const end = performance.now() + seconds * 1000;
+    let written = 0;
+    const writer = async (id) => {
+      for (; performance.now() < end; written++) await nodes[id % 3].rename(id, String(Math.random()));
+    };
+    await Promise.all(range(1, 48).map(writer));
+    return written / seconds;
   };
-  await Promise.all(range(1, 48).map(writer));
+  const rates = [await writesPerSecond(5), await writesPerSecond(5), await writesPerSecond(5)];
 
   await nodes.pop().process.stop();
   row('Write, just after a node was killed', await each(range(1, 10), write));
@@ -52,5 +73,98 @@ export default async function benchWrites(scope, postgres) {
   row('Uncached read, from the moment Redis freezes', await each(range(5000, 1000), (id) => first.name(id)));
 
   printTable(['What', 'Samples', 'Median ms', 'p99 ms', 'Worst ms'], rows);
-  console.log(`48 clients on 3 nodes: ${figure(written / 5)} writes a second`);
+  console.log(`48 clients on 3 nodes: ${rates.map((rate) => figure(rate)).join(', then ')} writes a second`);
+}
+
+/** Runs pgbench on random rows of a table. */
+async function pgbench({ scope, url }, script, options) {
+  const file = join(scratchFolder(scope), 'script.sql');
+  writeFileSync(file, `\\set id random(1, 10000)\n${script}`);
+  const { stdout, stderr } = await run(postgresTool('pgbench'), [
+    ...`-n -M prepared -j 2 ${options} -f`.split(' '),
+    file,
+    url,
+  ]);
+  const [rate, failed] = [/tps = ([\d.]+)/, /failed transactions: \d+ \(([\d.]+)%/].map((pattern) =>
+    Number(pattern.exec(stdout)?.[1]),
+  );
+  if (!rate) throw new Error(stderr);
+  return { rate, failed };
+}
+
+/** Against a twin of `shops` that has the same rows and indexes, and no triggers. */
+async function byPlainSql(stack, postgres) {
+  const { scope, sql, database } = stack;
+  const columns = (
+    await sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attnum > 0 and attgenerated = ''`.values()
+  ).join();
+  await sql.unsafe(
+    `create table twin (like shops including all); insert into twin (${columns}) select ${columns} from shops; analyze twin`,
+  );
+  await Promise.all([startServer(scope, stack), startServer(scope, stack)]);
+  const update = (table) => `update ${table} set sold_count = coalesce(sold_count, 0) + 1 where id = :id;`;
+  const cases = [
+    ['Commits', 0, update],
+    ['Commits, with 2 ms for each flush', 2000, update],
+    [
+      'SERIALIZABLE commits, with 2 ms for each flush',
+      2000,
+      (table) =>
+        `begin isolation level serializable;\n${update(table).replace(':id', ':id / 16 * 16 + :client_id')}\ncommit;`,
+    ],
+  ];
+  const rows = [];
+  for (const [title, delay, script] of cases) {
+    await asSuperuser(
+      postgres.port,
+      ...[`commit_delay = ${delay}`, 'commit_siblings = 0'].map(
+        (setting) => `alter database ${database} set ${setting}`,
+      ),
+    );
+    const [twin, ours] = [
+      await pgbench(stack, script('twin'), '-c 16 -T 5'),
+      await pgbench(stack, script('shops'), '-c 16 -T 5'),
+    ];
+    rows.push([
+      title,
+      figure(ours.rate),
+      figure(twin.rate),
+      figure(ours.rate / twin.rate, 2),
+      `${figure(ours.failed, 1)}%`,
+      `${figure(twin.failed, 1)}%`,
+    ]);
+  }
+  printTable(
+    ['16 writers, 2 nodes', 'shops, a second', 'Twin, a second', 'Ratio', 'Aborted', "Twin's aborted"],
+    rows,
+  );
+}
+
+/** As during a long `pg_dump`. Two idle nodes make some 700,000 syncs in a day. */
+async function underAnOldSnapshot(stack) {
+  const { scope, sql } = stack;
+  const [node] = await Promise.all([startServer(scope, stack), startServer(scope, stack)]);
+  const writeMs = async () => {
+    await sleep(3000);
+    const times = [];
+    for (const id of range(1, 300)) times.push(await timed(() => node.rename(id, String(Math.random()))));
+    return figure(median(times), 1);
+  };
+  await writeMs();
+  const before = await writeMs();
+  const dump = await sql.reserve();
+  await dump.unsafe(
+    'begin isolation level repeatable read; select from shops, breakwater.inbox, breakwater.log, breakwater.registry limit 1',
+  );
+  await sql.unsafe(`do $$ begin set synchronous_commit = off; for n in 1..700000 loop
+    insert into breakwater.registry values (gen_random_uuid(), 'past', '', n, now() - n * interval '125 ms' - interval '1 minute');
+    if n % 7 = 0 then perform breakwater_invalidate(array['shop:' || n]), breakwater.number_changes(); commit; end if;
+  end loop; end $$`);
+  while ((await sql`select breakwater.prune('0') as more`)[0].more);
+  const during = await writeMs();
+  await dump`commit`;
+  printTable(
+    ['Median write on 2 nodes, ms', 'Snapshot holds 900,000 dead rows', 'Snapshot released'],
+    [[before, during, await writeMs()]],
+  );
 }
