@@ -1,4 +1,4 @@
--- Generated from changeLogSql: 2b98f1cd3202
+-- Generated from changeLogSql: c237305397a3
 create schema if not exists breakwater;
 --> statement-breakpoint
 do $install$
@@ -213,28 +213,30 @@ end $$;
 create or replace function breakwater.register(node uuid, node_name text, known_identity text, known_seq bigint)
 returns void language plpgsql set search_path = pg_catalog, pg_temp
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
-declare
-  needed timestamptz := clock_timestamp() + interval '1750 ms';
-  renewed timestamptz := needed + interval '250 ms';
 begin
-  update breakwater.registry
-  set identity = known_identity, applied = known_seq,
-    expires_at = case when expires_at < needed then renewed else expires_at end
+  if exists (
+    select from breakwater.registry where expires_at >= (select clock_timestamp() + interval '1800 ms') and id = node
+  ) then
+    return;
+  end if;
+  update breakwater.registry set expires_at = clock_timestamp() + interval '2000 ms'
   where expires_at > now() and id = node;
   if not found then
-    insert into breakwater.registry values (node, node_name, known_identity, known_seq, renewed);
+    insert into breakwater.registry
+    values (node, node_name, known_identity, known_seq, clock_timestamp() + interval '2000 ms');
   end if;
 end $$;
 --> statement-breakpoint
 -- Gives one number to all the transactions that have committed since the last. It finds them by
 -- their ids, so it reads neither the rows of an open transaction nor dead ones.
-create or replace function breakwater.number_changes(out identity text, out head bigint)
+create or replace function breakwater.number_changes(out head bigint)
 language plpgsql set search_path = pg_catalog, pg_temp
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
   -- Transaction ids, and so the log, mean nothing after a restart, in a copy or after a restore.
   here text := concat_ws(' ', extract(epoch from pg_postmaster_start_time()),
     pg_relation_filepath('breakwater.log'), pg_relation_filepath('breakwater.inbox'));
+  identity text;
   finished int8multirange;
   newest record;
   batch record;
@@ -282,16 +284,22 @@ begin
     insert into breakwater.log (seq, identity, origin, numbered, weight, table_keys, keys, deleted_keys)
     values (head, identity, here, finished, batch.weight, batch.table_keys, batch.keys, batch.deleted_keys);
   end if;
-  perform pg_notify('breakwater_changes', head::text);
 end $$;
 --> statement-breakpoint
--- The log from after_seq to head, oldest first. Its oldest part may be missing.
-create or replace function breakwater.read_log(node uuid, current_identity text, after_seq bigint, head bigint)
+-- Reports how far a node has read, and gives it the rest, oldest first. The oldest part may be missing.
+create or replace function breakwater.read_log(node uuid, known_identity text, known_seq bigint)
 returns json language plpgsql set search_path = pg_catalog, pg_temp
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
+  current_identity text;
+  head bigint;
+  after_seq bigint;
   changes json := '[]';
 begin
+  update breakwater.registry set identity = known_identity, applied = known_seq
+  where expires_at > now() and id = node and (identity, applied) <> (known_identity, known_seq);
+  select identity, seq into current_identity, head from breakwater.log order by seq desc limit 1;
+  after_seq := case when current_identity = known_identity then known_seq else 0 end;
   if head > after_seq then
     select coalesce(json_agg(json_build_object(
       'seq', seq,
@@ -311,27 +319,33 @@ end $$;
 --> statement-breakpoint
 -- A whole sync in one round trip. No lock is held while an answer travels to a node that may have stalled.
 create or replace procedure breakwater.sync(
-  node uuid, node_name text, known_identity text, known_seq bigint, tables json, path text,
+  node uuid, node_name text, known_identity text, known_seq bigint, purpose text, tables json, path text,
   out log text, out inspections text
 ) language plpgsql as $$
 declare
-  numbered record;
+  head bigint;
 begin
-  -- Numbering needs a snapshot taken after its lock, whatever the connection's default is.
-  commit;
-  set transaction isolation level read committed;
-  -- Losing this commit takes a crash, which changes the identity anyway.
-  set local synchronous_commit = off;
-  perform breakwater.register(node, node_name, known_identity, known_seq);
-  numbered := breakwater.number_changes();
-  commit and chain;
+  -- Numbering needs a snapshot taken after its lock, and a pooler does not keep a connection's own level.
+  if current_setting('transaction_isolation') <> 'read committed' then
+    commit;
+    set transaction isolation level read committed;
+  end if;
+  if purpose <> 'report' then
+    -- Losing this commit takes a crash, which changes the identity anyway.
+    set local synchronous_commit = off;
+    perform breakwater.register(node, node_name, known_identity, known_seq);
+    head := breakwater.number_changes();
+    if purpose = 'write' then
+      perform pg_notify('breakwater_changes', head || ' ' || node);
+    end if;
+    commit and chain;
+  end if;
 
-  log := breakwater.read_log(node, numbered.identity,
-    case when numbered.identity = known_identity then known_seq else 0 end, numbered.head);
+  set local synchronous_commit = off;
+  log := breakwater.read_log(node, known_identity, known_seq);
   if tables is not null then
-    -- A pooler does not keep a connection's own search path.
-    perform set_config('search_path', path, true) where path is not null;
     -- After the log, so that no node knows of a change to a whole table but not of its cause.
+    perform set_config('search_path', path, true) where path is not null;
     select json_object_agg(t.name, breakwater.inspect(to_regclass(t.relation), t.name)) into inspections
     from json_to_recordset(tables) t (name text, relation text, signature text)
     where t.signature is distinct from breakwater.signature(to_regclass(t.relation));

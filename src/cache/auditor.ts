@@ -48,7 +48,7 @@ export class Auditor {
     const inMemory = ids.map((id) => tiers.memory.of(source).peek(id));
     const rows = await shield.run('upkeep', NO_CLIENT, (db) => source.load(db, ids));
     // Any change that the query saw is in the floors after this, so a write in flight is no mismatch.
-    await follower.syncAndInspect();
+    await follower.sync();
 
     stats.audited += ids.length;
     const wrong = addresses.filter((address, index) => {

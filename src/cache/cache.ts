@@ -98,7 +98,7 @@ export class Cache {
     const connection = new LogConnection(
       database,
       () => shield.connectedPool(),
-      (seq) => void follower.catchUpTo(seq),
+      (payload) => void follower.onNotify(payload),
     );
     const follower: Follower = new Follower(
       new ChangeLog(connection, nodeName, database.searchPath),

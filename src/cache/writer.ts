@@ -8,6 +8,9 @@ import type { Lease } from './freshness/lease.js';
 import { LEASE_MS } from './options.js';
 import { outcomeUnknown, type Shield } from './shield/shield.js';
 
+/** Other nodes usually report within this many round trips, and a timer takes longer than one. */
+const EAGER_ASKS = 6;
+
 export interface Write<T> {
   work(db: Db): PromiseLike<T>;
   /** When the write must have ended, on the `performance.now()` clock. */
@@ -50,15 +53,13 @@ export class Writer {
         return work(db);
       });
       let changed: string[] | 'any' = [];
-      let evicted: Promise<unknown> | undefined;
       try {
         const late = (): Error => (started ? outcomeUnknown() : tooLate());
         const result = await within(commitBy - performance.now(), commit, late);
         changed = changedRows?.(result) ?? 'any';
-        if (changed !== 'any') evicted = evict?.(changed);
         return result;
       } finally {
-        if (started) await Promise.all([evicted, this.settle(changed, end)]);
+        if (started) await Promise.all([this.settle(changed, end), changed !== 'any' && evict?.(changed)]);
       }
     });
   }
@@ -67,7 +68,7 @@ export class Writer {
     const startedAt = performance.now();
     // Elsewhere a lease ends by itself. Here waiting longer spares cached reads a wait for a busy database.
     const end = Math.max(startedAt + LEASE_MS, this.options.embedded ? deadline : 0);
-    const synced = await traced('breakwater.write.wait', {}, () => this.awaitNodes(end));
+    const synced = await traced('breakwater.write.wait', {}, () => this.awaitNodes(startedAt, end));
     if (!synced) this.lease.noteUnsyncedWrite(changed);
     this.options.onWriteWait?.(performance.now() - startedAt);
   }
@@ -76,13 +77,14 @@ export class Writer {
    * Resolves when every node that holds a lease has applied the write. At worst that is one lease:
    * any lease held by then began after the commit. Returns whether this node has applied it.
    */
-  private async awaitNodes(end: number): Promise<boolean> {
+  private async awaitNodes(startedAt: number, end: number): Promise<boolean> {
     const left = (): number => end - performance.now();
     let target: Synced | undefined;
 
-    for (let pause = 0; left() > 0; pause = Math.min(pause * 1.5 + 0.5, 50)) {
-      if (pause > 1) await sleep(Math.min(pause, left()));
-      const sync = target ? this.follower.sync() : this.follower.syncAndInspect();
+    for (let asked = 0; left() > 0; asked++) {
+      // The longer the other nodes have taken, the less often they are asked about.
+      if (asked > EAGER_ASKS) await sleep(Math.min((performance.now() - startedAt) / 20, left()));
+      const sync = this.follower.sync(target ? 'report' : 'write');
       const now = await within(left(), sync, () => new Error('lease over')).catch(() => undefined);
       if (!now) continue;
       if (now.history !== target?.history) target = now;

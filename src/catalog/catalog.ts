@@ -5,11 +5,13 @@ import type { Page, Search } from './search.js';
 import { countMatches, countPerCategory, findPage } from './search-sql.js';
 import { type Category, categories, type Shop, shops } from './tables.js';
 import { categoryTracking, collectionsRead, shopTracking } from './tracking.js';
+import { UpdateGroups } from './update-groups.js';
 
 /** Shops and categories as they are cached. Lists hold ids only, so each row is cached once. */
 export class Catalog {
   readonly shops: CachedTable<Shop>;
   readonly categories: CachedTable<Category>;
+  readonly updateGroups: UpdateGroups;
   private readonly pages: CachedQuery<Page, Search>;
   private readonly matchCounts: CachedQuery<number, Filter>;
   private readonly categorySizes: CachedQuery<number>;
@@ -19,6 +21,7 @@ export class Catalog {
     this.shops = cache.table(shops, { ...shopTracking, bloom });
     // Clients never ask for a category by id, so there is nothing for a filter to stop.
     this.categories = cache.table(categories, { ...categoryTracking, bloom: false });
+    this.updateGroups = new UpdateGroups(this.shops);
 
     this.pages = this.shops.query({
       name: 'page',

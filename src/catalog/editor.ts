@@ -24,11 +24,13 @@ export class Editor {
   }
 
   updateShop(id: string, input: ShopInput, expectedVersion: number | null = null): Promise<Shop> {
-    const columns = shopColumns(input);
-    return this.writeShop(id, async (db) => {
-      const rows = await updateShop(db, id, expectedVersion, columns);
-      return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
-    });
+    const changes = shopColumns(input);
+    return this.catalog.updateGroups.write({ id, expectedVersion, changes, deadline: this.deadline }, () =>
+      this.writeShop(id, async (db) => {
+        const rows = await updateShop(db, id, expectedVersion, changes);
+        return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
+      }),
+    );
   }
 
   deleteShop(id: string, expectedVersion: number | null = null): Promise<Shop> {

@@ -42,7 +42,7 @@ export async function serve(given: Settings): Promise<void> {
 /** Kept beside the embedded database, so that it is the same after a restart. */
 async function keptAdminToken(directory: string): Promise<string> {
   const file = join(directory, 'admin-token');
-  if (!existsSync(file)) await writeFile(file, randomBytes(18).toString('hex'), { mode: 0o600 });
+  if (!existsSync(file)) await writeFile(file, randomBytes(18).toString('hex'), { mode: 0o600, flush: true });
   return (await readFile(file, 'utf8')).trim();
 }
 

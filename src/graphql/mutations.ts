@@ -52,9 +52,6 @@ async function write<T>(
   } catch (error) {
     if (error instanceof BreakwaterError && error.code === 'OUTCOME_UNKNOWN') context.tally.wrote = true;
     throw error;
-  } finally {
-    // Later fields of this request must not see what was loaded before the write.
-    context.reads.clear();
   }
 }
 

@@ -32,7 +32,7 @@ export async function runChaos(
   const stack = await startStack(scope, postgres.port, {
     shops: SHOPS,
     cli,
-    env: { CACHE_TTL: '20s', CACHE_MEMORY: '1MB' },
+    env: { CACHE_TTL: '20s', CACHE_MEMORY: '1MB', RATE_LIMIT: 'off' },
   });
   for (const statement of setUp) await stack.sql.unsafe(statement);
   await stack.sql`insert into categories (name) values ('only')`;

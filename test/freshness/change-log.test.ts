@@ -28,7 +28,7 @@ function follower(sql) {
   let known = { identity: '', head: 0 };
   return async () => {
     const [{ log }] =
-      await sql`call breakwater.sync(${id}, 'test', ${known.identity}, ${known.head}, null, null, null, null)`;
+      await sql`call breakwater.sync(${id}, 'test', ${known.identity}, ${known.head}, 'renew', null, null, null, null)`;
     known = JSON.parse(log);
     return known.changes.flatMap(({ keys, deletedKeys }) => [...keys, ...deletedKeys]);
   };
@@ -162,7 +162,7 @@ async function pagesReadBySync(sql) {
       );
     const before = await pages();
     await tx`select breakwater.register(gen_random_uuid(), 'test', '', 0)`;
-    await tx`select breakwater.read_log(gen_random_uuid(), identity, head - 1, head) from breakwater.number_changes()`;
+    await tx`select breakwater.read_log(gen_random_uuid(), (select identity from breakwater.log order by seq desc limit 1), head - 1) from breakwater.number_changes()`;
     return (await pages()) - before;
   });
 }

@@ -18,6 +18,12 @@ export interface Progress {
   seq: number;
 }
 
+/**
+ * A sync to `report` only reads. One to `renew` first renews the node's row and numbers what has
+ * committed. One for a `write` also tells the other nodes to read.
+ */
+export type Purpose = 'report' | 'renew' | 'write';
+
 export interface KnownTable {
   name: string;
   relation: string;
@@ -25,8 +31,9 @@ export interface KnownTable {
 }
 
 export interface LogView {
-  identity: string;
-  /** The highest number, which covers all that had committed when the sync began. */
+  /** Null while the log is empty. */
+  identity: string | null;
+  /** The highest number. Unless the sync was only a report, it covers all that had committed before it. */
   head: number;
   /** All that the node lacks up to `head`, oldest first. */
   changes: Change[];
@@ -37,7 +44,7 @@ export interface LogView {
 }
 
 const SYNC =
-  'call breakwater.sync($1::uuid, $2::text, $3::text, $4::bigint, $5::text::json, $6::text, null::text, null::text)';
+  'call breakwater.sync($1::uuid, $2::text, $3::text, $4::bigint, $5::text, $6::text::json, $7::text, null::text, null::text)';
 
 /** One node's calls of the change log's SQL. */
 export class ChangeLog {
@@ -49,13 +56,14 @@ export class ChangeLog {
     private readonly searchPath: string | undefined,
   ) {}
 
-  /** Renews this node's row and reports its progress, numbers what has committed, reads the log and inspects `tables`. */
-  async sync(known: Progress, tables: KnownTable[] | undefined): Promise<LogView> {
+  /** Reports this node's progress, reads the log and inspects `tables`. */
+  async sync(known: Progress, purpose: Purpose, tables: KnownTable[] | undefined): Promise<LogView> {
     const params = [
       this.nodeId,
       this.nodeName,
       known.identity,
       known.seq,
+      purpose,
       tables ? JSON.stringify(tables) : null,
       this.searchPath ?? null,
     ];
@@ -75,6 +83,12 @@ export class ChangeLog {
     const lastMissing = view.head - view.changes.length;
     if (lastMissing > after) view.changes.unshift({ seq: lastMissing, keys: [EVERYTHING], deletedKeys: [] });
     return { ...view, inspections: new Map(Object.entries(JSON.parse(row?.inspections ?? '{}'))) };
+  }
+
+  /** The number that a notification asks this node to report. Its own writers need no report of it. */
+  awaitedNumber(payload: string): number {
+    const [seq, writersNode] = payload.split(' ');
+    return writersNode === this.nodeId ? 0 : Number(seq);
   }
 
   /** Logs a change to the whole of each table. */

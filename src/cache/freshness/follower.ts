@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
 import { describeError } from '../../db/errors.js';
 import { EVERYTHING, isWholeTable } from '../keys.js';
-import type { Change, ChangeLog, LogView, Progress } from './change-log.js';
+import type { Change, ChangeLog, LogView, Progress, Purpose } from './change-log.js';
 import { Floors } from './floors.js';
 import { Checkpoint, type History } from './history.js';
 import type { Lease } from './lease.js';
@@ -12,6 +12,11 @@ import type { Inspection, WatchedTable } from './watched-table.js';
 const POLL_MS = 250;
 const RETRY_MS = 100;
 const MAX_READS_PER_SYNC = 5;
+/** A sync that served more callers than this is followed by a pause. */
+const CROWD = 3;
+const MAX_PAUSE_MS = 4;
+/** Each does all that the one before does. */
+const PURPOSES: Purpose[] = ['report', 'renew', 'write'];
 
 /** Both are called before any read can act on the news. */
 export interface FollowerHooks {
@@ -24,16 +29,22 @@ export interface Synced extends Pick<LogView, 'head' | 'slowestPeer'> {
   history: History;
 }
 
+interface QueuedSync {
+  purpose: Purpose;
+  callers: number;
+  readonly result: Promise<Synced>;
+}
+
 /** Follows the change log: keeps the floors current, the tables inspected and the lease renewed. */
 export class Follower {
   readonly floors = new Floors();
   private history: History = { identity: '', firstStamp: 0, seenAt: 0 };
   private readonly tables: WatchedTable[] = [];
-  private inspectedAt = Number.NEGATIVE_INFINITY;
-  private mustInspect = false;
+  /** The last number that the registry has heard of from this node. */
+  private reported = 0;
   /** Settles when the latest sync asked for has ended. It never rejects. */
   private idle: Promise<unknown> = Promise.resolve();
-  private queued: Promise<Synced> | undefined;
+  private queued: QueuedSync | undefined;
   private readonly stopPolling: () => void;
   private stopped = false;
 
@@ -44,7 +55,7 @@ export class Follower {
     private readonly hooks: FollowerHooks,
   ) {
     // A failed sync has been logged already.
-    this.stopPolling = repeat(POLL_MS, () => this.sync(), ignore);
+    this.stopPolling = repeat(POLL_MS, () => this.poll(), ignore);
   }
 
   get progress(): Progress {
@@ -53,7 +64,6 @@ export class Follower {
 
   watch(table: WatchedTable): void {
     this.tables.push(table);
-    this.mustInspect = true;
   }
 
   checkpoint(table: WatchedTable): Checkpoint {
@@ -61,31 +71,33 @@ export class Follower {
   }
 
   /** Resolves after a sync that starts after this call. Callers that arrive together share one. */
-  sync(): Promise<Synced> {
+  sync(purpose: Purpose = 'renew'): Promise<Synced> {
     if (!this.queued) {
-      this.queued = this.idle.then(() => {
-        this.queued = undefined;
-        return this.syncOnce();
-      });
-      this.idle = this.queued.then(
-        () => this.record(undefined),
-        (error: unknown) => this.record(error),
+      const queued: QueuedSync = {
+        purpose,
+        callers: 0,
+        result: this.idle.then(() => {
+          this.queued = undefined;
+          return this.syncOnce(queued.purpose);
+        }),
+      };
+      this.queued = queued;
+      this.idle = queued.result.then(
+        () => this.rest(undefined, queued.callers),
+        (error: unknown) => this.rest(error, queued.callers),
       );
     }
-    return this.queued;
+    this.queued.callers++;
+    if (PURPOSES.indexOf(purpose) > PURPOSES.indexOf(this.queued.purpose)) this.queued.purpose = purpose;
+    return this.queued.result;
   }
 
-  /** As `sync`, and it also notices what was done to the tables without firing their triggers. */
-  syncAndInspect(): Promise<Synced> {
-    this.mustInspect = true;
-    return this.sync();
-  }
-
-  /** Called when some node has given out `seq`. The sync that did may be this node's own. */
-  async catchUpTo(seq: number): Promise<void> {
-    await nextTurn();
+  /** Called when a writer waits for the other nodes. */
+  async onNotify(payload: string): Promise<void> {
+    const seq = this.log.awaitedNumber(payload);
     await this.idle;
-    if (seq > this.progress.seq) await this.sync().catch(ignore);
+    // One sync to read it, and one to say so.
+    for (let round = 0; round < 2 && this.reported < seq; round++) await this.sync('report').catch(ignore);
   }
 
   async stop(): Promise<void> {
@@ -102,49 +114,55 @@ export class Follower {
    *   2. a writer commits, finds no live row for this node, and answers;
    *   3. this node registers, and trusts floors that lack the write.
    */
-  private async syncOnce(): Promise<Synced> {
+  private async syncOnce(purpose: Purpose): Promise<Synced> {
     if (this.stopped) throw new Error('The cache has been closed');
     const startedAt = performance.now();
-    const inspects = this.mustInspect || startedAt - this.inspectedAt > POLL_MS / 2;
-    this.mustInspect = false;
-    const view = await this.read(inspects).catch((error: unknown) => {
-      this.mustInspect ||= inspects;
-      throw error;
-    });
+    const known = this.progress;
+    const view = await this.read(known, purpose);
 
-    const isNew = view.identity !== this.history.identity;
+    const isNew = view.identity !== known.identity;
     if (isNew) this.enter(view.identity);
     for (const table of this.tables) this.judge(table, view.inspections.get(table.name));
     for (const change of view.changes) this.apply(this.history.firstStamp + change.seq, change);
-    if (inspects) {
-      this.inspectedAt = startedAt;
-      this.lease.renew(startedAt);
-    }
-
-    // Other nodes' writers wait for the report, which the next sync carries.
-    if (isNew || (view.changes.length > 0 && view.slowestPeer !== null)) this.sync().catch(ignore);
+    if (purpose !== 'report') this.lease.renew(startedAt);
+    this.reported = isNew ? 0 : known.seq;
+    if (isNew) this.sync('report').catch(ignore);
     return { history: this.history, head: view.head, slowestPeer: view.slowestPeer };
   }
 
   /** Reads the log until it holds a change for every table that is found to have been altered. */
-  private async read(inspects: boolean): Promise<LogView> {
+  private async read(known: Progress, purpose: Purpose): Promise<LogView & { identity: string }> {
+    if (purpose === 'report') {
+      const view = await this.log.sync(known, purpose, undefined);
+      // A table that changed as a whole may have lost its triggers, which only an inspection shows.
+      const isPlain =
+        view.identity === known.identity && !view.changes.some(({ keys }) => keys.some(isWholeTable));
+      if (isPlain) return { ...view, identity: known.identity };
+    }
     const inspections = new Map<string, Inspection>();
     for (let round = 0; round < MAX_READS_PER_SYNC; round++) {
-      const known = this.tables.map(({ name, tracked, signature }) => ({
+      const tables = this.tables.map(({ name, tracked, signature }) => ({
         name,
         relation: tracked.relation,
         signature: inspections.get(name)?.signature ?? signature,
       }));
-      // A table that changed as a whole may have lost its triggers, so that calls for an inspection too.
-      const view = await this.log.sync(this.progress, inspects || round > 0 ? known : undefined);
-      if (!inspects && round === 0 && view.changes.some(({ keys }) => keys.some(isWholeTable))) continue;
-
-      const altered = known.filter(({ name, signature }) => signature && view.inspections.has(name));
+      const { identity, ...view } = await this.log.sync(
+        known,
+        purpose === 'report' ? 'renew' : purpose,
+        tables,
+      );
+      const altered = tables.filter(({ name, signature }) => signature && view.inspections.has(name));
       for (const [name, inspection] of view.inspections) inspections.set(name, inspection);
-      if (altered.length === 0) return { ...view, inspections };
-      await this.log.invalidate(altered.map(({ name }) => name));
+      if (altered.length > 0) await this.log.invalidate(altered.map(({ name }) => name));
+      else if (identity !== null) return { ...view, identity, inspections };
     }
     throw new Error('A cached table keeps being altered');
+  }
+
+  private async poll(): Promise<void> {
+    const { slowestPeer } = await this.sync('renew');
+    // Behind a pooler no notification says that a writer is waiting for this.
+    if (slowestPeer !== null && this.reported < this.progress.seq) await this.sync('report');
   }
 
   private enter(identity: string): void {
@@ -169,7 +187,7 @@ export class Follower {
     this.floors.apply(stamp, change.deletedKeys);
   }
 
-  private async record(failure: unknown): Promise<void> {
+  private async rest(failure: unknown, callers: number): Promise<void> {
     if (this.stopped) return;
     if (this.history.identity && failure && !this.lease.syncIsFailing) {
       this.logger.error({ error: describeError(failure) }, 'cannot follow the change log');
@@ -178,6 +196,8 @@ export class Follower {
     this.lease.syncIsFailing = failure !== undefined;
     // Every waiting read asks for a sync, and a server that is down should not be hammered.
     if (failure) await sleep(RETRY_MS);
+    // As in a group commit: where many wait, a pause lets each sync serve more of them.
+    else if (callers > CROWD) await sleep(Math.min(callers - CROWD, MAX_PAUSE_MS));
   }
 }
 

@@ -20,7 +20,7 @@ export class LogConnection {
   constructor(
     private readonly database: Database,
     private readonly borrow: () => Pool,
-    private readonly onNumbered: (seq: number) => void,
+    private readonly onNotify: (payload: string) => void,
   ) {
     this.own = this.open();
   }
@@ -61,7 +61,7 @@ export class LogConnection {
       connections: 1,
       // PGlite cannot cancel a statement, so a limit would only end the lease of a node that has no need of it.
       timeout: this.database.embedded ? undefined : STATEMENT_TIMEOUT_MS,
-      listen: { channel: CHANGES_CHANNEL, onNotify: (payload) => this.onNumbered(Number(payload)) },
+      listen: { channel: CHANGES_CHANNEL, onNotify: this.onNotify },
     });
   }
 }

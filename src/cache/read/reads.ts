@@ -102,8 +102,6 @@ export class Reads {
     return true;
   }
 
-  clear(): void {}
-
   /** The wall clock, or undefined if the floors cannot be trusted at this moment. */
   private nowUnderLease(): number | undefined {
     const now = performance.now();

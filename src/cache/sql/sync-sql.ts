@@ -12,27 +12,29 @@ const MAX_LOG_ROWS = 20_000;
 const REGISTER = `-- A row outlasts the lease it backs, as a margin for steps of the server's clock.
 create or replace function breakwater.register(node uuid, node_name text, known_identity text, known_seq bigint)
 returns void ${BY_INDEX} as $$
-declare
-  needed timestamptz := clock_timestamp() + interval '${1.75 * LEASE_MS} ms';
-  renewed timestamptz := needed + interval '${0.25 * LEASE_MS} ms';
 begin
-  update breakwater.registry
-  set identity = known_identity, applied = known_seq,
-    expires_at = case when expires_at < needed then renewed else expires_at end
+  if exists (
+    select from breakwater.registry where expires_at >= (select clock_timestamp() + interval '${1.8 * LEASE_MS} ms') and id = node
+  ) then
+    return;
+  end if;
+  update breakwater.registry set expires_at = clock_timestamp() + interval '${2 * LEASE_MS} ms'
   where expires_at > now() and id = node;
   if not found then
-    insert into breakwater.registry values (node, node_name, known_identity, known_seq, renewed);
+    insert into breakwater.registry
+    values (node, node_name, known_identity, known_seq, clock_timestamp() + interval '${2 * LEASE_MS} ms');
   end if;
 end $$`;
 
 const NUMBER = `-- Gives one number to all the transactions that have committed since the last. It finds them by
 -- their ids, so it reads neither the rows of an open transaction nor dead ones.
-create or replace function breakwater.number_changes(out identity text, out head bigint)
+create or replace function breakwater.number_changes(out head bigint)
 ${BY_INDEX} as $$
 declare
   -- Transaction ids, and so the log, mean nothing after a restart, in a copy or after a restore.
   here text := concat_ws(' ', extract(epoch from pg_postmaster_start_time()),
     pg_relation_filepath('breakwater.log'), pg_relation_filepath('breakwater.inbox'));
+  identity text;
   finished int8multirange;
   newest record;
   batch record;
@@ -80,15 +82,21 @@ begin
     insert into breakwater.log (seq, identity, origin, numbered, weight, table_keys, keys, deleted_keys)
     values (head, identity, here, finished, batch.weight, batch.table_keys, batch.keys, batch.deleted_keys);
   end if;
-  perform pg_notify('${CHANGES_CHANNEL}', head::text);
 end $$`;
 
-const READ = `-- The log from after_seq to head, oldest first. Its oldest part may be missing.
-create or replace function breakwater.read_log(node uuid, current_identity text, after_seq bigint, head bigint)
+const READ = `-- Reports how far a node has read, and gives it the rest, oldest first. The oldest part may be missing.
+create or replace function breakwater.read_log(node uuid, known_identity text, known_seq bigint)
 returns json ${BY_INDEX} as $$
 declare
+  current_identity text;
+  head bigint;
+  after_seq bigint;
   changes json := '[]';
 begin
+  update breakwater.registry set identity = known_identity, applied = known_seq
+  where expires_at > now() and id = node and (identity, applied) <> (known_identity, known_seq);
+  select identity, seq into current_identity, head from breakwater.log order by seq desc limit 1;
+  after_seq := case when current_identity = known_identity then known_seq else 0 end;
   if head > after_seq then
     select coalesce(json_agg(json_build_object(
       'seq', seq,
@@ -108,27 +116,33 @@ end $$`;
 
 const SYNC = `-- A whole sync in one round trip. No lock is held while an answer travels to a node that may have stalled.
 create or replace procedure breakwater.sync(
-  node uuid, node_name text, known_identity text, known_seq bigint, tables json, path text,
+  node uuid, node_name text, known_identity text, known_seq bigint, purpose text, tables json, path text,
   out log text, out inspections text
 ) language plpgsql as $$
 declare
-  numbered record;
+  head bigint;
 begin
-  -- Numbering needs a snapshot taken after its lock, whatever the connection's default is.
-  commit;
-  set transaction isolation level read committed;
-  -- Losing this commit takes a crash, which changes the identity anyway.
-  set local synchronous_commit = off;
-  perform breakwater.register(node, node_name, known_identity, known_seq);
-  numbered := breakwater.number_changes();
-  commit and chain;
+  -- Numbering needs a snapshot taken after its lock, and a pooler does not keep a connection's own level.
+  if current_setting('transaction_isolation') <> 'read committed' then
+    commit;
+    set transaction isolation level read committed;
+  end if;
+  if purpose <> 'report' then
+    -- Losing this commit takes a crash, which changes the identity anyway.
+    set local synchronous_commit = off;
+    perform breakwater.register(node, node_name, known_identity, known_seq);
+    head := breakwater.number_changes();
+    if purpose = 'write' then
+      perform pg_notify('${CHANGES_CHANNEL}', head || ' ' || node);
+    end if;
+    commit and chain;
+  end if;
 
-  log := breakwater.read_log(node, numbered.identity,
-    case when numbered.identity = known_identity then known_seq else 0 end, numbered.head);
+  set local synchronous_commit = off;
+  log := breakwater.read_log(node, known_identity, known_seq);
   if tables is not null then
-    -- A pooler does not keep a connection's own search path.
-    perform set_config('search_path', path, true) where path is not null;
     -- After the log, so that no node knows of a change to a whole table but not of its cause.
+    perform set_config('search_path', path, true) where path is not null;
     select json_object_agg(t.name, breakwater.inspect(to_regclass(t.relation), t.name)) into inspections
     from json_to_recordset(tables) t (name text, relation text, signature text)
     where t.signature is distinct from breakwater.signature(to_regclass(t.relation));
