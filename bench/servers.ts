@@ -27,7 +27,11 @@ const command = new Command('npm run bench -- servers')
   .option('--warm-up <seconds>', `load before the first turn (default: mostly ${WARM_UP_SECONDS})`, Number)
   .option('--searches <count>', 'how many searches a cold node is measured for', Number, 5000)
   .addOption(new Option('--only <server>', 'leave out the peers').choices(['breakwater']))
-  .option('--cli <path>', "another build's dist/cli/main.js, as a further entrant")
+  .option(
+    '--cli <path>',
+    "another build's dist/cli/main.js, as a further entrant; repeatable",
+    (path, earlier = []) => [...earlier, resolve(path)],
+  )
   .option('--keep <folder>', "keep Postgres's data here, for the next run to start from")
   .option('--profile [folder]', "write a CPU profile of one more turn of Breakwater's")
   // An exit here would leave Postgres running.
@@ -65,10 +69,10 @@ export default async function benchServers(outer, postgres, args) {
     writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
 }
 
-function entriesOf({ peers, forms }, { cli, only }) {
+function entriesOf({ peers, forms }, { cli = [], only }) {
   const builds = [
     { name: 'Breakwater', build: CLI },
-    ...(cli ? [{ name: 'Other build', build: resolve(cli) }] : []),
+    ...cli.map((build) => ({ name: build.replace('/dist/cli/main.js', ''), build })),
   ];
   if (forms) {
     return builds.flatMap(({ name, build }) =>
