@@ -68,7 +68,7 @@ function showLatency(first, last) {
 }
 
 function showHealth({ ready, followerLag, redis, memory }) {
-  const redisIsUp = redis?.connected && redis.breaker === 'closed';
+  const redisIsUp = redis?.healthy;
   byId('health').replaceChildren(
     element(
       'li',
