@@ -8,8 +8,6 @@ import type { Answer } from './answer.js';
 
 const MAX_REQUEST_BYTES = 4096;
 const MAX_RESPONSE_BYTES = 32_768;
-/** While there is room, one this small is kept at first sight. */
-const SMALL_RESPONSE_BYTES = 1024;
 const OVERHEAD_BYTES = 500;
 
 /**
@@ -69,12 +67,9 @@ export class ResponseCache {
     return kept.answer;
   }
 
+  /** Keeps a response only when its request comes again, which a search from a visitor's position never does. */
   offer({ head, body, hash }: RequestKey, answer: Answer, receipt: Receipt): void {
-    const { responses } = this;
-    if (answer.body.length > MAX_RESPONSE_BYTES) return;
-    const isCheap =
-      answer.body.length <= SMALL_RESPONSE_BYTES && responses.calculatedSize < responses.maxSize * 0.9;
-    if (!this.misses.isRepeat(hash) && !isCheap) return;
-    responses.set(hash, { head, body, answer: { ...answer, body: flatten(answer.body) }, receipt });
+    if (answer.body.length > MAX_RESPONSE_BYTES || !this.misses.isRepeat(hash)) return;
+    this.responses.set(hash, { head, body, answer: { ...answer, body: flatten(answer.body) }, receipt });
   }
 }

@@ -101,6 +101,13 @@ describe('a cached response', () => {
     expect([again.text, again.headers['content-type']]).toEqual([first.text, first.headers['content-type']]);
   });
 
+  test('is kept only once its request has come twice', async () => {
+    const hits = await node.metric('response_cache_hits_total');
+    await node.shop(6);
+    await node.shop(6);
+    expect(await node.metric('response_cache_hits_total')).toBe(hits);
+  });
+
   test('is not given to another request with the same checksum', async () => {
     const checksums = new Map();
     const bodyOf = (n) =>
