@@ -2,29 +2,29 @@ import { ApolloServer, type ApolloServerOptionsWithGateway } from '@apollo/serve
 import type { ExecutionResult, GraphQLSchema } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
-import type { Context } from './context.js';
 import { toByteString } from './execution/byte-string.js';
 import { documentBytes } from './execution/document.js';
-import { type Operation, WrittenData } from './execution/executor.js';
+import { WrittenData } from './execution/executor.js';
 import { shapeRule } from './execution/shape-rule.js';
 import { formatError } from './format-error.js';
 import type { InternalErrors } from './internal-errors.js';
 import { LIMITS } from './limits.js';
-import { plugins, refuseRequestPlugins } from './plugins.js';
+import { type ApolloContext, plugins, refuseRequestPlugins } from './plugins.js';
+import type { Accepted } from './vetted-operations.js';
 
 const STORE_BYTES = 4 * 2 ** 20;
 
-type Gateway = ApolloServerOptionsWithGateway<Context>['gateway'];
-type Execute<C> = (operation: Operation & { context: C }) => Promise<ExecutionResult<unknown>>;
+type Gateway = ApolloServerOptionsWithGateway<ApolloContext>['gateway'];
+type Execute = (operation: Accepted & { context: ApolloContext }) => Promise<ExecutionResult<unknown>>;
 
 /** Apollo speaks the protocol: parsing, validation, batches, persisted queries, CSRF checks and content types. */
-export async function startApollo<C extends Context>(
+export async function startApollo(
   schema: GraphQLSchema,
   logger: Logger,
   internalErrors: InternalErrors,
-  execute: Execute<C>,
-): Promise<ApolloServer<C>> {
-  const apollo = new ApolloServer<C>({
+  execute: Execute,
+): Promise<ApolloServer<ApolloContext>> {
+  const apollo = new ApolloServer<ApolloContext>({
     gateway: asGateway(schema, execute),
     allowBatchedHttpRequests: true,
     introspection: true,
@@ -51,14 +51,14 @@ export async function startApollo<C extends Context>(
 }
 
 /** A gateway is Apollo's hook for replacing its executor. */
-function asGateway<C>(schema: GraphQLSchema, execute: Execute<C>): Gateway {
+function asGateway(schema: GraphQLSchema, execute: Execute): Gateway {
   return {
     onSchemaLoadOrUpdate(announce) {
       announce({ apiSchema: schema, coreSupergraphSdl: '' });
       return () => {};
     },
     load: async () => ({
-      executor: (request) => execute(request as unknown as Operation & { context: C }) as Promise<never>,
+      executor: (request) => execute(request as unknown as Parameters<Execute>[0]) as Promise<never>,
     }),
     stop: async () => {},
   };

@@ -31,6 +31,8 @@ export class Tally {
   wrote = false;
   /** How many of its operations ended without an error. */
   succeeded = 0;
+  /** Whether it went through Apollo's pipeline, for want of a verdict or to have errors worded. */
+  askedApollo = false;
   /** One for each operation that Apollo has begun. */
   readonly endings: Promise<void>[] = [];
   /** The first error that a later retry might not meet. */

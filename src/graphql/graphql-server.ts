@@ -4,21 +4,14 @@ import {
   type HTTPGraphQLRequest,
   type HTTPGraphQLResponse,
 } from '@apollo/server';
-import type { ExecutionResult } from 'graphql';
 import type { Logger } from '../base/log.js';
 import { startApollo, stringifyResult } from './apollo.js';
 import type { Context } from './context.js';
-import type { Executor, Operation } from './execution/executor.js';
+import type { Executor } from './execution/executor.js';
 import type { InternalErrors } from './internal-errors.js';
-import { VettedOperations } from './vetted-operations.js';
-
-/** What passes between this class and Apollo's call of the executor, for a request of one operation. */
-interface Handover {
-  operation?: Operation;
-  result?: ExecutionResult<unknown>;
-}
-
-type ApolloContext = Context & { handover: Handover };
+import type { ApolloContext, Handover } from './plugins.js';
+import { type Asked, operationsOf } from './request-kinds.js';
+import { type Verdict, VettedOperations } from './vetted-operations.js';
 
 /** Apollo decides on every kind of request, and words every error. A kind that it has accepted runs without asking again. */
 export class GraphqlServer {
@@ -34,63 +27,71 @@ export class GraphqlServer {
     logger: Logger,
     internalErrors: InternalErrors,
   ): Promise<GraphqlServer> {
-    const apollo = await startApollo<ApolloContext>(
-      executor.schema,
-      logger,
-      internalErrors,
-      async (operation) => {
-        const { handover } = operation.context;
-        handover.operation = operation;
-        return handover.result ?? executor.execute(operation);
-      },
-    );
+    const apollo = await startApollo(executor.schema, logger, internalErrors, async (operation) => {
+      const { handover } = operation.context;
+      if (handover) handover.accepted = operation;
+      return handover?.ran?.result ?? executor.execute(operation);
+    });
     return new GraphqlServer(apollo, executor);
   }
 
-  async execute(request: HTTPGraphQLRequest, context: Context): Promise<HTTPGraphQLResponse> {
-    const key = VettedOperations.keyOf(request);
-    const vetted = key === undefined ? undefined : this.vetted.get(key);
-    const handover: Handover = {};
-    if (vetted) {
-      const { document, queryHash, operation, contentType } = vetted;
-      const result = await this.executor.execute({
-        document,
-        queryHash,
-        operation,
-        request: request.body as Operation['request'],
-        context,
-      });
-      if (!result.errors) {
-        return {
-          headers: new HeaderMap().set('content-type', contentType),
-          body: { kind: 'complete', string: stringifyResult(result) },
-        };
-      }
-      // Apollo is given this result to word, so that nothing runs twice.
-      handover.result = result;
-    }
-
-    const response = await this.apollo.executeHTTPGraphQLRequest({
-      httpGraphQLRequest: request,
-      context: async () => ({ ...context, handover }),
-    });
-    // Apollo answers a batch with one malformed member at once, while the others still run and hold memory.
-    await Promise.all(context.tally.endings);
-    const contentType = response.headers.get('content-type');
-    if (
-      key !== undefined &&
-      !vetted &&
-      handover.operation &&
-      contentType &&
-      (response.status ?? 200) === 200
-    ) {
-      const { document, queryHash, operation } = handover.operation;
-      this.vetted.set(key, { document, queryHash, operation, contentType });
-    }
-    return response;
+  execute(request: HTTPGraphQLRequest, context: Context): Promise<HTTPGraphQLResponse> {
+    const operations = operationsOf(request) ?? [];
+    const verdicts = operations.map(({ kind }) => this.vetted.get(kind));
+    if (verdicts.length > 0 && verdicts.every((verdict) => verdict !== undefined))
+      return this.runVetted(request, context, operations, verdicts);
+    return this.askApollo(
+      request,
+      context,
+      operations.map((asked) => ({ asked })),
+    );
   }
 
   stop(): Promise<void> {
     return this.apollo.stop();
+  }
+
+  private async runVetted(
+    request: HTTPGraphQLRequest,
+    context: Context,
+    operations: Asked[],
+    verdicts: Verdict[],
+  ): Promise<HTTPGraphQLResponse> {
+    const handovers = operations.map((asked, index) => {
+      const { document, queryHash, operation, source } = verdicts[index] as Verdict;
+      const result = this.executor.execute({ document, queryHash, operation, request: asked, context });
+      return { asked, ran: { source, result } };
+    });
+
+    const results = await Promise.all(handovers.map(({ ran }) => ran.result)).catch(() => undefined);
+    // Apollo is given the results to word, so that nothing runs twice.
+    if (!results || results.some(({ errors }) => errors)) return this.askApollo(request, context, handovers);
+
+    const texts = results.map(stringifyResult);
+    return {
+      headers: new HeaderMap().set('content-type', (verdicts[0] as Verdict).contentType),
+      body: { kind: 'complete', string: Array.isArray(request.body) ? `[${texts}]` : (texts[0] as string) },
+    };
+  }
+
+  private async askApollo(
+    request: HTTPGraphQLRequest,
+    context: Context,
+    handovers: Handover[],
+  ): Promise<HTTPGraphQLResponse> {
+    context.tally.askedApollo = true;
+    const response = await this.apollo.executeHTTPGraphQLRequest({
+      httpGraphQLRequest: request,
+      context: async () => ({ ...context, handovers }),
+    });
+    // Apollo answers a batch with one malformed member at once, while the others still run and hold memory.
+    await Promise.all(context.tally.endings);
+
+    const contentType = response.headers.get('content-type');
+    if (contentType && (response.status ?? 200) === 200) {
+      for (const { asked, accepted } of handovers)
+        if (accepted) this.vetted.remember(asked, accepted, contentType);
+    }
+    return response;
   }
 }

@@ -131,6 +131,7 @@ export class GraphqlEndpoint {
       { method: req.method ?? '', headers, search, body: parsed },
       context,
     );
+    if (context.tally.askedApollo) this.metrics.apolloRequests++;
 
     const revalidates = req.method === 'GET' || isPersistedQuery(parsed);
     const revalidation = { maxAge: this.options.maxAge, authorized: req.headers.authorization !== undefined };

@@ -24,6 +24,7 @@ export class Metrics {
     'write_wait_seconds',
     'Time a write waited for the other nodes.',
   );
+  apolloRequests = 0;
   private readonly requestsByStatus = new Map<number, number>();
 
   countRequest(status: number, startedAt: number): void {
@@ -44,6 +45,11 @@ export class Metrics {
       () => internalErrors.count,
     );
     this.counter('response_cache_hits', 'Requests answered with a cached response.', () => responses.hits);
+    this.counter(
+      'apollo_requests',
+      "Requests that went through Apollo's pipeline.",
+      () => this.apolloRequests,
+    );
     this.counter('reads', 'Keys read, by the step that answered.', () => Object.entries(stats.reads), 'tier');
     this.counter('bloom_rejections', 'Ids that the Bloom filter found absent.', () => stats.reads.bloom);
     this.counter('bloom_scans', 'Bloom filters built by scanning a table.', () => stats.bloomScans);

@@ -10,6 +10,7 @@ import { AS_ADMIN } from '../support/client.js';
 import { testStack } from '../support/fixtures.js';
 import { seeded } from '../support/random.js';
 import { requestMaker } from './operations.js';
+import { inEveryForm, send } from './request-forms.js';
 
 /** A stock Apollo with graphql-js as its executor, whose every read goes straight to Postgres. */
 async function startReference({ scope, url }) {
@@ -29,17 +30,20 @@ async function startReference({ scope, url }) {
     introspection: true,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
+    // Apollo gives a hash that does not match its query a status, but no code.
+    formatError: (error) =>
+      error.message.startsWith('provided sha') ? { ...error, extensions: { code: 'BAD_USER_INPUT' } } : error,
   });
   await apollo.start();
   scope.defer(() => Promise.all([apollo.stop(), pool.close()]));
 
-  return async (body, admin) => {
+  return async ({ method, search, headers, body }, admin) => {
     const response = await apollo.executeHTTPGraphQLRequest({
       httpGraphQLRequest: {
-        method: 'POST',
-        search: '',
-        headers: new HeaderMap([['content-type', 'application/json']]),
-        body: JSON.parse(JSON.stringify(body)),
+        method,
+        search,
+        headers: new HeaderMap(Object.entries(headers)),
+        body: body && JSON.parse(body),
       },
       context: async () => ({
         services,
@@ -49,7 +53,11 @@ async function startReference({ scope, url }) {
         budget: loneBudget(),
       }),
     });
-    return { status: response.status ?? 200, text: response.body.string.replaceAll('\n', '') };
+    return {
+      status: response.status ?? 200,
+      type: response.headers.get('content-type'),
+      text: response.body.string.replaceAll('\n', ''),
+    };
   };
 }
 
@@ -80,20 +88,22 @@ test.each([1, 2])(
     await writer.rename(1, 'first');
     const reference = await startReference(stack);
     const random = seeded(seed);
-    const nextRequest = requestMaker(random);
+    const nextRequest = inEveryForm(requestMaker(random), random);
     const seen = { clean: 0, partial: 0, refused: 0 };
 
     for (let step = 0; step < 1500; step++) {
       if (random.chance(0.08)) await writer.admin(`mutation { ${randomWrite(random)} }`);
       const [request, admin] = [nextRequest(), random.chance(0.15)];
-      const [{ status, text }, expected] = await Promise.all([
-        reader.post(request, admin ? AS_ADMIN : {}),
+      const [{ status, headers, text }, expected] = await Promise.all([
+        send(reader, { ...request, headers: { ...request.headers, ...(admin && AS_ADMIN) } }),
         reference(request, admin),
       ]);
-      expect({ status, text }, JSON.stringify(request)).toEqual(expected);
+      expect({ status, type: headers['content-type'], text }, JSON.stringify(request)).toEqual(expected);
       seen[status !== 200 ? 'refused' : text.includes('"errors"') ? 'partial' : 'clean']++;
     }
     expect(Math.min(...Object.values(seen))).toBeGreaterThan(30);
-    expect(await reader.metric('response_cache_hits_total')).toBeGreaterThan(150);
+    const cached = await reader.metric('response_cache_hits_total');
+    const vetted = 1500 - cached - (await reader.metric('apollo_requests_total'));
+    expect(Math.min(cached, vetted)).toBeGreaterThan(100);
   },
 );
