@@ -76,6 +76,17 @@ test('a verdict is not lent to a request that Apollo would refuse', async () => 
   }
 });
 
+test('a wrong operation name earns no verdict in a batch that has status 200', async () => {
+  const misnamed = { query: newQuery(), operationName: 'Other' };
+  const unknownHash = { extensions: persistedAs(newQuery()) };
+  for (const batch of [
+    [misnamed, unknownHash],
+    [unknownHash, misnamed],
+  ])
+    await send(node, asPost(batch));
+  expect((await send(node, asPost(misnamed))).text).toContain('Unknown operation named');
+});
+
 test('a mutation that was accepted by POST is refused by GET', async () => {
   const query = 'mutation { purgeShop(id: 9) }';
   const headers = { ...AS_ADMIN, 'content-type': 'application/json', 'apollo-require-preflight': '1' };
