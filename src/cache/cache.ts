@@ -152,7 +152,7 @@ export class Cache {
         `This cache already has a table named "${watched.name}". Give the other one its own name, here and in triggerSql.`,
       );
     }
-    const source = tableSource<T['$inferSelect']>(table, watched);
+    const source = tableSource<T['$inferSelect']>(table, watched, options.packed ?? false);
     this.tables.set(watched.name, source);
     this.follower.watch(watched);
     if (options.bloom ?? true) this.filters.add(table, watched);

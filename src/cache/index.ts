@@ -13,5 +13,6 @@ export { changeLogSql } from './sql/log-sql.js';
 export { triggerSql } from './sql/trigger-sql.js';
 export type { CachedQuery, QueryOptions } from './tables/cached-query.js';
 export type { CachedTable, TableOptions, WriteOptions } from './tables/cached-table.js';
+export { PackedRow, packedColumns } from './tables/packed-row.js';
 export type { Key } from './tables/table-key.js';
 export type { Collection, Tracking } from './tables/tracking.js';

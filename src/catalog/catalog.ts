@@ -1,5 +1,6 @@
 import { all, andThen, type MaybePromise } from '../base/time.js';
 import type { Cache, CachedQuery, CachedTable, Reads } from '../cache/index.js';
+import { Cells } from './cells/cells.js';
 import type { Filter } from './search/filters.js';
 import type { Page, Search } from './search.js';
 import { countMatches, countPerCategory, findPage } from './search-sql.js';
@@ -11,6 +12,7 @@ import { UpdateGroups } from './update-groups.js';
 export class Catalog {
   readonly shops: CachedTable<Shop>;
   readonly categories: CachedTable<Category>;
+  readonly cells: Cells;
   readonly updateGroups: UpdateGroups;
   private readonly pages: CachedQuery<Page, Search>;
   private readonly matchCounts: CachedQuery<number, Filter>;
@@ -18,9 +20,10 @@ export class Catalog {
   private readonly categoryOrder: CachedQuery<string[]>;
 
   constructor(cache: Cache, { bloom = true }: { bloom?: boolean } = {}) {
-    this.shops = cache.table(shops, { ...shopTracking, bloom });
+    this.shops = cache.table(shops, { ...shopTracking, bloom, packed: true });
     // Clients never ask for a category by id, so there is nothing for a filter to stop.
     this.categories = cache.table(categories, { ...categoryTracking, bloom: false });
+    this.cells = new Cells(this.shops);
     this.updateGroups = new UpdateGroups(this.shops);
 
     this.pages = this.shops.query({
@@ -68,10 +71,18 @@ export class Catalog {
   }
 
   page(reads: Reads, search: Search): MaybePromise<Page> {
-    return this.pages.get(reads, search);
+    return andThen(this.cells.page(reads, search), (page) => page ?? this.pages.get(reads, search));
   }
 
   matchCount(reads: Reads, filter: Filter): MaybePromise<number> {
-    return this.matchCounts.get(reads, filter);
+    // Without a radius, `near` counts the same shops wherever it is, so all visitors can share the result.
+    const isUnlimited = filter.near && filter.near.radiusMeters === undefined;
+    const counted = isUnlimited
+      ? { ...filter, near: { latitude: 0, longitude: 0, radiusMeters: undefined } }
+      : filter;
+    return andThen(
+      this.cells.count(reads, counted),
+      (count) => count ?? this.matchCounts.get(reads, counted),
+    );
   }
 }

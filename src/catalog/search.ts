@@ -10,9 +10,9 @@ export type { Order };
 export const DEFAULT_PAGE_SIZE = 20;
 export const MAX_PAGE_SIZE = 100;
 
-/** A shop's place in an order: its sort key as Postgres prints it, then its id. */
+/** A shop's place in an order: its sort key, then its id. As text, a number is spelled as JavaScript prints it. */
 export interface Position {
-  sortKey: string;
+  sortKey: string | number;
   id: string;
 }
 
@@ -52,8 +52,10 @@ export function columnsRead(filter: Filter, order: Order = 'ID_ASC'): PgColumn[]
   return [...new Set([...conditionsOf(filter).flatMap(([{ reads }]) => reads), ...ORDERS[order].reads])];
 }
 
-/** Whether a sort key that came back from a client is one that Postgres will accept for `order`. */
-export function isSortKey(order: Order, sortKey: string): boolean {
-  if (ORDERS[order].type === 'text') return shopFields.address.safeParse(sortKey).success;
-  return sortKey === String(Number(sortKey)) && sortKey !== 'NaN';
+/** Undefined if what came back from a client is no sort key of `order`. */
+export function readSortKey(order: Order, sortKey: string): string | undefined {
+  const { type, round } = ORDERS[order];
+  if (type === 'text') return shopFields.address.safeParse(sortKey).success ? sortKey : undefined;
+  if (sortKey !== String(Number(sortKey)) || sortKey === 'NaN') return undefined;
+  return round ? String(round(Number(sortKey))) : sortKey;
 }

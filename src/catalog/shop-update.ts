@@ -1,6 +1,6 @@
 import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
-import type { Db } from '../db/database.js';
+import { type Db, oncePerDb } from '../db/database.js';
 import type { ShopColumns } from './inputs.js';
 import { type Shop, shops } from './tables.js';
 
@@ -10,7 +10,7 @@ interface Prepared {
 
 const columns = getTableColumns(shops);
 /** By the columns they set. Building the statement costs more than running it. */
-const statements = new WeakMap<Db, LRUCache<string, Prepared>>();
+const statementsOn = oncePerDb(() => new LRUCache<string, Prepared>({ max: 100 }));
 
 /** The shop with this id, and with this version unless that is null. */
 export function shopAt(id: unknown, version: unknown): SQL | undefined {
@@ -25,9 +25,9 @@ export function updateShop(
   changes: ShopColumns,
 ): Promise<Shop[]> {
   const names = Object.keys(changes) as (keyof ShopColumns)[];
-  const prepared = statements.get(db) ?? new LRUCache<string, Prepared>({ max: 100 });
+  const prepared = statementsOn(db);
   const statement = prepared.get(String(names)) ?? prepare(db, names);
-  statements.set(db, prepared.set(String(names), statement));
+  prepared.set(String(names), statement);
 
   // Drizzle would encode a placeholder's null as JSON's null, so values are encoded here.
   const values = names.map((name) => [

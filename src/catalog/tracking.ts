@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import type { Tracking } from '../cache/index.js';
+import { CELL_COLLECTIONS } from './cells/tree.js';
 import { FILTERS, type Filter } from './search/filters.js';
 import { ORDERS, type Order } from './search/orders.js';
 import { columnsRead } from './search.js';
@@ -15,6 +16,7 @@ export const shopTracking = {
     category: { groupBy: sql`unnest(${shops.categoryIds})` },
     // One for each column, so that a change to one leaves the searches that do not read it cached.
     ...Object.fromEntries(searched.map((column) => [column.name, [column]])),
+    ...CELL_COLLECTIONS,
   },
 } satisfies Tracking;
 

@@ -1,7 +1,7 @@
 import { getTableColumns, sql } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
 import type { CachedTable } from '../cache/index.js';
-import type { Db } from '../db/database.js';
+import { type Db, oncePerDb } from '../db/database.js';
 import type { ShopColumns } from './inputs.js';
 import { SHOP_FIELDS, type ShopFieldName } from './shop-fields.js';
 import { type Shop, shops } from './tables.js';
@@ -86,12 +86,10 @@ interface Prepared {
 }
 
 const columns = getTableColumns(shops);
-const statements = new WeakMap<Db, Prepared>();
+const statementOn = oncePerDb(prepare);
 
 /** Skips a shop that is locked, missing or at another version. */
 function updateUnlocked(db: Db, updates: ShopUpdate[]): Promise<Shop[]> {
-  const statement = statements.get(db) ?? prepare(db);
-  statements.set(db, statement);
   const records = updates.map(({ id, expectedVersion, changes }) => ({
     ...Object.fromEntries(
       Object.entries(changes).map(([name, value]) => [columns[name as ShopFieldName].name, value]),
@@ -99,7 +97,7 @@ function updateUnlocked(db: Db, updates: ShopUpdate[]): Promise<Shop[]> {
     id,
     version: expectedVersion,
   }));
-  return statement.execute({
+  return statementOn(db).execute({
     ids: updates.map(({ id }) => id),
     updates: JSON.stringify(records, (_, value) => (typeof value === 'bigint' ? String(value) : value)),
   });

@@ -18,8 +18,8 @@ import { StatusPage } from '../http/status/status-page.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
 /** What each may take in addition to `CACHE_MEMORY`, as a share of it. */
-const RESPONSE_SHARE = 2 / 3;
-const SELECTION_SHARE = 1 / 2;
+const RESPONSE_SHARE = 1 / 6;
+const SELECTION_SHARE = 1 / 8;
 /** A large table's filter is finished in the background. A small one's is ready for the first request. */
 const FILTER_PATIENCE_MS = 2000;
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, unavailable } from '../base/errors.js';
 import { type Cache, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
+import type { Cells } from '../catalog/cells/cells.js';
 import { type ShopIds, shopIdsIn } from '../catalog/shop-ids.js';
 import { checkId } from '../catalog/validation.js';
 import { withConnection } from '../db/database.js';
@@ -41,9 +42,11 @@ export async function warm(
     });
     try {
       if (!cache.redis?.connected) throw unavailable('Cannot reach the server in REDIS_URL.');
+      const catalog = new Catalog(cache, { bloom: false });
       const found = await withConnection(database, async (db) =>
-        load(cache, listed.length > 0 ? listed : await shopIdsIn(db, category), rate),
+        loadShops(cache, catalog, listed.length > 0 ? listed : await shopIdsIn(db, category), rate),
       );
+      if (all) await loadCells(cache, catalog.cells, found, rate);
       const absent = listed.length > found ? ` ${listed.length - found} of the ids do not exist.` : '';
       process.stdout.write(`Warmed ${found} shops.${absent}\n`);
     } finally {
@@ -52,9 +55,26 @@ export async function warm(
   });
 }
 
+/** A shop in a cell costs Postgres about a tenth of what its row does, and is paced to match. */
+async function loadCells(cache: Cache, cells: Cells, shops: number, rate: number): Promise<void> {
+  const bar = progressBar(shops * cells.treeCount, 'Warming the map');
+  const [startedAt, errorsBefore] = [performance.now(), cache.stats.redisErrors];
+  let done = 0;
+  try {
+    for await (const count of cells.readAll(() => cache.reads())) {
+      if (cache.stats.redisErrors > errorsBefore)
+        throw unavailable('Redis failed while the map was being warmed.');
+      done += count;
+      bar.update(done);
+      await sleep(Math.max(startedAt + (100 * done) / rate - performance.now(), 0));
+    }
+  } finally {
+    bar.stop();
+  }
+}
+
 /** Returns how many of the shops exist. */
-async function load(cache: Cache, ids: ShopIds, rate: number): Promise<number> {
-  const catalog = new Catalog(cache, { bloom: false });
+async function loadShops(cache: Cache, catalog: Catalog, ids: ShopIds, rate: number): Promise<number> {
   const batchSize = Math.min(Math.ceil(rate / 10), 200);
   const bar = progressBar(ids.length, 'Warming');
   let found = 0;

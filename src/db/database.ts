@@ -58,3 +58,12 @@ export async function withConnection<T>(
     await pool.close();
   }
 }
+
+/** For prepared statements, which belong to the `Db` that built them. */
+export function oncePerDb<T>(make: (db: Db) => T): (db: Db) => T {
+  const made = new WeakMap<Db, T>();
+  return (db) => {
+    if (!made.has(db)) made.set(db, make(db));
+    return made.get(db) as T;
+  };
+}

@@ -24,6 +24,8 @@ export function sessionSettings({ timeout, lockTimeout }: PoolOptions, searchPat
     lock_timeout: String(Math.ceil(lockTimeout ?? 0)),
     // An import waits for its file, and an export for its reader, inside a transaction.
     ...(timeout ? {} : { idle_in_transaction_session_timeout: '0' }),
+    // Compiling a request's statement takes longer than running it.
+    jit: 'off',
     ...FIXED_SETTINGS,
     ...(searchPath ? { search_path: searchPath } : {}),
   };

@@ -35,6 +35,8 @@ export const RESTRICTIONS: Record<string, Restriction> = {
   },
 };
 
+const restrictedFields = new WeakSet<object>();
+
 /** Wraps the resolvers of the restricted fields. Throws if one is misspelled, which would leave it open. */
 export function restrict(schema: GraphQLSchema, restrictions: Record<string, Restriction>): GraphQLSchema {
   const writes = schema.getMutationType() as GraphQLObjectType;
@@ -48,8 +50,13 @@ export function restrict(schema: GraphQLSchema, restrictions: Record<string, Res
     const field = isObjectType(type) ? type.getFields()[fieldName] : undefined;
     if (!field) throw new Error(`${coordinate} is restricted, but the schema has no such field.`);
     field.resolve = restricted(field.resolve ?? defaultFieldResolver, restriction);
+    restrictedFields.add(field);
   }
   return schema;
+}
+
+export function isRestricted(field: object): boolean {
+  return restrictedFields.has(field);
 }
 
 type Resolver = GraphQLFieldResolver<unknown, Context>;

@@ -2,10 +2,11 @@ import { badInput } from '../base/errors.js';
 import { all, andThen, type MaybePromise } from '../base/time.js';
 import {
   type Hit,
-  isSortKey,
   type Order,
+  type Page,
   type Position,
   planSearch,
+  readSortKey,
   type Search,
 } from '../catalog/search.js';
 import type { Shop } from '../catalog/tables.js';
@@ -17,7 +18,10 @@ import type { PublicIds } from './public-ids.js';
 const MAX_CURSOR_LENGTH = 8192;
 
 /** A checked search. Its page and its count are loaded only if a field asks for them. */
-export type Connection = Search;
+export interface Connection {
+  readonly search: Search;
+  page?: MaybePromise<Page>;
+}
 
 export interface Edge {
   node: Shop;
@@ -32,24 +36,33 @@ export function openConnection(
   const categoryId =
     typeof filter?.categoryId === 'string' ? ids.decode('category', filter.categoryId) : undefined;
   const search = planSearch({ filter: { ...filter, categoryId }, order: orderBy, first });
-  return typeof after === 'string' ? { ...search, after: decodeCursor(after, search.order, ids) } : search;
+  return {
+    search: typeof after === 'string' ? { ...search, after: decodeCursor(after, search.order, ids) } : search,
+  };
 }
 
-export function edgesOf(search: Connection, { services: { catalog }, reads }: Context): MaybePromise<Edge[]> {
-  return andThen(catalog.page(reads, search), ({ hits }) =>
+/** Found once, so that its edges and its cursors agree. */
+function pageOf(connection: Connection, { services, reads }: Context): MaybePromise<Page> {
+  connection.page ??= services.catalog.page(reads, connection.search);
+  return connection.page;
+}
+
+export function edgesOf(connection: Connection, context: Context): MaybePromise<Edge[]> {
+  const [{ order }, { catalog }, { reads }] = [connection.search, context.services, context];
+  return andThen(pageOf(connection, context), ({ hits }) =>
     andThen(all(hits.map((hit) => catalog.shops.get(reads, hit.id))), (shops) =>
       // A shop may have been deleted since the list was read.
-      shops.flatMap((node, index) => (node ? [{ node, hit: hits[index] as Hit, order: search.order }] : [])),
+      shops
+        .map((node, index) => ({ node, hit: hits[index], order }))
+        .filter((edge): edge is Edge => edge.node !== null),
     ),
   );
 }
 
-export function pageInfoOf(
-  search: Connection,
-  { services: { catalog, ids }, reads }: Context,
-): MaybePromise<PageInfo> {
+export function pageInfoOf(connection: Connection, context: Context): MaybePromise<PageInfo> {
+  const [{ search }, { ids }] = [connection, context.services];
   const cursor = (hit: Hit | undefined): string | null => (hit ? encodeCursor(hit, search.order, ids) : null);
-  return andThen(catalog.page(reads, search), ({ hits, hasMore }) => ({
+  return andThen(pageOf(connection, context), ({ hits, hasMore }) => ({
     hasNextPage: hasMore,
     hasPreviousPage: search.after !== undefined,
     startCursor: cursor(hits[0]),
@@ -63,9 +76,10 @@ export function encodeCursor({ id, sortKey }: Position, order: Order, ids: Publi
 }
 
 function decodeCursor(cursor: string, order: Order, ids: PublicIds): Position {
-  const [, cursorOrder, id = '', sortKey = ''] =
+  const [, cursorOrder, id = '', given = ''] =
     /^(\w+) (\S+) (.*)$/s.exec(Buffer.from(cursor.slice(0, MAX_CURSOR_LENGTH), 'base64url').toString()) ?? [];
-  if (cursor.length > MAX_CURSOR_LENGTH || cursorOrder !== order || !isSortKey(order, sortKey)) {
+  const sortKey = readSortKey(order, given);
+  if (cursor.length > MAX_CURSOR_LENGTH || cursorOrder !== order || sortKey === undefined) {
     throw badInput('after must be a cursor from a search in the same order.');
   }
   return { id: ids.decode('shop', id), sortKey };

@@ -9,6 +9,7 @@ import type { Hints } from './execution/hints.js';
 import type { QuerySearchShopsArgs, QueryShopsArgs, Resolvers } from './generated.js';
 import { LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
+import { hasLocation, packedFields } from './packed-fields.js';
 
 /** The list has no bound, so a request reads it once, under however many aliases. */
 const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
@@ -40,17 +41,17 @@ export const resolvers: Resolvers = {
       if (categories instanceof Promise) budget.awaitRows(categoryIds.length);
       return categories;
     },
-    location: ({ latitude, longitude }) =>
-      latitude === null || longitude === null ? null : { latitude, longitude },
+    // A Location's two fields are the shop's own.
+    location: (shop) => (hasLocation(shop) ? shop : null),
   },
   Category: {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
     shopCount: (category, _args, { services, reads }) => services.catalog.categorySize(reads, category.id),
   },
   ShopConnection: {
-    edges: (search, _args, context) => edgesOf(search, context),
-    pageInfo: (search, _args, context) => pageInfoOf(search, context),
-    totalCount: ({ filter }, _args, { services, reads }) => services.catalog.matchCount(reads, filter),
+    edges: (connection, _args, context) => edgesOf(connection, context),
+    pageInfo: (connection, _args, context) => pageInfoOf(connection, context),
+    totalCount: ({ search }, _args, { services, reads }) => services.catalog.matchCount(reads, search.filter),
   },
   ShopEdge: {
     cursor: ({ hit, order }, _args, { services }) => encodeCursor(hit, order, services.ids),
@@ -71,6 +72,7 @@ export const hints: Hints = {
     'Query.__schema': { count: 100 },
     'Query.__type': { count: 20 },
     'Shop.categories': { count: 3 },
+    ...packedFields(Object.keys(resolvers.Shop ?? {})),
     ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { statement: true }])),
   },
   memoised: ['Shop'],

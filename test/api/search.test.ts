@@ -254,8 +254,12 @@ describe('with writes going on', () => {
       name: { filter: { text: 'a' } },
       byName: { orderBy: 'NAME_ASC' },
       category: { filter: { categoryId: 1 } },
-      near: { filter: { near: { latitude: 1, longitude: 1 } } },
-      viewByRating: { filter: { bounds: { south: 0, west: 0, north: 9, east: 9 } }, orderBy: 'RATING_DESC' },
+      // Cells cannot test a source, so these two run in SQL.
+      near: { filter: { near: { latitude: 1, longitude: 1 }, source: 'a' } },
+      viewByRating: {
+        filter: { bounds: { south: 0, west: 0, north: 9, east: 9 }, source: 'a' },
+        orderBy: 'RATING_DESC',
+      },
       byPrice: { orderBy: 'PRICE_DESC' },
       byReviews: { orderBy: 'REVIEWS_DESC' },
       source: { filter: { source: 'a', externalId: '1' } },

@@ -170,12 +170,13 @@ async function pagesReadBySync(sql) {
 test('a sync reads a few pages, whatever an old snapshot keeps alive and an open transaction has written', async () => {
   const { sql } = await emptyStack();
   await follower(sql)();
-  const old = await sql.reserve();
+  const [old, node] = [await sql.reserve(), randomUUID()];
   await old.unsafe(`begin isolation level repeatable read; select from counters;
     insert into breakwater.inbox (table_key, keys) select 'others', array['others:' || n] from generate_series(1, 20000) n`);
   await sql.unsafe(`do $$ begin for n in 1..5000 loop
     update counters set value = n where id = 2 + n % 90; commit;
-    perform breakwater.register('${randomUUID()}', 'test', '', n), breakwater.number_changes(); commit;
+    perform breakwater.register('${node}', 'test', '', n), breakwater.read_log('${node}', identity, seq), breakwater.number_changes()
+    from (select * from breakwater.log order by seq desc limit 1) newest; commit;
   end loop; end $$`);
   await sql`select breakwater.prune('0')`;
   await expect

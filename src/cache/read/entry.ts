@@ -3,6 +3,8 @@ import type { Address, Source } from './source.js';
 
 const JITTER = 0.1;
 const SOFT_EXPIRY = 0.8;
+const PARSED_OVERHEAD_BYTES = 300;
+const NO_KEYS: readonly string[] = [];
 
 export interface Lifetime {
   /** From this wall-clock time on, using the entry starts a refresh. */
@@ -15,8 +17,8 @@ export interface Entry<V = unknown> extends Address, Lifetime {
   readonly value: V | null;
   /** The value reflects every change up to this one. */
   readonly stamp: number;
-  /** The length of the value as JSON. */
-  readonly size: number;
+  /** About the memory that the value takes. */
+  readonly bytes: number;
 }
 
 /** Every tier makes its entries from JSON, so that a hit and a miss cannot differ. */
@@ -28,10 +30,12 @@ export function entryOf<V>(
   { refreshAt, expiresAt }: Lifetime,
 ): Entry<V> {
   const value = json === 'null' ? null : source.fromJson(json);
-  return { id, key, dependsOn, value, stamp, refreshAt, expiresAt, size: json.length };
+  const bytes = value === null ? 0 : (source.bytesOf?.(value) ?? json.length + PARSED_OVERHEAD_BYTES);
+  const isPermanent = value !== null && source.isPermanent?.(value);
+  return { id, key, dependsOn: isPermanent ? NO_KEYS : dependsOn, value, stamp, refreshAt, expiresAt, bytes };
 }
 
-export function jsonOf<V>(source: Source<V>, value: V | null): string {
+export function jsonOf(source: Source<unknown>, value: unknown): string {
   return value === null ? 'null' : source.toJson(value);
 }
 

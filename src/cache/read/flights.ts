@@ -21,6 +21,7 @@ export class Flight implements Wanted {
   constructor(
     address: Address,
     public client: string | undefined,
+    readonly isOneOff: boolean,
   ) {
     this.id = address.id;
     this.key = address.key;
@@ -53,7 +54,7 @@ export class Flights {
       if (underWay.client !== client) underWay.client = undefined;
       return underWay.outcome;
     }
-    const flight = new Flight(address, client);
+    const flight = new Flight(address, client, this.tiers.isOneOff(source, address));
     this.current.set(flight.key, flight);
     const delay = this.tiers.pacer.delay(flight.key);
     if (delay === 0) this.enqueue(source, flight);

@@ -15,9 +15,14 @@ export interface Source<V> {
   /** The logged keys that an entry depends on. Without this each depends on its own key, as a row does. */
   dependenciesOf?(id: string): readonly string[];
   /** An id that is not in the result is absent. */
-  load(db: Db, ids: string[]): Promise<Map<string, V>>;
-  toJson(value: V): string;
+  load(db: Db, ids: string[]): Promise<Map<string, unknown>>;
+  /** Takes what `load` gives and, for a table, what `fromJson` gives. */
+  toJson(value: unknown): string;
   fromJson(json: string): V;
+  /** The memory that a value takes. Without this it is guessed from the length of its JSON. */
+  bytesOf?(value: V): number;
+  /** Whether no change to a row can make this value wrong, so that it depends on no key. */
+  isPermanent?(value: V): boolean;
 }
 
 export type AnySource = Source<unknown>;
@@ -30,6 +35,10 @@ export interface Address {
   readonly dependsOn: readonly string[] | undefined;
 }
 
+export function keyOf(source: AnySource, id: string): string {
+  return `${source.name}:${id}`;
+}
+
 export function addressOf(source: AnySource, id: string): Address {
-  return { id, key: `${source.name}:${id}`, dependsOn: source.dependenciesOf?.(id) };
+  return { id, key: keyOf(source, id), dependsOn: source.dependenciesOf?.(id) };
 }

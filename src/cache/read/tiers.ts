@@ -1,3 +1,5 @@
+import { crc32 } from 'node:zlib';
+import { Sightings } from '../../base/sightings.js';
 import type { Follower } from '../freshness/follower.js';
 import type { Tuning } from '../options.js';
 import { RedisEntries } from '../redis/entries.js';
@@ -16,6 +18,8 @@ export interface Wanted extends Address, Payer {
   readonly floor: number;
   /** A refresh wants an entry that falls due later than this. */
   readonly outlasts?: number;
+  /** It may never be asked for again, so it must push nothing out of Redis or memory. */
+  readonly isOneOff?: boolean;
 }
 
 export type Found<W> = [wanted: W, entry: Entry][];
@@ -23,8 +27,8 @@ export type Found<W> = [wanted: W, entry: Entry][];
 export interface RedisResult<W> {
   hits: Found<W>;
   misses: W[];
-  /** Redis failed for these, so their lock and their fill are skipped. */
-  unreachable: W[];
+  /** Misses whose lock and fill are skipped: Redis failed, or they are searches that may never come again. */
+  unshared: W[];
 }
 
 export interface PostgresResult<W> {
@@ -46,9 +50,11 @@ export interface Services {
 export class Tiers {
   readonly memory: Memory;
   readonly pacer: Pacer;
+  private readonly searches: Sightings;
 
   constructor(private readonly services: Services) {
     this.memory = new Memory(services.tuning.memoryBytes);
+    this.searches = new Sightings(services.tuning.memoryBytes);
     this.pacer = new Pacer(services.tuning.keyLoadsPerSecond);
   }
 
@@ -61,7 +67,7 @@ export class Tiers {
   }
 
   fromMemory(source: AnySource, id: string, now: number): Entry | undefined {
-    const entry = this.memory.of(source).get(id);
+    const entry = this.memory.get(source, id);
     return entry && isUsable(entry, this.floorOf(source, entry), now) ? entry : undefined;
   }
 
@@ -75,26 +81,26 @@ export class Tiers {
   /** One MGET. */
   async fromRedis<W extends Wanted>(source: AnySource, wanted: W[]): Promise<RedisResult<W>> {
     const lookups = await this.inRedis(source)?.get(wanted);
-    const result: RedisResult<W> = { hits: [], misses: [], unreachable: [] };
+    const result: RedisResult<W> = { hits: [], misses: [], unshared: [] };
     const now = Date.now();
     wanted.forEach((each, index) => {
       const lookup = lookups?.[index];
-      if (!lookup || lookup.found === 'unreachable') result.unreachable.push(each);
-      else if (lookup.found === 'entry' && suits(lookup.entry, each, now)) {
+      if (!lookup || lookup.found === 'unreachable') result.unshared.push(each);
+      else if (lookup.found === 'entry' && this.suits(source, lookup.entry, each, now)) {
         this.memory.offer(source, lookup.entry);
         result.hits.push([each, lookup.entry]);
-      } else result.misses.push(each);
+      } else (each.isOneOff ? result.unshared : result.misses).push(each);
     });
     return result;
   }
 
   /**
-   * One query for the misses whose lock it wins, and for all that Redis failed. Its locks are
+   * One query for the misses whose lock it wins, and for the unshared ones. Its locks are
    * free again when it returns, or two nodes could each wait for the other.
    */
   async fromPostgresUnderLock<W extends Wanted>(
     source: AnySource,
-    { misses, unreachable }: Omit<RedisResult<W>, 'hits'>,
+    { misses, unshared }: Omit<RedisResult<W>, 'hits'>,
   ): Promise<PostgresResult<W>> {
     const attempts = (await this.inRedis(source)?.lock(misses, this.services.tuning.lockTtl)) ?? [];
     const locks = attempts.filter((attempt) => typeof attempt === 'object');
@@ -105,11 +111,7 @@ export class Tiers {
     let filled: Promise<void> | undefined;
     try {
       const again = await this.fromRedis(source, won);
-      const query = await this.query(source, again.misses, [
-        ...unreachable,
-        ...lockFailed,
-        ...again.unreachable,
-      ]);
+      const query = await this.query(source, again.misses, [...unshared, ...lockFailed, ...again.unshared]);
       filled = query.filled;
       return { hits: again.hits, loaded: query.loaded, lockedElsewhere };
     } finally {
@@ -120,11 +122,21 @@ export class Tiers {
 
   async fromPostgres<W extends Wanted>(
     source: AnySource,
-    { misses, unreachable }: Omit<RedisResult<W>, 'hits'>,
+    { misses, unshared }: Omit<RedisResult<W>, 'hits'>,
   ): Promise<PostgresResult<W>> {
-    const { loaded, filled } = await this.query(source, misses, unreachable);
+    const { loaded, filled } = await this.query(source, misses, unshared);
     await filled;
     return { hits: [], loaded, lockedElsewhere: [] };
+  }
+
+  /** Whether this is a search that has not come up lately. Asking counts as its coming up. */
+  isOneOff(source: AnySource, { id, key }: Address): boolean {
+    return source.lane === 'search' && !this.searches.isRepeat(crc32(key)) && !this.memory.of(source).has(id);
+  }
+
+  private suits(source: AnySource, entry: Entry, { floor, outlasts = 0 }: Wanted, now: number): boolean {
+    // A permanent entry has a lower floor than its address.
+    return isUsable(entry, Math.min(floor, this.floorOf(source, entry)), now) && entry.refreshAt > outlasts;
   }
 
   /** Loads both lists, and starts to store the first in Redis. */
@@ -152,7 +164,8 @@ export class Tiers {
       const json = jsonOf(source, value);
       const entry = entryOf(source, each, json, checkpoint.stamp, newLifetime(value, tuning));
       if (value === null) stats.sentinelsStored++;
-      this.memory.add(source, entry);
+      if (each.isOneOff) this.memory.addOnTrial(source, entry);
+      else this.memory.add(source, entry);
       return { key: each.key, each, entry, json };
     });
     return {
@@ -160,10 +173,6 @@ export class Tiers {
       filled: redis && new RedisEntries(redis, source, checkpoint).set(fills.slice(0, toFill.length)),
     };
   }
-}
-
-function suits(entry: Entry, { floor, outlasts = 0 }: Wanted, now: number): boolean {
-  return isUsable(entry, floor, now) && entry.refreshAt > outlasts;
 }
 
 /** A query that serves several clients is charged to none. */

@@ -4,6 +4,9 @@ import { type TrackedCollection, type TrackedTable, type Tracking, track } from 
 import { AS_OWNER, identifier, literal, MAX_STATEMENT_ROWS } from './conventions.js';
 import { WATCHES } from './watch-sql.js';
 
+/** A statement that changes more rows of a grouped collection is logged as a change to all its groups. */
+const MAX_GROUPED_ROWS = 2000;
+
 /** Statements that make every change to `table` reach the log. Running them again is harmless. */
 export function triggerSql(table: PgTable, tracking: Tracking = {}): string[] {
   const tracked = track(table, tracking);
@@ -17,13 +20,16 @@ export function watchStatement({ relation, name, recorder }: TrackedTable): stri
 
 /** The recorder forgives every error, so a wrong column or function has to fail here, under the same search path. */
 function trialSql(table: TrackedTable): string {
+  const groups = table.collections
+    .filter((collection) => collection.groups)
+    .map((collection) => groupKeys(table, collection, `select ${aliasesOf(table, collection).join(', ')}`));
   return `do $trial$
 declare
   relation regclass := ${literal(table.relation)};
   path text := current_setting('search_path');
 begin
   perform set_config('search_path', 'pg_catalog', true);
-  execute ${literal(`select ${watchedValues(table)} from `)} || relation || ' limit 0';
+  execute ${literal(`select ${groups.join(', ')} from (select ${watchedValues(table)} from `)} || relation || ' limit 0) r';
   perform set_config('search_path', path, true);
 end $trial$`;
 }
@@ -39,6 +45,8 @@ ${WATCHES}${[keyFingerprint, ...collections.map((each) => each.fingerprint)].joi
 #variable_conflict use_column
 declare
   changed_keys text[]; -- null stands for the whole table
+  rows_changed int;
+  rows_changing int[]; -- for each collection
   rows_logged int := 0;
 begin
   if tg_level = 'ROW' then
@@ -53,17 +61,20 @@ begin
     if tg_op = 'TRUNCATE' or rows_logged = ${MAX_STATEMENT_ROWS} then
       changed_keys := null;
     elsif tg_level = 'ROW' then
-      changed_keys := (${keysOfDifferences(table, oldRow, newRow)});
+      ${recordDifferences(table, oldRow, newRow)}
     elsif tg_op = 'UPDATE' then
-      changed_keys := (${keysOfDifferences(table, 'old_rows', 'new_rows')});
+      ${recordDifferences(table, 'old_rows', 'new_rows')}
     else
-      changed_keys := (${keysOfRows(table)});
+      ${recordRows(table)}
     end if;
   exception when others then
     -- A watched column was renamed or dropped. That must not stop writes.
     changed_keys := null;
   end;
-  changed_keys := coalesce(array_remove(changed_keys, null), '{${name}}');
+  if changed_keys is null or rows_changed > ${MAX_STATEMENT_ROWS} then
+    changed_keys := '{${name}}';
+  end if;
+  changed_keys := array_remove(changed_keys, null);
   if cardinality(changed_keys) > 0 then
     insert into breakwater.inbox (table_key, keys, deleted) values ('${name}', changed_keys, tg_op = 'DELETE');
   end if;
@@ -71,67 +82,88 @@ begin
 end $recorder$`;
 }
 
-/** What the recorder reads of a row: `id`, then `c0`, `c1`... for the columns, and `g0`, `g1`... for the groups. */
-function watchedValues(table: TrackedTable, withColumns: boolean = true): string {
-  const { name, key, collections } = table;
-  const columns = withColumns ? columnsOf(table) : [];
-  return [
-    `${identifier(key.column.name)}::text collate "C" as id`,
-    ...columns.map((column, index) => `${identifier(column)} as c${index}`),
-    ...collections.flatMap(({ name: collection, groups }, index) =>
-      groups
-        ? `array(select '${collectionKey(name, collection, '')}' || (${groups.expression})::text collate "C") as g${index}`
-        : [],
-    ),
-  ].join(', ');
+/** What the recorder reads of a row: its key as `id`, and the columns as `c0`, `c1` and so on. */
+function watchedValues(table: TrackedTable): string {
+  const columns = columnsOf(table).map((column, index) => `${identifier(column)} as c${index}`);
+  return [`${identifier(table.key.column.name)}::text collate "C" as id`, ...columns].join(', ');
 }
 
 function columnsOf({ collections }: TrackedTable): string[] {
   return [...new Set(collections.flatMap((collection) => collection.columns))];
 }
 
-/** For inserted or deleted rows, which change every collection. */
-function keysOfRows(table: TrackedTable): string {
-  const keys = table.collections.map(({ name, groups }, index) =>
-    groups
-      ? `array(select distinct unnest(g${index}) from changed)`
-      : `'${collectionKey(table.name, name)}'::text`,
+function aliasesOf(table: TrackedTable, { columns }: TrackedCollection, prefix: string = ''): string[] {
+  return ['id', ...columns.map((column) => `c${columnsOf(table).indexOf(column)}`)].map(
+    (alias) => prefix + alias,
   );
-  return `
-        with changed as (select ${watchedValues(table, false)} from changed_rows limit ${MAX_STATEMENT_ROWS + 1})
-        select case when count(*) = 0 then '{}' when count(*) <= ${MAX_STATEMENT_ROWS} then
-          ${[`array_agg('${rowKey(table.name, '')}' || id)`, ...keys].join('\n          || ')}
-        end from changed`;
 }
 
-/** A full join is never a nested loop, so the plan that is kept from one row also suits many. */
-function keysOfDifferences(table: TrackedTable, oldRows: string, newRows: string): string {
+/** The keys of the groups of `rows`, which has `aliasesOf` as its columns. The expression can see no others. */
+function groupKeys(table: TrackedTable, collection: TrackedCollection, rows: string): string {
+  const names = ['"breakwater key"', ...collection.columns.map(identifier)];
+  return `array(
+            select distinct '${collectionKey(table.name, collection.name, '')}' || (${collection.groups?.expression})::text collate "C"
+            from (${rows}) grouped (${names.join(', ')}) where ${names[0]} is not null)`;
+}
+
+/** For inserted or deleted rows, which change every collection. */
+function recordRows(table: TrackedTable): string {
+  const rows = `(select ${watchedValues(table)} from changed_rows limit ${MAX_STATEMENT_ROWS + 1}) r`;
+  return record(table, {
+    from: rows,
+    id: 'id',
+    count: 'count(*)',
+    countChanging: () => 'count(*)',
+    versionsChanging: (collection) => `select ${aliasesOf(table, collection).join(', ')} from ${rows}`,
+  });
+}
+
+/**
+ * A full join is never a nested loop, so the plan that is kept from one row also suits many.
+ * Values are compared as bytes, which works for every type and depends on no collation or setting.
+ */
+function recordDifferences(table: TrackedTable, oldRows: string, newRows: string): string {
   const side = (rows: string): string =>
     `(select ${watchedValues(table)} from ${rows} limit ${MAX_STATEMENT_ROWS + 1})`;
-  const pairValues = table.collections.flatMap((collection, index) => [
-    `${differs(table, collection, index)} as differs${index}`,
-    ...(collection.groups ? [`o.g${index} || n.g${index} as g${index}`] : []),
-  ]);
-  const keys = table.collections.map(({ name, groups }, index) =>
-    groups
-      ? `array(select distinct unnest(g${index}) from pairs where differs${index})`
-      : `case when bool_or(differs${index}) then '${collectionKey(table.name, name)}' end`,
-  );
-  return `
-        with pairs as (
-          select ${['o.id as old_id, n.id as new_id', ...pairValues].join(',\n            ')}
-          from ${side(oldRows)} o
-          full join ${side(newRows)} n on o.id = n.id
-        )
-        select case when count(*) = 0 then '{}' when greatest(count(old_id), count(new_id)) <= ${MAX_STATEMENT_ROWS} then
-          ${[`array_agg('${rowKey(table.name, '')}' || coalesce(old_id, new_id))`, ...keys].join('\n          || ')}
-        end from pairs`;
+  const pairs = `${side(oldRows)} o\n        full join ${side(newRows)} n on o.id = n.id`;
+  const versions = (collection: TrackedCollection): string[] =>
+    ['o.', 'n.'].map((prefix) => `(${aliasesOf(table, collection, prefix).join(', ')})`);
+  const differs = (collection: TrackedCollection): string =>
+    `record_image_ne(row${versions(collection).join(', row')})`;
+  return record(table, {
+    from: pairs,
+    id: 'coalesce(o.id, n.id)',
+    count: 'greatest(count(o.id), count(n.id))',
+    countChanging: (collection) => `count(*) filter (where ${differs(collection)})`,
+    versionsChanging: (collection) =>
+      `select version.* from ${pairs},\n        lateral (values ${versions(collection).join(', ')}) version where ${differs(collection)}`,
+  });
 }
 
-/** Compares bytes, which works for every type and depends on no collation or setting. */
-function differs(table: TrackedTable, { columns, groups }: TrackedCollection, index: number): string {
-  const values = ['id', ...columns.map((column) => `c${columnsOf(table).indexOf(column)}`)];
-  if (groups) values.push(`g${index}`);
-  const of = (side: string): string => `row(${values.map((value) => `${side}.${value}`).join(', ')})`;
-  return `record_image_ne(${of('o')}, ${of('n')})`;
+/** The SQL that reads a trigger's rows. */
+interface ChangedRows {
+  from: string;
+  id: string;
+  count: string;
+  countChanging(collection: TrackedCollection): string;
+  /** The old and the new rows that change it, with its `aliasesOf` as their columns. */
+  versionsChanging(collection: TrackedCollection): string;
+}
+
+/** Groups get statements of their own, since Postgres sets up even a subquery that it does not run. */
+function record(table: TrackedTable, rows: ChangedRows): string {
+  const collections = table.collections.map((collection, index) => {
+    const count = `rows_changing[${index + 1}]`;
+    const whole = `changed_keys := changed_keys || '${collectionKey(table.name, collection.name)}'::text;`;
+    if (!collection.groups) return `if ${count} > 0 then ${whole} end if;`;
+    return `if ${count} > ${MAX_GROUPED_ROWS} then ${whole}
+      elsif ${count} > 0 then changed_keys := changed_keys || ${groupKeys(table, collection, rows.versionsChanging(collection))};
+      end if;`;
+  });
+  return [
+    `select ${rows.count}, coalesce(array_agg('${rowKey(table.name, '')}' || ${rows.id}), '{}'), array[
+        ${table.collections.map(rows.countChanging).join(',\n        ')}]::int[]
+      into rows_changed, changed_keys, rows_changing from ${rows.from};`,
+    ...collections,
+  ].join('\n      ');
 }

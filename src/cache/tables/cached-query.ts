@@ -8,13 +8,17 @@ import { checkKey, type Key } from './table-key.js';
 import { shapeOf } from './table-source.js';
 import type { TrackedCollection } from './tracking.js';
 
-export interface QueryOptions<V, Argument = string> {
+export interface QueryOptions<V, Argument = string, Loaded = V> {
   name: string;
   /**
    * The collection of this table whose changes can alter the results, or a function that names
    * them for each argument. With a grouped collection, the argument is the group.
    */
   collection: string | ((argument: Argument) => readonly string[]);
+  /** For a grouped collection, where the argument is not itself the group. */
+  groupOf?(argument: Argument): Key;
+  /** Whether no change to a row can make this result wrong. */
+  isPermanent?(result: V): boolean;
   /** Change it when the form of the results changes. */
   version?: number;
   /** The most arguments that one call of `load` is given. Defaults to 1. */
@@ -22,7 +26,9 @@ export interface QueryOptions<V, Argument = string> {
   /** Queries run in the search lane unless they are as cheap as a lookup by key. */
   lane?: 'lookup' | 'search';
   /** One result for each argument, in order. Arguments and results must survive `JSON.stringify`. */
-  load(db: Db, args: Argument[]): Promise<V[]>;
+  load(db: Db, args: Argument[]): Promise<Loaded[]>;
+  /** Makes the form that is kept in memory and returned, and says what memory it takes. */
+  inMemory?: { from(loaded: Loaded): V; bytesOf(result: V): number };
 }
 
 /** A query whose results are read through the cache. */
@@ -32,9 +38,9 @@ export class CachedQuery<V, Argument = string> {
   /** @internal */
   constructor(
     private readonly table: WatchedTable,
-    private readonly options: QueryOptions<V, Argument>,
+    private readonly options: QueryOptions<V, Argument, unknown>,
   ) {
-    const { name, collection, version = 1, maxBatch = 1, lane = 'search' } = options;
+    const { name, collection, version = 1, maxBatch = 1, lane = 'search', inMemory, isPermanent } = options;
     if (typeof collection === 'string') this.collectionNamed(collection);
     this.source = {
       // The dot keeps it apart from every table's keys.
@@ -46,7 +52,9 @@ export class CachedQuery<V, Argument = string> {
       dependenciesOf: (id) => this.dependenciesOf(JSON.parse(id)),
       load: (db, ids) => this.load(db, ids),
       toJson: JSON.stringify,
-      fromJson: JSON.parse,
+      fromJson: inMemory ? (json) => inMemory.from(JSON.parse(json)) : JSON.parse,
+      bytesOf: inMemory?.bytesOf,
+      isPermanent,
     };
   }
 
@@ -56,16 +64,17 @@ export class CachedQuery<V, Argument = string> {
   }
 
   private dependenciesOf(argument: Argument): string[] {
-    const { collection, name } = this.options;
+    const { collection, name, groupOf } = this.options;
     const names = typeof collection === 'string' ? [collection] : collection(argument);
     if (names.length === 0)
       throw new TypeError(`The query "${name}" must depend on at least one collection.`);
     return names.flatMap((each) => {
       const { groups } = this.collectionNamed(each);
-      // Triggers log only the groups of a grouped collection. A purge logs the collection itself.
+      // A purge, or a statement that changes many groups, logs the collection itself.
       const whole = collectionKey(this.table.name, each);
       if (!groups) return [whole];
-      const group = groups.type ? checkKey(groups.type, argument as Key) : String(argument);
+      const given = groupOf ? groupOf(argument) : (argument as Key);
+      const group = groups.type ? checkKey(groups.type, given) : String(given);
       return [whole, collectionKey(this.table.name, each, group)];
     });
   }
@@ -76,7 +85,7 @@ export class CachedQuery<V, Argument = string> {
     return found;
   }
 
-  private async load(db: Db, ids: string[]): Promise<Map<string, V>> {
+  private async load(db: Db, ids: string[]): Promise<Map<string, unknown>> {
     const { name, load } = this.options;
     const results = await load(
       db,

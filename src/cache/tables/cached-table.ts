@@ -15,6 +15,8 @@ import type { TrackedTable, Tracking } from './tracking.js';
 export interface TableOptions extends Tracking {
   /** Whether to keep a Bloom filter of the table's keys. Defaults to true. */
   bloom?: boolean;
+  /** Keeps each row as a `PackedRow`, which takes a third of the memory and parses a column on each access. */
+  packed?: boolean;
 }
 
 export interface WriteOptions {
@@ -93,7 +95,9 @@ export class CachedTable<Row extends object> {
   }
 
   /** Caches a query that reads only this table's key and the columns of the collections it names. */
-  query<V, Argument = string>(options: QueryOptions<V, Argument>): CachedQuery<V, Argument> {
+  query<V, Argument = string, Loaded = V>(
+    options: QueryOptions<V, Argument, Loaded>,
+  ): CachedQuery<V, Argument> {
     return new CachedQuery(this.source.table, options);
   }
 

@@ -2,7 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import { getTableColumns, is } from 'drizzle-orm';
 import { PgArray, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
 
-interface Conversion {
+export interface Conversion {
   toJson(value: unknown): unknown;
   fromJson(json: unknown): unknown;
 }
@@ -23,8 +23,9 @@ const ANY_VALUE: Conversion = {
 };
 
 export interface RowCodec<Row> {
-  toJson(row: Row): string;
+  toJson(row: unknown): string;
   fromJson(json: string): Row;
+  bytesOf?(row: Row): number;
 }
 
 /** Rows as JSON, giving back the bigints, dates and other values that JSON lacks. */
@@ -46,7 +47,8 @@ export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
   };
 }
 
-function conversionOf(column: PgColumn): Conversion | undefined {
+/** Undefined where JSON holds the value as it is. */
+export function conversionOf(column: PgColumn): Conversion | undefined {
   if (!is(column, PgArray)) return column.dataType in CONVERSIONS ? CONVERSIONS[column.dataType] : ANY_VALUE;
   const item = conversionOf(column.baseColumn);
   const each = (direction: keyof Conversion) => (items: unknown) =>

@@ -1,9 +1,10 @@
 import { crc32 } from 'node:zlib';
 import { getTableColumns, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
-import type { Db } from '../../db/database.js';
+import { oncePerDb } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import type { Source } from '../read/source.js';
+import { packedCodec } from './packed-row.js';
 import { rowCodec } from './row-codec.js';
 
 interface Prepared<Row> {
@@ -14,28 +15,33 @@ export function shapeOf(description: string): string {
   return crc32(description).toString(36);
 }
 
-export function tableSource<Row extends object>(table: PgTable, watched: WatchedTable): Source<Row> {
+export function tableSource<Row extends object>(
+  table: PgTable,
+  watched: WatchedTable,
+  packed: boolean,
+): Source<Row> {
   const { name, key } = watched.tracked;
   const columns = Object.entries(getTableColumns(table));
-  const statements = new WeakMap<Db, Prepared<Row>>();
-  const prepare = (db: Db): Prepared<Row> =>
-    db
-      .select()
-      .from(table)
-      .where(sql`${key.column} = any(${sql.placeholder('ids')}::${sql.raw(key.sqlType)}[])`)
-      .prepare(`breakwater_${name}`) as unknown as Prepared<Row>;
+  const statementOn = oncePerDb(
+    (db) =>
+      db
+        .select()
+        .from(table)
+        .where(sql`${key.column} = any(${sql.placeholder('ids')}::${sql.raw(key.sqlType)}[])`)
+        .prepare(`breakwater_${name}`) as unknown as Prepared<Row>,
+  );
 
   return {
     name,
-    shape: shapeOf(columns.map(([property, column]) => [property, column.name, column.columnType]).join()),
+    shape: shapeOf(
+      columns.map(([property, column]) => [property, column.name, column.columnType]).join() + packed,
+    ),
     table: watched,
     lane: 'lookup',
     maxBatch: 1000,
-    ...rowCodec<Row>(table),
+    ...(packed ? packedCodec<Row>(table) : rowCodec<Row>(table)),
     async load(db, ids) {
-      const statement = statements.get(db) ?? prepare(db);
-      statements.set(db, statement);
-      const rows = await statement.execute({ ids });
+      const rows = await statementOn(db).execute({ ids });
       return new Map(rows.map((row) => [String(row[key.property as keyof Row]), row]));
     },
   };

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { getTableName, is, type SQL, sql } from 'drizzle-orm';
+import { getTableName, is, SQL, sql } from 'drizzle-orm';
 import { getTableConfig, PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import { checkName } from '../keys.js';
 import { identifier } from '../sql/conventions.js';
@@ -25,6 +25,7 @@ export interface Tracking {
 
 export interface TrackedCollection {
   readonly name: string;
+  /** With those that its groups are made from. */
   readonly columns: readonly string[];
   /** The SQL that gives a row's groups, and their type if they are the values of a column. */
   readonly groups: { expression: string; type: KeyType | undefined } | undefined;
@@ -62,7 +63,7 @@ export function track(table: PgTable, tracking: Tracking): TrackedTable {
 
 function trackCollection([name, collection]: [string, Collection]): TrackedCollection {
   const { groupBy, columns = [] } = Array.isArray(collection) ? { columns: collection } : collection;
-  const names = [...new Set(columns.map((column) => column.name))].sort();
+  const names = [...new Set([...columns, ...columnsIn(groupBy)].map((column) => column.name))].sort();
   const groups = groupBy && {
     // As in an index, columns are named without their table.
     expression: new PgDialect().sqlToQuery(sql`${groupBy}`.inlineParams(), 'indexes').sql,
@@ -74,6 +75,12 @@ function trackCollection([name, collection]: [string, Collection]): TrackedColle
     groups,
     fingerprint: fingerprintOf([name, names, groups?.expression]),
   };
+}
+
+function columnsIn(chunk: unknown): PgColumn[] {
+  if (is(chunk, PgColumn)) return [chunk];
+  if (is(chunk, SQL)) return columnsIn(chunk.queryChunks);
+  return Array.isArray(chunk) ? chunk.flatMap(columnsIn) : [];
 }
 
 function groupTypeOf(collection: string, column: PgColumn): KeyType {

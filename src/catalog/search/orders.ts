@@ -1,9 +1,17 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
+import type { Cell } from '../cells/cell.js';
+import type { Leaf } from '../cells/leaf.js';
 import { shops } from '../tables.js';
 import { searchName } from './columns.js';
 import type { Filter } from './filters.js';
-import { chordTo, type Point } from './sphere.js';
+import { INDEX_ERROR, Origin, type Point, roundChord } from './sphere.js';
+
+/** An order whose sort keys depend on the search, as cells compute them. */
+export interface CellOrder {
+  sortKeyOf(leaf: Leaf, row: number): number;
+  leastIn(cell: Cell): number;
+}
 
 export interface OrderDeclaration {
   /** Results are cached until one of these changes. `sortKey` can see no other column. */
@@ -14,26 +22,46 @@ export interface OrderDeclaration {
   readonly type?: 'text';
   /** Ascending and never null, so that a cursor is one row comparison. Ties go by id, as all do without one. */
   sortKey?(filter: Filter): SQL;
-  /** Set if its index cannot give ties in the order of their ids. */
-  readonly leavesTies?: boolean;
+  /** Where an index can only order by something that is within `error` of the sort key. */
+  readonly index?: { key(filter: Filter): SQL; error: number };
+  /** Makes a cursor's number one that `sortKey` can give. */
+  round?(sortKey: number): number;
+  /** How cells give this order, if they can: from a tree that stores its sort keys, or by computing them. */
+  readonly cells?: 'stored' | ((filter: Filter) => CellOrder);
 }
 
 const orders = {
-  ID_ASC: { reads: [] },
+  ID_ASC: { reads: [], cells: 'stored' },
   DISTANCE_ASC: {
     reads: [shops.latitude, shops.longitude],
     needs: 'near',
-    sortKey: ({ near }) => chordTo(near as Point),
-    // Before Postgres 17 a nearest-first index cannot serve a second sort column.
-    leavesTies: true,
+    sortKey: ({ near }) => new Origin(near as Point).chordSql(),
+    index: { key: ({ near }) => new Origin(near as Point).indexedChordSql(), error: INDEX_ERROR },
+    round: roundChord,
+    cells({ near }) {
+      const origin = new Origin(near as Point);
+      return {
+        sortKeyOf: (leaf, row) => origin.chordTo(leaf, row),
+        leastIn: (cell) => origin.leastChordTo(cell),
+      };
+    },
   },
-  RATING_DESC: { reads: [shops.rating], sortKey: () => sql`coalesce(-rating, 'Infinity')` },
+  RATING_DESC: { reads: [shops.rating], cells: 'stored', sortKey: () => sql`coalesce(-rating, 'Infinity')` },
   REVIEWS_DESC: {
     reads: [shops.reviewCount],
+    cells: 'stored',
     sortKey: () => sql`coalesce(-review_count::float8, 'Infinity')`,
   },
-  PRICE_ASC: { reads: [shops.avgPrice], sortKey: () => sql`coalesce(avg_price, 'Infinity')` },
-  PRICE_DESC: { reads: [shops.avgPrice], sortKey: () => sql`coalesce(-avg_price, 'Infinity')` },
+  PRICE_ASC: {
+    reads: [shops.avgPrice],
+    cells: 'stored',
+    sortKey: () => sql`coalesce(avg_price, 'Infinity')`,
+  },
+  PRICE_DESC: {
+    reads: [shops.avgPrice],
+    cells: 'stored',
+    sortKey: () => sql`coalesce(-avg_price, 'Infinity')`,
+  },
   NAME_ASC: {
     reads: [searchName],
     type: 'text',

@@ -1,34 +1,93 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { Angle, type Cell } from '../cells/cell.js';
+import type { Leaf } from '../cells/leaf.js';
+
+/*
+ * Distances are chords: straight lines through a sphere of radius 1, which order shops as great circles do.
+ * Cells and SQL must agree on them to the last bit, or paging could skip a shop. So a shop's coordinates
+ * always come from Postgres and the origin's from here, and the rest is arithmetic that IEEE 754 fixes.
+ */
 
 const EARTH_RADIUS_METERS = 6_371_008.8;
+/** Chords are rounded to steps of 6 micrometres, so that shops which are equally far away go by id. */
+const STEPS = 2 ** 40;
+/** The most by which the index's chord differs from the rounded one. */
+export const INDEX_ERROR = 2 / STEPS;
 
 export interface Point {
   latitude: number;
   longitude: number;
 }
 
-/** As the index has it. */
-const POSITION = sql`breakwater.on_sphere(latitude, longitude)`;
+export const UNIT_VECTOR = {
+  x: sql`cosd(latitude) * cosd(longitude)`,
+  y: sql`cosd(latitude) * sind(longitude)`,
+  z: sql`sind(latitude)`,
+};
 
-function onSphere({ latitude, longitude }: Point): SQL {
-  return sql`breakwater.on_sphere(${latitude}::float8, ${longitude}::float8)`;
-}
+const INDEXED_POSITION = sql`breakwater.on_sphere(latitude, longitude)`;
 
-/** The straight line from a shop to `point`, through a sphere of radius 1. It orders shops as distance does. */
-export function chordTo(point: Point): SQL {
-  return sql`breakwater.chord(${POSITION}, ${onSphere(point)})`;
+export function roundChord(chord: number): number {
+  return Math.floor(chord * STEPS + 0.5) / STEPS;
 }
 
 export function chordToMeters(chord: number): number {
   return 2 * EARTH_RADIUS_METERS * Math.asin(Math.min(chord / 2, 1));
 }
 
-export function withinMeters(point: Point, meters: number = Number.POSITIVE_INFINITY): SQL {
+/** Undefined for a distance that reaches everywhere. */
+export function metersToChord(meters: number = Number.POSITIVE_INFINITY): number | undefined {
   const angle = meters / EARTH_RADIUS_METERS;
-  if (angle >= Math.PI) return sql`latitude is not null`;
-  const chord = sql`${2 * Math.sin(angle / 2)}::float8`;
-  // The box is for the index, and the distance cuts off its corners.
-  return sql`latitude is not null
-    and breakwater.in_box(${POSITION}, ${onSphere(point)}, ${chord})
-    and ${chordTo(point)} <= ${chord}`;
+  return angle < Math.PI ? roundChord(2 * Math.sin(angle / 2)) : undefined;
+}
+
+/** A point to measure from. */
+export class Origin {
+  private readonly latitude: Angle;
+  private readonly longitude: Angle;
+  private readonly x: number;
+  private readonly y: number;
+  private readonly z: number;
+
+  constructor({ latitude, longitude }: Point) {
+    this.latitude = new Angle(latitude);
+    this.longitude = new Angle(longitude);
+    this.x = this.latitude.cos * this.longitude.cos;
+    this.y = this.latitude.cos * this.longitude.sin;
+    this.z = this.latitude.sin;
+  }
+
+  chordTo(leaf: Leaf, row: number): number {
+    const [dx, dy, dz] = [leaf.x(row) - this.x, leaf.y(row) - this.y, leaf.z(row) - this.z];
+    return roundChord(Math.sqrt(dx * dx + dy * dy + dz * dz));
+  }
+
+  /** The same as `chordTo`. */
+  chordSql(): SQL {
+    const squares = (['x', 'y', 'z'] as const).map((axis) => {
+      const difference = sql`(${UNIT_VECTOR[axis]} - ${this[axis]}::float8)`;
+      return sql`${difference} * ${difference}`;
+    });
+    const steps = sql.raw(`${STEPS}::float8`);
+    return sql`floor(sqrt(${sql.join(squares, sql` + `)}) * ${steps} + 0.5::float8) / ${steps}`;
+  }
+
+  leastChordTo(cell: Cell): number {
+    return roundChord(cell.leastChordTo(this.latitude, this.longitude));
+  }
+
+  /** What the nearest-first index can order by. */
+  indexedChordSql(): SQL {
+    return sql`breakwater.chord(${INDEXED_POSITION}, ${this.onSphere()})`;
+  }
+
+  /** The box is for the index, and the distance cuts off its corners. */
+  withinSql(chord: number): SQL {
+    return sql`breakwater.in_box(${INDEXED_POSITION}, ${this.onSphere()}, ${chord + INDEX_ERROR}::float8)
+      and ${this.chordSql()} <= ${chord}::float8`;
+  }
+
+  private onSphere(): SQL {
+    return sql`breakwater.on_sphere(${this.latitude.degrees}::float8, ${this.longitude.degrees}::float8)`;
+  }
 }

@@ -1,11 +1,14 @@
 import { type GraphQLSchema, isAbstractType, isObjectType, Kind } from 'graphql';
 import { getFieldDef } from 'graphql/execution/execute.js';
+import type { Context } from '../context.js';
 
 export interface FieldHint {
   /** Whether it may need an SQL statement of its own. */
   readonly statement?: boolean;
   /** How many objects it is taken to give, if not one. A function is given the field's arguments. */
   readonly count?: number | ((args: never) => number);
+  /** Its JSON as a byte string, where that is at hand. Undefined leaves it to the resolver. */
+  json?(source: unknown, context: Context): string | undefined;
 }
 
 /** What the executor needs to know that a schema does not say. */

@@ -9,6 +9,7 @@ import {
 } from 'graphql';
 import { badInput } from '../../base/errors.js';
 import { andThen, type MaybePromise } from '../../base/time.js';
+import { isRestricted } from '../access.js';
 import type { Context } from '../context.js';
 import { toByteString } from './byte-string.js';
 import type { Plan, PlannedField, Selection, Variables } from './plan.js';
@@ -90,7 +91,12 @@ function fieldWriter(field: PlannedField, memo: SelectionMemo, inList: boolean):
   const repeats = inList || isListType(getNullableType(type));
   const write = valueWriter(field, type, selection && objectWriter(selection, memo, repeats));
 
+  // A restricted field has to pass through its resolver.
+  const jsonAtHand = isRestricted(definition) ? undefined : field.hint?.json;
+
   return (source, context, run, path) => {
+    const json = jsonAtHand?.(source, context);
+    if (json !== undefined) return run.budget.spend(json.length) ? json : STOPPED;
     if (run.budget.stopped) return STOPPED;
     let value: unknown;
     try {

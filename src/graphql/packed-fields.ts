@@ -1,0 +1,36 @@
+import { getTableColumns } from 'drizzle-orm';
+import { PackedRow, packedColumns } from '../cache/index.js';
+import { type Shop, shops } from '../catalog/tables.js';
+import type { FieldHint } from './execution/hints.js';
+import { plainIds } from './public-ids.js';
+
+const COLUMNS = packedColumns(shops);
+const ID = COLUMNS.indexOf('id');
+const LATITUDE = COLUMNS.indexOf('latitude');
+const LOCATION = ['latitude', 'longitude'];
+/** The types whose JSON in a row is also their JSON in an answer. */
+const AS_PACKED = /^(text(\[\])?|integer|double precision|boolean)$/;
+
+/** A mutation's result is a plain row, and is left to the resolvers. */
+function packedJson(row: unknown, column: number): string | undefined {
+  return row instanceof PackedRow ? PackedRow.jsonOf(row, column) : undefined;
+}
+
+export function hasLocation(shop: Shop): shop is Shop & { latitude: number; longitude: number } {
+  return (packedJson(shop, LATITUDE) ?? String(shop.latitude)) !== 'null';
+}
+
+/** Lets the executor copy a shop's fields from its cached row, but for those that are `resolved` otherwise. */
+export function packedFields(resolved: string[]): Record<string, FieldHint> {
+  const hints: Record<string, FieldHint> = {
+    'Shop.id': { json: (row, { services }) => (services.ids === plainIds ? packedJson(row, ID) : undefined) },
+  };
+  for (const [name, column] of Object.entries(getTableColumns(shops))) {
+    if (resolved.includes(name) || !AS_PACKED.test(column.getSQLType())) continue;
+    const index = COLUMNS.indexOf(name);
+    hints[`${LOCATION.includes(name) ? 'Location' : 'Shop'}.${name}`] = {
+      json: (row) => packedJson(row, index),
+    };
+  }
+  return hints;
+}
