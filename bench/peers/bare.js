@@ -12,7 +12,7 @@ const server = createServer((req, res) => {
       body = Buffer.concat(chunks).toString('latin1');
       headers = ['content-type', 'application/json; charset=utf-8', 'content-length', String(body.length)];
     }
-    // The cheapest way to send: `end(body)` would add an empty chunk.
+    // The cheapest way to send, which is also Breakwater's.
     res.writeHead(200, headers).cork();
     res.write(body, 'latin1');
     res.uncork();

@@ -75,7 +75,11 @@ export function sendAnswer(
     res.writeHead(304, headers.slice(2)).end();
     return;
   }
-  res.writeHead(status, headers).end(body, 'latin1');
+  // `end(body)` would add an empty chunk, and two chunks take a slower way to the socket than one.
+  res.writeHead(status, headers).cork();
+  res.write(body, 'latin1');
+  res.uncork();
+  res.end();
 }
 
 /** Made from the content alone, so that every node gives the same one. */

@@ -16,7 +16,7 @@ import type { Metrics } from './metrics.js';
 import type { HttpOptions } from './options.js';
 import { refuse } from './reply.js';
 import { parseBody, parsedBytes, readBody } from './request-body.js';
-import type { ResponseCache } from './response-cache.js';
+import type { RequestKey, ResponseCache } from './response-cache.js';
 import { Turn } from './turn.js';
 
 const NEEDS_TOKEN = new BreakwaterError(
@@ -104,7 +104,7 @@ export class GraphqlEndpoint {
   private async execute(
     { req, hold, admission, startedAt }: Exchange,
     body: Buffer,
-    key: string | undefined,
+    key: RequestKey | undefined,
   ): Promise<Answer> {
     // A batch can hold a flood of small jobs, which must not get ahead of others at the same address.
     const queue = body.length > BULK_BODY_BYTES ? `${admission.client} bulk` : admission.client;

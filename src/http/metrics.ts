@@ -1,8 +1,6 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, type Metric, Registry } from 'prom-client';
 import type { Cache } from '../cache/index.js';
-
-/** Upper bounds in seconds. */
-const BUCKETS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+import { LatencyHistogram } from './latency-histogram.js';
 
 /** One number, or one for each value of the metric's label. */
 type Reading = number | [labelValue: string, value: number][];
@@ -18,7 +16,7 @@ export interface Watched {
 /** The hot path adds to plain numbers, which are copied into Prometheus's form when it asks. */
 export class Metrics {
   readonly registry = new Registry();
-  private readonly requestSeconds = this.histogram(
+  readonly requestSeconds = this.histogram(
     'request_duration_seconds',
     'Time to answer a request to /graphql.',
   );
@@ -32,14 +30,6 @@ export class Metrics {
   countRequest(status: number, startedAt: number): void {
     this.requestsByStatus.set(status, (this.requestsByStatus.get(status) ?? 0) + 1);
     this.requestSeconds.observe((performance.now() - startedAt) / 1000);
-  }
-
-  /** How many requests took up to each bound, in seconds. */
-  async requestLatency(): Promise<{ upTo: string; count: number }[]> {
-    const { values } = await this.requestSeconds.get();
-    return values.flatMap(({ labels, value }) =>
-      'le' in labels ? [{ upTo: String(labels.le), count: value }] : [],
-    );
   }
 
   watch({ cache, responses, internalErrors, server, bans }: Watched): void {
@@ -155,7 +145,9 @@ export class Metrics {
     });
   }
 
-  private histogram(name: string, help: string): Histogram {
-    return new Histogram({ name: `breakwater_${name}`, help, buckets: BUCKETS, registers: [this.registry] });
+  private histogram(name: string, help: string): LatencyHistogram {
+    const histogram = new LatencyHistogram(`breakwater_${name}`, help);
+    this.registry.registerMetric(histogram as unknown as Metric);
+    return histogram;
   }
 }

@@ -10,7 +10,18 @@ const MAX_REQUEST_BYTES = 4096;
 const MAX_RESPONSE_BYTES = 32_768;
 const OVERHEAD_BYTES = 500;
 
-interface Kept {
+/**
+ * All of a request that Apollo reads. A hit is therefore a request that has passed its CSRF
+ * check and its content negotiation before.
+ */
+export interface RequestKey {
+  readonly head: string;
+  readonly body: string;
+  /** A Map is several times quicker with a small integer than with a long string. */
+  readonly hash: number;
+}
+
+interface Kept extends Omit<RequestKey, 'hash'> {
   readonly answer: Answer;
   readonly receipt: Receipt;
 }
@@ -18,8 +29,10 @@ interface Kept {
 /** Whole responses to requests that repeat, checked on each use against every key they read. */
 export class ResponseCache {
   hits = 0;
-  private readonly responses: LRUCache<string, Kept>;
+  private readonly responses: LRUCache<number, Kept>;
   private readonly misses: Sightings;
+  /** Most requests have the head of the one before. */
+  private last = { head: '', checksum: 0 };
 
   constructor(
     private readonly cache: Cache,
@@ -28,34 +41,35 @@ export class ResponseCache {
     this.misses = new Sightings(maxBytes);
     this.responses = new LRUCache({
       maxSize: maxBytes,
-      sizeCalculation: ({ answer, receipt }, key) =>
-        key.length + answer.body.length + receipt.bytes + OVERHEAD_BYTES,
+      sizeCalculation: ({ head, body, answer, receipt }) =>
+        head.length + body.length + answer.body.length + receipt.bytes + OVERHEAD_BYTES,
     });
   }
 
-  /**
-   * All of a request that Apollo reads. A hit is therefore a request that has passed its CSRF
-   * check and its content negotiation before.
-   */
-  keyOf({ method, url, headers }: IncomingMessage, body: Buffer): string | undefined {
+  keyOf({ method, url, headers }: IncomingMessage, body: Buffer): RequestKey | undefined {
     if (body.length > MAX_REQUEST_BYTES) return undefined;
     const preflighted = headers['apollo-require-preflight'] || headers['x-apollo-operation-name'] ? 'p' : '';
     const authorized = headers.authorization === undefined ? '' : 'a';
     // No header holds a line break or a NUL.
     const head = `${method}${preflighted}${authorized}${url}\n${headers.accept ?? '\0'}\n${headers['content-type'] ?? '\0'}`;
-    return `${head}\n${body.toString('latin1')}`;
+    if (head !== this.last.head) this.last = { head, checksum: crc32(head) };
+    return {
+      head: this.last.head,
+      body: body.toString('latin1'),
+      hash: crc32(body, this.last.checksum) >>> 2,
+    };
   }
 
-  get(key: string): Answer | undefined {
-    const kept = this.responses.get(key);
-    if (!kept || !this.cache.isCurrent(kept.receipt)) return undefined;
+  get({ head, body, hash }: RequestKey): Answer | undefined {
+    const kept = this.responses.get(hash);
+    if (kept?.body !== body || kept.head !== head || !this.cache.isCurrent(kept.receipt)) return undefined;
     this.hits++;
     return kept.answer;
   }
 
   /** Keeps a response only when its request comes again, which a search from a visitor's position never does. */
-  offer(key: string, answer: Answer, receipt: Receipt): void {
-    if (answer.body.length > MAX_RESPONSE_BYTES || !this.misses.isRepeat(crc32(key))) return;
-    this.responses.set(key, { answer: { ...answer, body: flatten(answer.body) }, receipt });
+  offer({ head, body, hash }: RequestKey, answer: Answer, receipt: Receipt): void {
+    if (answer.body.length > MAX_RESPONSE_BYTES || !this.misses.isRepeat(hash)) return;
+    this.responses.set(hash, { head, body, answer: { ...answer, body: flatten(answer.body) }, receipt });
   }
 }

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { crc32 } from 'node:zlib';
 import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql';
 import { auditServer } from 'graphql-http';
 import { describe, expect, test } from 'vitest';
@@ -105,6 +106,18 @@ describe('a cached response', () => {
     await node.shop(6);
     await node.shop(6);
     expect(await node.metric('response_cache_hits_total')).toBe(hits);
+  });
+
+  test('is not given to another request with the same checksum', async () => {
+    const checksums = new Map();
+    const bodyOf = (n) =>
+      JSON.stringify({ query: `{ a${hash('md5', String(n)).slice(0, 12)}: __typename }` });
+    let n = 0;
+    while (!checksums.has(crc32(bodyOf(n)))) checksums.set(crc32(bodyOf(n)), n++);
+    for (const body of [checksums.get(crc32(bodyOf(n))), n].map(bodyOf)) {
+      for (let round = 0; round < 3; round++)
+        expect(body).toContain(Object.keys((await node.post(body)).data)[0]);
+    }
   });
 
   test('does not skip the CSRF check', async () => {

@@ -58,7 +58,7 @@ export class StatusPage {
       startedAt: performance.timeOrigin,
       stats: cache.stats,
       audit: cache.tuning.audit,
-      latency: await this.metrics.requestLatency(),
+      latency: this.metrics.requestSeconds.buckets(),
       // The page matters most when the database is down.
       nodes: status.ready ? await cache.nodes().catch(() => []) : [],
       bans: this.gate.bans.known(),
