@@ -11,8 +11,8 @@ const KEYS_PER_ROUND = 50;
 
 /** Compares cached rows with Postgres, a few at a time, to catch changes that the log never saw. */
 export class Auditor {
-  /** The ids that are left of the current walk through each table's entries. */
-  private readonly unvisited = new Map<AnySource, string[]>();
+  /** The current walk through each table's entries. */
+  private readonly unvisited = new Map<AnySource, Iterator<string>>();
 
   constructor(
     private readonly tiers: Tiers,
@@ -24,9 +24,7 @@ export class Auditor {
   async round(tables: Iterable<AnySource>): Promise<void> {
     for (const source of tables) {
       if (source.table.problem !== undefined) continue;
-      if (!this.unvisited.get(source)?.length)
-        this.unvisited.set(source, [...this.tiers.memory.of(source).rkeys()]);
-      const ids = this.unvisited.get(source)?.splice(-KEYS_PER_ROUND) ?? [];
+      const ids = this.nextIds(source);
       const wrong = ids.length > 0 ? await this.findWrong(source, ids) : [];
       if (wrong.length === 0) continue;
       this.services.stats.auditMismatches += wrong.length;
@@ -38,6 +36,23 @@ export class Auditor {
         evict: async (keys) => this.tiers.inRedis(source)?.delete(keys),
       });
     }
+  }
+
+  private nextIds(source: AnySource): string[] {
+    const store = this.tiers.memory.of(source);
+    // An LRU's own order changes with every read, so it is copied. A ring may hold too many for that.
+    const walk = this.unvisited.get(source) ?? (source.packing ? store.keys() : [...store.keys()].values());
+    const ids: string[] = [];
+    this.unvisited.set(source, walk);
+    while (ids.length < KEYS_PER_ROUND) {
+      const { done, value } = walk.next();
+      if (done) {
+        this.unvisited.delete(source);
+        break;
+      }
+      ids.push(value);
+    }
+    return ids;
   }
 
   private async findWrong(source: AnySource, ids: string[]): Promise<string[]> {

@@ -71,11 +71,10 @@ export const hints: Hints = {
     'Query.categories': { count: 100 },
     'Query.__schema': { count: 100 },
     'Query.__type': { count: 20 },
-    'Shop.categories': { count: 3 },
+    'Shop.categories': { count: 3, readsRows: true },
     ...packedFields(Object.keys(resolvers.Shop ?? {})),
     ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { statement: true }])),
   },
-  memoised: ['Shop'],
 };
 
 function shopById(publicId: string, { services, reads, tally }: Context): MaybePromise<Shop | null> {

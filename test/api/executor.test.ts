@@ -1,8 +1,10 @@
 import { HeaderMap } from '@apollo/server';
 import { makeExecutableSchema } from '@graphql-tools/schema';
+import { pgTable, text } from 'drizzle-orm/pg-core';
 import { responsePathAsArray } from 'graphql';
 import { expect, onTestFinished, test } from 'vitest';
 import { openCache } from '../../src/cache/index.js';
+import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { restrict } from '../../src/graphql/access.js';
 import { createContext } from '../../src/graphql/context.js';
 import { Executor } from '../../src/graphql/execution/executor.js';
@@ -17,7 +19,12 @@ const stack = await fileStack({ shops: 0 });
 const cache = await openCache({ database: stack.url, audit: false });
 stack.scope.defer(() => cache.close());
 
-const ROWS = [{ name: 'a', secret: 'hidden' }];
+const codec = packedCodec(pgTable('rows', { name: text('name'), secret: text('secret') }));
+const ROWS = [codec.fromJson(codec.toJson({ name: 'a', secret: 'hidden' }))];
+/** They make rows worth keeping as text, which is where a mistake would show. */
+const MEMOISED = Object.fromEntries(
+  ['name', 'secret', 'where'].map((name) => [`Row.${name}`, { readsRows: true }]),
+);
 const TYPES = `
   type Query { rows: [Row], row: Row, number(n: Int!): Int }
   type Mutation { step(n: Int!): Int }
@@ -32,7 +39,7 @@ async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions 
   );
   const logger = { info() {}, warn() {}, error() {} };
   const internalErrors = new InternalErrors(logger);
-  const executor = new Executor(schema, { fields, memoised: ['Row'] }, 1e6);
+  const executor = new Executor(schema, { fields: { ...MEMOISED, ...fields } }, 1e6);
   const server = await GraphqlServer.start(executor, logger, internalErrors);
   onTestFinished(() => server.stop());
 
@@ -104,7 +111,8 @@ test('mutations run one after another, and are closed to the public without bein
 });
 
 test('a newly restricted field leaks through no cache', async () => {
-  const { ask } = await serve({ restrictions: { 'Row.secret': () => null } });
+  const fields = { 'Row.secret': { readsRows: true, json: () => '"copied"' } };
+  const { ask } = await serve({ fields, restrictions: { 'Row.secret': () => null } });
   for (const audience of ['admin', 'public', 'admin', 'public']) {
     const { data, shareable, headers } = await ask('{ rows { secret } }', { audience });
     expect([data.rows[0].secret, shareable, headers[headers.indexOf('cache-control') + 1]]).toEqual(

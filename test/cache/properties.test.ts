@@ -1,8 +1,11 @@
+import { bigint, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BloomFilter } from '../../src/cache/bloom/bloom-filter.js';
 import { Floors } from '../../src/cache/freshness/floors.js';
 import { HotKeys } from '../../src/cache/read/hot-keys.js';
+import { RowRing } from '../../src/cache/read/row-ring.js';
+import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { opaqueIds } from '../../src/graphql/public-ids.js';
 import { range } from '../support/client.js';
 
@@ -41,6 +44,75 @@ test("forgetting one table's keys leaves the floors of the others", () => {
     range(0, 100).map((id) => `a:${id}`),
   );
   expect([floors.of('a', 'a:unchanged'), floors.of('b', 'b:1')]).toEqual([1, 0]);
+});
+
+test('a ring of rows gives back the last value of an id or nothing, and keeps what is recent or often read', () => {
+  const packing = { toBytes: String, fromBytes: String };
+  const step = fc.tuple(fc.boolean(), fc.nat(60), fc.option(fc.integer({ min: 1, max: 300 })));
+  const property = fc.property(
+    fc.array(step, { minLength: 600, maxLength: 900 }),
+    fc.integer({ min: 4000, max: 30_000 }),
+    (steps, bytes) => {
+      const ring = new RowRing({ name: 'row' }, packing, bytes);
+      const model = new Map();
+      ring.set('hot', { value: 'kept', stamp: 0 });
+      for (const [stamp, [isRead, n, length]] of steps.entries()) {
+        const id = String(n);
+        if (!isRead) {
+          model.set(id, {
+            value: length && `\xff${stamp}`.padEnd(length),
+            stamp,
+            refreshAt: n,
+            expiresAt: 2 * n,
+          });
+          ring.set(id, model.get(id));
+        }
+        const found = ring.get(id);
+        if (found || !isRead)
+          expect([found.value, found.stamp, found.expiresAt]).toEqual([
+            model.get(id).value,
+            model.get(id).stamp,
+            2 * n,
+          ]);
+        // In a small ring it is the index that fills first.
+        if (bytes > 20_000) expect(ring.get('hot').value).toBe('kept');
+      }
+      const ids = [...ring.keys()];
+      expect([ring.size, new Set(ids).size, ids.filter((id) => ring.has(id)).length]).toEqual([
+        ids.length,
+        ids.length,
+        ids.length,
+      ]);
+      expect(ring.bytes).toBeLessThanOrEqual(bytes);
+    },
+  );
+  fc.assert(property, { ...SEEDED, numRuns: 30 });
+});
+
+test('a packed row has the values of the row that it was made from, whatever their length', () => {
+  const table = pgTable('t', {
+    id: bigint('id', { mode: 'bigint' }),
+    a: text('a'),
+    at: timestamp('at'),
+    list: text('list').array(),
+    b: text('b'),
+  });
+  const codec = packedCodec(table);
+  const anyText = fc.option(
+    fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('\t', 'null', '', '火'.repeat(22_000))),
+  );
+  const rows = fc.record({
+    id: fc.bigInt(),
+    a: anyText,
+    at: fc.option(fc.date({ noInvalidDate: true })),
+    list: fc.array(anyText),
+    b: anyText,
+  });
+  const property = fc.property(rows, (row) => {
+    const packed = codec.fromJson(codec.toJson(row));
+    for (const [name, value] of Object.entries(row)) expect(packed[name]).toEqual(value);
+  });
+  fc.assert(property, SEEDED);
 });
 
 test('the Bloom filter never calls a key it was given absent', () => {

@@ -29,6 +29,12 @@ test.each([
   ['the stamp check', 'cache/read/entry.js', 'entry.stamp >= floor', 'true'],
   ["the writer's wait", 'cache/writer.js', '(now.slowestPeer ?? target.head) >= target.head', 'true'],
   ['numbering', 'cache/sql/sync-sql.js', 'if batch.inbox_rows = 0 then', 'if true then'],
+  [
+    "the old cell's key",
+    'cache/sql/trigger-sql.js',
+    "versions(collection).join(', ')",
+    'versions(collection)[1]',
+  ],
   // As if the log were followed by transaction id alone.
   [
     'a record of the open transactions',
@@ -42,10 +48,13 @@ test.each([
   async (_title, file, code, replacement) => {
     const scope = testScope();
     const cli = mutant(scope, file, code, replacement);
-    const { changeLogSql } = await import(join(cli, '../../cache/index.js'));
+    const load = (module) => import(join(cli, '../..', module));
+    const [{ changeLogSql, triggerSql }, { shops }, { shopTracking }] = await Promise.all(
+      ['cache/index.js', 'catalog/tables.js', 'catalog/tracking.js'].map(load),
+    );
     const { stale } = await runChaos(scope, {
       seed: 1,
-      setUp: changeLogSql,
+      setUp: [...changeLogSql, ...triggerSql(shops, shopTracking)],
       reads: 200_000,
       cli,
       faults: ['slow follower', 'slow fills'],

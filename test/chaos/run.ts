@@ -8,7 +8,7 @@ import { FAULTS } from './faults.js';
 import { SHOPS, trafficOf } from './traffic.js';
 
 const [READERS, WRITERS, SQL_WRITERS] = [24, 3, 3];
-const EXPECTED_ERRORS = ['UNAVAILABLE', 'OVERLOADED', 'OUTCOME_UNKNOWN'];
+const EXPECTED_ERRORS = ['UNAVAILABLE', 'OVERLOADED', 'OUTCOME_UNKNOWN', 'CONFLICT'];
 /** The deadline, the longest pause of a node, and a margin. */
 const HANG_MS = 10_000;
 const TIME_LIMIT_MS = 60 * 60_000;

@@ -3,15 +3,22 @@ export const SHOPS = 2000;
 /** Often read, and written only by plain SQL, so that no later write hides a change that was missed. */
 const [QUIET_SHOP, SLOW_SHOP] = [9, 10];
 
+/** A shop that only ever moves, from one numbered site to the next. */
+const WANDERER = SHOPS;
+const latitudeOf = (site) => (site % 24) * 7 - 80;
+const longitudeOf = (site) => (Math.floor(site / 24) % 50) * 7 - 175 + Math.floor(site / 1200) / 10;
+
 /** A shop that the run creates is first unborn, then alive, then deleted. */
 const [UNBORN, ALIVE, DELETED] = [0, 1, 2];
 
 /** The kinds of read and write. Each takes a function that sends an operation and gives its data, or nothing on an error. */
 export function trafficOf(random, checker, sql) {
   const { below, chance } = random;
-  const anyShop = () => 1 + below(chance(0.7) ? 8 : SHOPS);
+  const anyShop = () => 1 + below(chance(0.7) ? 8 : SHOPS - 1);
   const mortals = { newest: SHOPS, alive: [], doomed: new Set() };
   let created = 0;
+  /** `site` is where the wanderer is known to be, or undefined while a move is under way or in doubt. */
+  const wanderer = { site: undefined, lastSite: 0, moves: 0, isMoving: false };
 
   async function read(send, query, facts, valuesOf) {
     const check = checker.begin(facts);
@@ -31,6 +38,17 @@ export function trafficOf(random, checker, sql) {
         ...shops.map((shop) => shop?.version),
         shops[2]?.categories[0].sort,
       ]);
+    },
+    // At the wanderer's last few sites, each of which is in another cell of the map.
+    (send) => {
+      const [site, { moves, site: known }] = [Math.max(wanderer.lastSite + 1 - below(4), 0), wanderer];
+      const near = `{ latitude: ${latitudeOf(site)}, longitude: ${longitudeOf(site)}, radiusMeters: 100 }`;
+      const order = chance(0.5) ? 'DISTANCE_ASC' : 'RATING_DESC';
+      const query = `{ searchShops(filter: { near: ${near} }, orderBy: ${order}) { edges { cursor } } }`;
+      return read(send, query, ['site'], ({ searchShops: { edges } }) => {
+        const mustBeHere = site === known && moves === wanderer.moves;
+        return [edges.length > 0 ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
+      });
     },
     // Around the newest id, so that ids are asked for both before and after they exist.
     (send) => {
@@ -87,6 +105,20 @@ export function trafficOf(random, checker, sql) {
       checker.acknowledge('count', ++created);
       checker.acknowledge('most reviews', reviews);
     },
+    // One move at a time, and only from the version last seen, so that a late one cannot take it back.
+    async (send) => {
+      if (wanderer.isMoving) return;
+      Object.assign(wanderer, { isMoving: true, site: undefined, moves: wanderer.moves + 1 });
+      const [now] = await sql`select version from shops where id = ${WANDERER}`.catch(() => []);
+      const site = now?.version;
+      const location = `{ latitude: ${latitudeOf(site)}, longitude: ${longitudeOf(site)} }`;
+      const move = `updateShop(id: ${WANDERER}, input: { location: ${location} }, expectedVersion: ${site}) { id }`;
+      if (now && (await send(`mutation { ${move} }`))) {
+        checker.acknowledge('site', site);
+        Object.assign(wanderer, { site, lastSite: site });
+      }
+      wanderer.isMoving = false;
+    },
     // The increment is done in SQL so that it only rises. The mutation then acknowledges it.
     async (send) => {
       await sql`update categories set sort = sort + 1`.catch(() => {});
@@ -106,7 +138,7 @@ export function trafficOf(random, checker, sql) {
   const sqlWrites = [
     () => updateBySql(anyShop(), 0),
     () => updateBySql(anyShop(), below(20)),
-    () => updateBySql(chance(0.5) ? QUIET_SHOP : 1 + below(SHOPS), 0),
+    () => updateBySql(chance(0.5) ? QUIET_SHOP : 1 + below(SHOPS - 1), 0),
   ];
   // Later transactions commit, and are numbered, long before this one.
   const longTransactions = [() => updateBySql(SLOW_SHOP, 200 + below(3000))];

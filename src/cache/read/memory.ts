@@ -2,22 +2,36 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Sightings } from '../../base/sightings.js';
 import type { Entry } from './entry.js';
+import { RowRing } from './row-ring.js';
 import { type AnySource, keyOf } from './source.js';
 
 /** What an entry and its place in an LRU take beyond its value and its key. */
 const ENTRY_OVERHEAD_BYTES = 220;
 const TRIAL_SHARE = 1 / 16;
+const RING_SHARE = 0.65;
 
 function bytesOf({ bytes, key, dependsOn }: Entry): number {
   return bytes + 2 * key.length + 50 * (dependsOn?.length ?? 0) + ENTRY_OVERHEAD_BYTES;
 }
 
+/** The entries of one source, by id. */
+interface Store {
+  readonly size: number;
+  get(id: string): Entry | undefined;
+  peek(id: string): Entry | undefined;
+  has(id: string): boolean;
+  set(id: string, entry: Entry): void;
+  keys(): IterableIterator<string>;
+}
+
 /**
- * The memory tier: an LRU for each source, under one bound. The largest gives way, so searches
- * cannot push out all the rows, nor the rows a few categories.
+ * The memory tier, under one bound. Packed rows have a ring, and every other source has an LRU.
+ * The LRUs share what the ring has not filled, and the largest of them gives way.
  */
 export class Memory {
-  private readonly sources = new Map<AnySource, LRUCache<string, Entry>>();
+  private readonly stores = new Map<AnySource, Store>();
+  private readonly lrus: LRUCache<string, Entry>[] = [];
+  private readonly rings: RowRing[] = [];
   /** Searches that have been seen once, by key. They can push out only each other. */
   private readonly onTrial: LRUCache<string, Entry>;
   private readonly offers: Sightings;
@@ -30,55 +44,71 @@ export class Memory {
   }
 
   get entries(): number {
-    return this.total('size') + this.onTrial.size;
+    return [...this.stores.values()].reduce((sum, store) => sum + store.size, this.onTrial.size);
   }
 
   get bytes(): number {
-    return this.total('calculatedSize') + this.onTrial.calculatedSize;
+    return this.keptBytes() + this.onTrial.calculatedSize;
   }
 
-  /** By id. Entries are added through `add`. */
-  of(source: AnySource): LRUCache<string, Entry> {
-    let entries = this.sources.get(source);
-    if (!entries) {
-      entries = new LRUCache({ maxSize: this.maxKeptBytes, sizeCalculation: bytesOf });
-      this.sources.set(source, entries);
-    }
-    return entries;
+  /** Entries are added through `add`. */
+  of(source: AnySource): Omit<Store, 'set'> {
+    return this.storeOf(source);
   }
 
   get(source: AnySource, id: string): Entry | undefined {
-    return (
-      this.of(source).get(id) ?? (source.lane === 'search' ? this.onTrial.get(keyOf(source, id)) : undefined)
-    );
+    return this.storeOf(source).get(id) ?? (source.lane === 'search' ? this.endTrial(source, id) : undefined);
   }
 
-  /** For an entry that is cheap to get again. When memory is nearly full, a new key must be offered twice. */
+  /** For an entry that is cheap to get again. Where there is little room, a new key must be offered twice. */
   offer(source: AnySource, entry: Entry): void {
-    const hasRoom = this.total('calculatedSize') < this.maxKeptBytes * 0.9;
-    if (hasRoom || this.offers.isRepeat(crc32(entry.key)) || this.of(source).has(entry.id))
+    const store = this.storeOf(source);
+    const filled =
+      store instanceof RowRing ? store.bytes / store.capacity : this.keptBytes() / this.maxKeptBytes;
+    if (filled < 0.9 || this.offers.isRepeat(crc32(entry.key)) || store.has(entry.id))
       this.add(source, entry);
   }
 
   /** A slow load does not replace what a later one has stored. */
   add(source: AnySource, entry: Entry): void {
-    const entries = this.of(source);
-    if (entry.stamp >= (entries.peek(entry.id)?.stamp ?? 0)) entries.set(entry.id, entry);
-    while (this.total('calculatedSize') > this.maxKeptBytes) this.largest().pop();
+    const store = this.storeOf(source);
+    if (entry.stamp >= (store.peek(entry.id)?.stamp ?? 0)) store.set(entry.id, entry);
+    while (this.keptBytes() > this.maxKeptBytes) {
+      this.lrus.reduce((a, b) => (b.calculatedSize > a.calculatedSize ? b : a)).pop();
+    }
   }
 
   addOnTrial(source: AnySource, entry: Entry): void {
-    if (this.of(source).has(entry.id)) this.add(source, entry);
+    if (this.storeOf(source).has(entry.id)) this.add(source, entry);
     else this.onTrial.set(entry.key, entry);
   }
 
-  private largest(): LRUCache<string, Entry> {
-    return [...this.sources.values()].reduce((a, b) => (b.calculatedSize > a.calculatedSize ? b : a));
+  private endTrial(source: AnySource, id: string): Entry | undefined {
+    const entry = this.onTrial.peek(keyOf(source, id));
+    if (entry) {
+      this.onTrial.delete(entry.key);
+      this.add(source, entry);
+    }
+    return entry;
   }
 
-  private total(measure: 'size' | 'calculatedSize'): number {
-    let total = 0;
-    for (const entries of this.sources.values()) total += entries[measure];
-    return total;
+  private storeOf(source: AnySource): Store {
+    const known = this.stores.get(source);
+    if (known) return known;
+    const unclaimed = this.rings.reduce((left, ring) => left - ring.capacity, this.maxKeptBytes);
+    const store = source.packing
+      ? new RowRing(source, source.packing, unclaimed * RING_SHARE)
+      : new LRUCache<string, Entry>({ maxSize: this.maxKeptBytes, sizeCalculation: bytesOf });
+    if (store instanceof RowRing) this.rings.push(store);
+    else this.lrus.push(store);
+    this.stores.set(source, store);
+    return store;
+  }
+
+  private keptBytes(): number {
+    let bytes = 0;
+    for (const lru of this.lrus) bytes += lru.calculatedSize;
+    for (const ring of this.rings) bytes += ring.bytes;
+    return bytes;
   }
 }

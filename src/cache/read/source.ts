@@ -1,6 +1,12 @@
 import type { Db } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 
+/** A value as a string with one byte in each character, which is never empty. */
+export interface Packing<V> {
+  toBytes(value: V): string;
+  fromBytes(bytes: string): V;
+}
+
 /** Something that can be cached by id: the rows of a table, or the results of a query. */
 export interface Source<V> {
   /** The entry for `id` has the key `name:id`. */
@@ -19,6 +25,8 @@ export interface Source<V> {
   /** Takes what `load` gives and, for a table, what `fromJson` gives. */
   toJson(value: unknown): string;
   fromJson(json: string): V;
+  /** For rows with ASCII keys, which are then kept outside the heap. */
+  readonly packing?: Packing<V>;
   /** The memory that a value takes. Without this it is guessed from the length of its JSON. */
   bytesOf?(value: V): number;
   /** Whether no change to a row can make this value wrong, so that it depends on no key. */

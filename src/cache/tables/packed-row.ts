@@ -4,7 +4,6 @@ import { conversionOf, type RowCodec } from './row-codec.js';
 
 /** JSON holds no raw tab, so tabs can stand between the values of a row. */
 const TAB = 9;
-const OBJECT_BYTES = 60;
 
 /**
  * A row as one string, with one UTF-8 byte in each character: a table of offsets, then each
@@ -25,9 +24,9 @@ export class PackedRow {
     return start === end ? 'null' : bytes.slice(start, end);
   }
 
-  /** @internal */
-  static bytesOf(row: PackedRow): number {
-    return row.#bytes.length + OBJECT_BYTES;
+  /** Equal for two rows of a table if and only if all their columns are. */
+  static bytesOf(row: PackedRow): string {
+    return row.#bytes;
   }
 }
 
@@ -70,7 +69,10 @@ export function packedCodec<Row extends object>(table: PgTable): RowCodec<Row> {
         })
         .join(''),
     fromJson: (text) => new TableRow(withOffsets(text, columns.length)) as Row,
-    bytesOf: (row) => PackedRow.bytesOf(row as PackedRow),
+    packing: {
+      toBytes: (row) => PackedRow.bytesOf(row as PackedRow),
+      fromBytes: (bytes) => new TableRow(bytes) as Row,
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { getTableColumns, is } from 'drizzle-orm';
 import { PgArray, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import type { Packing } from '../read/source.js';
 
 export interface Conversion {
   toJson(value: unknown): unknown;
@@ -25,7 +26,7 @@ const ANY_VALUE: Conversion = {
 export interface RowCodec<Row> {
   toJson(row: unknown): string;
   fromJson(json: string): Row;
-  bytesOf?(row: Row): number;
+  packing?: Packing<Row>;
 }
 
 /** Rows as JSON, giving back the bigints, dates and other values that JSON lacks. */

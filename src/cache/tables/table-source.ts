@@ -21,6 +21,8 @@ export function tableSource<Row extends object>(
   packed: boolean,
 ): Source<Row> {
   const { name, key } = watched.tracked;
+  if (packed && key.sqlType === 'text')
+    throw new TypeError(`Packed rows need an integer or uuid key, and "${name}" has text.`);
   const columns = Object.entries(getTableColumns(table));
   const statementOn = oncePerDb(
     (db) =>

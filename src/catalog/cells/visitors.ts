@@ -107,12 +107,13 @@ export class PageCollector implements Visitor {
 
   page(distanceOf: ((leaf: Leaf, row: number) => number) | undefined): Page {
     const hits: Hit[] = [];
-    for (const { leaf, row, sortKey } of this.best.slice(0, this.first)) {
-      const id = leaf.id(row);
+    this.best.slice(0, this.first).forEach(({ leaf, row, sortKey, idHigh, idLow }, place, best) => {
       // A shop that is being moved can be in two leaves for a moment.
-      if (!hits.some((hit) => hit.id === id))
-        hits.push({ id, sortKey, distanceMeters: distanceOf?.(leaf, row) ?? null });
-    }
+      for (let earlier = 0; earlier < place; earlier++) {
+        if (best[earlier]?.idLow === idLow && best[earlier]?.idHigh === idHigh) return;
+      }
+      hits.push({ id: leaf.id(row), sortKey, distanceMeters: distanceOf?.(leaf, row) ?? null });
+    });
     return { hits, hasMore: this.best.length > this.first };
   }
 

@@ -7,6 +7,8 @@ export interface FieldHint {
   readonly statement?: boolean;
   /** How many objects it is taken to give, if not one. A function is given the field's arguments. */
   readonly count?: number | ((args: never) => number);
+  /** Set if it reads further cached rows, which makes the JSON of a packed row that has it worth keeping. */
+  readonly readsRows?: boolean;
   /** Its JSON as a byte string, where that is at hand. Undefined leaves it to the resolver. */
   json?(source: unknown, context: Context): string | undefined;
 }
@@ -15,8 +17,6 @@ export interface FieldHint {
 export interface Hints {
   /** By `Type.field`. */
   readonly fields: Readonly<Record<string, FieldHint>>;
-  /** The types whose objects are immutable cached rows, so that their JSON can be kept with them. */
-  readonly memoised: readonly string[];
 }
 
 /** Throws for a hint that names nothing, and for any part of the schema that the executor would get wrong. */
@@ -27,13 +27,11 @@ export function checkExecutable(schema: GraphQLSchema, hints: Hints): void {
   }
   if (schema.getSubscriptionType()) throw new Error('The executor cannot run subscriptions.');
 
-  for (const coordinate of [...Object.keys(hints.fields), ...hints.memoised]) {
-    const [typeName = '', value] = coordinate.split('.');
+  for (const coordinate of Object.keys(hints.fields)) {
+    const [typeName = '', value = ''] = coordinate.split('.');
     const type = schema.getType(typeName);
     const exists =
-      isObjectType(type) &&
-      (value === undefined ||
-        getFieldDef(schema, type, { kind: Kind.FIELD, name: { kind: Kind.NAME, value } }));
+      isObjectType(type) && getFieldDef(schema, type, { kind: Kind.FIELD, name: { kind: Kind.NAME, value } });
     if (!exists) throw new Error(`There is a hint for ${coordinate}, which is not in the schema.`);
   }
 }

@@ -11,7 +11,7 @@ import { badInput } from '../../base/errors.js';
 import { andThen, type MaybePromise } from '../../base/time.js';
 import { isRestricted } from '../access.js';
 import type { Context } from '../context.js';
-import { toByteString } from './byte-string.js';
+import { flatten, toByteString } from './byte-string.js';
 import type { Plan, PlannedField, Selection, Variables } from './plan.js';
 import { ResolveInfo } from './resolve-info.js';
 import { Failure, type Path, type Run, STOPPED, type Written } from './run.js';
@@ -39,17 +39,32 @@ export function compileWriter({ operation, selection }: Plan, memo: SelectionMem
 }
 
 function objectWriter(selection: Selection, memo: SelectionMemo, inList: boolean): Writer {
-  const { bytes, join } = layoutOf(selection);
+  const { bytes, labels, join } = layoutOf(selection);
   const writers = selection.fields.map((field) => fieldWriter(field, memo, inList));
+  // A restricted field has to pass through its resolver.
+  const copiers = selection.fields.map(({ definition, hint }) =>
+    isRestricted(definition) ? undefined : hint?.json,
+  );
+
   const writer: Writer = (source, context, run, path) => {
-    if (!run.budget.spend(bytes)) return STOPPED;
-    const parts: MaybePromise<Written>[] = [];
-    for (const write of writers) {
-      const part = write(source, context, run, path);
-      parts.push(part);
-      if (part instanceof Failure) break;
+    const { budget } = run;
+    if (!budget.spend(bytes)) return STOPPED;
+    // Text is appended for as long as each field is ready, which is nearly always to the end.
+    let json = '{';
+    let rest: MaybePromise<Written>[] | undefined;
+    let ready = 0;
+    for (let index = 0; index < writers.length; index++) {
+      const copied = copiers[index]?.(source, context);
+      if (copied !== undefined && !budget.spend(copied.length) && !rest) return STOPPED;
+      const part = copied ?? (writers[index] as Writer)(source, context, run, path);
+      if (!rest && typeof part === 'string') json += (labels[ready++] as string) + part;
+      else {
+        rest ??= [];
+        rest.push(part);
+        if (part instanceof Failure) break;
+      }
     }
-    return whenAll(parts, join);
+    return rest ? whenAll(rest, (parts) => join(parts, json, ready)) : `${json}}`;
   };
   // One object alone is left to the response cache.
   return inList ? memo.wrap(selection, writer) : writer;
@@ -73,13 +88,21 @@ function serialWriter(selection: Selection, memo: SelectionMemo): Writer {
 }
 
 /** The text of an object around its values. */
-function layoutOf({ fields }: Selection): { bytes: number; join: (parts: string[]) => string } {
-  const labels = fields.map((field, index) => `${index > 0 ? ',' : ''}"${field.responseName}":`);
+interface Layout {
+  bytes: number;
+  labels: string[];
+  /** Ends an object whose first `ready` fields are in `json` already. */
+  join(parts: string[], json?: string, ready?: number): string;
+}
+
+function layoutOf({ fields }: Selection): Layout {
+  const labels = fields.map((field, index) => flatten(`${index > 0 ? ',' : ''}"${field.responseName}":`));
   return {
     bytes: labels.reduce((sum, label) => sum + label.length, 2),
-    join(parts) {
-      let json = '{';
-      for (let index = 0; index < parts.length; index++) json += (labels[index] as string) + parts[index];
+    labels,
+    join(parts, json = '{', ready = 0) {
+      for (let index = 0; index < parts.length; index++)
+        json += (labels[ready + index] as string) + parts[index];
       return `${json}}`;
     },
   };
@@ -91,12 +114,7 @@ function fieldWriter(field: PlannedField, memo: SelectionMemo, inList: boolean):
   const repeats = inList || isListType(getNullableType(type));
   const write = valueWriter(field, type, selection && objectWriter(selection, memo, repeats));
 
-  // A restricted field has to pass through its resolver.
-  const jsonAtHand = isRestricted(definition) ? undefined : field.hint?.json;
-
   return (source, context, run, path) => {
-    const json = jsonAtHand?.(source, context);
-    if (json !== undefined) return run.budget.spend(json.length) ? json : STOPPED;
     if (run.budget.stopped) return STOPPED;
     let value: unknown;
     try {

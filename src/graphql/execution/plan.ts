@@ -29,7 +29,6 @@ export interface PlannedField {
 
 /** The fields to produce for one object, with fragments merged and `@skip` and `@include` applied. */
 export interface Selection {
-  readonly memoised: boolean;
   readonly fields: readonly PlannedField[];
   /** The number of fields here and below. */
   readonly size: number;
@@ -67,7 +66,7 @@ export function planOperation(
       return { responseName, definition, parentType: type, hint, nodes, selection };
     });
     const size = fields.reduce((sum, field) => sum + 1 + (field.selection?.size ?? 0), 0);
-    return { memoised: hints.memoised.includes(type.name), fields, size };
+    return { fields, size };
   };
   const root = schema.getRootType(operation.operation) as GraphQLObjectType;
   const selection = plan(root, collectFields(schema, fragments, variables, root, operation.selectionSet));

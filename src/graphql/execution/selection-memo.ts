@@ -1,5 +1,5 @@
 import { andThen } from '../../base/time.js';
-import type { Receipt } from '../../cache/index.js';
+import { PackedRow, type Receipt } from '../../cache/index.js';
 import { isShared } from '../access.js';
 import { flatten } from './byte-string.js';
 import type { Writer } from './json-writer.js';
@@ -11,27 +11,28 @@ const OVERHEAD_BYTES = 150;
 const MAX_ROWS_PER_RUN = 1000;
 
 interface Written {
+  readonly row: string;
   readonly json: string;
   /** Covers what the selection read beyond the row itself, such as a shop's categories. */
   readonly receipt: Receipt;
 }
 
 /**
- * Keeps the JSON of each row under each selection. The key is the cached row itself, which
- * is immutable, so the text goes when the row is replaced or evicted.
+ * Keeps the JSON of packed rows under each selection that joins other rows to them. It is found by
+ * the row's first column, and used only for a row with the same bytes.
  */
 export class SelectionMemo {
-  private written = new WeakMap<Selection, WeakMap<object, Written>>();
+  private written = new WeakMap<Selection, Map<string, Written>>();
   private bytes = 0;
 
   constructor(private readonly maxBytes: number) {}
 
   wrap(selection: Selection, write: Writer): Writer {
-    if (!selection.memoised || hasArguments(selection)) return write;
+    if (!selection.fields.some(({ hint }) => hint?.readsRows) || hasArguments(selection)) return write;
     return (row, context, run, path) => {
-      if (!isShared(context.audience)) return write(row, context, run, path);
-      const known = this.written.get(selection)?.get(row as object);
-      if (known && context.reads.reuse(known.receipt))
+      if (!(row instanceof PackedRow) || !isShared(context.audience)) return write(row, context, run, path);
+      const known = this.written.get(selection)?.get(PackedRow.jsonOf(row, 0));
+      if (known?.row === PackedRow.bytesOf(row) && context.reads.reuse(known.receipt))
         return run.budget.spend(known.json.length) ? known.json : STOPPED;
 
       if (++run.offered > MAX_ROWS_PER_RUN) return write(row, context, run, path);
@@ -39,21 +40,25 @@ export class SelectionMemo {
       const reads = context.reads.fork();
       return andThen(write(row, { ...context, reads }, run, path), (json) => {
         if (typeof json === 'string' && run.reusable && reads.receipt)
-          this.keep(selection, row as object, { json: flatten(json), receipt: reads.receipt });
+          this.keep(selection, PackedRow.jsonOf(row, 0), {
+            row: PackedRow.bytesOf(row),
+            json: flatten(json),
+            receipt: reads.receipt,
+          });
         return json;
       });
     };
   }
 
-  private keep(selection: Selection, row: object, written: Written): void {
-    this.bytes += written.json.length + written.receipt.bytes + OVERHEAD_BYTES;
-    // A WeakMap cannot be trimmed. Starting over is cheap, since hot rows come back first.
+  private keep(selection: Selection, key: string, written: Written): void {
+    this.bytes += written.row.length + written.json.length + written.receipt.bytes + OVERHEAD_BYTES;
+    // Starting over is cheap, since hot rows come back first.
     if (this.bytes > this.maxBytes) {
       this.written = new WeakMap();
       this.bytes = 0;
     }
-    const byRow = this.written.get(selection) ?? new WeakMap();
-    this.written.set(selection, byRow.set(row, written));
+    const byRow = this.written.get(selection) ?? new Map();
+    this.written.set(selection, byRow.set(key, written));
   }
 }
 

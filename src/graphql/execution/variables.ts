@@ -37,6 +37,7 @@ function respell(holder: object, key: string | number, declared: GraphQLInputTyp
   } else if (isInexact) {
     if (type === GraphQLID) Reflect.set(holder, key, value.toExponential());
   } else if (isInputObjectType(type)) {
-    for (const field of Object.values(type.getFields())) respell(value as object, field.name, field.type);
+    const fields = type.getFields();
+    for (const name in value as object) if (fields[name]) respell(value as object, name, fields[name].type);
   }
 }
