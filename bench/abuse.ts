@@ -4,8 +4,9 @@ import { getIntrospectionQuery } from 'graphql';
 import { AS_ADMIN, range } from '../test/support/client.js';
 import { Scope } from '../test/support/processes.js';
 import { openRaw, rawPost } from '../test/support/raw-http.js';
-import { figure, memoryOf, printTable, timed } from './lib/measure.js';
+import { figure, median, memoryOf, printTable, timed } from './lib/measure.js';
 import { fillRedis, stackOf, startServer } from './lib/servers.js';
+import { shopOf } from './lib/shops.js';
 
 const SECONDS = 5;
 const [MAX_READ_MS, MAX_MB] = [500, 300];
@@ -146,4 +147,75 @@ export default async function benchAbuse(scope, postgres, [only = '']) {
     rows.push([title, figure(worst), failed, figure(megabytes)]);
   }
   printTable(['Attack', "Another client's worst read, ms", 'Its failed reads', 'Peak MB'], rows);
+  if ('searches'.includes(only)) await shareSearches(scope, postgres);
+}
+
+const counts = (filterOf) => () => ({
+  query: `{ ${repeat(150, (n) => `a${n}: searchShops(filter: ${filterOf(serial++)}, first: 0) { totalCount }`)} }`,
+});
+const SEARCH_ATTACKS = {
+  None: async () => {},
+  '150 counts that read every shop': asking(
+    4,
+    counts((n) => `{ text: "${String.fromCharCode(0x4e00 + (n % 20_000))}" }`),
+  ),
+  'The same, on 32 connections': asking(
+    32,
+    counts((n) => `{ text: "${String.fromCharCode(0x4e00 + (n % 20_000))}" }`),
+  ),
+  '150 counts of a continent': asking(
+    4,
+    counts((n) => `{ bounds: { south: -50, west: -170, north: 0, east: ${n / 1e6 - 50} } }`),
+  ),
+};
+
+/** What one client's searches do to the uncached searches of another, at another address. */
+async function shareSearches(scope, postgres) {
+  const stack = await stackOf(scope, postgres, 100_000);
+  const rows = [];
+  for (const [title, attack] of Object.entries(SEARCH_ATTACKS)) {
+    const round = new Scope();
+    scope.defer(() => round.close());
+    const node = await startServer(round, stack, undefined, { TRUST_PROXY: '1' });
+    await node.warm(1);
+    const end = performance.now() + 2 * SECONDS * 1000;
+    const attacking = attack(node, round, () => performance.now() > end);
+    const [searches, reads] = [[], []];
+    let failed = 0;
+    const ask = async (query) => {
+      const { json } = await node.query(query, undefined, { 'x-forwarded-for': '203.0.113.1' });
+      if (json.errors) failed++;
+    };
+    while (performance.now() < end) {
+      const text = shopOf(1 + (serial++ % 100_000))
+        .name.split(' ')
+        .at(-1);
+      searches.push(
+        await timed(() => ask(`{ searchShops(filter: { text: "${text}" }) { edges { node { name } } } }`)),
+      );
+      reads.push(await timed(() => ask(`{ shop(id: 1) { a${serial++}: name } }`)));
+      await sleep(20);
+    }
+    const megabytes = memoryOf(node.process.pid);
+    await round.close();
+    await attacking;
+    if (Math.max(...reads) > MAX_READ_MS || megabytes > MAX_MB || failed > 0) process.exitCode = 1;
+    rows.push([
+      title,
+      ...[median(searches), Math.max(...searches), Math.max(...reads), failed, megabytes].map((value) =>
+        figure(value),
+      ),
+    ]);
+  }
+  printTable(
+    [
+      'Attack',
+      "Another client's median search, ms",
+      'Its worst',
+      'Its worst cached read',
+      'Failed',
+      'Peak MB',
+    ],
+    rows,
+  );
 }

@@ -3,7 +3,7 @@ import type { Tracking } from '../cache/index.js';
 import { CELL_COLLECTIONS } from './cells/tree.js';
 import { FILTERS, type Filter } from './search/filters.js';
 import { ORDERS, type Order } from './search/orders.js';
-import { columnsRead } from './search.js';
+import { columnsRead } from './search/search.js';
 import { categories, shops } from './tables.js';
 
 const searched = [...Object.values(FILTERS), ...Object.values(ORDERS)].flatMap(({ reads }) => reads);

@@ -8,7 +8,7 @@ import {
   planSearch,
   readSortKey,
   type Search,
-} from '../catalog/search.js';
+} from '../catalog/search/search.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Context } from './context.js';
 import type { PageInfo, QuerySearchShopsArgs } from './generated.js';

@@ -1,7 +1,7 @@
 import { BreakwaterError, overLimit } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../catalog/search.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../catalog/search/search.js';
 import type { Category, Shop } from '../catalog/tables.js';
 import { edgesOf, encodeCursor, openConnection, pageInfoOf } from './connection.js';
 import type { Context } from './context.js';

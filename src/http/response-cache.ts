@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { Sightings } from '../base/sightings.js';
+import { RepeatDetector } from '../base/repeat-detector.js';
 import type { Cache, Receipt } from '../cache/index.js';
 import { flatten } from '../graphql/execution/byte-string.js';
 import type { Answer } from './answer.js';
@@ -30,7 +30,7 @@ interface Kept extends Omit<RequestKey, 'hash'> {
 export class ResponseCache {
   hits = 0;
   private readonly responses: LRUCache<number, Kept>;
-  private readonly misses: Sightings;
+  private readonly misses: RepeatDetector;
   /** Most requests have the head of the one before. */
   private last = { head: '', checksum: 0 };
 
@@ -38,7 +38,7 @@ export class ResponseCache {
     private readonly cache: Cache,
     maxBytes: number,
   ) {
-    this.misses = new Sightings(maxBytes);
+    this.misses = new RepeatDetector(maxBytes);
     this.responses = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: ({ head, body, answer, receipt }) =>

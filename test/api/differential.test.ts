@@ -23,6 +23,7 @@ async function startReference({ scope, url }) {
   };
   // It was needed only to declare the sources. Closed, it can answer nothing.
   await cache.close();
+  services.catalog.cells = { page() {}, count() {} };
   const reads = { get: async (source, id) => (await source.load(pool.db, [id])).get(id) ?? null };
   const apollo = new ApolloServer({
     schema,

@@ -4,7 +4,7 @@ import { buildSchema } from 'graphql';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { FILTERS } from '../../src/catalog/search/filters.js';
 import { ORDERS } from '../../src/catalog/search/orders.js';
-import { countMatches } from '../../src/catalog/search-sql.js';
+import { countMatches } from '../../src/catalog/search/search-sql.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { range } from '../support/client.js';

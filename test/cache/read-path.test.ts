@@ -185,9 +185,9 @@ test('a node that starts later uses what Redis already holds', async () => {
 });
 
 test('the memory tier stays within its bound, and Redis answers the rest', async () => {
-  const small = await stack.addNode({ CACHE_MEMORY: '100KB' });
+  const small = await stack.addNode({ CACHE_MEMORY: '40KB' });
   await small.names(range(1000, 500));
-  expect(await small.metric('memory_bytes')).toBeLessThanOrEqual(100 * 1024);
+  expect(await small.metric('memory_bytes')).toBeLessThanOrEqual(40 * 1024);
   expect(await stack.counting(() => small.names(range(1000, 500)))).toBe(0);
   expect(await small.metric('reads_total{tier="redis"}')).toBeGreaterThan(300);
 });

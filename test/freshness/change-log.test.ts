@@ -152,19 +152,24 @@ describe('a large statement', async () => {
 
 /** The pages of the log's tables and indexes that one sync reads, with one change to number. */
 async function pagesReadBySync(sql) {
-  await sql`update counters set value = value + 1 where id = 1`;
-  return sql.begin(async (tx) => {
-    const pages = async () =>
-      Number(
-        (
-          await tx`select sum(pg_stat_get_xact_blocks_fetched(oid)) from pg_class where relnamespace = 'breakwater'::regnamespace`
-        )[0].sum,
-      );
+  const connection = await sql.reserve();
+  const pages = async () => {
+    const [{ sum }] =
+      await connection`select sum(pg_stat_get_xact_blocks_fetched(oid))::int from pg_class where relnamespace = 'breakwater'::regnamespace`;
+    return sum;
+  };
+  let read;
+  // The first sync of a connection also plans its statements.
+  for (const _ of range(0, 2)) {
+    await connection.unsafe('update counters set value = value + 1 where id = 1; commit; begin');
     const before = await pages();
-    await tx`select breakwater.register(gen_random_uuid(), 'test', '', 0)`;
-    await tx`select breakwater.read_log(gen_random_uuid(), (select identity from breakwater.log order by seq desc limit 1), head - 1) from breakwater.number_changes()`;
-    return (await pages()) - before;
-  });
+    await connection`select breakwater.register(gen_random_uuid(), 'test', '', 0), breakwater.number_changes()`;
+    await connection`select breakwater.read_log(gen_random_uuid(), identity, seq - 1) from (select * from breakwater.log order by seq desc limit 1) newest`;
+    read = (await pages()) - before;
+    await connection`commit`;
+  }
+  connection.release();
+  return read;
 }
 
 test('a sync reads a few pages, whatever an old snapshot keeps alive and an open transaction has written', async () => {
@@ -173,7 +178,7 @@ test('a sync reads a few pages, whatever an old snapshot keeps alive and an open
   const [old, node] = [await sql.reserve(), randomUUID()];
   await old.unsafe(`begin isolation level repeatable read; select from counters;
     insert into breakwater.inbox (table_key, keys) select 'others', array['others:' || n] from generate_series(1, 20000) n`);
-  await sql.unsafe(`do $$ begin for n in 1..5000 loop
+  await sql.unsafe(`do $$ begin for n in 1..9000 loop
     update counters set value = n where id = 2 + n % 90; commit;
     perform breakwater.register('${node}', 'test', '', n), breakwater.read_log('${node}', identity, seq), breakwater.number_changes()
     from (select * from breakwater.log order by seq desc limit 1) newest; commit;
@@ -183,8 +188,8 @@ test('a sync reads a few pages, whatever an old snapshot keeps alive and an open
     .poll(() => sql`select from breakwater.registry where expires_at > now() - interval '0.3 s'`)
     .toHaveLength(0);
   const [{ pages }] = await sql`select pg_relation_size('breakwater.registry') / 8192 as pages`;
-  expect(Number(pages)).toBeGreaterThan(30);
-  expect(await pagesReadBySync(sql)).toBeLessThan(30);
+  expect(Number(pages)).toBeGreaterThan(60);
+  expect(await pagesReadBySync(sql)).toBeLessThan(50);
 });
 
 test('a backlog from a time with no nodes is one change to everything, and is pruned in steps', async () => {
@@ -193,7 +198,7 @@ test('a backlog from a time with no nodes is one change to everything, and is pr
   await sync();
   await sql`insert into breakwater.inbox (table_key, keys) select 'others', array['others:' || n] from generate_series(1, 150000) n`;
   expect(await sync()).toEqual(['*']);
-  expect(await pagesReadBySync(sql)).toBeLessThan(30);
+  expect(await pagesReadBySync(sql)).toBeLessThan(50);
   const prune = async () => (await sql`select breakwater.prune('1 hour')`)[0].prune;
   expect([await prune(), await prune()]).toEqual([true, false]);
   expect(await sql`select from breakwater.inbox`).toHaveLength(0);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
-import { planSearch } from '../../src/catalog/search.js';
-import { findPage } from '../../src/catalog/search-sql.js';
+import { planSearch } from '../../src/catalog/search/search.js';
+import { findPage } from '../../src/catalog/search/search-sql.js';
 import { openDatabase } from '../../src/cli/database.js';
 import { readSettings } from '../../src/cli/settings.js';
 import { rowsOf, withConnection } from '../../src/db/database.js';

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { Sightings } from '../../base/sightings.js';
+import { RepeatDetector } from '../../base/repeat-detector.js';
 import type { Entry } from './entry.js';
 import { RowRing } from './row-ring.js';
 import { type AnySource, keyOf } from './source.js';
@@ -34,11 +34,11 @@ export class Memory {
   private readonly rings: RowRing[] = [];
   /** Searches that have been seen once, by key. They can push out only each other. */
   private readonly onTrial: LRUCache<string, Entry>;
-  private readonly offers: Sightings;
+  private readonly offers: RepeatDetector;
   private readonly maxKeptBytes: number;
 
   constructor(maxBytes: number) {
-    this.offers = new Sightings(maxBytes);
+    this.offers = new RepeatDetector(maxBytes);
     this.onTrial = new LRUCache({ maxSize: Math.ceil(maxBytes * TRIAL_SHARE), sizeCalculation: bytesOf });
     this.maxKeptBytes = Math.max(maxBytes - this.onTrial.maxSize, 1);
   }
@@ -63,8 +63,7 @@ export class Memory {
   /** For an entry that is cheap to get again. Where there is little room, a new key must be offered twice. */
   offer(source: AnySource, entry: Entry): void {
     const store = this.storeOf(source);
-    const filled =
-      store instanceof RowRing ? store.bytes / store.capacity : this.keptBytes() / this.maxKeptBytes;
+    const filled = store instanceof RowRing ? store.fullness : this.keptBytes() / this.maxKeptBytes;
     if (filled < 0.9 || this.offers.isRepeat(crc32(entry.key)) || store.has(entry.id))
       this.add(source, entry);
   }

@@ -4,7 +4,7 @@ import { type AnySource, keyOf, type Packing } from './source.js';
 /** The fields of a record, by their offsets. Its id follows them, then its value. Records start at multiples of 8. */
 const [LENGTH, HASH, STAMP, REFRESH_AT, EXPIRES_AT, ID_LENGTH, ID] = [0, 4, 8, 16, 24, 32, 33];
 /** With records of this size or more, the index is at most half full. */
-const SMALL_RECORD_BYTES = 256;
+const SMALL_RECORD_BYTES = 128;
 /** An offset must fit the index. */
 const MAX_BYTES = 2 ** 31;
 const NO_RECORD = -1;
@@ -35,6 +35,11 @@ export class RowRing {
     this.buffer = Buffer.alloc(this.capacity);
     this.view = new DataView(this.buffer.buffer, this.buffer.byteOffset, this.capacity);
     this.slots = new Uint32Array(2 ** Math.ceil(Math.log2((2 * this.capacity) / SMALL_RECORD_BYTES + 4)));
+  }
+
+  /** From 0 to 1, where the next record drops the oldest. */
+  get fullness(): number {
+    return Math.max(this.bytes / this.capacity, (2 * this.size) / this.slots.length);
   }
 
   get(id: string): Entry | undefined {

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { Sightings } from '../../base/sightings.js';
+import { RepeatDetector } from '../../base/repeat-detector.js';
 import type { Follower } from '../freshness/follower.js';
 import type { Tuning } from '../options.js';
 import { RedisEntries } from '../redis/entries.js';
@@ -50,11 +50,11 @@ export interface Services {
 export class Tiers {
   readonly memory: Memory;
   readonly pacer: Pacer;
-  private readonly searches: Sightings;
+  private readonly searches: RepeatDetector;
 
   constructor(private readonly services: Services) {
     this.memory = new Memory(services.tuning.memoryBytes);
-    this.searches = new Sightings(services.tuning.memoryBytes);
+    this.searches = new RepeatDetector(services.tuning.memoryBytes);
     this.pacer = new Pacer(services.tuning.keyLoadsPerSecond);
   }
 

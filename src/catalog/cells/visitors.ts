@@ -1,6 +1,6 @@
 import type { CellTest } from '../search/filters.js';
 import type { CellOrder } from '../search/orders.js';
-import type { Hit, Page, Position } from '../search.js';
+import type { Hit, Page, Position } from '../search/search.js';
 import type { Cell } from './cell.js';
 import type { Leaf } from './leaf.js';
 import type { Visitor } from './walk.js';

@@ -6,10 +6,18 @@ import type { Leaf } from './leaf.js';
 import { SPLIT, type Tree } from './tree.js';
 
 /** Past any of these a walk gives up, since Postgres is then the quicker way. */
-const MAX_CELLS = 3000;
-const MAX_SHOPS = 150_000;
+const MAX_WORK = 4000;
+const MAX_WORK_PER_REQUEST = 10_000;
 const MAX_LOADS = 8;
 const MAX_CELLS_PER_LOAD = 128;
+
+/** Work is counted in cells. Looking at this many shops takes about as long as fetching one. */
+const SHOPS_PER_CELL = 50;
+/** Less than this is not worth remembering. */
+const SMALL_WORK = 100;
+
+/** What the large walks of each request have taken. They hold the event loop, where SQL would wait its turn. */
+const workOfRequest = new WeakMap<Reads, number>();
 
 /** What one walk is after. */
 export interface Visitor {
@@ -34,7 +42,10 @@ export function walk<V extends Visitor>(
 ): MaybePromise<V | undefined> {
   const attempt = (loads: number, loaded?: Loaded): MaybePromise<V | undefined> => {
     const visitor = newVisitor();
-    const { missing, gaveUp } = pass(tree, reads, visitor, loaded, 4 * 2 ** loads);
+    const spent = workOfRequest.get(reads) ?? 0;
+    const allowed = { work: Math.min(MAX_WORK, MAX_WORK_PER_REQUEST - spent), guesses: 4 * 2 ** loads };
+    const { missing, gaveUp, work } = pass(tree, reads, visitor, loaded, allowed);
+    if (work > SMALL_WORK) workOfRequest.set(reads, spent + work);
     if (gaveUp || (missing.length > 0 && loads === MAX_LOADS)) {
       // They go on loading, for the next search.
       for (const [, loading] of missing) loading.catch(() => {});
@@ -53,23 +64,30 @@ export function walk<V extends Visitor>(
 interface Pass {
   missing: [path: string, loading: Promise<Leaf | typeof SPLIT>][];
   gaveUp: boolean;
+  work: number;
 }
 
 /**
  * Goes on past a cell that is not in memory, to find the others that can load with it. Those
  * with a higher bound may prove needless, so it takes only a few `guesses` of them.
  */
-function pass(tree: Tree, reads: Reads, visitor: Visitor, loaded: Loaded | undefined, guesses: number): Pass {
+function pass(
+  tree: Tree,
+  reads: Reads,
+  visitor: Visitor,
+  loaded: Loaded | undefined,
+  allowed: { work: number; guesses: number },
+): Pass {
   const missing: Pass['missing'] = [];
   const queue = new FlatQueue<Cell>();
   queue.push(Cell.GLOBE, Number.NEGATIVE_INFINITY);
   let neededBound = Number.POSITIVE_INFINITY;
+  let work = 0;
 
-  for (let cells = 0, shops = 0; queue.length > 0; cells++) {
+  for (; queue.length > 0; work++) {
     const bound = queue.peekValue() as number;
-    if (bound > visitor.limit || (bound > neededBound && missing.length >= guesses)) break;
-    if (cells === MAX_CELLS || shops > MAX_SHOPS || missing.length === MAX_CELLS_PER_LOAD)
-      return { missing, gaveUp: true };
+    if (bound > visitor.limit || (bound > neededBound && missing.length >= allowed.guesses)) break;
+    if (work >= allowed.work || missing.length === MAX_CELLS_PER_LOAD) return { missing, gaveUp: true, work };
 
     const cell = queue.pop() as Cell;
     const { path } = cell;
@@ -77,8 +95,8 @@ function pass(tree: Tree, reads: Reads, visitor: Visitor, loaded: Loaded | undef
     if (found instanceof Promise) {
       missing.push([path, found]);
       neededBound = Math.min(neededBound, bound);
-    } else if (found !== SPLIT) shops += visitor.visit(found);
-    else if (path.length === MAX_DEPTH) return { missing, gaveUp: true };
+    } else if (found !== SPLIT) work += visitor.visit(found) / SHOPS_PER_CELL;
+    else if (path.length === MAX_DEPTH) return { missing, gaveUp: true, work };
     else {
       for (const child of cell.children()) {
         const childBound = visitor.boundOf(child);
@@ -86,5 +104,5 @@ function pass(tree: Tree, reads: Reads, visitor: Visitor, loaded: Loaded | undef
       }
     }
   }
-  return { missing, gaveUp: false };
+  return { missing, gaveUp: false, work };
 }

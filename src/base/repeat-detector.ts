@@ -4,7 +4,7 @@ const TYPICAL_ENTRY_BYTES = 1024;
  * Tells what has come up lately from what is new, by its 32-bit hash. A full cache asks before it
  * keeps anything: what never repeats would push out what does, and give the collector work.
  */
-export class Sightings {
+export class RepeatDetector {
   private readonly hashes: Uint32Array;
 
   /** It remembers about as many as a cache of `cacheBytes` holds. */

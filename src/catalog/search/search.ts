@@ -1,9 +1,9 @@
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
-import { badInput } from '../base/errors.js';
-import { conditionsOf, type Filter, filterInput } from './search/filters.js';
-import { ORDERS, type Order } from './search/orders.js';
-import { check, shopFields } from './validation.js';
+import { badInput } from '../../base/errors.js';
+import { check, shopFields } from '../validation.js';
+import { conditionsOf, type Filter, filterInput } from './filters.js';
+import { ORDERS, type Order } from './orders.js';
 
 export type { Order };
 

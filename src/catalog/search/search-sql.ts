@@ -1,11 +1,11 @@
 import { and, type SQL, sql } from 'drizzle-orm';
-import { type Db, rowsOf } from '../db/database.js';
-import { onlyColumns } from './search/columns.js';
-import { conditionsOf, type Filter } from './search/filters.js';
-import { ORDERS } from './search/orders.js';
-import { chordToMeters, Origin } from './search/sphere.js';
+import { type Db, rowsOf } from '../../db/database.js';
+import { shops } from '../tables.js';
+import { onlyColumns } from './columns.js';
+import { conditionsOf, type Filter } from './filters.js';
+import { ORDERS } from './orders.js';
 import { columnsRead, type Page, type Search } from './search.js';
-import { shops } from './tables.js';
+import { chordToMeters, Origin } from './sphere.js';
 
 /** Rows read beyond a page, so that a few shops at one distance do not call for a second statement. */
 const SPARE_ROWS = 4;
