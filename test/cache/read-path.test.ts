@@ -214,3 +214,16 @@ test('a full memory tier keeps what Postgres gave at once', async () => {
   expect(await stack.counting(() => small.must('{ shop(id: 1998) { name } }'))).toBe(1);
   expect(await stack.counting(() => small.must('{ shop(id: 1998) { name } }'))).toBe(0);
 });
+
+test('a shop stays in memory as it grows too large for the ring, and as it shrinks again', async () => {
+  for (const length of [10, 2000, 20]) {
+    const website = 'x'.repeat(length);
+    await a.must(`mutation { updateShop(id: 1990, input: { website: "${website}" }) { id } }`);
+    const read = async () => [
+      (await b.must('{ shop(id: 1990) { website } }')).shop.website,
+      await b.metric('reads_total{tier="memory"}'),
+    ];
+    const [, hits] = await read();
+    expect(await read()).toEqual([website, hits + 1]);
+  }
+});

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { RepeatDetector } from '../../base/repeat-detector.js';
 import type { Entry } from './entry.js';
+import { PackedStore, type Store } from './packed-store.js';
 import { RowRing } from './row-ring.js';
 import { type AnySource, keyOf } from './source.js';
 
@@ -14,18 +15,8 @@ function bytesOf({ bytes, key, dependsOn }: Entry): number {
   return bytes + 2 * key.length + 50 * (dependsOn?.length ?? 0) + ENTRY_OVERHEAD_BYTES;
 }
 
-/** The entries of one source, by id. */
-interface Store {
-  readonly size: number;
-  get(id: string): Entry | undefined;
-  peek(id: string): Entry | undefined;
-  has(id: string): boolean;
-  set(id: string, entry: Entry): void;
-  keys(): IterableIterator<string>;
-}
-
 /**
- * The memory tier, under one bound. Packed rows have a ring, and every other source has an LRU.
+ * The memory tier, under one bound. Each source has an LRU, and packed rows a ring too.
  * The LRUs share what the ring has not filled, and the largest of them gives way.
  */
 export class Memory {
@@ -44,7 +35,7 @@ export class Memory {
   }
 
   get entries(): number {
-    return [...this.stores.values()].reduce((sum, store) => sum + store.size, this.onTrial.size);
+    return [this.onTrial, ...this.lrus, ...this.rings].reduce((sum, { size }) => sum + size, 0);
   }
 
   get bytes(): number {
@@ -63,7 +54,7 @@ export class Memory {
   /** For an entry that is cheap to get again. Where there is little room, a new key must be offered twice. */
   offer(source: AnySource, entry: Entry): void {
     const store = this.storeOf(source);
-    const filled = store instanceof RowRing ? store.fullness : this.keptBytes() / this.maxKeptBytes;
+    const filled = store instanceof PackedStore ? store.ring.fullness : this.keptBytes() / this.maxKeptBytes;
     if (filled < 0.9 || this.offers.isRepeat(crc32(entry.key)) || store.has(entry.id))
       this.add(source, entry);
   }
@@ -94,12 +85,12 @@ export class Memory {
   private storeOf(source: AnySource): Store {
     const known = this.stores.get(source);
     if (known) return known;
+    const lru = new LRUCache<string, Entry>({ maxSize: this.maxKeptBytes, sizeCalculation: bytesOf });
     const unclaimed = this.rings.reduce((left, ring) => left - ring.capacity, this.maxKeptBytes);
-    const store = source.packing
-      ? new RowRing(source, source.packing, unclaimed * RING_SHARE)
-      : new LRUCache<string, Entry>({ maxSize: this.maxKeptBytes, sizeCalculation: bytesOf });
-    if (store instanceof RowRing) this.rings.push(store);
-    else this.lrus.push(store);
+    const ring = source.packing && new RowRing(source, source.packing, unclaimed * RING_SHARE);
+    const store = ring ? new PackedStore(ring, lru) : lru;
+    this.lrus.push(lru);
+    if (ring) this.rings.push(ring);
     this.stores.set(source, store);
     return store;
   }

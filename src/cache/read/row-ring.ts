@@ -87,6 +87,11 @@ export class RowRing {
     this.slots[slot] = offset + 1;
   }
 
+  delete(id: string): void {
+    const offset = this.offsetOf(id);
+    if (offset !== NO_RECORD) this.unlink(offset);
+  }
+
   /** In no order. Rows may be added and dropped meanwhile. */
   *keys(): Generator<string> {
     for (let slot = 0; slot < this.slots.length; slot++) {
