@@ -9,7 +9,7 @@ import { tableOf } from './keys.js';
 import type { Tuning } from './options.js';
 import type { HotKeys } from './read/hot-keys.js';
 import type { Refresher } from './read/refresher.js';
-import { type AnySource, addressOf } from './read/source.js';
+import type { AnySource } from './read/source.js';
 import type { Tiers } from './read/tiers.js';
 import { NO_CLIENT, type Shield } from './shield/shield.js';
 
@@ -61,7 +61,7 @@ function keepHotKeysWarm({ tables, tiers, filters, refresher, hotKeys }: UpkeepP
     const source = tables.get(name);
     if (!source || source.table.problem !== undefined || filters.excludes(name, id)) continue;
     const refreshAt = tiers.fromMemory(source, id, Date.now())?.refreshAt ?? 0;
-    if (refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, addressOf(source, id), refreshAt);
+    if (refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, id, refreshAt);
   }
 }
 

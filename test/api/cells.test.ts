@@ -275,6 +275,42 @@ test('searches that are seen once reach neither Redis nor the memory of rows, an
   expect(await stored()).toBe(before[0] + 1);
 });
 
+test('a split cell that a refresh finds empty notices the next shop', async () => {
+  const brief = await stack.addNode({ CACHE_TTL: '1s', REDIS_URL: '' });
+  const location = '{ latitude: -60, longitude: -100 }';
+  const create = async () =>
+    (await writer.must(`mutation { createShop(input: { name: "lone", location: ${location} }) { id } }`))
+      .createShop.id;
+  const found = async () =>
+    (
+      await brief.must(
+        '{ searchShops(filter: { near: { latitude: -60, longitude: -100, radiusMeters: 9 } }) { totalCount } }',
+      )
+    ).searchShops.totalCount;
+  const id = await create();
+  expect(await found()).toBe(1);
+  await writer.must(`mutation { deleteShop(id: ${id}) }`);
+  await expect
+    .poll(async () => (await found()) === 0 && brief.metric('rebuilds_total{outcome="done"}'))
+    .toBeGreaterThanOrEqual(6);
+  await create();
+  expect(await found()).toBe(1);
+});
+
+test('shops that are equally far away, but not to the index, are paged by id in SQL', async () => {
+  await sql`insert into shops (latitude, longitude, source) select -89.5, n * 7.3 - 180, 'all' from generate_series(1, 48) n`;
+  await writer.admin('mutation { deleteShop(id: 99999999) }');
+  const ids = (await sql`select id from shops where latitude = -89.5 order by id limit 3`.values()).flat();
+  const { edges } = await inSql({
+    filter: {
+      near: { latitude: -90, longitude: 0 },
+      bounds: { south: -89.6, north: -89.4, west: -180, east: 180 },
+    },
+    first: 3,
+  });
+  expect(edges.map((edge) => edge.node.id)).toEqual(ids);
+});
+
 test('past what one cell can hold, a point is searched in SQL', async () => {
   await sql`insert into shops (latitude, longitude, source) select ${CROWD[0]}, ${CROWD[1]}, 'all' from generate_series(1, 5200)`;
   await writer.admin('mutation { deleteShop(id: 99999999) }');

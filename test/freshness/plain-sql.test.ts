@@ -89,6 +89,7 @@ test('ALTER ... USING, which fires no trigger', async () => {
 test('a table swapped in by rename is refused, until the statement that the refusal names has run', async () => {
   const own = await testStack({ nodes: 2 });
   const [a, b] = own.nodes;
+  await a.rename(2, 'ends the wait of a new node');
   await b.warm(1);
   await own.sql.unsafe(`create table next (like shops including all); insert into next (id, name) values (1, 'swapped in');
     alter table shops rename to previous; alter table next rename to shops`);

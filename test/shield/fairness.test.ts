@@ -3,6 +3,7 @@ import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SEARCH, SHOP_UPDATE } from '../support/postgres-proxy.js';
 
+const SHOP_DELETE = /^delete from "shops"/;
 const COUNT = /^select count.* from \(select/;
 const stack = await fileStack({ env: { TRUST_PROXY: '1' } });
 const as = (client) => ({ 'x-forwarded-for': `203.0.113.${client}` });
@@ -58,16 +59,21 @@ test('writes to a locked row fail early and definitely, and hold up no other wri
   await node.rename(2, 'ends the wait of a new node');
   await stack.sql.begin(async (blocker) => {
     await blocker`select from shops where id = 1 for update`;
-    const before = node.toPostgres.count(SHOP_UPDATE);
-    const blocked = Promise.all(range(0, 40).map((n) => node.tryRename(1, `blocked ${n}`)));
-    await expect.poll(() => node.toPostgres.count(SHOP_UPDATE)).toBeGreaterThan(before);
+    let peak = 0;
+    node.toPostgres.on(SHOP_DELETE, () => {
+      peak = Math.max(peak, node.toPostgres.inFlight(SHOP_DELETE));
+    });
+    const deletes = range(0, 20).map(() => node.admin('mutation { deleteShop(id: 1) }'));
+    await expect.poll(() => peak).toBeGreaterThan(0);
+    const blocked = Promise.all([...deletes, ...range(0, 20).map((n) => node.tryRename(1, `blocked ${n}`))]);
     await Promise.all(range(10, 20).map((id) => node.rename(id, 'free')));
     const outcomes = (await blocked).map(({ status, json }) => `${status} ${json.errors[0].message}`);
     expect(new Set(outcomes)).toEqual(
       new Set(['503 Another transaction holds a lock that this write needs. Nothing was written.']),
     );
+    expect(peak).toBe(1);
     // The first to fail speaks for those that waited behind it.
-    expect(node.toPostgres.count(SHOP_UPDATE) - before).toBeLessThan(40);
+    expect(node.toPostgres.count(SHOP_DELETE)).toBeLessThan(5);
   });
   await node.rename(2, 'anything left would have committed by now');
   expect(await stack.sql`select name from shops where id = 1`).toEqual([{ name: 'Shop 1' }]);

@@ -3,7 +3,7 @@ import type { Logger } from '../../base/log.js';
 import { describeError } from '../../db/errors.js';
 import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
-import type { Address, AnySource } from './source.js';
+import { type AnySource, addressOf } from './source.js';
 import type { Tiers, Wanted } from './tiers.js';
 
 const MAX_REBUILDS = 10;
@@ -31,24 +31,19 @@ export class Refresher {
 
   /** Starts a refresh if `entry` is past its soft expiry. Its stamp is good, so it is served meanwhile. */
   ifDue(source: AnySource, entry: Entry, now: number): void {
-    if (entry.refreshAt <= now) this.request(source, entry, entry.refreshAt);
+    if (entry.refreshAt <= now) this.request(source, entry.id, entry.refreshAt);
   }
 
   /** Beyond the queue's bound a request is dropped: the entry then expires, and is loaded on a miss. */
-  request(source: AnySource, address: Address, outlasts: number): void {
-    const { id, key, dependsOn } = address;
+  request(source: AnySource, id: string, outlasts: number): void {
+    // Not the old entry's dependencies: it may be permanent, where its successor is not.
+    const address = addressOf(source, id);
+    const { key } = address;
     if (this.pending.has(key) || this.pending.size >= MAX_PENDING_KEYS) return;
     if ((this.resting.get(key)?.until ?? 0) > performance.now()) return;
     this.pending.add(key);
     const queue = this.queues.get(source) ?? [];
-    queue.push({
-      id,
-      key,
-      dependsOn,
-      floor: this.tiers.floorOf(source, address),
-      outlasts,
-      client: undefined,
-    });
+    queue.push({ ...address, floor: this.tiers.floorOf(source, address), outlasts, client: undefined });
     if (this.queues.size === 0) setImmediate(() => this.startRebuilds());
     this.queues.set(source, queue);
   }
