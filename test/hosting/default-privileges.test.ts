@@ -9,15 +9,22 @@ const grantByDefault = (roles) =>
     .map((kind) => `alter default privileges for role app grant all on ${kind} to ${roles};`)
     .join('');
 
+const TABLES = [
+  'shops',
+  'categories',
+  ...['migrations', 'inbox', 'log', 'registry'].map((name) => `breakwater.${name}`),
+];
+
 /** What the role has any right on. */
 async function reach(host, role) {
   const rows = await host.admin(`
-    select name from unnest('{shops,categories,breakwater.migrations}'::text[]) name
+    select name from unnest('{${TABLES}}'::text[]) name
     where has_table_privilege('${role}', name, 'select, insert, update, delete, truncate, references, trigger')
     union all select name from unnest('{shops_id_seq,categories_id_seq}'::text[]) name
     where has_sequence_privilege('${role}', name, 'usage, select, update')
     union all select 'schema' where has_schema_privilege('${role}', 'breakwater', 'usage, create')
-    union all select 'trigger' where has_function_privilege('${role}', 'breakwater.follow_category()', 'execute')`);
+    union all select 'trigger' where has_function_privilege('${role}', 'breakwater.follow_category()', 'execute')
+    union all select 'invalidate' where has_function_privilege('${role}', 'breakwater_invalidate(text[])', 'execute')`);
   return rows.map(({ name }) => name);
 }
 
@@ -67,7 +74,7 @@ test('an upgrade takes back default rights, and leaves those of editors and node
 
   for (const role of ['anon', 'authenticated', visitor, group]) expect(await reach(host, role)).toEqual([]);
   for (const role of [editor, reader, node, late]) await expectToWrite(host, role);
-  expect(await reach(host, node)).toEqual(['shops', 'categories', 'breakwater.migrations', 'schema']);
+  expect(await reach(host, node)).toEqual([...TABLES, 'schema', 'invalidate']);
 });
 
 test('nodes keep running after an upgrade if all their rights came by default, or through PUBLIC', async () => {

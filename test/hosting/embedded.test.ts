@@ -1,13 +1,19 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { describe, expect, test } from 'vitest';
+import { openCache } from '../../src/cache/index.js';
+import { LEASE_MS } from '../../src/cache/options.js';
+import { categories } from '../../src/catalog/tables.js';
+import { categoryTracking } from '../../src/catalog/tracking.js';
 import { rowsOf } from '../../src/db/database.js';
 import { openEmbedded } from '../../src/db/embedded.js';
 import { outageOf, sqlState } from '../../src/db/errors.js';
+import { migrate } from '../../src/db/migrate.js';
 import { ADMIN_TOKEN } from '../support/client.js';
-import { fileScope } from '../support/fixtures.js';
+import { fileScope, testScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 import { serve } from '../support/stack.js';
 
@@ -107,6 +113,21 @@ describe('its one connection', () => {
     expect([slow, read, write].map(outageOf)).toEqual(['interrupted', 'refused', 'refused']);
     expect(sqlState(write)).toBe('55P03');
     expect(await takeMarks(patient)).toEqual([]);
+  });
+
+  test('a statement that outlasts the lease does not hold up cached reads', async () => {
+    const { query } = await open();
+    await migrate(database);
+    const [{ id }] = await query("insert into categories (name) values ('Kept') returning id");
+    const cache = await openCache({ database, audit: false });
+    testScope().defer(() => cache.close());
+    const table = cache.table(categories, { ...categoryTracking, bloom: false });
+    await table.loader().load(id);
+
+    const slow = query(`select pg_sleep(${(3 * LEASE_MS) / 1000})`).then(() => 'the statement ended first');
+    await sleep(1.5 * LEASE_MS);
+    expect(await Promise.race([table.loader().load(id), slow])).toMatchObject({ name: 'Kept' });
+    await slow;
   });
 
   test('a transaction has it alone, and then the follower goes first', async () => {
