@@ -1,6 +1,6 @@
 import { figure } from './measure.js';
 
-const [LABELS, BARS, ROW] = [150, 440, 22];
+const [LABELS, BARS, ROW] = [220, 440, 22];
 
 /** Horizontal bars, one group per workload. Each group has its own scale. */
 export function chartOf(groups) {
