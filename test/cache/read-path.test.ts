@@ -26,9 +26,9 @@ test('1,000 concurrent reads of a cold shop on 3 nodes make 1 query to a slow da
 
 test('100 cold ids take 1 query and no more Redis round trips than 2, and a second node needs no query', async () => {
   const roundTrips = async (ids) => {
-    const before = a.toRedis.roundTrips;
+    const before = a.toRedis.shopRoundTrips;
     expect(await stack.counting(() => a.names(ids))).toBe(1);
-    return a.toRedis.roundTrips - before;
+    return a.toRedis.shopRoundTrips - before;
   };
   await a.names([10]);
   expect(await roundTrips(range(11, 2))).toBe(4);
@@ -40,13 +40,13 @@ test('100 cold ids take 1 query and no more Redis round trips than 2, and a seco
 
 test('20 batched operations share 1 query', async () => {
   const batch = range(300, 20).map((id) => ({ query: `{ shop(id: ${id}) { name } }` }));
-  const roundTrips = a.toRedis.roundTrips;
+  const roundTrips = a.toRedis.shopRoundTrips;
   const queries = await stack.counting(async () => {
     const { json } = await a.post(batch);
     expect(json.map(({ data }) => data.shop.name)).toEqual(range(300, 20).map((id) => `Shop ${id}`));
   });
   expect(queries).toBe(1);
-  expect(a.toRedis.roundTrips - roundTrips).toBeLessThanOrEqual(4);
+  expect(a.toRedis.shopRoundTrips - roundTrips).toBeLessThanOrEqual(4);
   expect(await stack.counting(() => b.post(batch))).toBe(0);
 });
 

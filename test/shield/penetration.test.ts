@@ -112,10 +112,10 @@ test('with ID_SECRET ids are opaque, and a guessed one is refused with no I/O', 
   expect(listed.searchShops.edges).toEqual([{ node: { id, name: 'Shop 1' } }]);
 
   const otherSpelling = id.slice(0, -1) + String.fromCharCode(id.charCodeAt(21) + 1);
-  const roundTrips = node.toRedis.roundTrips;
+  const roundTrips = node.toRedis.shopRoundTrips;
   const queries = await small.counting(async () => {
     for (const guess of ['1', 'A'.repeat(22), otherSpelling, createCategory.id])
       expect((await node.shop(guess)).code).toBe('BAD_USER_INPUT');
   });
-  expect([queries, node.toRedis.roundTrips - roundTrips]).toEqual([0, 0]);
+  expect([queries, node.toRedis.shopRoundTrips - roundTrips]).toEqual([0, 0]);
 });

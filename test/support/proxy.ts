@@ -40,6 +40,8 @@ export class FaultProxy {
   links = new Set();
   /** How often the client spoke after the server had. */
   roundTrips = 0;
+  /** Those that name a shop. A node's timers talk to Redis too, at any moment. */
+  shopRoundTrips = 0;
   private refusing = false;
   private thaws;
   private watchers = new Set();
@@ -96,6 +98,7 @@ export class FaultProxy {
     this.thaws?.push(link.hold('up', 'down'));
 
     let lastDirection = 'down';
+    let wasAnswered = true;
     for (const [direction, from, to] of [
       ['up', client, server],
       ['down', server, client],
@@ -103,6 +106,11 @@ export class FaultProxy {
       from.on('data', (chunk) => {
         if (direction === 'up' && lastDirection === 'down') this.roundTrips++;
         lastDirection = direction;
+        if (direction === 'down') wasAnswered = true;
+        else if (wasAnswered && chunk.includes(':shop:')) {
+          this.shopRoundTrips++;
+          wasAnswered = false;
+        }
         if (direction === 'up') for (const watcher of this.watchers) watcher(link, chunk);
         observer[direction](chunk);
         link.send(direction, chunk);
