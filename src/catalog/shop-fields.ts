@@ -1,8 +1,8 @@
 import { sql } from 'drizzle-orm';
-import { bigint, doublePrecision, integer, jsonb, text } from 'drizzle-orm/pg-core';
+import { bigint, boolean, doublePrecision, integer, jsonb, text } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { field, partOfEach } from './field.js';
-import { attributes, between, count, label, textUpTo } from './rules.js';
+import { attributes, between, count, label, textUpTo, timeZone } from './rules.js';
 
 export const MAX_CATEGORIES_PER_SHOP = 50;
 
@@ -117,6 +117,13 @@ export const SHOP_FIELDS = {
     cell: 'text',
     alsoCalled: 'openinghours hours businesshours horario horarios horaires offnungszeiten 营业时间',
   }),
+  timeZone: field({
+    column: text('time_zone'),
+    rule: timeZone,
+    example: 'Europe/London',
+    cell: 'text',
+    alsoCalled: 'tz tzid',
+  }),
   avgPrice: field({
     column: doublePrecision('avg_price'),
     rule: z.number().min(0, 'must not be negative'),
@@ -160,6 +167,13 @@ export const SHOP_FIELDS = {
     rule: attributes,
     example: { terrace: 'heated' },
     cell: 'json',
+  }),
+  hidden: field({
+    column: boolean('hidden').notNull().default(false),
+    empty: false,
+    rule: z.boolean(),
+    example: true,
+    cell: 'boolean',
   }),
   // These two share an index entry, which Postgres limits to about 2,700 bytes.
   source: field({
