@@ -4,6 +4,10 @@ import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
 /** Drizzle over either driver. A transaction is one too. */
 export type Db = PgDatabase<PgQueryResultHKT>;
 
+/** An application's own Drizzle instance or transaction, whatever its driver and schema. */
+// biome-ignore lint/suspicious/noExplicitAny: Drizzle's types are invariant in all three
+export type AnyDb = PgDatabase<any, any, any>;
+
 export type Parameter = string | number | null;
 
 export interface PoolOptions {

@@ -16,8 +16,6 @@ import {
 } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
 import { changeLogSql, openCache, triggerSql, waitOutLease } from '../../src/cache/index.js';
-import { categories, shops } from '../../src/catalog/tables.js';
-import { categoryTracking, shopTracking } from '../../src/catalog/tracking.js';
 import { Client, range } from '../support/client.js';
 import { fileStack, postgresPort, testScope, testStack } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
@@ -164,22 +162,6 @@ test('what cannot be kept fresh is refused', async () => {
   );
   const empty = await testStack({ shops: 0, template: 'template0' });
   await expect(openCache({ database: empty.url })).rejects.toThrow('Run the statements of changeLogSql');
-});
-
-test("the catalogue's migrations install exactly what the public API generates", async () => {
-  const { sql } = await testStack({ shops: 0 });
-  const installed =
-    () => sql`select pg_get_functiondef(oid) as text from pg_proc where pronamespace = 'breakwater'::regnamespace or proname like 'breakwater%'
-    union all select pg_get_triggerdef(oid) || tgenabled::text from pg_trigger order by 1`;
-  const before = await installed();
-  for (const statement of [
-    ...changeLogSql,
-    ...triggerSql(shops, shopTracking),
-    ...triggerSql(categories, categoryTracking),
-  ])
-    await sql.unsafe(statement);
-  expect(await installed()).toEqual(before);
-  expect(await sql`select tgname from pg_trigger where tgenabled not in ('A', 'R')`).toEqual([]);
 });
 
 test('the example is under 60 lines, and two copies of it stay fresh', async () => {

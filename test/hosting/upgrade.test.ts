@@ -27,8 +27,10 @@ const DATA = `
   values (1, 'Żółć "Café"', '{2,1}', 50.123456789012345, -4.5, '{"a,b"}', 0.1, 4.5, '{"private": [1.5, null]}', 'feed', '007'),
          (9007199254740993, null, '{}', null, null, '{}', null, null, null, null, null);
   update shops set phone = 'edited' where id = 1`;
-const EVERYTHING = `select (select json_agg(s order by id) from shops s)::text as shops,
-  (select json_agg(c order by id) from categories c)::text as categories`;
+/** Later migrations add columns, so it is compared with `toMatchObject`. */
+const rowsOf = (table) =>
+  `(select json_agg(to_jsonb(t) || jsonb_build_object('id', id::text) order by id) from ${table} t) as ${table}`;
+const EVERYTHING = `select ${rowsOf('shops')}, ${rowsOf('categories')}`;
 
 async function expectServedWhole(node) {
   const found = await node.must(`{ shops(ids: ["9007199254740993"]) { version }
@@ -54,7 +56,7 @@ test('a Postgres database of format 1 opens whole, and a released node can neith
   const before = await sql.unsafe(EVERYTHING);
 
   const node = await host.serve(await host.env());
-  expect(await sql.unsafe(EVERYTHING)).toEqual(before);
+  expect(await sql.unsafe(EVERYTHING)).toMatchObject([...before]);
   await expectServedWhole(node);
 
   await expect(sql.unsafe(RELEASED_SYNC)).rejects.toThrow('does not exist');
@@ -91,7 +93,7 @@ test('an embedded database of format 1 opens whole', async () => {
   expect([createShop.id, await node.name(createShop.id)]).toEqual(['9007199254740994', 'new']);
   await node.must(`mutation { deleteShop(id: "${createShop.id}") }`);
   await node.process.stop('SIGTERM');
-  expect(await withCluster(async (db) => (await db.query(EVERYTHING)).rows)).toEqual(before);
+  expect(await withCluster(async (db) => (await db.query(EVERYTHING)).rows)).toMatchObject([...before]);
 });
 
 test('the example runs over the database that its released version made', async () => {
@@ -128,5 +130,5 @@ test('a log of a later version is neither followed nor overwritten', async () =>
   const sql = host.as('app');
   await sql`create or replace function breakwater.log_version() returns int return 99`;
   await expect(openCache({ database: host.url() })).rejects.toThrow('has version 99');
-  await expect(sql.unsafe(changeLogSql[1])).rejects.toThrow('has version 99');
+  await expect(sql.unsafe(changeLogSql[0])).rejects.toThrow('has version 99');
 });

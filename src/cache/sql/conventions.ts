@@ -1,5 +1,9 @@
+import { hash } from 'node:crypto';
+
 /** Rises with every change to the statements of `changeLogSql` that nodes can tell. */
 export const LOG_VERSION = 2;
+
+export const INSTALL_LOCK = "pg_advisory_xact_lock(hashtext('breakwater.install'))";
 
 export const CHANGES_CHANNEL = 'breakwater_changes';
 
@@ -23,4 +27,8 @@ export function identifier(name: string): string {
 export function literal(text: string): string {
   const quoted = `'${text.replaceAll("'", "''")}'`;
   return text.includes('\\') ? `e${quoted.replaceAll('\\', '\\\\')}` : quoted;
+}
+
+export function fingerprintOf(parts: readonly unknown[]): string {
+  return hash('sha256', JSON.stringify(parts)).slice(0, 12);
 }

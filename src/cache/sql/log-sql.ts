@@ -1,5 +1,5 @@
 import { EVERYTHING } from '../keys.js';
-import { AS_OWNER, LOG_VERSION, PLPGSQL } from './conventions.js';
+import { AS_OWNER, fingerprintOf, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
 import { syncSql } from './sync-sql.js';
 import { watchSql } from './watch-sql.js';
 
@@ -74,6 +74,8 @@ const REMOVE_VERSION_1 = `
     loop
       execute statement;
     end loop;
+    -- A write earlier in this transaction has left an event that would block the drop.
+    set constraints breakwater.breakwater_number immediate;
     -- In the order in which its nodes lock them.
     drop table breakwater.epoch, breakwater.changes, breakwater.pruning, breakwater.nodes;
     drop sequence breakwater.change_numbers;
@@ -107,7 +109,10 @@ declare
   node_role text;
   statement text;
 begin
-  perform pg_advisory_xact_lock(hashtext('breakwater.install'));
+  perform ${INSTALL_LOCK};
+  if to_regnamespace('breakwater') is null then
+    create schema breakwater;
+  end if;
   if to_regprocedure('breakwater.log_version()') is not null then
     execute 'select breakwater.log_version()' into installed;
     if installed = ${LOG_VERSION} then
@@ -154,11 +159,12 @@ begin
   return ${PRUNE_ROWS} in (from_inbox, from_log);
 end $$`;
 
+const STATEMENTS = [INSTALL, ...watchSql, ...syncSql, PRUNE];
+
+export const LOG_FINGERPRINT = fingerprintOf(STATEMENTS);
+
 /** Statements that create the change log, or upgrade an older one. Running them again is harmless. */
 export const changeLogSql: readonly string[] = [
-  'create schema if not exists breakwater',
-  INSTALL,
-  ...watchSql,
-  ...syncSql,
-  PRUNE,
+  ...STATEMENTS,
+  `comment on function breakwater.log_version is '${LOG_FINGERPRINT}'`,
 ];

@@ -9,8 +9,13 @@ const MAX_GROUPED_ROWS = 2000;
 
 /** Statements that make every change to `table` reach the log. Running them again is harmless. */
 export function triggerSql(table: PgTable, tracking: Tracking = {}): string[] {
-  const tracked = track(table, tracking);
-  return [trialSql(tracked), recorderSql(tracked), watchStatement(tracked)];
+  return trackedTriggerSql(track(table, tracking));
+}
+
+export function trackedTriggerSql(table: TrackedTable): string[] {
+  const recorder = `create or replace function ${table.recorder}() returns trigger
+${AS_OWNER} set jit = off as $recorder$${recorderSource(table)}$recorder$`;
+  return [trialSql(table), recorder, watchStatement(table)];
 }
 
 /** Enough on its own once the recorder exists, as it does for a table that takes another's place. */
@@ -34,13 +39,13 @@ begin
 end $trial$`;
 }
 
-function recorderSql(table: TrackedTable): string {
-  const { name, recorder, keyFingerprint, collections } = table;
+/** The body of the trigger function. */
+export function recorderSource(table: TrackedTable): string {
+  const { name, keyFingerprint, collections } = table;
   const counter = `'breakwater.rows_' || md5(tg_name)`;
   const oldRow = `(select old.* where tg_op <> 'INSERT') r`;
   const newRow = `(select new.* where tg_op <> 'DELETE') r`;
-  return `create or replace function ${recorder}() returns trigger
-${AS_OWNER} set jit = off as $recorder$
+  return `
 ${WATCHES}${[keyFingerprint, ...collections.map((each) => each.fingerprint)].join(' ')}
 #variable_conflict use_column
 declare
@@ -79,7 +84,7 @@ begin
     insert into breakwater.inbox (table_key, keys, deleted) values ('${name}', changed_keys, tg_op = 'DELETE');
   end if;
   return null;
-end $recorder$`;
+end `;
 }
 
 /** What the recorder reads of a row: its key as `id`, and the columns as `c0`, `c1` and so on. */

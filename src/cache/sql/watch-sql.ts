@@ -59,6 +59,15 @@ begin
       ) is not true)));
 end $$`;
 
+const IS_WATCHED = `-- Whether a table has all of this recorder's triggers, enabled as watch leaves them.
+create or replace function breakwater.is_watched(relation regclass, cache_name text, recorder oid) returns boolean
+stable ${PLPGSQL} as $$
+begin
+  return json_array_length(breakwater.inspect(relation, cache_name) -> 'unwatched') = 0 and exists (
+    select from pg_trigger
+    where tgrelid = relation and tgname = 'breakwater_' || cache_name || '_row' and tgfoid = recorder and tgenabled <> 'O');
+end $$`;
+
 const WATCH = `-- Puts a recorder's triggers on a table. It changes nothing if they are there.
 create or replace function breakwater.watch(relation regclass, cache_name text, recorder regproc) returns void
 ${PLPGSQL} as $$
@@ -66,12 +75,10 @@ declare
   prefix text := 'breakwater_' || cache_name || '_';
   is_alone boolean := (select relkind = 'r' from pg_class where oid = relation)
     and not exists (select from pg_inherits where relation in (inhrelid, inhparent));
+  replaced regprocedure := (select tgfoid from pg_trigger where tgrelid = relation and tgname = prefix || 'row');
   wanted record;
 begin
-  if json_array_length(breakwater.inspect(relation, cache_name) -> 'unwatched') = 0 and not exists (
-    select from pg_trigger
-    where tgrelid = relation and tgname = prefix || 'row' and (tgfoid <> recorder or tgenabled = 'O')
-  ) then
+  if breakwater.is_watched(relation, cache_name, recorder) then
     return;
   end if;
   for wanted in
@@ -93,6 +100,9 @@ begin
       wanted.name, wanted.event, wanted.target, wanted.firing, recorder);
     execute format('alter table %s enable %s trigger %I', wanted.target, wanted.mode, wanted.name);
   end loop;
+  if replaced is not null and not exists (select from pg_trigger where tgfoid = replaced) then
+    execute format('drop function %s', replaced);
+  end if;
 end $$`;
 
-export const watchSql: readonly string[] = [SIGNATURE, INSPECT, WATCH];
+export const watchSql: readonly string[] = [SIGNATURE, INSPECT, IS_WATCHED, WATCH];

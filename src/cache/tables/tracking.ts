@@ -1,8 +1,7 @@
-import { hash } from 'node:crypto';
-import { getTableName, is, SQL, sql } from 'drizzle-orm';
-import { getTableConfig, PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
+import { type Casing, getTableName, is, SQL, sql } from 'drizzle-orm';
+import { getTableConfig, PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
 import { checkName } from '../keys.js';
-import { identifier } from '../sql/conventions.js';
+import { fingerprintOf, identifier } from '../sql/conventions.js';
 import { type KeyType, keyOf, keyTypeOf, type TableKey } from './table-key.js';
 
 /**
@@ -23,6 +22,9 @@ export interface Tracking {
   collections?: Record<string, Collection>;
 }
 
+/** The tables of an application that are cached, each alone or with its options. */
+export type Tables = Record<string, PgTable | ({ table: PgTable } & Tracking)>;
+
 export interface TrackedCollection {
   readonly name: string;
   /** With those that its groups are made from. */
@@ -42,6 +44,10 @@ export interface TrackedTable {
   readonly collections: readonly TrackedCollection[];
   /** The name of the trigger function. Tables that are tracked alike share one. */
   readonly recorder: string;
+}
+
+export function trackAll(tables: Tables, _casing: Casing | undefined): TrackedTable[] {
+  return Object.values(tables).map((each) => (is(each, PgTable) ? track(each, {}) : track(each.table, each)));
 }
 
 export function track(table: PgTable, tracking: Tracking): TrackedTable {
@@ -90,8 +96,4 @@ function groupTypeOf(collection: string, column: PgColumn): KeyType {
     `The collection "${collection}" is grouped by a column of type ${column.getSQLType()}. ` +
       'Use an integer, text or uuid column, or an SQL expression that gives text.',
   );
-}
-
-function fingerprintOf(parts: unknown[]): string {
-  return hash('sha256', JSON.stringify(parts)).slice(0, 12);
 }
