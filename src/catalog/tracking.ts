@@ -8,7 +8,7 @@ import { categories, shops } from './tables.js';
 
 const searched = [...Object.values(FILTERS), ...Object.values(ORDERS)].flatMap(({ reads }) => reads);
 
-/** How the two tables are cached. `npm run generate` makes the triggers in the migrations from these. */
+/** How the two tables are cached. `migrate` installs their triggers from these. */
 export const shopTracking = {
   name: 'shop',
   collections: {

@@ -1,7 +1,7 @@
 import { BreakwaterError, unavailable } from '../base/errors.js';
+import { migrate } from '../catalog/migrate.js';
 import { type Database, type Db, withConnection } from '../db/database.js';
 import { describeError } from '../db/errors.js';
-import { migrate } from '../db/migrate.js';
 import { connectPostgres } from '../db/postgres.js';
 import { workingUrl } from '../db/probe.js';
 import { searchPathToCatalog } from '../db/schemas.js';

@@ -22,24 +22,27 @@ const SCHEMA_FOR_NEW_TABLES = sql`
   order by place is null, nspname = current_user and strpos(current_setting('search_path'), '$user') > 0, place
   limit 1`;
 
-/** Until the transaction ends, plain names mean the catalogue's schema and then those of its extensions. */
-export async function setPathForMigrations(tx: Db): Promise<void> {
-  const extensions = await rowsOf<{ name: string; schema: string; usable: boolean }>(
-    tx,
-    sql`select extname as name, extnamespace::regnamespace::text as schema,
-          has_schema_privilege(extnamespace, 'usage') as usable
-        from pg_extension where extname in ('cube', 'pg_trgm', 'unaccent')`,
+const EXTENSIONS = sql`pg_extension where extname in ('cube', 'pg_trgm', 'unaccent')`;
+
+export async function requireUsableExtensions(db: Db): Promise<void> {
+  const [barred] = await rowsOf<{ name: string; schema: string }>(
+    db,
+    sql`select extname as name, extnamespace::regnamespace::text as schema
+        from ${EXTENSIONS} and not has_schema_privilege(extnamespace, 'usage')`,
   );
-  const barred = extensions.find(({ usable }) => !usable);
   if (barred) {
     throw badInput(
       `The extension ${barred.name} is in the schema ${barred.schema}, which this role may not use. ` +
         `To migrate, it needs: grant usage on schema ${barred.schema} to ROLE`,
     );
   }
+}
+
+/** Until the transaction ends, plain names mean the catalogue's schema and then those of its extensions. */
+export async function setPathForMigrations(tx: Db): Promise<void> {
   await tx.execute(sql`select set_config('search_path', concat_ws(', ',
     quote_ident(coalesce((select nspname from (${SHOPS}) shops), (${SCHEMA_FOR_NEW_TABLES}))),
-    nullif(${extensions.map(({ schema }) => schema).join(', ')}, '')), true)`);
+    (select string_agg(extnamespace::regnamespace::text, ', ') from ${EXTENSIONS})), true)`);
 }
 
 /** A search path that finds the catalogue's tables, unless this role's own does. It throws if the role may not read them. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import { migrate } from '../../src/db/migrate.js';
+import { migrate } from '../../src/catalog/migrate.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { ADMIN_TOKEN } from '../support/client.js';
 import { postgresPort, testScope } from '../support/fixtures.js';

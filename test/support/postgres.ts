@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import postgres from 'postgres';
-import { migrate } from '../../src/db/migrate.js';
+import { migrate } from '../../src/catalog/migrate.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { freePort, launch, run, scratchFolder, unprivileged } from './processes.js';
 import { pathOf } from './programs.js';

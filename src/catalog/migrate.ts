@@ -2,16 +2,23 @@ import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
 import { badInput } from '../base/errors.js';
-import { type Database, type Db, rowsOf, withConnection } from './database.js';
-import { describeError, sqlState } from './errors.js';
-import { setPathForMigrations } from './schemas.js';
+import { install } from '../cache/index.js';
+import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
+import { describeError, sqlState } from '../db/errors.js';
+import { requireUsableExtensions, setPathForMigrations } from '../db/schemas.js';
+import { categories, shops } from './tables.js';
+import { categoryTracking, shopTracking } from './tracking.js';
 
 const INSUFFICIENT_PRIVILEGE = '42501';
+const CACHED_TABLES = {
+  shops: { table: shops, ...shopTracking },
+  categories: { table: categories, ...categoryTracking },
+};
 const migrationsFolder = fileURLToPath(new URL('../../drizzle', import.meta.url));
 
 /**
- * Applies the pending migrations and returns how many there were. `onCreate` fills a database
- * that had none applied, in the same transaction.
+ * Applies the pending migrations, then installs the cache's SQL, and returns how many steps that took.
+ * `onCreate` fills a database that had no migration applied, in the same transaction.
  *
  * Drizzle's own runner needs a session lock to be safe on several nodes, and a transaction
  * pooler cannot hold one. This takes the lock inside the transaction.
@@ -31,11 +38,10 @@ export function migrate(database: Database, onCreate?: (db: Db) => Promise<void>
           );
         }
         const pending = migrations.slice(applied);
-        if (pending.length === 0) return 0;
-        await apply(tx, pending, applied === 0);
+        const steps = await apply(tx, pending, applied === 0);
         if (applied === 0) await onCreate?.(tx);
-        await tx.execute(sql`select breakwater_invalidate()`);
-        return pending.length;
+        if (pending.length > 0) await tx.execute(sql`select breakwater_invalidate()`);
+        return steps;
       },
       // A node that waited for the lock must see what its holder committed.
       { isolationLevel: 'read committed' },
@@ -52,17 +58,19 @@ async function countApplied(tx: Db): Promise<number> {
   return tables.length === 0 ? 0 : tx.$count(sql`breakwater.migrations`);
 }
 
-async function apply(tx: Db, pending: MigrationMeta[], isNew: boolean): Promise<void> {
+async function apply(tx: Db, pending: MigrationMeta[], isNew: boolean): Promise<number> {
   try {
     if (isNew) {
       await tx.execute(sql`create schema if not exists breakwater`);
       await tx.execute(sql`create table if not exists breakwater.migrations (hash text primary key)`);
     }
+    if (pending.length > 0) await requireUsableExtensions(tx);
     await setPathForMigrations(tx);
     for (const migration of pending) {
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into breakwater.migrations values (${migration.hash})`);
     }
+    return pending.length + Number(await install(tx, CACHED_TABLES));
   } catch (error) {
     if (sqlState(error) !== INSUFFICIENT_PRIVILEGE) throw error;
     throw badInput(
