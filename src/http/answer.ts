@@ -8,11 +8,13 @@ import { toByteString } from '../graphql/execution/byte-string.js';
 /** A complete response to a GraphQL request, ready to be sent any number of times. */
 export interface Answer {
   readonly status: number;
-  /** Names and values in turn. */
+  /** Names and values in turn. The body's length and encoding come first. */
   readonly headers: string[];
   /** A byte string. */
   readonly body: string;
   readonly etag: string | undefined;
+  /** Whether it is plain, and large enough to compress. */
+  readonly compressible: boolean;
   /** Whether others may be given it: a verified, error-free answer to queries alone, for a shared audience. */
   readonly shareable: boolean;
   readonly askedIds: number;
@@ -20,7 +22,9 @@ export interface Answer {
 }
 
 /** Everything that can change the answer to a GET, apart from its URL. */
-const VARY = 'accept, authorization, origin';
+const VARY = 'accept, authorization, origin, accept-encoding';
+/** A usual page of 20 shops is smaller. gzip would save it no round trip, and add much to its cost. */
+const MIN_COMPRESSED_BYTES = 4096;
 
 export interface Revalidation {
   /** Seconds for which a shared cache may skip it. */
@@ -51,6 +55,9 @@ export function toAnswer(
     headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation, shareable));
   } else if (!cacheable && !headers.has('cache-control')) headers.set('cache-control', 'no-store');
 
+  const compressible = body.length >= MIN_COMPRESSED_BYTES;
+  if (compressible && !etag) headers.set('vary', 'accept-encoding');
+
   const missingIds = tally.absentIds.size + tally.malformedIds;
   const flat = ['content-length', String(body.length)];
   for (const [name, value] of headers) flat.push(name, value);
@@ -59,6 +66,7 @@ export function toAnswer(
     headers: flat,
     body,
     etag,
+    compressible,
     shareable,
     askedIds: tally.foundIds + missingIds,
     missingIds,
@@ -70,9 +78,8 @@ export function sendAnswer(
   res: ServerResponse,
   { status, headers, body, etag }: Answer,
 ): void {
-  // A proxy that compresses makes the tag weak, and a client may send several.
-  if (etag && req.headers['if-none-match']?.includes(etag)) {
-    res.writeHead(304, headers.slice(2)).end();
+  if (isUnchanged(req, etag)) {
+    res.writeHead(304, withoutBodyHeaders(headers)).end();
     return;
   }
   // `end(body)` would add an empty chunk, and two chunks take a slower way to the socket than one.
@@ -80,6 +87,15 @@ export function sendAnswer(
   res.write(body, 'latin1');
   res.uncork();
   res.end();
+}
+
+/** Whether the client has the answer with this tag. It may send the tag as a weak one, and among others. */
+export function isUnchanged(req: IncomingMessage, etag: string | undefined): boolean {
+  return etag !== undefined && req.headers['if-none-match']?.includes(etag) === true;
+}
+
+export function withoutBodyHeaders(headers: string[]): string[] {
+  return headers.slice(headers[2] === 'content-encoding' ? 4 : 2);
 }
 
 /** Made from the content alone, so that every node gives the same one. */

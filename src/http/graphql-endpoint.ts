@@ -10,6 +10,7 @@ import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
 import { Scheduler } from '../graphql/scheduler.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
 import { audienceOf } from './auth.js';
+import { gzip, wantsGzip } from './compression.js';
 import type { Admission, Gate } from './limits/gate.js';
 import type { Hold } from './limits/request-memory.js';
 import type { Metrics } from './metrics.js';
@@ -89,7 +90,7 @@ export class GraphqlEndpoint {
   private answer(exchange: Exchange, body: Buffer): void {
     const { req, admission } = exchange;
     const key = isShared(audienceOf(admission.role)) ? this.responses.keyOf(req, body) : undefined;
-    const cached = key === undefined ? undefined : this.responses.get(key);
+    const cached = key === undefined ? undefined : this.responses.get(key, req);
     if (cached) {
       this.send(exchange, cached);
       return;
@@ -138,7 +139,7 @@ export class GraphqlEndpoint {
     const answer = toAnswer(response, context, revalidates ? revalidation : undefined);
     const { receipt } = context.reads;
     if (key !== undefined && answer.shareable && receipt) this.responses.offer(key, answer, receipt);
-    return answer;
+    return wantsGzip(req, answer) ? gzip(req, answer) : answer;
   }
 
   private send(exchange: Exchange, answer: Answer): void {

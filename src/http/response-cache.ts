@@ -5,6 +5,7 @@ import { RepeatDetector } from '../base/repeat-detector.js';
 import type { Cache, Receipt } from '../cache/index.js';
 import { flatten } from '../graphql/execution/byte-string.js';
 import type { Answer } from './answer.js';
+import { gzipNow, wantsGzip } from './compression.js';
 
 const MAX_REQUEST_BYTES = 4096;
 const MAX_RESPONSE_BYTES = 32_768;
@@ -23,6 +24,8 @@ export interface RequestKey {
 
 interface Kept extends Omit<RequestKey, 'hash'> {
   readonly answer: Answer;
+  /** Added when a client first wants it. */
+  readonly gzipped?: Answer;
   readonly receipt: Receipt;
 }
 
@@ -41,8 +44,13 @@ export class ResponseCache {
     this.misses = new RepeatDetector(maxBytes);
     this.responses = new LRUCache({
       maxSize: maxBytes,
-      sizeCalculation: ({ head, body, answer, receipt }) =>
-        head.length + body.length + answer.body.length + receipt.bytes + OVERHEAD_BYTES,
+      sizeCalculation: ({ head, body, answer, gzipped, receipt }) =>
+        head.length +
+        body.length +
+        answer.body.length +
+        (gzipped?.body.length ?? 0) +
+        receipt.bytes +
+        OVERHEAD_BYTES,
     });
   }
 
@@ -60,11 +68,16 @@ export class ResponseCache {
     };
   }
 
-  get({ head, body, hash }: RequestKey): Answer | undefined {
+  /** The answer, in the encoding that `req` prefers. */
+  get({ head, body, hash }: RequestKey, req: IncomingMessage): Answer | undefined {
     const kept = this.responses.get(hash);
     if (kept?.body !== body || kept.head !== head || !this.cache.isCurrent(kept.receipt)) return undefined;
     this.hits++;
-    return kept.answer;
+    if (!wantsGzip(req, kept.answer)) return kept.answer;
+    if (kept.gzipped) return kept.gzipped;
+    const gzipped = gzipNow(kept.answer);
+    this.responses.set(hash, { ...kept, gzipped });
+    return gzipped;
   }
 
   /** Keeps a response only when its request comes again, which a search from a visitor's position never does. */

@@ -6,7 +6,8 @@ import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql
 import { auditServer } from 'graphql-http';
 import { describe, expect, test } from 'vitest';
 import { SANDBOX_EXAMPLE } from '../../src/graphql/plugins.js';
-import { AS_ADMIN } from '../support/client.js';
+import { ResponseCache } from '../../src/http/response-cache.js';
+import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SHOP_LOAD } from '../support/postgres-proxy.js';
 
@@ -184,6 +185,96 @@ describe('revalidation', () => {
 
   test('a mutation is refused by GET', async () => {
     expect((await node.get('mutation { deleteShop(id: 5) }', AS_ADMIN)).status).toBe(405);
+  });
+});
+
+describe('compression', () => {
+  const GZIP = { 'accept-encoding': 'gzip, deflate, br, zstd' };
+  const listOf = (copies) =>
+    `query { ${range(0, copies).map((n) => `a${n}: shops(ids: [${range(101, 100)}]) { ...F }`)} } fragment F on Shop { id name createdAt }`;
+  const SIZES = [
+    ['a cached answer', listOf(1)],
+    ['one too large to cache', listOf(25)],
+  ];
+
+  test.each([
+    ['gzip', 'gzip'],
+    ['br, GZIP;q=0.5', 'gzip'],
+    ['*', 'gzip'],
+    ['identity;q=0, gzip;q=0.1', 'gzip'],
+    ['gzip;q=0', undefined],
+    ['*, gzip;q=0', undefined],
+    ['gzip;q=0.5, identity', undefined],
+    ['br', undefined],
+    ['', undefined],
+    [';;,q=', undefined],
+  ])('for Accept-Encoding %j is %s', async (header, encoding) => {
+    const { headers, data } = await node.query(listOf(1), undefined, { 'accept-encoding': header });
+    expect([headers['content-encoding'], headers.vary, data.a0.length]).toEqual([
+      encoding,
+      'accept-encoding',
+      100,
+    ]);
+  });
+
+  test('leaves a small answer alone', async () => {
+    expect((await node.get(QUERY, GZIP)).headers).not.toHaveProperty('content-encoding');
+  });
+
+  test.each(SIZES)('of %s keeps its text, and follows writes', async (_, query) => {
+    for (const name of ['Café 火锅 🍺', 'Bräu']) {
+      await node.rename(101, name);
+      for (const _ of range(0, 3)) {
+        const [compressed, plain] = [await node.get(query, GZIP), await node.get(query)];
+        expect([compressed.data.a0[0].name, compressed.text]).toEqual([name, plain.text]);
+        expect(plain.headers).not.toHaveProperty('content-encoding');
+        expect(compressed.headers['content-length'] * 4).toBeLessThan(
+          Number(plain.headers['content-length']),
+        );
+      }
+    }
+  });
+
+  test.each(SIZES)('of %s gives it a tag of its own, which holds on every node', async (_, query) => {
+    const origin = 'https://shop.example';
+    const vary = 'accept, authorization, origin, accept-encoding';
+    const [plain, compressed] = [
+      (await node.get(query)).headers.etag,
+      (await node.get(query, GZIP)).headers.etag,
+    ];
+    for (const _ of range(0, 3)) {
+      for (const [accepts, etag, other] of [
+        [{}, plain, compressed],
+        [GZIP, compressed, plain],
+      ]) {
+        const ask = (tag) => configured.get(query, { ...accepts, origin, 'if-none-match': tag });
+        const headers = { etag, vary, 'access-control-allow-origin': origin };
+        expect(await ask(other)).toMatchObject({ status: 200, headers });
+        const unchanged = await ask(etag);
+        expect(unchanged).toMatchObject({ status: 304, headers });
+        expect(Object.keys(unchanged.headers).join()).not.toMatch(/content-(length|encoding)/);
+      }
+    }
+  });
+
+  test('of many large answers at once mixes none of them up, and gives their memory back', async () => {
+    const answers = await Promise.all(
+      range(20, 10).map((copies) => node.query(listOf(copies), undefined, GZIP)),
+    );
+    expect(
+      answers.map(({ headers, data }) => [headers['content-encoding'], Object.keys(data).length]),
+    ).toEqual(range(20, 10).map((copies) => ['gzip', copies]));
+    expect(await node.metric('request_bytes')).toBeLessThan(10_000);
+  });
+
+  test('of a cached answer happens once', () => {
+    const responses = new ResponseCache({ isCurrent: () => true }, 2 ** 20);
+    const req = { method: 'GET', url: '/graphql?query=a', headers: GZIP };
+    const key = responses.keyOf(req, Buffer.alloc(0));
+    const answer = { headers: [], body: 'x'.repeat(5000), compressible: true };
+    for (const _ of range(0, 2)) responses.offer(key, answer, { bytes: 0 });
+    expect(responses.get(key, req).body.length).toBeLessThan(100);
+    expect(responses.get(key, req)).toBe(responses.get(key, req));
   });
 });
 

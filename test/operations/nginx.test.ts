@@ -60,6 +60,21 @@ test('every answer varies by Accept-Encoding, compressed or not, and keeps what 
     expect(vary).toMatch(/authorization.*Accept-Encoding/);
 });
 
+test('an answer that a node has compressed is stored, revalidated, and given only to clients that accept it', async () => {
+  const { nginx } = await deploy(1, { HTTP_MAX_AGE: '1m' });
+  const query = `{ shops(ids: [${range(1, 200)}]) { id name } }`;
+  const gzip = { 'accept-encoding': 'gzip' };
+  for (const _ of range(0, 2)) {
+    const [compressed, plain] = [await nginx.get(query, gzip), await nginx.get(query)];
+    expect(compressed.headers).toMatchObject({
+      'content-encoding': 'gzip',
+      etag: expect.stringMatching(/-gzip"$/),
+    });
+    expect([plain.headers['content-encoding'], plain.text]).toEqual([undefined, compressed.text]);
+    expect((await nginx.get(query, { ...gzip, 'if-none-match': compressed.headers.etag })).status).toBe(304);
+  }
+});
+
 test.each([
   ["the installed package's", undefined],
   ["the image's", IMAGE_MAIN],

@@ -1,4 +1,5 @@
 import { Agent, request } from 'node:http';
+import { gunzipSync } from 'node:zlib';
 
 export const ADMIN_TOKEN = '7c1e5b09d3a84f62be90c47a1d58f3e6';
 export const AS_ADMIN = { authorization: `Bearer ${ADMIN_TOKEN}` };
@@ -13,12 +14,11 @@ export class Client {
   http(path, { method = 'GET', headers = {}, body } = {}) {
     return new Promise((resolve, reject) => {
       const sent = request(this.url + path, { method, headers, agent: this.agent }, (res) => {
-        let text = '';
-        res.setEncoding('utf8').on('error', reject);
-        res.on('data', (piece) => {
-          text += piece;
-        });
+        const pieces = [];
+        res.on('error', reject).on('data', (piece) => pieces.push(piece));
         res.on('end', () => {
+          const bytes = Buffer.concat(pieces);
+          const text = String(res.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes);
           const json = text && /json/.test(res.headers['content-type']) ? JSON.parse(text) : undefined;
           resolve({
             status: res.statusCode,
