@@ -1,21 +1,19 @@
+import { sql } from 'drizzle-orm';
 import { all, andThen, type MaybePromise } from '../base/time.js';
 import type { Cache, CachedQuery, CachedTable, Reads } from '../cache/index.js';
-import { Cells } from './cells/cells.js';
-import type { Filter } from './search/filters.js';
-import type { Page, Search } from './search/search.js';
-import { countMatches, countPerCategory, findPage } from './search/search-sql.js';
+import { type Db, rowsOf } from '../db/database.js';
+import { onlyColumns } from './search/columns.js';
+import { Searches } from './search/searches.js';
 import { type Category, categories, type Shop, shops } from './tables.js';
-import { categoryTracking, collectionsRead, shopTracking } from './tracking.js';
+import { categoryTracking, shopTracking } from './tracking.js';
 import { UpdateGroups } from './update-groups.js';
 
-/** Shops and categories as they are cached. Lists hold ids only, so each row is cached once. */
+/** Shops and categories as they are cached. */
 export class Catalog {
   readonly shops: CachedTable<Shop>;
   readonly categories: CachedTable<Category>;
-  readonly cells: Cells;
+  readonly searches: Searches;
   readonly updateGroups: UpdateGroups;
-  private readonly pages: CachedQuery<Page, Search>;
-  private readonly matchCounts: CachedQuery<number, Filter>;
   private readonly categorySizes: CachedQuery<number>;
   private readonly categoryOrder: CachedQuery<string[]>;
 
@@ -23,19 +21,9 @@ export class Catalog {
     this.shops = cache.table(shops, { ...shopTracking, bloom, packed: true });
     // Clients never ask for a category by id, so there is nothing for a filter to stop.
     this.categories = cache.table(categories, { ...categoryTracking, bloom: false });
-    this.cells = new Cells(this.shops);
+    this.searches = new Searches(this.shops, this.categories);
     this.updateGroups = new UpdateGroups(this.shops);
 
-    this.pages = this.shops.query({
-      name: 'page',
-      collection: ({ filter, order }: Search) => collectionsRead(filter, order),
-      load: (db, searches) => Promise.all(searches.map((search) => findPage(db, search))),
-    });
-    this.matchCounts = this.shops.query({
-      name: 'count',
-      collection: (filter: Filter) => collectionsRead(filter),
-      load: (db, filters) => Promise.all(filters.map((filter) => countMatches(db, filter))),
-    });
     this.categorySizes = this.shops.query({
       name: 'in_category',
       collection: 'category',
@@ -69,20 +57,14 @@ export class Catalog {
   categorySize(reads: Reads, id: bigint): MaybePromise<number> {
     return this.categorySizes.get(reads, String(id));
   }
+}
 
-  page(reads: Reads, search: Search): MaybePromise<Page> {
-    return andThen(this.cells.page(reads, search), (page) => page ?? this.pages.get(reads, search));
-  }
-
-  matchCount(reads: Reads, filter: Filter): MaybePromise<number> {
-    // Without a radius, `near` counts the same shops wherever it is, so all visitors can share the result.
-    const isUnlimited = filter.near && filter.near.radiusMeters === undefined;
-    const counted = isUnlimited
-      ? { ...filter, near: { latitude: 0, longitude: 0, radiusMeters: undefined } }
-      : filter;
-    return andThen(
-      this.cells.count(reads, counted),
-      (count) => count ?? this.matchCounts.get(reads, counted),
-    );
-  }
+async function countPerCategory(db: Db, categoryIds: string[]): Promise<number[]> {
+  const rows = await rowsOf<{ shops: number }>(
+    db,
+    sql`select (select count(*)::int from ${onlyColumns([shops.categoryIds, shops.hidden])}
+        where category_ids @> array[asked.id] and not hidden) as shops
+      from unnest(${sql.param(categoryIds)}::bigint[]) with ordinality as asked(id, place) order by place`,
+  );
+  return rows.map((row) => row.shops);
 }

@@ -1,14 +1,11 @@
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { isTimeZone } from './hours/clock.js';
 
 const MAX_ATTRIBUTES_LENGTH = 65_536;
 const MAX_ATTRIBUTES_DEPTH = 20;
 export const MAX_INT = 2 ** 31 - 1;
 const UNSTORABLE = /[\0\p{Surrogate}]/u;
 const UNSTORABLE_MESSAGE = 'must not hold a NUL character or half a surrogate pair';
-
-/** Asking Intl takes longer than importing a whole shop. */
-const knownZones = new LRUCache<string, true>({ max: 1000 });
 
 export const textUpTo = (max: number): z.ZodString =>
   z
@@ -23,19 +20,6 @@ export const label = (max: number): z.ZodString => textUpTo(max).regex(/\S/, 'mu
 export const count = between(0, MAX_INT).int('must be a whole number');
 
 export const timeZone = textUpTo(100).refine(isTimeZone, 'must be an IANA name, such as Europe/Paris');
-
-function isTimeZone(name: string): boolean {
-  if (knownZones.has(name)) return true;
-  try {
-    // Newer versions of Node also take an offset, which knows no daylight saving.
-    if (/^[+-]/.test(new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone))
-      return false;
-  } catch {
-    return false;
-  }
-  knownZones.set(name, true);
-  return true;
-}
 
 export const attributes = z.custom<Record<string, unknown>>().transform((value, context) => {
   const problem = attributesProblem(value);

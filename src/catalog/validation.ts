@@ -25,11 +25,11 @@ export function checkId(value: string): string {
 }
 
 /** The parsed value, or BAD_USER_INPUT that names the field and the rule it broke. */
-export function check<T>(schema: z.ZodType<T>, value: unknown): T {
+export function check<T>(schema: z.ZodType<T>, value: unknown, name?: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const { path, message, code } = result.error.issues[0] as z.core.$ZodIssue;
-  const field = path.join('.');
+  const field = (name ? [name, ...path] : path).join('.');
   const problem = code === 'invalid_type' ? 'must not be null' : message;
   throw new BreakwaterError(
     'BAD_USER_INPUT',

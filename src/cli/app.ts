@@ -3,6 +3,7 @@ import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
+import { loadZones } from '../catalog/opening.js';
 import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
 import { InternalErrors } from '../graphql/internal-errors.js';
@@ -76,6 +77,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     await cache.close();
   };
 
+  loadZones();
   await within(FILTER_PATIENCE_MS, cache.filtersBuilt(), () => new Error('still building')).catch(() => {});
   const url = await server.listen(settings.HOST, settings.PORT).catch(async (error: Error) => {
     await close();

@@ -5,10 +5,12 @@ import {
   type GraphQLSchema,
   isObjectType,
 } from 'graphql';
-import { BreakwaterError } from '../base/errors.js';
+import { BreakwaterError, badInput, quote } from '../base/errors.js';
 import { andThen } from '../base/time.js';
+import type { Filter } from '../catalog/search/filter.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Context } from './context.js';
+import { isHidden } from './packed-fields.js';
 
 /** All that resolvers know of a caller. Two callers of one audience get the same answers. */
 export type Audience = 'public' | 'admin';
@@ -34,6 +36,26 @@ export const RESTRICTIONS: Record<string, Restriction> = {
     return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, attributes[key]])) : null;
   },
 };
+
+export function maySee(shop: Shop, { audience }: Context): boolean {
+  return audience === 'admin' || !isHidden(shop);
+}
+
+/** Throws for a filter whose matches would tell what the caller may not read. */
+export function checkMayFilter({ includeHidden, attributes }: Filter, { audience, services }: Context): void {
+  if (audience === 'admin') return;
+  if (includeHidden) throw needsAdmin('filter.includeHidden');
+  const key = attributes && Object.keys(attributes).find((each) => !services.publicAttributes.includes(each));
+  if (key !== undefined)
+    throw badInput(`filter.attributes has the key ${quote(key)}, which is not in PUBLIC_ATTRIBUTES.`);
+}
+
+function needsAdmin(what: string): BreakwaterError {
+  return new BreakwaterError(
+    'UNAUTHENTICATED',
+    `${what} needs the admin token, sent as "Authorization: Bearer TOKEN".`,
+  );
+}
 
 const restrictedFields = new WeakSet<object>();
 
@@ -64,12 +86,7 @@ type Resolver = GraphQLFieldResolver<unknown, Context>;
 function restricted(resolve: Resolver, restriction: Restriction): Resolver {
   return (source, args, context, info) => {
     if (context.audience === 'admin') return resolve(source, args, context, info);
-    if (restriction === 'adminOnly') {
-      throw new BreakwaterError(
-        'UNAUTHENTICATED',
-        'This needs the admin token, sent as "Authorization: Bearer TOKEN".',
-      );
-    }
+    if (restriction === 'adminOnly') throw needsAdmin('This');
     return andThen(resolve(source, args, context, info), (value) => restriction(value as never, context));
   };
 }

@@ -1,5 +1,6 @@
 import { badInput } from '../base/errors.js';
 import { all, andThen, type MaybePromise } from '../base/time.js';
+import type { Filter } from '../catalog/search/filter.js';
 import {
   type Hit,
   type Order,
@@ -12,7 +13,9 @@ import {
 import type { Shop } from '../catalog/tables.js';
 import type { Context } from './context.js';
 import type { PageInfo, QuerySearchShopsArgs } from './generated.js';
+import { isHidden } from './packed-fields.js';
 import type { PublicIds } from './public-ids.js';
+import { filterOf } from './shop-filter.js';
 
 /** Far longer than any that `encodeCursor` makes. No more is decoded, since one variable may serve many searches. */
 const MAX_CURSOR_LENGTH = 8192;
@@ -30,12 +33,14 @@ export interface Edge {
 }
 
 export function openConnection(
-  { filter, orderBy, first, after }: QuerySearchShopsArgs,
-  ids: PublicIds,
+  { filter: given, orderBy, first, after }: QuerySearchShopsArgs,
+  context: Context,
 ): Connection {
-  const categoryId =
-    typeof filter?.categoryId === 'string' ? ids.decode('category', filter.categoryId) : undefined;
-  const search = planSearch({ filter: { ...filter, categoryId }, order: orderBy, first });
+  const filter = filterOf(given, context);
+  // An empty search box leaves nothing to be relevant to, and is no mistake.
+  const isBlank = orderBy === 'RELEVANCE' && typeof given?.query === 'string' && !filter.query;
+  const search = planSearch(filter, isBlank ? undefined : orderBy, first);
+  const { ids } = context.services;
   return {
     search: typeof after === 'string' ? { ...search, after: decodeCursor(after, search.order, ids) } : search,
   };
@@ -43,15 +48,25 @@ export function openConnection(
 
 /** Found once, so that its edges and its cursors agree. */
 function pageOf(connection: Connection, { services, reads }: Context): MaybePromise<Page> {
-  connection.page ??= services.catalog.page(reads, connection.search);
+  connection.page ??= services.catalog.searches.page(reads, connection.search);
   return connection.page;
 }
 
+/** A shop may have been deleted or hidden since it was found. */
+export function listedShop(
+  id: string,
+  filter: Filter,
+  { services, reads }: Context,
+): MaybePromise<Shop | null> {
+  return andThen(services.catalog.shops.get(reads, id), (shop) =>
+    shop && (filter.includeHidden || !isHidden(shop)) ? shop : null,
+  );
+}
+
 export function edgesOf(connection: Connection, context: Context): MaybePromise<Edge[]> {
-  const [{ order }, { catalog }, { reads }] = [connection.search, context.services, context];
+  const { order, filter } = connection.search;
   return andThen(pageOf(connection, context), ({ hits }) =>
-    andThen(all(hits.map((hit) => catalog.shops.get(reads, hit.id))), (shops) =>
-      // A shop may have been deleted since the list was read.
+    andThen(all(hits.map((hit) => listedShop(hit.id, filter, context))), (shops) =>
       shops
         .map((node, index) => ({ node, hit: hits[index], order }))
         .filter((edge): edge is Edge => edge.node !== null),

@@ -1,9 +1,13 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
 import type { Connection as ConnectionModel, Edge as EdgeModel } from './connection.js';
+import type { Filter as FilterModel } from '../catalog/search/filter.js';
+import type { FoundCluster as FoundClusterModel } from './search-resolvers.js';
+import type { Place as PlaceModel } from '../catalog/search/places.js';
 import type { Context } from './context.js';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
+export type Omit<T, K extends keyof T> = Pick<T, Exclude<keyof T, K>>;
 export type RequireFields<T, K extends keyof T> = Omit<T, K> & { [P in K]-?: NonNullable<T[P]> };
 /** All built-in and custom scalars, mapped to their actual values */
 export type Scalars = {
@@ -27,6 +31,14 @@ export type BanReason =
   | 'MISSING_IDS'
   | 'WRONG_TOKENS';
 
+export type Bounds = {
+  __typename?: 'Bounds';
+  east: Scalars['Float']['output'];
+  north: Scalars['Float']['output'];
+  south: Scalars['Float']['output'];
+  west: Scalars['Float']['output'];
+};
+
 export type BoundsInput = {
   east: Scalars['Float']['input'];
   north: Scalars['Float']['input'];
@@ -41,6 +53,20 @@ export type Category = {
   name: Scalars['String']['output'];
   shopCount: Scalars['Int']['output'];
   sort: Scalars['Int']['output'];
+};
+
+export type CategoryCount = {
+  __typename?: 'CategoryCount';
+  category: Category;
+  count: Scalars['Int']['output'];
+};
+
+export type Cluster = {
+  __typename?: 'Cluster';
+  bounds: Bounds;
+  count: Scalars['Int']['output'];
+  location: Location;
+  shop?: Maybe<Shop>;
 };
 
 export type CreateCategoryInput = {
@@ -73,6 +99,34 @@ export type CreateShopInput = {
   source?: InputMaybe<Scalars['String']['input']>;
   timeZone?: InputMaybe<Scalars['String']['input']>;
   website?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type Facets = {
+  __typename?: 'Facets';
+  categories: Array<CategoryCount>;
+  cities: Array<ValueCount>;
+  countries: Array<ValueCount>;
+  regions: Array<ValueCount>;
+};
+
+
+export type FacetsCategoriesArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type FacetsCitiesArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type FacetsCountriesArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type FacetsRegionsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 export type HotKey = {
@@ -163,14 +217,31 @@ export type PageInfo = {
   startCursor?: Maybe<Scalars['String']['output']>;
 };
 
+export type Place = {
+  __typename?: 'Place';
+  country?: Maybe<Scalars['String']['output']>;
+  location: Location;
+  name: Scalars['String']['output'];
+  region?: Maybe<Scalars['String']['output']>;
+  shopCount: Scalars['Int']['output'];
+};
+
 export type Query = {
   __typename?: 'Query';
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
   hotKeys?: Maybe<Array<HotKey>>;
+  places: Array<Place>;
   searchShops: ShopConnection;
   shop?: Maybe<Shop>;
+  shopClusters: Array<Cluster>;
   shops: Array<Maybe<Shop>>;
+};
+
+
+export type QueryPlacesArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  query: Scalars['String']['input'];
 };
 
 
@@ -184,6 +255,13 @@ export type QuerySearchShopsArgs = {
 
 export type QueryShopArgs = {
   id: Scalars['ID']['input'];
+};
+
+
+export type QueryShopClustersArgs = {
+  bounds: BoundsInput;
+  filter?: InputMaybe<ShopFilter>;
+  zoom: Scalars['Int']['input'];
 };
 
 
@@ -206,6 +284,7 @@ export type Shop = {
   hidden: Scalars['Boolean']['output'];
   id: Scalars['ID']['output'];
   images: Array<Scalars['String']['output']>;
+  isOpen?: Maybe<Scalars['Boolean']['output']>;
   location?: Maybe<Location>;
   name?: Maybe<Scalars['String']['output']>;
   openHours?: Maybe<Scalars['String']['output']>;
@@ -222,9 +301,15 @@ export type Shop = {
   website?: Maybe<Scalars['String']['output']>;
 };
 
+
+export type ShopIsOpenArgs = {
+  at: Scalars['DateTime']['input'];
+};
+
 export type ShopConnection = {
   __typename?: 'ShopConnection';
   edges: Array<ShopEdge>;
+  facets: Facets;
   pageInfo: PageInfo;
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
@@ -237,12 +322,26 @@ export type ShopEdge = {
 };
 
 export type ShopFilter = {
+  attributes?: InputMaybe<Scalars['JSON']['input']>;
   bounds?: InputMaybe<BoundsInput>;
   categoryId?: InputMaybe<Scalars['ID']['input']>;
+  categoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
+  city?: InputMaybe<Scalars['String']['input']>;
+  country?: InputMaybe<Scalars['String']['input']>;
+  excludeCategoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   externalId?: InputMaybe<Scalars['String']['input']>;
+  includeHidden?: InputMaybe<Scalars['Boolean']['input']>;
+  maxPrice?: InputMaybe<Scalars['Float']['input']>;
+  minPrice?: InputMaybe<Scalars['Float']['input']>;
+  minRating?: InputMaybe<Scalars['Float']['input']>;
   near?: InputMaybe<NearInput>;
+  openAt?: InputMaybe<Scalars['DateTime']['input']>;
+  postalCode?: InputMaybe<Scalars['String']['input']>;
+  query?: InputMaybe<Scalars['String']['input']>;
+  region?: InputMaybe<Scalars['String']['input']>;
   source?: InputMaybe<Scalars['String']['input']>;
   text?: InputMaybe<Scalars['String']['input']>;
+  updatedSince?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
 export type ShopOrder =
@@ -251,6 +350,7 @@ export type ShopOrder =
   | 'PRICE_ASC'
   | 'PRICE_DESC'
   | 'RATING_DESC'
+  | 'RELEVANCE'
   | 'REVIEWS_DESC';
 
 export type UpdateCategoryInput = {
@@ -283,6 +383,12 @@ export type UpdateShopInput = {
   source?: InputMaybe<Scalars['String']['input']>;
   timeZone?: InputMaybe<Scalars['String']['input']>;
   website?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type ValueCount = {
+  __typename?: 'ValueCount';
+  count: Scalars['Int']['output'];
+  value: Scalars['String']['output'];
 };
 
 
@@ -361,11 +467,15 @@ export type ResolversTypes = {
   Ban: ResolverTypeWrapper<Ban>;
   BanReason: BanReason;
   Boolean: ResolverTypeWrapper<Scalars['Boolean']['output']>;
+  Bounds: ResolverTypeWrapper<Bounds>;
   BoundsInput: BoundsInput;
   Category: ResolverTypeWrapper<CategoryModel>;
+  CategoryCount: ResolverTypeWrapper<Omit<CategoryCount, 'category'> & { category: ResolversTypes['Category'] }>;
+  Cluster: ResolverTypeWrapper<FoundClusterModel>;
   CreateCategoryInput: CreateCategoryInput;
   CreateShopInput: CreateShopInput;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
+  Facets: ResolverTypeWrapper<FilterModel>;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
   HotKey: ResolverTypeWrapper<HotKey>;
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
@@ -376,6 +486,7 @@ export type ResolversTypes = {
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   NearInput: NearInput;
   PageInfo: ResolverTypeWrapper<PageInfo>;
+  Place: ResolverTypeWrapper<PlaceModel>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Shop: ResolverTypeWrapper<ShopModel>;
   ShopConnection: ResolverTypeWrapper<ConnectionModel>;
@@ -385,17 +496,22 @@ export type ResolversTypes = {
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
+  ValueCount: ResolverTypeWrapper<ValueCount>;
 };
 
 /** Mapping between all available schema types and the resolvers parents */
 export type ResolversParentTypes = {
   Ban: Ban;
   Boolean: Scalars['Boolean']['output'];
+  Bounds: Bounds;
   BoundsInput: BoundsInput;
   Category: CategoryModel;
+  CategoryCount: Omit<CategoryCount, 'category'> & { category: ResolversParentTypes['Category'] };
+  Cluster: FoundClusterModel;
   CreateCategoryInput: CreateCategoryInput;
   CreateShopInput: CreateShopInput;
   DateTime: Scalars['DateTime']['output'];
+  Facets: FilterModel;
   Float: Scalars['Float']['output'];
   HotKey: HotKey;
   ID: Scalars['ID']['output'];
@@ -406,6 +522,7 @@ export type ResolversParentTypes = {
   Mutation: Record<PropertyKey, never>;
   NearInput: NearInput;
   PageInfo: PageInfo;
+  Place: PlaceModel;
   Query: Record<PropertyKey, never>;
   Shop: ShopModel;
   ShopConnection: ConnectionModel;
@@ -414,12 +531,20 @@ export type ResolversParentTypes = {
   String: Scalars['String']['output'];
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
+  ValueCount: ValueCount;
 };
 
 export type BanResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Ban'] = ResolversParentTypes['Ban']> = {
   client?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   reason?: Resolver<ResolversTypes['BanReason'], ParentType, ContextType>;
   until?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+};
+
+export type BoundsResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Bounds'] = ResolversParentTypes['Bounds']> = {
+  east?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  north?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  south?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  west?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
 };
 
 export type CategoryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Category'] = ResolversParentTypes['Category']> = {
@@ -430,9 +555,28 @@ export type CategoryResolvers<ContextType = Context, ParentType extends Resolver
   sort?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type CategoryCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CategoryCount'] = ResolversParentTypes['CategoryCount']> = {
+  category?: Resolver<ResolversTypes['Category'], ParentType, ContextType>;
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type ClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Cluster'] = ResolversParentTypes['Cluster']> = {
+  bounds?: Resolver<ResolversTypes['Bounds'], ParentType, ContextType>;
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  location?: Resolver<ResolversTypes['Location'], ParentType, ContextType>;
+  shop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType>;
+};
+
 export interface DateTimeScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['DateTime'], any> {
   name: 'DateTime';
 }
+
+export type FacetsResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Facets'] = ResolversParentTypes['Facets']> = {
+  categories?: Resolver<Array<ResolversTypes['CategoryCount']>, ParentType, ContextType, Partial<FacetsCategoriesArgs>>;
+  cities?: Resolver<Array<ResolversTypes['ValueCount']>, ParentType, ContextType, Partial<FacetsCitiesArgs>>;
+  countries?: Resolver<Array<ResolversTypes['ValueCount']>, ParentType, ContextType, Partial<FacetsCountriesArgs>>;
+  regions?: Resolver<Array<ResolversTypes['ValueCount']>, ParentType, ContextType, Partial<FacetsRegionsArgs>>;
+};
 
 export type HotKeyResolvers<ContextType = Context, ParentType extends ResolversParentTypes['HotKey'] = ResolversParentTypes['HotKey']> = {
   key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -467,12 +611,22 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
   startCursor?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
+export type PlaceResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Place'] = ResolversParentTypes['Place']> = {
+  country?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  location?: Resolver<ResolversTypes['Location'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  region?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  shopCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
+  places?: Resolver<Array<ResolversTypes['Place']>, ParentType, ContextType, RequireFields<QueryPlacesArgs, 'first' | 'query'>>;
   searchShops?: Resolver<ResolversTypes['ShopConnection'], ParentType, ContextType, RequireFields<QuerySearchShopsArgs, 'first'>>;
   shop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<QueryShopArgs, 'id'>>;
+  shopClusters?: Resolver<Array<ResolversTypes['Cluster']>, ParentType, ContextType, RequireFields<QueryShopClustersArgs, 'bounds' | 'zoom'>>;
   shops?: Resolver<Array<Maybe<ResolversTypes['Shop']>>, ParentType, ContextType, RequireFields<QueryShopsArgs, 'ids'>>;
 };
 
@@ -490,6 +644,7 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
   hidden?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   images?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  isOpen?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<ShopIsOpenArgs, 'at'>>;
   location?: Resolver<Maybe<ResolversTypes['Location']>, ParentType, ContextType>;
   name?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   openHours?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -508,6 +663,7 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
 
 export type ShopConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ShopConnection'] = ResolversParentTypes['ShopConnection']> = {
   edges?: Resolver<Array<ResolversTypes['ShopEdge']>, ParentType, ContextType>;
+  facets?: Resolver<ResolversTypes['Facets'], ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
   totalCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
 };
@@ -518,18 +674,29 @@ export type ShopEdgeResolvers<ContextType = Context, ParentType extends Resolver
   node?: Resolver<ResolversTypes['Shop'], ParentType, ContextType>;
 };
 
+export type ValueCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ValueCount'] = ResolversParentTypes['ValueCount']> = {
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  value?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
 export type Resolvers<ContextType = Context> = {
   Ban?: BanResolvers<ContextType>;
+  Bounds?: BoundsResolvers<ContextType>;
   Category?: CategoryResolvers<ContextType>;
+  CategoryCount?: CategoryCountResolvers<ContextType>;
+  Cluster?: ClusterResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
+  Facets?: FacetsResolvers<ContextType>;
   HotKey?: HotKeyResolvers<ContextType>;
   JSON?: GraphQLScalarType;
   Location?: LocationResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
+  Place?: PlaceResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
   Shop?: ShopResolvers<ContextType>;
   ShopConnection?: ShopConnectionResolvers<ContextType>;
   ShopEdge?: ShopEdgeResolvers<ContextType>;
+  ValueCount?: ValueCountResolvers<ContextType>;
 };
 

@@ -7,6 +7,7 @@ import { plainIds } from './public-ids.js';
 const COLUMNS = packedColumns(shops);
 const ID = COLUMNS.indexOf('id');
 const LATITUDE = COLUMNS.indexOf('latitude');
+const HIDDEN = COLUMNS.indexOf('hidden');
 const LOCATION = ['latitude', 'longitude'];
 /** The types whose JSON in a row is also their JSON in an answer. */
 const AS_PACKED = /^(text(\[\])?|integer|double precision|boolean)$/;
@@ -18,6 +19,10 @@ function packedJson(row: unknown, column: number): string | undefined {
 
 export function hasLocation(shop: Shop): shop is Shop & { latitude: number; longitude: number } {
   return (packedJson(shop, LATITUDE) ?? String(shop.latitude)) !== 'null';
+}
+
+export function isHidden(shop: Shop): boolean {
+  return (packedJson(shop, HIDDEN) ?? String(shop.hidden)) === 'true';
 }
 
 /** Lets the executor copy a shop's fields from its cached row, but for those that are `resolved` otherwise. */

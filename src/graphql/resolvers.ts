@@ -1,22 +1,29 @@
 import { BreakwaterError, overLimit } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../catalog/search/search.js';
+import { inSlice } from '../catalog/long-work.js';
+import { isOpen, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
-import { edgesOf, encodeCursor, openConnection, pageInfoOf } from './connection.js';
+import { maySee } from './access.js';
 import type { Context } from './context.js';
+import { DateTime } from './date-time.js';
+import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
-import type { QuerySearchShopsArgs, QueryShopsArgs, Resolvers } from './generated.js';
+import type { QueryShopsArgs, Resolvers } from './generated.js';
 import { LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
 import { hasLocation, packedFields } from './packed-fields.js';
+import { searchHints, searchResolvers } from './search-resolvers.js';
 
 /** The list has no bound, so a request reads it once, under however many aliases. */
 const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
 
 /** Resolvers return plain values on a memory hit. A promise per field would cost more than the hit. */
 export const resolvers: Resolvers = {
+  ...searchResolvers,
+  DateTime,
   Query: {
+    ...searchResolvers.Query,
     shop: (_root, { id }, context) => shopById(id, context),
     shops(_root, { ids }, context) {
       if (ids.length > LIMITS.ids)
@@ -29,7 +36,6 @@ export const resolvers: Resolvers = {
       categoriesOfRequest.set(reads, categories);
       return categories;
     },
-    searchShops: (_root, args, { services }) => openConnection(args, services.ids),
     hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
     bans: (_root, _args, { services }) => services.bans.list(),
   },
@@ -41,6 +47,9 @@ export const resolvers: Resolvers = {
       if (categories instanceof Promise) budget.awaitRows(categoryIds.length);
       return categories;
     },
+    // The first look at a part of the map of zones takes milliseconds.
+    timeZone: (shop) => inSlice(() => zoneOf(shop)),
+    isOpen: (shop, { at }) => inSlice(() => isOpen(shop, at.getTime())),
     // A Location's two fields are the shop's own.
     location: (shop) => (hasLocation(shop) ? shop : null),
   },
@@ -48,38 +57,30 @@ export const resolvers: Resolvers = {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
     shopCount: (category, _args, { services, reads }) => services.catalog.categorySize(reads, category.id),
   },
-  ShopConnection: {
-    edges: (connection, _args, context) => edgesOf(connection, context),
-    pageInfo: (connection, _args, context) => pageInfoOf(connection, context),
-    totalCount: ({ search }, _args, { services, reads }) => services.catalog.matchCount(reads, search.filter),
-  },
-  ShopEdge: {
-    cursor: ({ hit, order }, _args, { services }) => encodeCursor(hit, order, services.ids),
-    distanceMeters: ({ hit }) => hit.distanceMeters,
-  },
 };
 
 /** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
 export const hints: Hints = {
   fields: {
     'Query.shops': { count: ({ ids }: QueryShopsArgs) => Math.min(ids.length, LIMITS.ids) },
-    'Query.searchShops': {
-      statement: true,
-      count: ({ first }: QuerySearchShopsArgs) =>
-        Math.min(Math.max(first ?? DEFAULT_PAGE_SIZE, 1), MAX_PAGE_SIZE),
-    },
+    ...searchHints,
     'Query.categories': { count: 100 },
     'Query.__schema': { count: 100 },
     'Query.__type': { count: 20 },
     'Shop.categories': { count: 3, readsRows: true },
+    'Shop.timeZone': { cost: 5 },
+    'Shop.isOpen': { cost: 10 },
     ...packedFields(Object.keys(resolvers.Shop ?? {})),
-    ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { statement: true }])),
+    ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { cost: STATEMENT }])),
   },
 };
 
-function shopById(publicId: string, { services, reads, tally }: Context): MaybePromise<Shop | null> {
+/** A hidden shop is counted as absent too, so that not even a ban tells the two apart. */
+function shopById(publicId: string, context: Context): MaybePromise<Shop | null> {
+  const { services, reads, tally } = context;
   try {
-    return andThen(services.catalog.shops.get(reads, services.ids.decode('shop', publicId)), (shop) => {
+    return andThen(services.catalog.shops.get(reads, services.ids.decode('shop', publicId)), (row) => {
+      const shop = row && maySee(row, context) ? row : null;
       if (shop) tally.foundIds++;
       else tally.absentIds.add(publicId);
       return shop;

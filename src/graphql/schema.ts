@@ -7,7 +7,7 @@ import { resolvers } from './resolvers.js';
 export const schema: GraphQLSchema = restrict(
   makeExecutableSchema({
     typeDefs: readFileSync(new URL('../../schema.graphql', import.meta.url), 'utf8'),
-    resolvers: { ...resolvers, DateTime: { serialize: (date: Date) => date.toISOString() } },
+    resolvers,
   }),
   RESTRICTIONS,
 );

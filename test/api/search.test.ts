@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { buildSchema } from 'graphql';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { FILTERS } from '../../src/catalog/search/filters.js';
+import { Matches } from '../../src/catalog/search/matches.js';
 import { ORDERS } from '../../src/catalog/search/orders.js';
-import { countMatches } from '../../src/catalog/search/search-sql.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { range } from '../support/client.js';
@@ -173,7 +173,9 @@ test('a filter that reads a column it did not declare fails, and so cannot go st
   const { reads } = FILTERS.source;
   onTestFinished(() => void Object.assign(FILTERS.source, { reads }));
   Object.assign(FILTERS.source, { reads: [] });
-  const counted = withConnection(connectPostgres(stack.url), (db) => countMatches(db, { source: 'a' }));
+  const counted = withConnection(connectPostgres(stack.url), async (db) =>
+    db.$count((await Matches.of(db, { source: 'a' }, [])).rows),
+  );
   await expect(counted).rejects.toMatchObject({ cause: { message: 'column shops.source does not exist' } });
 });
 
@@ -213,7 +215,7 @@ test.each([
   [{ first: 101 }, 'first must be from 0 to 100'],
   [{ first: -1 }, 'first must be from 0 to 100'],
   [{ orderBy: 'DISTANCE_ASC' }, 'needs filter.near'],
-  [{ filter: { near: { latitude: 0, longitude: 181 } } }, 'filter.near.longitude must be from -180 to 180'],
+  [{ filter: { near: { latitude: 91, longitude: 0 } } }, 'filter.near.latitude must be from -90 to 90'],
   [{ filter: { near: { latitude: 0, longitude: 0, radiusMeters: -1 } } }, 'must not be negative'],
   [{ filter: { bounds: { south: 1, west: 0, north: 0, east: 1 } } }, 'south above north'],
   [{ filter: { text: 'x'.repeat(201) } }, 'at most 200 characters'],

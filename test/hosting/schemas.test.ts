@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
+import { readFilter } from '../../src/catalog/search/filter.js';
+import { Matches } from '../../src/catalog/search/matches.js';
+import { PAGE } from '../../src/catalog/search/page.js';
 import { planSearch } from '../../src/catalog/search/search.js';
-import { findPage } from '../../src/catalog/search/search-sql.js';
 import { openDatabase } from '../../src/cli/database.js';
 import { readSettings } from '../../src/cli/settings.js';
 import { rowsOf, withConnection } from '../../src/db/database.js';
@@ -27,8 +29,13 @@ async function connectWith(env, work) {
   return withConnection(database, work);
 }
 
+async function findPage(db, filter) {
+  const search = planSearch(readFilter(filter));
+  return PAGE.inSql(db, search, await Matches.of(db, search.filter, PAGE.reads(search)));
+}
+
 async function expectToFindCafe(env) {
-  const search = (db) => findPage(db, planSearch({ filter: NEARBY_CAFES }));
+  const search = (db) => findPage(db, NEARBY_CAFES);
   const pages = await connectWith(env, async (db) => [await search(db), await db.transaction(search)]);
   for (const { hits } of pages)
     expect(hits).toMatchObject([{ id: '1', distanceMeters: expect.closeTo(1112, 0) }]);
@@ -58,7 +65,7 @@ test('extensions in a schema off the path serve a role that has no rights on it,
         explained = await rowsOf(db, sql`explain ${query}`);
         return [];
       };
-      await findPage({ execute }, planSearch({ filter: { near } }));
+      await findPage({ execute }, { near });
       return JSON.stringify(explained);
     });
     expect(plan).toMatch(near.radiusMeters ? /shops_nearby.*Index Cond/ : /shops_nearby.*Order By/);

@@ -1,40 +1,102 @@
 /** The numbers of each shop, in order. Postgres sends each as 8 big-endian bytes. */
-export const RECORD = ['id', 'sort_key', 'x', 'y', 'z', 'latitude', 'longitude'] as const;
+export const RECORD = ['id', 'x', 'y', 'z', 'latitude', 'longitude'] as const;
 
 const WIDTH = RECORD.length;
-const NO_ROWS: readonly number[] = [];
+const NO_ROWS = new Uint16Array();
 
 export interface LoadedLeaf {
+  members: string | null;
   /** In base64. */
   records: string;
   /** The rows in each category, by its id. */
   categories: Record<string, number[]>;
 }
 
-/** The shops of one cell, as rows in the order of their sort keys and then their ids. */
+/** How many shops there are, the box around them, and the sums that give their middle. */
+export class Extent {
+  count = 0;
+  latitudes = 0;
+  longitudes = 0;
+  south = Number.POSITIVE_INFINITY;
+  west = Number.POSITIVE_INFINITY;
+  north = Number.NEGATIVE_INFINITY;
+  east = Number.NEGATIVE_INFINITY;
+
+  addShop(latitude: number, longitude: number): void {
+    this.count++;
+    this.latitudes += latitude;
+    this.longitudes += longitude;
+    this.cover(latitude, longitude);
+  }
+
+  add(other: Extent): void {
+    this.count += other.count;
+    this.latitudes += other.latitudes;
+    this.longitudes += other.longitudes;
+    this.cover(other.south, other.west);
+    this.cover(other.north, other.east);
+  }
+
+  private cover(latitude: number, longitude: number): void {
+    if (latitude < this.south) this.south = latitude;
+    if (latitude > this.north) this.north = latitude;
+    if (longitude < this.west) this.west = longitude;
+    if (longitude > this.east) this.east = longitude;
+  }
+}
+
+/** The visible shops of one cell, as rows from south to north. */
 export class Leaf {
   readonly count: number;
+  /** A hash of its shops' ids and positions. A layer with the same one has the same rows. */
+  readonly members: string | null;
+  readonly extent = new Extent();
+  readonly categoryIds: readonly string[];
   private readonly numbers: Float64Array;
   /** The same bytes. An id is the first two of its row, low half first. */
   private readonly halves: Uint32Array;
-  private readonly categories: LoadedLeaf['categories'];
+  /** The rows of each category in turn, and where each category's begin. */
+  private readonly categoryRows: Uint16Array;
+  private readonly categoryStarts = [0];
 
-  constructor({ records, categories }: LoadedLeaf) {
+  constructor({ members, records, categories }: LoadedLeaf) {
     // Copied, since a small Buffer is a slice of a shared one.
     const { buffer } = new Uint8Array(Buffer.from(records, 'base64').swap64());
     this.numbers = new Float64Array(buffer);
     this.halves = new Uint32Array(buffer);
     this.count = this.numbers.length / WIDTH;
-    this.categories = categories;
+    this.members = members;
+    for (let row = 0; row < this.count; row++) this.extent.addShop(this.latitude(row), this.longitude(row));
+
+    const listed: number[] = [];
+    for (const rows of Object.values(categories)) this.categoryStarts.push(listed.push(...rows));
+    this.categoryIds = Object.keys(categories);
+    this.categoryRows = new Uint16Array(listed);
   }
 
   get bytes(): number {
-    const lists = Object.values(this.categories).reduce((sum, rows) => sum + 80 + 8 * rows.length, 0);
-    return 500 + this.numbers.byteLength + lists;
+    return 900 + this.numbers.byteLength + this.categoryRows.byteLength + 30 * this.categoryIds.length;
   }
 
-  rowsInCategory(id: string): readonly number[] {
-    return this.categories[id] ?? NO_ROWS;
+  rowsInCategory(id: string): Uint16Array {
+    return this.rowsInCategoryAt(this.categoryIds.indexOf(id));
+  }
+
+  /** By its place in `categoryIds`. */
+  rowsInCategoryAt(index: number): Uint16Array {
+    if (index < 0) return NO_ROWS;
+    return this.categoryRows.subarray(this.categoryStarts[index], this.categoryStarts[index + 1]);
+  }
+
+  /** The first row at this latitude or north of it, or else `count`. */
+  firstRowFrom(latitude: number): number {
+    let [low, high] = [0, this.count];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.latitude(middle) < latitude) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   id(row: number): string {
@@ -50,27 +112,23 @@ export class Leaf {
     return this.halves[row * WIDTH * 2] as number;
   }
 
-  sortKey(row: number): number {
+  x(row: number): number {
     return this.numbers[row * WIDTH + 1] as number;
   }
 
-  x(row: number): number {
+  y(row: number): number {
     return this.numbers[row * WIDTH + 2] as number;
   }
 
-  y(row: number): number {
+  z(row: number): number {
     return this.numbers[row * WIDTH + 3] as number;
   }
 
-  z(row: number): number {
+  latitude(row: number): number {
     return this.numbers[row * WIDTH + 4] as number;
   }
 
-  latitude(row: number): number {
-    return this.numbers[row * WIDTH + 5] as number;
-  }
-
   longitude(row: number): number {
-    return this.numbers[row * WIDTH + 6] as number;
+    return this.numbers[row * WIDTH + 5] as number;
   }
 }

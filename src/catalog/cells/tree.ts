@@ -1,107 +1,109 @@
-import { type SQL, sql } from 'drizzle-orm';
-import type { PgColumn } from 'drizzle-orm/pg-core';
-import type { CachedQuery, CachedTable, Collection } from '../../cache/index.js';
-import { type Db, oncePerDb } from '../../db/database.js';
-import { onlyColumns } from '../search/columns.js';
-import { ORDERS, type Order } from '../search/orders.js';
-import { UNIT_VECTOR } from '../search/sphere.js';
-import { type Shop, shops } from '../tables.js';
-import { MAX_DEPTH } from './cell.js';
-import { Leaf, type LoadedLeaf, RECORD } from './leaf.js';
+import { all, andThen, type MaybePromise } from '../../base/time.js';
+import type { CachedQuery, CachedTable, Collection, Reads } from '../../cache/index.js';
+import type { Shop } from '../tables.js';
+import { Cell, MAX_DEPTH } from './cell.js';
+import { cellCollection, groupOfCell, LEAF_READS, layerLoader, loadLeaves } from './cell-sql.js';
+import { LAYERS, type Layer, LayeredLeaf } from './layers.js';
+import { Leaf, type LoadedLeaf } from './leaf.js';
 
 /** A cell that holds too many shops for one entry. That is never wrong, since its children cover it. */
 export const SPLIT = 'split';
+export const EMPTY = 'empty';
+/** A smallest cell that is too full, or a leaf that a write changed between its load and a layer's. */
+export const UNUSABLE = 'unusable';
 
-/** The cells of the globe for one order, by their paths. */
-export type Tree = CachedQuery<Leaf | typeof SPLIT>;
+export type Opened = LayeredLeaf | typeof SPLIT | typeof EMPTY | typeof UNUSABLE;
 
-/** A cell above this depth, which is some 600 km wide, is split unless it is empty. So no write reaches further. */
-const MIN_LEAF_DEPTH = 3;
-/** Triggers name cells down to this depth, which is about 2 km wide. A smaller cell depends on the one around it. */
-const MAX_WATCHED_DEPTH = 7;
-const LEAF_SHOPS = 512;
-/** The smallest cells cannot be split. Searches that reach one with more shops than this run in SQL. */
-const SMALLEST_LEAF_SHOPS = 10_000;
+type CellEntry = Leaf | typeof SPLIT | typeof EMPTY;
 
-/** The orders that have a tree, which holds their sort keys. So a new rating drops no cell of another order. */
-export const TREE_ORDERS = (Object.keys(ORDERS) as Order[]).filter(
-  (order) => ORDERS[order].cells === 'stored',
-);
-
-function columnsOf(order: Order): PgColumn[] {
-  return [shops.latitude, shops.longitude, shops.categoryIds, ...ORDERS[order].reads];
+interface LayerEntry<Values> {
+  members: string | null;
+  values: Values;
 }
 
-function collectionOf(order: Order): string {
-  return ['cells', ...ORDERS[order].reads.map((column) => column.name)].join('_');
+const ALL_LAYERS: Layer[] = Object.values(LAYERS);
+const WARM_BATCH = 64;
+
+export const CELL_COLLECTIONS: Record<string, Collection> = {
+  cells: cellCollection(LEAF_READS),
+  ...Object.fromEntries(ALL_LAYERS.map(({ name, reads }) => [`cells_${name}`, cellCollection(reads)])),
+};
+
+/** The cells of the globe and their layers, as they are cached. */
+export class Tree {
+  private readonly cells: CachedQuery<CellEntry>;
+  private readonly layers: Map<Layer, CachedQuery<LayerEntry<unknown>>>;
+
+  constructor(shops: CachedTable<Shop>) {
+    this.cells = cacheCells(shops);
+    this.layers = new Map(ALL_LAYERS.map((layer) => [layer, cacheLayer(shops, layer)]));
+  }
+
+  open(reads: Reads, { path }: Cell, layers: readonly Layer[]): MaybePromise<Opened> {
+    return andThen(this.cells.get(reads, path), (leaf): MaybePromise<Opened> => {
+      if (typeof leaf === 'string') return leaf === SPLIT && path.length === MAX_DEPTH ? UNUSABLE : leaf;
+      if (layers.length === 0) return new LayeredLeaf(leaf, layers, layers);
+      const found = layers.map((layer) =>
+        (this.layers.get(layer) as CachedQuery<LayerEntry<unknown>>).get(reads, path),
+      );
+      return andThen(all(found), (entries) =>
+        entries.every(({ members }) => members === leaf.members)
+          ? new LayeredLeaf(
+              leaf,
+              layers,
+              entries.map(({ values }) => values),
+            )
+          : UNUSABLE,
+      );
+    });
+  }
+
+  /** Reads every cell with all its layers, a batch at a time. Yields the number of shops in each batch. */
+  async *readAll(newReads: () => Reads): AsyncGenerator<number> {
+    for (const closed = [Cell.GLOBE]; closed.length > 0; ) {
+      const [batch, reads] = [closed.splice(-WARM_BATCH), newReads()];
+      const found = await Promise.all(batch.map((cell) => this.open(reads, cell, ALL_LAYERS)));
+      closed.push(...batch.flatMap((cell, index) => (found[index] === SPLIT ? cell.children() : [])));
+      yield found.reduce((sum, each) => sum + (typeof each === 'string' ? 0 : each.leaf.count), 0);
+    }
+  }
 }
 
-const watchedCells = sql`left(breakwater.cell_path(${shops.latitude}, ${shops.longitude}), generate_series(0, ${MAX_WATCHED_DEPTH}))`;
-
-/** A shop is in the group of each cell around it. */
-export const CELL_COLLECTIONS: Record<string, Collection> = Object.fromEntries(
-  TREE_ORDERS.map((order) => [collectionOf(order), { groupBy: watchedCells, columns: columnsOf(order) }]),
-);
-
-const EMPTY = new Leaf({ records: '', categories: {} });
-
-export function cacheTree(table: CachedTable<Shop>, order: Order): Tree {
-  const statementOn = oncePerDb((db) => prepareLoad(db, order));
-  return table.query<Leaf | typeof SPLIT, string, LoadedLeaf | typeof SPLIT>({
-    name: `cell_${order.toLowerCase()}`,
-    collection: collectionOf(order),
-    groupOf: (path) => path.slice(0, MAX_WATCHED_DEPTH),
+function cacheCells(shops: CachedTable<Shop>): CachedQuery<CellEntry> {
+  return shops.query<CellEntry, string, LoadedLeaf | typeof SPLIT>({
+    name: 'cell',
+    collection: 'cells',
+    groupOf: groupOfCell,
     isPermanent: (cell) => cell === SPLIT,
     lane: 'lookup',
     maxBatch: 64,
-    async load(db, paths) {
-      const rows = await statementOn(db).execute({ paths, capacities: paths.map(capacityOf) });
-      return rows.map(({ leaf }) => (leaf === null ? SPLIT : JSON.parse(leaf)));
-    },
+    load: async (db, paths) => (await loadLeaves(db, paths)).map((json) => (json ? JSON.parse(json) : SPLIT)),
     inMemory: {
       from: (loaded) => (loaded === SPLIT ? SPLIT : loaded.records === '' ? EMPTY : new Leaf(loaded)),
-      bytesOf: (cell) => (cell === SPLIT || cell === EMPTY ? 0 : cell.bytes),
+      bytesOf: (cell) => (typeof cell === 'string' ? 0 : cell.bytes),
     },
   });
 }
 
-function capacityOf({ length: depth }: string): number {
-  if (depth < MIN_LEAF_DEPTH) return 0;
-  return depth < MAX_DEPTH ? LEAF_SHOPS : SMALLEST_LEAF_SHOPS;
-}
-
-interface Prepared {
-  execute(values: { paths: string[]; capacities: number[] }): Promise<{ leaf: string | null }[]>;
-}
-
-/** Reads at most one shop more than a cell may hold, in the order of the index. */
-function prepareLoad(db: Db, order: Order): Prepared {
-  const path = sql`breakwater.cell_path(latitude, longitude) collate "C"`;
-  const inCell = sql`${onlyColumns(columnsOf(order))}
-    where latitude is not null and ${path} >= cell.path and ${path} < cell.path || 'g' order by ${path}`;
-  const record = RECORD.map((name) => (name === 'id' ? 'int8send(id)' : `float8send(${name})`)).join(' || ');
-  const leaf: SQL<string | null> =
-    sql`case when (select 1 from ${inCell} offset cell.capacity limit 1) is null then (
-    with leaf as (
-      select *, row_number() over (order by sort_key, id) - 1 as place from (
-        select id, latitude, longitude, category_ids, ${ORDERS[order].sortKey?.({}) ?? sql`0::float8`} as sort_key,
-          ${UNIT_VECTOR.x} as x, ${UNIT_VECTOR.y} as y, ${UNIT_VECTOR.z} as z
-        from ${inCell} limit cell.capacity
-      ) found
-    )
-    select json_build_object(
-      'records', coalesce((select encode(string_agg(${sql.raw(record)}, '' order by place), 'base64') from leaf), ''),
-      'categories', coalesce((
-        select json_object_agg(category, places) from (
-          select category, json_agg(distinct place order by place) as places from leaf, unnest(category_ids) category group by category
-        ) members), '{}')
-    )::text) end`;
-  return db
-    .select({ leaf })
-    .from(
-      sql`unnest(${sql.placeholder('paths')}::text[], ${sql.placeholder('capacities')}::int[])
-        with ordinality cell (path, capacity, asked)`,
-    )
-    .orderBy(sql`asked`)
-    .prepare('load_cells') as unknown as Prepared;
+function cacheLayer(shops: CachedTable<Shop>, layer: Layer): CachedQuery<LayerEntry<unknown>> {
+  const load = layerLoader(layer);
+  return shops.query<LayerEntry<{ bytes: number }>, string, LayerEntry<unknown>>({
+    name: `cell_${layer.name}`,
+    collection: `cells_${layer.name}`,
+    groupOf: groupOfCell,
+    lane: 'lookup',
+    maxBatch: 32,
+    async load(db, paths) {
+      const entries = [];
+      for (const json of await load(db, paths)) {
+        const { members = null, rows = [] } = json ? JSON.parse(json) : {};
+        entries.push({ members, values: await layer.pack(rows) });
+      }
+      return entries;
+    },
+    inMemory: {
+      from: ({ members, values }) => ({ members, values: layer.unpack(values as never) }),
+      bytesOf: ({ values }) => values.bytes,
+    },
+  });
 }

@@ -17,7 +17,7 @@ export interface Span {
 /** A shop's usual week. Its minutes count from Monday 00:00 on the shop's own clock. */
 export class WeeklyHours {
   /** The minute at which each stretch of one state ends, shifted to hold that state in its last two bits. */
-  private readonly stretches: number[];
+  readonly stretches: readonly number[];
 
   /** Where spans overlap, the later one holds. */
   constructor(spans: readonly (readonly [day: number, span: Span])[]) {
@@ -38,24 +38,29 @@ export class WeeklyHours {
 
   /** Whether the shop is known to be open. */
   isOpenAt(minuteOfWeek: number): boolean {
-    return this.stateAt(minuteOfWeek) === OPEN;
+    return stateAt(minuteOfWeek, this.stretches) === OPEN;
   }
 
   /** False where the hours leave it unsaid, as after 18:00 in "18:00 till late". */
   isKnownAt(minuteOfWeek: number): boolean {
-    return this.stateAt(minuteOfWeek) !== UNKNOWN;
+    return stateAt(minuteOfWeek, this.stretches) !== UNKNOWN;
   }
+}
 
-  private stateAt(minute: number): number {
-    const { stretches } = this;
-    let low = 0;
-    for (let high = stretches.length - 1; low < high; ) {
-      const middle = (low + high) >> 1;
-      if ((stretches[middle] as number) >> 2 > minute) high = middle;
-      else low = middle + 1;
-    }
-    return (stretches[low] as number) & 3;
+/** Searches one week's stretches, which may be part of a longer list. */
+export function stateAt(
+  minute: number,
+  stretches: ArrayLike<number>,
+  start: number = 0,
+  end: number = stretches.length,
+): number {
+  let low = start;
+  for (let high = end - 1; low < high; ) {
+    const middle = (low + high) >> 1;
+    if ((stretches[middle] as number) >> 2 > minute) high = middle;
+    else low = middle + 1;
   }
+  return (stretches[low] as number) & 3;
 }
 
 /** The state of each minute, while one `WeeklyHours` is being built. */

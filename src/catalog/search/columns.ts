@@ -1,11 +1,20 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { type PgColumn, pgTable, text } from 'drizzle-orm/pg-core';
+import { customType, type PgColumn, pgTable, text } from 'drizzle-orm/pg-core';
 import { shops } from '../tables.js';
 
-/** The name without case, accents or width. Postgres generates it, and a shop's row leaves it out. */
-export const { searchName } = pgTable('shops', { searchName: text('search_name') });
+const tsvector = customType<{ data: string }>({ dataType: () => 'tsvector' });
+
+/** Postgres generates these, and a shop's row leaves them out. */
+export const { sortName, foldedName, searchWords } = pgTable('shops', {
+  /** The name without case, accents or width. */
+  sortName: text('search_name'),
+  /** The name as `fold` gives it. */
+  foldedName: text('folded_name'),
+  /** See lexemes.ts. */
+  searchWords: tsvector('search_words'),
+});
 
 /** `shops` with its id and these columns. Reading another is then an error, not a stale result. Postgres flattens it. */
 export function onlyColumns(columns: readonly PgColumn[]): SQL {
-  return sql`(select ${sql.join([shops.id, ...columns], sql`, `)} from ${shops}) shops`;
+  return sql`(select ${sql.join([...new Set([shops.id, ...columns])], sql`, `)} from ${shops}) shops`;
 }

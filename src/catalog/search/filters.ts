@@ -1,98 +1,177 @@
 import { eq, type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
-import type { Cell } from '../cells/cell.js';
+import type { Db } from '../../db/database.js';
+import type { Numbers } from '../cells/layer-values.js';
+import { LAYERS, type Layer, type Town } from '../cells/layers.js';
 import type { Leaf } from '../cells/leaf.js';
+import type { CellTest, RowTest } from '../cells/matcher.js';
 import { shops } from '../tables.js';
+import { fold } from '../text/fold.js';
 import { searchText, shopFields } from '../validation.js';
-import { searchName } from './columns.js';
-import { metersToChord, Origin } from './sphere.js';
-
-/** A condition as cells test it. A row must pass each part that it has. */
-export interface CellTest {
-  /** False for a cell that holds no match. Only a condition that needs a location may have this. */
-  mayHold?(cell: Cell): boolean;
-  rowsOf?(leaf: Leaf): readonly number[];
-  matches?(leaf: Leaf, row: number): boolean;
-}
+import { boundsInput, boundsSql, boundsTest, nearInput, nearSql, nearTest } from './area.js';
+import { foldedName, searchWords } from './columns.js';
+import { exactly, hasAny } from './lexemes.js';
+import { openShopsAmong } from './open-shops.js';
+import { nameContains, queryInput, querySql } from './query.js';
 
 export interface FilterDeclaration<Value> {
-  /** Checks what a client sent. Undefined stands for no condition. */
+  /** Checks what a client sent, unless that was null. Undefined stands for no condition. */
   readonly input: z.ZodType<Value | undefined>;
   /** Results are cached until one of these changes. `where` can see no other column. */
   readonly reads: readonly PgColumn[];
   where(value: Value): SQL;
-  /** The same condition, if a leaf holds what it reads. Searches with any other condition run in SQL. */
-  inCells?(value: Value): CellTest;
+  /** Set if an index finds its matches, but Postgres cannot tell beforehand how few they are. */
+  readonly isText?: true;
+  /** For what SQL cannot decide: the ids that pass, of the `rows` that meet every `where`. */
+  idsAmong?(db: Db, rows: SQL, value: Value): Promise<string[]>;
+  /** The same condition, if cells hold what it reads. Searches with any other condition run in SQL. */
+  inCells?(value: Value): CellTest | undefined;
 }
 
-/** Null and absent mean the same, and must give the same cache key. */
-function optional<T>(input: z.ZodType<T>): z.ZodType<T | undefined> {
-  return input.nullish().transform((value) => value ?? undefined);
+const filter = <Value>(declaration: FilterDeclaration<Value>): FilterDeclaration<Value> => declaration;
+
+export const MAX_CATEGORY_IDS = 200;
+const MAX_ATTRIBUTES_LENGTH = 2000;
+const MINUTE = 60_000;
+
+const folded = (text: z.ZodString): z.ZodType<string | undefined> =>
+  text.transform((given) => fold(given) || undefined);
+
+/** Sorted, so that one set has one cache key. */
+const categoryIds = z
+  .array(z.string())
+  .max(MAX_CATEGORY_IDS, `must hold at most ${MAX_CATEGORY_IDS} ids`)
+  .transform((ids) => [...new Set(ids)].sort());
+
+const inAnyCategory = (ids: string[]): SQL => sql`category_ids && ${sql.param(ids)}::bigint[]`;
+
+/** Whether a row is in any of the categories, or with `wanted` false in none. */
+function categoryTest(leaf: Leaf, ids: string[], wanted: boolean): RowTest | boolean {
+  const lists = ids.map((id) => leaf.rowsInCategory(id)).filter((rows) => rows.length > 0);
+  if (lists.length === 0) return !wanted;
+  const listed = new Uint8Array(leaf.count);
+  for (const rows of lists) for (const row of rows) listed[row] = 1;
+  return (row) => (listed[row] === 1) === wanted;
 }
 
-function filter<Value>(declaration: FilterDeclaration<Value>): FilterDeclaration<Value> {
-  return { ...declaration, input: optional(declaration.input) };
+/** A shop with no value meets neither kind of limit. */
+function limit(
+  input: z.ZodType<number>,
+  layer: Layer<Numbers>,
+  operator: '>=' | '<=',
+): FilterDeclaration<number> {
+  return {
+    input,
+    reads: layer.reads,
+    where: (bound) => sql`${layer.reads[0]} ${sql.raw(operator)} ${bound}::float8`,
+    inCells: (bound) => ({
+      layer,
+      within(leaf) {
+        const { values } = leaf.get(layer);
+        return operator === '>='
+          ? (row) => (values[row] as number) >= bound
+          : (row) => (values[row] as number) <= bound;
+      },
+    }),
+  };
 }
 
-const { latitude, longitude } = shopFields;
+function addressPart(part: keyof Town | 'postalCode'): FilterDeclaration<string> {
+  return {
+    input: folded(shopFields[part]),
+    reads: [searchWords],
+    where: (value) => hasAny([exactly(part, value)]),
+    isText: true,
+    inCells: (value) =>
+      part === 'postalCode'
+        ? undefined
+        : {
+            layer: LAYERS.town,
+            within: (leaf) => leaf.get(LAYERS.town).where((town) => town[part].folded === value),
+          },
+  };
+}
 
 /** One for each field of the schema's `ShopFilter`. */
 export const FILTERS = {
-  text: filter<string>({
-    input: searchText.transform((text) => text || undefined),
-    reads: [searchName],
-    // Wildcards are escaped after folding, which turns a full-width percent sign into a plain one.
-    where: (text) =>
-      sql`search_name like '%' || regexp_replace(breakwater.fold(${text}), '([%_\\\\])', '\\\\\\1', 'g') || '%'`,
+  query: filter({
+    input: queryInput,
+    reads: [searchWords, foldedName, shops.categoryIds],
+    where: querySql,
+    isText: true,
   }),
+  text: filter({ input: folded(searchText), reads: [foldedName], where: nameContains }),
   categoryId: filter({
     input: z.string(),
     reads: [shops.categoryIds],
     where: (id) => sql`category_ids @> array[${id}::bigint]`,
     inCells: (id) => ({ rowsOf: (leaf) => leaf.rowsInCategory(id) }),
   }),
-  near: filter({
-    input: z.object({
-      latitude,
-      longitude,
-      radiusMeters: optional(z.number().min(0, 'must not be negative')),
+  categoryIds: filter({
+    input: categoryIds,
+    reads: [shops.categoryIds],
+    where: inAnyCategory,
+    inCells: (ids) => ({ within: ({ leaf }) => categoryTest(leaf, ids, true) }),
+  }),
+  excludeCategoryIds: filter({
+    input: categoryIds,
+    reads: [shops.categoryIds],
+    where: (ids) => sql`not ${inAnyCategory(ids)}`,
+    inCells: (ids) => ({ within: ({ leaf }) => categoryTest(leaf, ids, false) }),
+  }),
+  city: addressPart('city'),
+  region: addressPart('region'),
+  country: addressPart('country'),
+  postalCode: addressPart('postalCode'),
+  minRating: limit(shopFields.rating, LAYERS.rating, '>='),
+  minPrice: limit(shopFields.avgPrice, LAYERS.price, '>='),
+  maxPrice: limit(shopFields.avgPrice, LAYERS.price, '<='),
+  openAt: filter({
+    // Hours are given to the minute, so all visitors of one minute can share a result.
+    input: z.date().transform((at) => Math.floor(at.getTime() / MINUTE) * MINUTE),
+    reads: LAYERS.hours.reads,
+    where: () => sql`open_hours is not null`,
+    idsAmong: openShopsAmong,
+    inCells: (time) => ({
+      layer: LAYERS.hours,
+      within: (leaf) => leaf.get(LAYERS.hours).openAt(time),
     }),
+  }),
+  near: filter({
+    input: nearInput,
     reads: [shops.latitude, shops.longitude],
-    where(near) {
-      const reach = metersToChord(near.radiusMeters);
-      return sql`latitude is not null and ${reach === undefined ? sql`true` : new Origin(near).withinSql(reach)}`;
-    },
-    inCells(near) {
-      const reach = metersToChord(near.radiusMeters);
-      if (reach === undefined) return {};
-      const origin = new Origin(near);
-      return {
-        mayHold: (cell) => origin.leastChordTo(cell) <= reach,
-        matches: (leaf, row) => origin.chordTo(leaf, row) <= reach,
-      };
-    },
+    where: nearSql,
+    inCells: nearTest,
   }),
   bounds: filter({
-    input: z
-      .object({ south: latitude, west: longitude, north: latitude, east: longitude })
-      .refine(({ south, north }) => south <= north, 'must not have south above north'),
+    input: boundsInput,
     reads: [shops.latitude, shops.longitude],
-    where: ({ south, west, north, east }) =>
-      sql`latitude between ${south} and ${north}
-        and (longitude >= ${west} ${sql.raw(west > east ? 'or' : 'and')} longitude <= ${east})`,
-    inCells: ({ south, west, north, east }) => ({
-      mayHold: (cell) =>
-        cell.touchesLatitudes(south, north) &&
-        (west > east
-          ? cell.touchesLongitudes(west, 180) || cell.touchesLongitudes(-180, east)
-          : cell.touchesLongitudes(west, east)),
-      matches(leaf, row) {
-        const [latitude, longitude] = [leaf.latitude(row), leaf.longitude(row)];
-        if (latitude < south || latitude > north) return false;
-        return west > east ? longitude >= west || longitude <= east : longitude >= west && longitude <= east;
-      },
-    }),
+    where: boundsSql,
+    inCells: boundsTest,
+  }),
+  attributes: filter({
+    input: shopFields.attributes.refine(
+      (wanted) => JSON.stringify(wanted).length <= MAX_ATTRIBUTES_LENGTH,
+      `must be at most ${MAX_ATTRIBUTES_LENGTH} characters long as JSON`,
+    ),
+    reads: [shops.attributes],
+    // Containment would also take a list or an object that merely includes the wanted one.
+    where: (wanted) =>
+      sql.join(
+        [
+          sql`true`,
+          ...Object.entries(wanted).map(
+            ([key, value]) => sql`attributes -> ${key}::text = ${JSON.stringify(value)}::text::jsonb`,
+          ),
+        ],
+        sql` and `,
+      ),
+  }),
+  updatedSince: filter({
+    input: z.date().transform((at) => at.getTime()),
+    reads: [shops.updatedAt],
+    where: (time) => sql`updated_at >= to_timestamp(${time}::float8 / 1000)::timestamptz(3)`,
   }),
   source: filter({
     input: shopFields.source,
@@ -104,19 +183,11 @@ export const FILTERS = {
     reads: [shops.externalId],
     where: (id) => eq(shops.externalId, id),
   }),
+  /** Every filter has this condition, which is false unless it was given. */
+  includeHidden: filter({
+    input: z.boolean(),
+    reads: [shops.hidden],
+    where: (includes) => (includes ? sql`true` : sql`not hidden`),
+    inCells: (includes) => (includes ? undefined : {}),
+  }),
 };
-
-type Filters = typeof FILTERS;
-
-export type Filter = { [Name in keyof Filters]?: z.output<Filters[Name]['input']> };
-
-export const filterInput = z.object(
-  Object.fromEntries(Object.entries(FILTERS).map(([name, { input }]) => [name, input])),
-) as z.ZodType<Filter>;
-
-/** The conditions that a filter sets, each with its value. */
-export function conditionsOf(filter: Filter): [declaration: FilterDeclaration<unknown>, value: unknown][] {
-  return Object.entries(filter).flatMap(([name, value]) =>
-    value === undefined ? [] : [[FILTERS[name as keyof Filters], value]],
-  );
-}

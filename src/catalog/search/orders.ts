@@ -1,17 +1,13 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
-import type { Cell } from '../cells/cell.js';
-import type { Leaf } from '../cells/leaf.js';
+import type { Numbers } from '../cells/layer-values.js';
+import { LAYERS, type Layer } from '../cells/layers.js';
+import type { CellOrder } from '../cells/page-collector.js';
 import { shops } from '../tables.js';
-import { searchName } from './columns.js';
-import type { Filter } from './filters.js';
+import { searchWords, sortName } from './columns.js';
+import type { Filter } from './filter.js';
+import { type Query, ranksOf } from './query.js';
 import { INDEX_ERROR, Origin, type Point, roundChord } from './sphere.js';
-
-/** An order whose sort keys depend on the search, as cells compute them. */
-export interface CellOrder {
-  sortKeyOf(leaf: Leaf, row: number): number;
-  leastIn(cell: Cell): number;
-}
 
 export interface OrderDeclaration {
   /** Results are cached until one of these changes. `sortKey` can see no other column. */
@@ -24,46 +20,68 @@ export interface OrderDeclaration {
   sortKey?(filter: Filter): SQL;
   /** Where an index can only order by something that is within `error` of the sort key. */
   readonly index?: { key(filter: Filter): SQL; error: number };
+  /** Where the sort key is the place of the first of these conditions that a shop meets. */
+  ranks?(filter: Filter): SQL[];
   /** Makes a cursor's number one that `sortKey` can give. */
   round?(sortKey: number): number;
-  /** How cells give this order, if they can: from a tree that stores its sort keys, or by computing them. */
-  readonly cells?: 'stored' | ((filter: Filter) => CellOrder);
+  /** The same order, if cells hold what it reads. */
+  inCells?(filter: Filter): CellOrder;
 }
 
+/** `sortKey` must be spelled as its index is. A `sign` of -1 puts the highest first. */
+function byNumber(layer: Layer<Numbers>, sign: 1 | -1, sortKey: SQL): OrderDeclaration {
+  const order: CellOrder = {
+    layer,
+    sortKeyOf: (leaf, row) => leaf.get(layer).sortKey(row, sign),
+    scan(leaf, sink) {
+      const numbers = leaf.get(layer);
+      const rows = numbers.rowsBySortKey(sign);
+      for (let index = 0; index < rows.length; index++) {
+        const key = numbers.sortKey(rows[index] as number, sign);
+        if (key > sink.limit) return index;
+        sink.offer(rows[index] as number, key);
+      }
+      return rows.length;
+    },
+  };
+  return { reads: layer.reads, sortKey: () => sortKey, inCells: () => order };
+}
+
+const relevance = ({ query }: Filter): SQL[] => ranksOf(query as Query);
+
 const orders = {
-  ID_ASC: { reads: [], cells: 'stored' },
+  ID_ASC: { reads: [], inCells: () => ({ sortKeyOf: () => 0 }) },
+  RELEVANCE: {
+    reads: [searchWords],
+    needs: 'query',
+    ranks: relevance,
+    sortKey: (filter) =>
+      sql`case ${sql.join(
+        relevance(filter).map((rank, place) => sql`when ${rank} then ${sql.raw(`${place}::float8`)}`),
+        sql` `,
+      )} end`,
+  },
   DISTANCE_ASC: {
     reads: [shops.latitude, shops.longitude],
     needs: 'near',
     sortKey: ({ near }) => new Origin(near as Point).chordSql(),
     index: { key: ({ near }) => new Origin(near as Point).indexedChordSql(), error: INDEX_ERROR },
     round: roundChord,
-    cells({ near }) {
+    inCells({ near }) {
       const origin = new Origin(near as Point);
       return {
-        sortKeyOf: (leaf, row) => origin.chordTo(leaf, row),
         leastIn: (cell) => origin.leastChordTo(cell),
+        sortKeyOf: ({ leaf }, row) => origin.chordTo(leaf, row),
+        scan: ({ leaf }, sink) => origin.scanOutwards(leaf, sink),
       };
     },
   },
-  RATING_DESC: { reads: [shops.rating], cells: 'stored', sortKey: () => sql`coalesce(-rating, 'Infinity')` },
-  REVIEWS_DESC: {
-    reads: [shops.reviewCount],
-    cells: 'stored',
-    sortKey: () => sql`coalesce(-review_count::float8, 'Infinity')`,
-  },
-  PRICE_ASC: {
-    reads: [shops.avgPrice],
-    cells: 'stored',
-    sortKey: () => sql`coalesce(avg_price, 'Infinity')`,
-  },
-  PRICE_DESC: {
-    reads: [shops.avgPrice],
-    cells: 'stored',
-    sortKey: () => sql`coalesce(-avg_price, 'Infinity')`,
-  },
+  RATING_DESC: byNumber(LAYERS.rating, -1, sql`coalesce(-rating, 'Infinity')`),
+  REVIEWS_DESC: byNumber(LAYERS.reviews, -1, sql`coalesce(-review_count::float8, 'Infinity')`),
+  PRICE_ASC: byNumber(LAYERS.price, 1, sql`coalesce(avg_price, 'Infinity')`),
+  PRICE_DESC: byNumber(LAYERS.price, -1, sql`coalesce(-avg_price, 'Infinity')`),
   NAME_ASC: {
-    reads: [searchName],
+    reads: [sortName],
     type: 'text',
     sortKey: () => sql`coalesce('0' || left(search_name, 200), '1')`,
   },

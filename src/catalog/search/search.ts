@@ -1,8 +1,7 @@
-import type { PgColumn } from 'drizzle-orm/pg-core';
-import { z } from 'zod';
 import { badInput } from '../../base/errors.js';
+import { between } from '../rules.js';
 import { check, shopFields } from '../validation.js';
-import { conditionsOf, type Filter, filterInput } from './filters.js';
+import type { Filter } from './filter.js';
 import { ORDERS, type Order } from './orders.js';
 
 export type { Order };
@@ -32,24 +31,18 @@ export interface Page {
   hasMore: boolean;
 }
 
-const pageSize = `must be from 0 to ${MAX_PAGE_SIZE}`;
-const request = z.object({
-  filter: filterInput,
-  first: z.number().min(0, pageSize).max(MAX_PAGE_SIZE, pageSize),
-});
+const pageSize = between(0, MAX_PAGE_SIZE);
 
 /** Checks a search and fills in its defaults. Equal searches come out as equal JSON. */
-export function planSearch(asked: { filter: object; order?: Order | null; first?: number | null }): Search {
-  const { filter, first } = check(request, { filter: asked.filter, first: asked.first ?? DEFAULT_PAGE_SIZE });
-  const order = asked.order ?? (filter.near ? 'DISTANCE_ASC' : 'ID_ASC');
-  const { needs } = ORDERS[order];
-  if (needs && filter[needs] === undefined) throw badInput(`orderBy ${order} needs filter.${needs}.`);
-  return { filter, first, order };
-}
-
-/** Both what a search's SQL can see and what its cached results depend on. */
-export function columnsRead(filter: Filter, order: Order = 'ID_ASC'): PgColumn[] {
-  return [...new Set([...conditionsOf(filter).flatMap(([{ reads }]) => reads), ...ORDERS[order].reads])];
+export function planSearch(
+  filter: Filter,
+  order: Order | null | undefined,
+  first: number | null | undefined,
+): Search {
+  const chosen = order ?? (filter.near ? 'DISTANCE_ASC' : filter.query ? 'RELEVANCE' : 'ID_ASC');
+  const { needs } = ORDERS[chosen];
+  if (needs && filter[needs] === undefined) throw badInput(`orderBy ${chosen} needs filter.${needs}.`);
+  return { filter, first: check(pageSize, first ?? DEFAULT_PAGE_SIZE, 'first'), order: chosen };
 }
 
 /** Undefined if what came back from a client is no sort key of `order`. */

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { Angle, type Cell } from '../cells/cell.js';
 import type { Leaf } from '../cells/leaf.js';
+import type { RowSink } from '../cells/page-collector.js';
 
 /*
  * Distances are chords: straight lines through a sphere of radius 1, which order shops as great circles do.
@@ -60,6 +61,20 @@ export class Origin {
   chordTo(leaf: Leaf, row: number): number {
     const [dx, dy, dz] = [leaf.x(row) - this.x, leaf.y(row) - this.y, leaf.z(row) - this.z];
     return roundChord(Math.sqrt(dx * dx + dy * dy + dz * dz));
+  }
+
+  /** Goes north and south from its own latitude, until that alone puts the rest of the leaf too far away. */
+  scanOutwards(leaf: Leaf, sink: RowSink): number {
+    let north = leaf.firstRowFrom(this.latitude.degrees);
+    let south = north - 1;
+    for (;;) {
+      const northwards = north < leaf.count ? leaf.z(north) - this.z : Number.POSITIVE_INFINITY;
+      const southwards = south >= 0 ? this.z - leaf.z(south) : Number.POSITIVE_INFINITY;
+      const least = Math.min(northwards, southwards);
+      if (least === Number.POSITIVE_INFINITY || least > sink.limit + INDEX_ERROR) return north - south - 1;
+      const row = northwards <= southwards ? north++ : south--;
+      sink.offer(row, this.chordTo(leaf, row));
+    }
   }
 
   /** The same as `chordTo`. */

@@ -2,25 +2,26 @@ import { getArgumentValues } from 'graphql';
 import type { PlannedField, Selection, Variables } from './plan.js';
 
 /** A field that may need a statement of its own costs this many plain fields. */
-const STATEMENT = 500;
+export const STATEMENT = 500;
 
 export interface Estimate {
   /** About how many values an operation can put in its response. */
   values: number;
-  /** The same, with more for each statement. */
+  /** The same, with more for the fields that are dear. */
   cost: number;
 }
 
 export function estimate(selection: Selection, variables: Variables): Estimate {
   const total = { values: 0, cost: 0 };
-  const add = ({ fields }: Selection, times: number): void => {
+  const add = ({ fields }: Selection, parents: number, count: number): void => {
     for (const field of fields) {
+      const times = field.hint?.isBesideList ? parents : parents * count;
       total.values += times;
-      total.cost += field.hint?.statement ? times * STATEMENT : times;
-      if (field.selection) add(field.selection, times * countOf(field, variables));
+      total.cost += times * (field.hint?.cost ?? 1);
+      if (field.selection) add(field.selection, times, countOf(field, variables));
     }
   };
-  add(selection, 1);
+  add(selection, 1, 1);
   return total;
 }
 

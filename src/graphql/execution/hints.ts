@@ -3,8 +3,10 @@ import { getFieldDef } from 'graphql/execution/execute.js';
 import type { Context } from '../context.js';
 
 export interface FieldHint {
-  /** Whether it may need an SQL statement of its own. */
-  readonly statement?: boolean;
+  /** What it costs, if more than the 1 of a plain field. */
+  readonly cost?: number;
+  /** Set if its parent's `count` is that of a list beside it, so that it comes only once. */
+  readonly isBesideList?: boolean;
   /** How many objects it is taken to give, if not one. A function is given the field's arguments. */
   readonly count?: number | ((args: never) => number);
   /** Set if it reads further cached rows, which makes the JSON of a packed row that has it worth keeping. */

@@ -1,0 +1,122 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
+import { rowsOf } from '../../db/database.js';
+import { LAYERS, type Layer, type LayeredLeaf, type Spelling, type Town } from '../cells/layers.js';
+import { AllMatches, type Matcher, type Rows } from '../cells/matcher.js';
+import { EFFORTS } from '../cells/walk.js';
+import { shops } from '../tables.js';
+import type { Filter } from './filter.js';
+import type { Question } from './question.js';
+
+export const MAX_FACET_VALUES = 5000;
+
+type Add = (value: Spelling, count: number) => void;
+
+interface FacetDeclaration {
+  readonly column: PgColumn;
+  /** The distinct texts in a value of the column, which is named `stored`. */
+  readonly values: SQL;
+  readonly layer?: Layer;
+  countIn(leaf: LayeredLeaf, rows: Rows, add: Add): void;
+}
+
+function townPart(part: keyof Town): FacetDeclaration {
+  return {
+    column: shops[part],
+    values: sql`select stored`,
+    layer: LAYERS.town,
+    countIn: (leaf, rows, add) => leaf.get(LAYERS.town).count(rows, (town, count) => add(town[part], count)),
+  };
+}
+
+/** One for each field of the schema's `Facets`. */
+export const FACETS = {
+  categories: {
+    column: shops.categoryIds,
+    values: sql`select distinct unnest(stored)::text`,
+    countIn({ leaf }, rows, add) {
+      const matches = rows && new Uint8Array(leaf.count);
+      if (matches) for (const row of rows) matches[row] = 1;
+      leaf.categoryIds.forEach((id, index) => {
+        const listed = leaf.rowsInCategoryAt(index);
+        const count = matches
+          ? listed.reduce((sum, row) => sum + (matches[row] as number), 0)
+          : listed.length;
+        if (count > 0) add({ written: id, folded: id }, count);
+      });
+    },
+  },
+  cities: townPart('city'),
+  regions: townPart('region'),
+  countries: townPart('country'),
+} satisfies Record<string, FacetDeclaration>;
+
+export type FacetName = keyof typeof FACETS;
+
+/** Largest first. Spellings that fold alike count as one value, as they do for a filter, under the commonest. */
+export type ValueCounts = [value: string, count: number][];
+
+export const FACET: Question<{ filter: Filter; facet: FacetName }, ValueCounts> = {
+  name: 'facet',
+  reads: ({ facet }) => [FACETS[facet].column],
+  isEmpty: (counts) => counts.length === 0,
+
+  inCells({ facet }, matcher) {
+    if (!matcher.limitsArea) return undefined;
+    const visitor = new FacetCounter(matcher, FACETS[facet]);
+    return { visitor, effort: EFFORTS.heavy, answer: () => visitor.counts() };
+  },
+
+  async inSql(db, { facet }, matches) {
+    const { column, values } = FACETS[facet];
+    const rows = await rowsOf<{ value: string; count: number }>(
+      db,
+      sql`select (array_agg(written order by count desc, written collate "C"))[1] as value, sum(count)::int as count from (
+          select written, breakwater.fold_text(written) collate "C" as folded, sum(count) as count
+          from (select ${column} as stored, count(*) from ${matches.rows} group by 1) found, lateral (${values}) listed (written)
+          group by written
+        ) spellings where folded <> '' group by folded order by 2 desc, folded limit ${MAX_FACET_VALUES}`,
+    );
+    return rows.map(({ value, count }) => [value, count]);
+  },
+};
+
+interface Tally extends Spelling {
+  count: number;
+}
+
+class FacetCounter extends AllMatches {
+  private readonly bySpelling = new Map<string, Tally>();
+
+  constructor(
+    matcher: Matcher,
+    private readonly facet: FacetDeclaration,
+  ) {
+    super(matcher, facet.layer);
+  }
+
+  counts(): ValueCounts {
+    const merged = new Map<string, Tally>();
+    for (const tally of largestFirst(this.bySpelling, 'written'))
+      addTo(merged, tally.folded, tally, tally.count);
+    merged.delete('');
+    return largestFirst(merged, 'folded')
+      .slice(0, MAX_FACET_VALUES)
+      .map(({ written, count }) => [written, count]);
+  }
+
+  protected add(leaf: LayeredLeaf, rows: Rows): number {
+    this.facet.countIn(leaf, rows, (value, count) => addTo(this.bySpelling, value.written, value, count));
+    return rows?.length ?? 0;
+  }
+}
+
+function addTo(tallies: Map<string, Tally>, key: string, { written, folded }: Spelling, count: number): void {
+  const known = tallies.get(key);
+  if (known) known.count += count;
+  else tallies.set(key, { written, folded, count });
+}
+
+function largestFirst(tallies: Map<string, Tally>, tieBreaker: keyof Spelling): Tally[] {
+  return [...tallies.values()].sort((a, b) => b.count - a.count || (a[tieBreaker] < b[tieBreaker] ? -1 : 1));
+}
