@@ -191,7 +191,8 @@ describe('revalidation', () => {
 describe('compression', () => {
   const GZIP = { 'accept-encoding': 'gzip, deflate, br, zstd' };
   const listOf = (copies) =>
-    `query { ${range(0, copies).map((n) => `a${n}: shops(ids: [${range(101, 100)}]) { ...F }`)} } fragment F on Shop { id name createdAt }`;
+    `query ($ids: [ID!] = [${range(101, 100)}]) {
+      ${range(0, copies).map((n) => `a${n}: shops(ids: $ids) { id name createdAt }`)} }`;
   const SIZES = [
     ['a cached answer', listOf(1)],
     ['one too large to cache', listOf(25)],
