@@ -1,11 +1,12 @@
 import { hostname } from 'node:os';
-import { getTableColumns } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { unavailable } from '../base/errors.js';
-import type { Database, Db } from '../db/database.js';
+import { adopt } from '../db/adopt.js';
+import type { AnyDb, Database, Db } from '../db/database.js';
 import { describeError, sqlState } from '../db/errors.js';
 import { connectPostgres } from '../db/postgres.js';
 import { Auditor } from './auditor.js';
+import { hashLoaded } from './bloom/bloom-filter.js';
 import { Filters } from './bloom/filters.js';
 import { ChangeLog } from './freshness/change-log.js';
 import { Follower } from './freshness/follower.js';
@@ -25,8 +26,9 @@ import { Tiers } from './read/tiers.js';
 import { RedisLink } from './redis/link.js';
 import { type Lane, NO_CLIENT, Shield } from './shield/shield.js';
 import { Stats } from './stats.js';
-import { CachedTable, type TableOptions } from './tables/cached-table.js';
-import { tableSource } from './tables/table-source.js';
+import { CachedTable, type LoaderResults } from './tables/cached-table.js';
+import { type Declaration, declarationsIn, type TableOptions, type Tables } from './tables/declaration.js';
+import { rowSource } from './tables/row-sources.js';
 import { track } from './tables/tracking.js';
 import { startUpkeep } from './upkeep.js';
 import { Writer } from './writer.js';
@@ -47,13 +49,29 @@ export interface CacheStatus {
 /** No such schema, table or procedure. */
 const NOT_INSTALLED = /^(3F000|42P01|42883)$/;
 
+/** The cache of a table that is declared with these options. */
+type CachedWith<T extends PgTable, Options, Instance> = CachedTable<
+  Readonly<T['$inferSelect']>,
+  LoaderResults<Readonly<T['$inferSelect']>, Options>,
+  Instance
+>;
+
+export type CachedTables<Declared extends Tables, Instance = Db> = {
+  [Label in keyof Declared]: Declared[Label] extends PgTable
+    ? CachedWith<Declared[Label], unknown, Instance>
+    : CachedWith<(Declared[Label] & Declaration)['table'], Declared[Label], Instance>;
+};
+
 /** Connects, and resolves after the first sync. Redis may be down. */
+export function openCache<Instance extends AnyDb>(
+  options: CacheOptions<Instance>,
+): Promise<Cache<Omit<Instance, '$client'>>>;
+export function openCache(options: CacheOptions): Promise<Cache>;
 export async function openCache(options: CacheOptions): Promise<Cache> {
   const given = Object.entries(options).filter(
     ([name, value]) => name in DEFAULT_TUNING && value !== undefined,
   );
-  const database =
-    typeof options.database === 'string' ? connectPostgres(options.database) : options.database;
+  const [database] = await Promise.all([databaseOf(options), hashLoaded]);
   const cache = new Cache(database, { ...DEFAULT_TUNING, ...Object.fromEntries(given) }, options);
   try {
     await cache.connect();
@@ -62,19 +80,30 @@ export async function openCache(options: CacheOptions): Promise<Cache> {
     await cache.close();
     if (NOT_INSTALLED.test(sqlState(error) ?? '')) {
       throw unavailable(
-        'The database has no change log of this version. Run the statements of changeLogSql, then those of triggerSql.',
+        'The database has no change log of this version. Run install, or a new migration from "breakwater-cache generate".',
       );
     }
     throw unavailable(`Cannot read the change log: ${describeError(error)}`);
   }
 }
 
-/** The cache in one process, which is one node. */
-export class Cache {
+async function databaseOf({ database }: CacheOptions): Promise<Database> {
+  if (typeof database === 'string') return connectPostgres(database);
+  if (database && 'open' in database) return database;
+  return adopt(database).catch((error) => {
+    throw error instanceof TypeError
+      ? error
+      : unavailable(`Cannot connect to Postgres: ${describeError(error)}`);
+  });
+}
+
+/** The cache in one process, which is one node. `Instance` is the Drizzle instance that queries and writes are given. */
+export class Cache<Instance = Db> {
   readonly stats: Readonly<Stats>;
   /** The Redis connection with its timeouts and breakers, for other shared state. */
   readonly redis: RedisLink | undefined;
-  private readonly tables = new Map<string, AnySource>();
+  /** The rows of each table, by its name. */
+  private readonly sources = new Map<string, AnySource>();
   private readonly shield: Shield;
   private readonly lease: Lease;
   private readonly follower: Follower;
@@ -86,7 +115,7 @@ export class Cache {
 
   /** @internal Wires the parts together. Each is given only the parts that it uses. */
   constructor(
-    database: Database,
+    private readonly database: Database,
     readonly tuning: Readonly<Tuning>,
     { redisUrl, nodeName = `${hostname()}:${process.pid}`, logger = console, onWriteWait }: CacheOptions,
   ) {
@@ -132,7 +161,7 @@ export class Cache {
     this.writer = writer;
     this.reading = { path, floors: follower.floors, lease, hotKeys, stats, tuning };
     this.stopUpkeep = startUpkeep(
-      { tables: this.tables, tiers, filters, refresher, hotKeys, auditor, shield, lease, tuning, embedded },
+      { tables: this.sources, tiers, filters, refresher, hotKeys, auditor, shield, lease, tuning, embedded },
       logger,
     );
   }
@@ -143,20 +172,34 @@ export class Cache {
     await Promise.all([this.follower.sync().catch(() => this.follower.sync()), this.redis?.ready()]);
   }
 
-  /** Caches a table that has the triggers of `triggerSql`, made with the same name and collections. */
-  table<T extends PgTable>(table: T, options: TableOptions = {}): CachedTable<Readonly<T['$inferSelect']>> {
-    const columns = Object.values(getTableColumns(table)).map((column) => column.name);
-    const watched = new WatchedTable(track(table, options), columns);
-    if (this.tables.has(watched.name)) {
+  /** Caches the tables that `install` was given. */
+  tables<const Declared extends Tables>(tables: Declared): CachedTables<Declared, Instance> {
+    const cached = declarationsIn(tables).map(([label, each]) => [label, this.table(each.table, each)]);
+    return Object.fromEntries(cached);
+  }
+
+  /** The same for one table. */
+  table<T extends PgTable, const Options extends TableOptions = TableOptions>(
+    table: T,
+    options?: Options,
+  ): CachedWith<T, Options, Instance> {
+    const { bloom = true, packed = false, ...tracking }: TableOptions = options ?? {};
+    const watched = new WatchedTable(track(table, tracking, this.database.casing));
+    if (this.sources.has(watched.name)) {
       throw new TypeError(
-        `This cache already has a table named "${watched.name}". Give the other one its own name, here and in triggerSql.`,
+        `This cache already has a table named "${watched.name}". Give the other one its own name, and install it under that.`,
       );
     }
-    const source = tableSource<T['$inferSelect']>(table, watched, options.packed ?? false);
-    this.tables.set(watched.name, source);
+    const source = rowSource<T['$inferSelect']>(table, watched, packed);
+    this.sources.set(watched.name, source);
     this.follower.watch(watched);
-    if (options.bloom ?? true) this.filters.add(table, watched);
-    return new CachedTable(source, this.reading, this.writer, this.tiers);
+    if (bloom) this.filters.add(table, watched);
+    return new CachedTable(table, source, this.reading, this.writer, this.tiers);
+  }
+
+  /** Call it after a commit. It resolves once no node can serve data older than what had committed by then. */
+  settle(): Promise<void> {
+    return this.writer.settle();
   }
 
   /** Begins the reads of one request. */
@@ -170,13 +213,13 @@ export class Cache {
   }
 
   /** Runs any statements or transaction, and resolves once no node can serve data older than them. */
-  write<T>(work: (db: Db) => PromiseLike<T>, deadline?: number): Promise<T> {
-    return this.writer.write({ work, deadline });
+  write<T>(work: (db: Instance) => PromiseLike<T>, deadline?: number): Promise<T> {
+    return this.writer.write({ work: (db) => work(db as Instance), deadline });
   }
 
   /** Drops everything from every tier on every node. */
   purge(deadline?: number): Promise<void> {
-    return this.write((db) => logChange(db, [EVERYTHING]), deadline);
+    return this.writer.write({ work: (db) => logChange(db, [EVERYTHING]), deadline });
   }
 
   /** Resolves when the Bloom filters are in use. Until then every id passes them. */

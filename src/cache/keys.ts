@@ -6,6 +6,7 @@
  *   shop:7             one row
  *   shop/rating        one collection
  *   shop/category:3    one group of a collection
+ *   shop/*             any change to a table. Nodes derive it from the table's other keys
  */
 
 export const EVERYTHING = '*';
@@ -16,6 +17,10 @@ export function rowKey(table: string, id: string): string {
 
 export function collectionKey(table: string, collection: string, group?: string): string {
   return group === undefined ? `${table}/${collection}` : `${table}/${collection}:${group}`;
+}
+
+export function anyChangeKey(table: string): string {
+  return collectionKey(table, '*');
 }
 
 export function tableOf(key: string): string {

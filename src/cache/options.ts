@@ -1,5 +1,5 @@
 import type { Logger } from '../base/log.js';
-import type { Database } from '../db/database.js';
+import type { AnyDb, Database } from '../db/database.js';
 
 /** How long a node trusts its floors without a sync. Not a setting: every node must use the same one. */
 export const LEASE_MS = 1000;
@@ -47,9 +47,9 @@ export const DEFAULT_TUNING: Readonly<Tuning> = {
   redisPrefix: 'breakwater',
 };
 
-export interface CacheOptions extends Partial<Tuning> {
-  /** A Postgres URL, or the result of `connectPostgres`. */
-  database: string | Database;
+export interface CacheOptions<Given = AnyDb | string | Database> extends Partial<Tuning> {
+  /** A Drizzle instance on node-postgres or postgres.js, a Postgres URL, or the result of `connectPostgres`. */
+  database: Given;
   /** Without it each node has only its own memory. */
   redisUrl?: string | undefined;
   /** Shown in the list of nodes. Defaults to the host name and process id. */

@@ -64,7 +64,11 @@ export class Writer {
     });
   }
 
-  private async settle(changed: string[] | 'any', deadline: number): Promise<void> {
+  /** Resolves once no node can serve data older than what has committed by now. */
+  async settle(
+    changed: string[] | 'any' = 'any',
+    deadline: number = performance.now() + this.options.deadline,
+  ): Promise<void> {
     const startedAt = performance.now();
     // Elsewhere a lease ends by itself. Here waiting longer spares cached reads a wait for a busy database.
     const end = Math.max(startedAt + LEASE_MS, this.options.embedded ? deadline : 0);

@@ -1,4 +1,4 @@
-import type { SQL } from 'drizzle-orm';
+import type { Casing, SQL } from 'drizzle-orm';
 import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
 
 /** Drizzle over either driver. A transaction is one too. */
@@ -38,6 +38,8 @@ export interface Database {
   readonly embedded: boolean;
   /** The search path of its pools, if not the role's own. */
   readonly searchPath?: string | undefined;
+  /** How its pools name the columns that a table leaves unnamed. */
+  readonly casing?: Casing | undefined;
   open(options: PoolOptions): Pool;
   /** Call after closing the pools. */
   close(): Promise<void>;

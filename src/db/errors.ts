@@ -1,5 +1,3 @@
-import { DrizzleQueryError } from 'drizzle-orm';
-
 interface DriverError extends Error {
   code?: string;
   severity?: string;
@@ -7,7 +5,9 @@ interface DriverError extends Error {
 
 /** Drizzle's wrapper holds the SQL and its values, which belong in no log or response. */
 export function driverError(error: unknown): DriverError {
-  const cause = error instanceof DrizzleQueryError ? error.cause : error;
+  // Its class is not in every version of Drizzle, and is another one under `require`.
+  const isWrapper = error instanceof Error && 'query' in error && error.message.startsWith('Failed query:');
+  const cause = isWrapper ? error.cause : error;
   return cause instanceof Error ? cause : new Error(String(cause));
 }
 

@@ -1,9 +1,10 @@
 import { drizzle } from 'drizzle-orm/postgres-js';
 import postgres from 'postgres';
-import type { Database, Parameter, Pool, PoolOptions } from './database.js';
+import type { AnyDb, Database, Parameter, Pool, PoolOptions } from './database.js';
+import { onClient } from './instance.js';
 import { withLocalSettings } from './local-settings.js';
 import { readPostgresUrl } from './postgres-url.js';
-import { type SessionSettings, sessionSettings } from './session-settings.js';
+import { type SessionSettings, sessionSettings, timeoutSettings } from './session-settings.js';
 
 export interface PostgresOptions {
   /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
@@ -26,21 +27,37 @@ export function connectPostgres(
     open(options) {
       const settings = sessionSettings(options, searchPath);
       return options.listen && direct
-        ? openPool(direct.url, direct.pooled, options, settings)
-        : openPool(main.url, pooled || main.pooled, options, settings);
+        ? openPool({ url: direct.url }, direct.pooled, options, settings)
+        : openPool({ url: main.url }, pooled || main.pooled, options, settings);
     },
     close: async () => {},
   };
 }
 
+/** A pool with the options of an application's own client, which may be of another version of the driver. */
+export function openPostgresJsLike(like: AnyDb, parsed: object, pooled: boolean, options: PoolOptions): Pool {
+  // With the first two it would share that client's state.
+  const own = {
+    ...parsed,
+    shared: undefined,
+    shared_types: undefined,
+    min: 0,
+    queue_timeout: 0,
+  } as DriverOptions;
+  return openPool({ like, own }, pooled || !own.prepare, options, timeoutSettings(options));
+}
+
+type DriverOptions = postgres.Options<Record<string, postgres.PostgresType>>;
+
 function openPool(
-  url: string,
+  { url = '', like, own }: { url?: string; like?: AnyDb; own?: DriverOptions },
   pooled: boolean,
   { connections, timeout, listen }: PoolOptions,
   settings: SessionSettings,
 ): Pool {
   let listening = false;
   const client = postgres(url, {
+    ...own,
     max: connections,
     prepare: !pooled,
     connect_timeout: 5,
@@ -49,6 +66,7 @@ function openPool(
     query_timeout: timeout ? timeout / 1000 + 0.5 : 0,
     cancel_timeout: 1,
     connection: {
+      ...own?.connection,
       application_name: listen ? 'breakwater-follower' : 'breakwater',
       // Poolers refuse start-up parameters they do not know.
       ...(pooled ? {} : settings),
@@ -60,8 +78,10 @@ function openPool(
     },
   });
 
+  // Drizzle also sets the client's parsers.
+  const db = drizzle(withLocalSettings(client, pooled ? settings : undefined, !timeout));
   return {
-    db: drizzle(withLocalSettings(client, pooled ? settings : undefined, !timeout)),
+    db: like ? onClient(like, db.$client) : db,
     async query<Row>(text: string, params: Parameter[] = []): Promise<Row[]> {
       // Listening on the connection that polls means one that stalls is noticed and replaced.
       if (listen && !pooled && !listening) {

@@ -17,13 +17,19 @@ export const FIXED_SETTINGS: SessionSettings = {
   default_transaction_isolation: 'read committed',
 };
 
-/** What a pool's statements run with, in place of the defaults of the server, the database and the role. */
-export function sessionSettings({ timeout, lockTimeout }: PoolOptions, searchPath?: string): SessionSettings {
+export function timeoutSettings({ timeout, lockTimeout }: PoolOptions): SessionSettings {
   return {
     statement_timeout: String(Math.ceil(timeout ?? 0)),
     lock_timeout: String(Math.ceil(lockTimeout ?? 0)),
     // An import waits for its file, and an export for its reader, inside a transaction.
     ...(timeout ? {} : { idle_in_transaction_session_timeout: '0' }),
+  };
+}
+
+/** What a pool's statements run with, in place of the defaults of the server, the database and the role. */
+export function sessionSettings(options: PoolOptions, searchPath?: string): SessionSettings {
+  return {
+    ...timeoutSettings(options),
     // Compiling a request's statement takes longer than running it.
     jit: 'off',
     ...FIXED_SETTINGS,

@@ -9,7 +9,6 @@ import {
   jsonb,
   pgSchema,
   pgTable,
-  primaryKey,
   text,
   timestamp,
   uuid,
@@ -154,14 +153,12 @@ test('what cannot be kept fresh is refused', async () => {
   await expect(a.cache.table(untracked).loader().load(1)).rejects.toThrow(
     'triggers of "untracked" are missing',
   );
-  const pair = pgTable('pair', { x: integer('x'), y: integer('y') }, ({ x, y }) => [
-    primaryKey({ columns: [x, y] }),
-  ]);
-  expect(() => triggerSql(pair)).toThrow(
-    'needs a primary key of one integer, text or uuid column, but has x integer, y integer',
+  expect(() => triggerSql(pgTable('heap', { x: integer('x') }))).toThrow('has no primary key');
+  expect(() => triggerSql(pgTable('timed', { at: timestamp('at').primaryKey() }))).toThrow(
+    'but "at" is timestamp',
   );
   const empty = await testStack({ shops: 0, template: 'template0' });
-  await expect(openCache({ database: empty.url })).rejects.toThrow('Run the statements of changeLogSql');
+  await expect(openCache({ database: empty.url })).rejects.toThrow('Run install');
 });
 
 test('the example is under 60 lines, and two copies of it stay fresh', async () => {

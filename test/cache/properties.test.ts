@@ -1,13 +1,15 @@
 import { bigint, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BloomFilter } from '../../src/cache/bloom/bloom-filter.js';
+import { BloomFilter, hashLoaded } from '../../src/cache/bloom/bloom-filter.js';
 import { Floors } from '../../src/cache/freshness/floors.js';
 import { HotKeys } from '../../src/cache/read/hot-keys.js';
 import { RowRing } from '../../src/cache/read/row-ring.js';
 import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { opaqueIds } from '../../src/graphql/public-ids.js';
 import { range } from '../support/client.js';
+
+await hashLoaded;
 
 const SEEDED = { seed: 1 };
 
@@ -30,7 +32,7 @@ test("a floor is never below its key's last change, however small the map", () =
     });
     for (const stamp of range(0, log.length)) {
       const changed = rows.filter((key) => key[0] === 'a' && lastChange.get(key) > stamp);
-      const told = floors.keysChangedAfter('a', stamp)?.filter((key) => key[0] === 'a');
+      const told = floors.keysChangedAfter('a', stamp)?.filter((key) => key.startsWith('a:'));
       expect(told?.sort() ?? changed).toEqual(changed);
     }
   });

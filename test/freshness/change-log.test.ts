@@ -3,7 +3,7 @@ import { integer, pgTable } from 'drizzle-orm/pg-core';
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileScope, postgresPort, testScope, testStack } from '../support/fixtures.js';
-import { install, openNode, settle } from '../support/library.js';
+import { install, openNode } from '../support/library.js';
 import { startPostgres } from '../support/postgres.js';
 import { startStack } from '../support/stack.js';
 
@@ -115,7 +115,7 @@ describe('a large statement', async () => {
     for (const read of reads) await read();
     const scans = cache.stats.bloomScans;
     await stack.sql.unsafe(statement);
-    await settle(cache);
+    await cache.settle();
     await cache.filtersBuilt();
     const reloaded = [];
     for (const read of reads) {

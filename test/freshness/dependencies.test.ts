@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { waitOutLease } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
 import { fileStack, postgresPort, testScope } from '../support/fixtures.js';
-import { install, openNode, settle } from '../support/library.js';
+import { install, openNode } from '../support/library.js';
 import { connect, createDatabase, databaseUrl, startPostgres } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
 import { startStack } from '../support/stack.js';
@@ -35,11 +35,11 @@ async function cachedTable(
         (error) => error.message,
       );
   expect(await read()).toBe('old');
-  await Promise.all([b.filtersBuilt(), settle(a)]);
+  await Promise.all([b.filtersBuilt(), a.settle()]);
   async function after(statements, id) {
     await read(id);
     await sql.unsafe(statements);
-    await settle(a);
+    await a.settle();
     return read(id);
   }
   return { table, after };
@@ -79,7 +79,7 @@ test('a table that becomes a partition, or gains a child, is refused until its t
   const { table, after } = await cachedTable('joined');
   const refusal = await after(`create table whole (like joined) partition by range (id);
     alter table whole attach partition joined default; update whole set value = 'through the parent'`);
-  expect(refusal).toContain('Run the statements of triggerSql');
+  expect(refusal).toContain('Run install');
   await install(sql, table);
   expect(await after("update whole set value = 'watched'")).toBe('watched');
 
@@ -193,9 +193,7 @@ describe('declarations', () => {
           (error) => error.message,
         );
     expect(await verdict({ values: [table.value] })).toBe('served');
-    expect(await verdict({ others: [table.other] })).toMatch(
-      /collection "others".*Run the statements of triggerSql/,
-    );
+    expect(await verdict({ others: [table.other] })).toMatch(/collection "others".*Run install/);
     expect(await verdict({ values: [table.value, table.other] })).toContain('collection "values"');
   });
 

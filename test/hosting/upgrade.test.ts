@@ -111,9 +111,7 @@ test('the example runs over the database that its released version made', async 
   for (const statement of [...RELEASED_LOG, ...triggers.map(asBooks)]) await sql.unsafe(statement);
   await sql`insert into books values ('1', 'Kept')`;
   expect(await sql`select keys from breakwater.changes`).toEqual([{ keys: ['books:1'] }]);
-  await expect(openCache({ database: host.url() })).rejects.toThrow(
-    'Run the statements of changeLogSql, then',
-  );
+  await expect(openCache({ database: host.url() })).rejects.toThrow('Run install');
 
   const env = { ...process.env, DATABASE_URL: host.url(), PORT: await freePort() };
   const [address] = await launch(host.scope, process.execPath, ['--import', 'tsx', 'examples/books.ts'], {

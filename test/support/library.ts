@@ -18,6 +18,3 @@ export async function openNode({ scope, url, redis }, options = {}) {
   scope.defer(() => cache.close());
   return cache;
 }
-
-/** Resolves once every node has seen all that has committed, as after a write of this node. */
-export const settle = (cache) => cache.write(async () => {});

@@ -1,6 +1,11 @@
 import xxhash from 'xxhash-wasm';
 
-const { h32 } = await xxhash();
+let h32: (input: string, seed: number) => number;
+
+/** No filter can be used before this. A module that awaited it could not be loaded with `require`. */
+export const hashLoaded: Promise<void> = xxhash().then((hashes) => {
+  h32 = hashes.h32;
+});
 
 /** Positions come from 32-bit hashes. Past this size the error rate rises instead. */
 const MAX_BYTES = 2 ** 29 - 1;

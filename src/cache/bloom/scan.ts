@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { type Db, rowsOf } from '../../db/database.js';
-import type { TableKey } from '../tables/table-key.js';
+import type { ColumnKey } from '../tables/column-key.js';
 import { BloomFilter } from './bloom-filter.js';
 
 /** Small enough that hashing one page holds up requests for only a few milliseconds. */
@@ -11,7 +11,7 @@ const PAGE_ROWS = 10_000;
 export async function scanKeys(
   db: Db,
   table: PgTable,
-  key: TableKey,
+  key: ColumnKey,
   errorRate: number,
   signal: AbortSignal,
 ): Promise<BloomFilter> {
@@ -19,11 +19,11 @@ export async function scanKeys(
   let last: string | undefined;
   for (;;) {
     signal.throwIfAborted();
-    const after = last === undefined ? sql`true` : sql`${key.column} > ${last}::${sql.raw(key.sqlType)}`;
+    const after = last === undefined ? sql`true` : key.isAfter(last);
     const [page] = await rowsOf<{ ids: string[] }>(
       db,
       sql`select to_json(array(
-            select ${key.column}::text as id_text from ${table} where ${after} order by ${key.column} limit ${PAGE_ROWS}
+            select ${sql.raw(key.idSql)} as id_text from ${table} where ${after} order by ${key.columnsSql} limit ${PAGE_ROWS}
           )) as ids`,
     );
     const ids = page?.ids ?? [];

@@ -1,4 +1,4 @@
-import { EVERYTHING, isWholeTable, tableOf } from '../keys.js';
+import { anyChangeKey, EVERYTHING, tableOf } from '../keys.js';
 
 /** What a key takes in the map beyond its own length. */
 const KEY_OVERHEAD_BYTES = 60;
@@ -31,14 +31,17 @@ export class Floors {
   }
 
   apply(stamp: number, keys: readonly string[]): void {
+    const changedTables = new Set<string>();
     for (const key of keys) {
+      const table = tableOf(key);
       if (key === EVERYTHING) this.forgetAll(stamp);
-      else if (isWholeTable(key)) this.tables.set(key, stamp);
+      else if (key === table) this.tables.set(key, stamp);
       else {
-        if (!this.keys.delete(key)) this.bytes += key.length + KEY_OVERHEAD_BYTES;
-        this.keys.set(key, stamp);
+        this.raise(key, stamp);
+        changedTables.add(table);
       }
     }
+    for (const table of changedTables) this.raise(anyChangeKey(table), stamp);
     if (this.bytes > this.maxBytes) this.forgetOldest();
     this.applied = stamp;
   }
@@ -49,6 +52,11 @@ export class Floors {
     const changed: string[] = [];
     for (const [key, floor] of this.keys) if (floor > stamp) changed.push(key);
     return changed;
+  }
+
+  private raise(key: string, stamp: number): void {
+    if (!this.keys.delete(key)) this.bytes += key.length + KEY_OVERHEAD_BYTES;
+    this.keys.set(key, stamp);
   }
 
   private forgetAll(stamp: number): void {

@@ -66,8 +66,8 @@ export class Follower {
     this.tables.push(table);
   }
 
-  checkpoint(table: WatchedTable): Checkpoint {
-    return new Checkpoint(this.history, table, this.floors.applied);
+  checkpoint(...tables: WatchedTable[]): Checkpoint {
+    return new Checkpoint(this.history, tables, this.floors.applied);
   }
 
   /** Resolves after a sync that starts after this call. Callers that arrive together share one. */

@@ -13,22 +13,22 @@ export interface History {
   readonly seenAt: number;
 }
 
-/** What a node knows of one table at one moment. A step takes one before it waits for anything. */
+/** What a node knows of some tables at one moment. A step takes one before it waits for anything. */
 export class Checkpoint {
   readonly identity: string;
   readonly signature: string;
   private readonly firstStamp: number;
 
-  /** Throws if the table's changes do not all reach the log, so nothing is cached while that is so. */
+  /** Throws if a table's changes do not all reach the log, so nothing is cached while that is so. */
   constructor(
     history: History,
-    table: WatchedTable,
+    tables: readonly WatchedTable[],
     /** The stamp of whatever is read from Postgres from now on. */
     readonly stamp: number,
   ) {
-    if (table.problem !== undefined) throw unavailable(table.problem);
+    for (const { problem } of tables) if (problem !== undefined) throw unavailable(problem);
     this.identity = history.identity;
-    this.signature = table.signature as string;
+    this.signature = tables.map(({ signature }) => signature).join('');
     this.firstStamp = history.firstStamp;
   }
 

@@ -21,10 +21,7 @@ export class WatchedTable {
   /** Why it cannot be cached, and the remedy. */
   problem: string | undefined;
 
-  constructor(
-    readonly tracked: TrackedTable,
-    private readonly rowColumns: readonly string[],
-  ) {
+  constructor(readonly tracked: TrackedTable) {
     this.name = tracked.name;
     this.problem = `The table ${tracked.relation} has not been inspected yet.`;
   }
@@ -38,12 +35,16 @@ export class WatchedTable {
     const { name, relation, keyFingerprint, collections } = this.tracked;
     if (!columns) return `The table ${relation} does not exist, or is not on the search path.`;
 
-    const needed = [...this.rowColumns, ...collections.flatMap((collection) => collection.columns)];
+    const needed = [
+      ...this.tracked.columns.map((column) => column.name),
+      ...collections.flatMap((collection) => collection.columns),
+    ];
     const lost = needed.find((column) => !columns.includes(column));
     if (lost !== undefined) {
-      return `The table ${relation} has no column "${lost}". Restore it, or change the table's declaration and run triggerSql again.`;
+      return `The table ${relation} has no column "${lost}". Restore it, or change the table's declaration and run install again.`;
     }
-    const rerun = 'Run the statements of triggerSql with the name and collections that cache.table is given.';
+    const rerun =
+      'Run install, or a new migration from "breakwater-cache generate", with the tables that the cache is given.';
     if (!watches || unwatched.length > 0) {
       return (
         `The change triggers of "${name}" are missing or disabled on ${unwatched.slice(0, 3).join(', ')}, so it cannot be cached. ` +
@@ -55,7 +56,7 @@ export class WatchedTable {
     const missed = collections.find(({ fingerprint }) => !watches.includes(fingerprint));
     return (
       missed &&
-      `The change triggers of "${name}" do not watch the collection "${missed.name}" as it is declared. ${rerun}`
+      `The change triggers of "${name}" do not watch the ${missed.lookup ? 'loader' : 'collection'} "${missed.name}" as it is declared. ${rerun}`
     );
   }
 }

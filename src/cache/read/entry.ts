@@ -30,7 +30,7 @@ export function entryOf<V>(
   { refreshAt, expiresAt }: Lifetime,
 ): Entry<V> {
   const value = json === 'null' ? null : source.fromJson(json);
-  const bytes = value === null ? 0 : (source.bytesOf?.(value) ?? json.length + PARSED_OVERHEAD_BYTES);
+  const bytes = value === null ? 0 : (source.bytesOf?.(value, json) ?? json.length + PARSED_OVERHEAD_BYTES);
   const isPermanent = value !== null && source.isPermanent?.(value);
   return { id, key, dependsOn: isPermanent ? NO_KEYS : dependsOn, value, stamp, refreshAt, expiresAt, bytes };
 }

@@ -5,7 +5,7 @@ import type { Lease } from '../freshness/lease.js';
 import { type Entry, entryOf } from './entry.js';
 import { type Flight, Flights } from './flights.js';
 import type { Refresher } from './refresher.js';
-import { type Address, type AnySource, addressOf } from './source.js';
+import { type Address, type AnySource, addressOf, tablesOf } from './source.js';
 import type { Found, Services, Tiers } from './tiers.js';
 
 /** How long to wait for another node's load. A dead one would otherwise cost the lock's whole TTL. */
@@ -41,7 +41,7 @@ export class ReadPath {
 
   /** A whole read: the lease, memory, the Bloom filter, and then a load that other reads may share. */
   async read(source: AnySource, ids: readonly string[], { client, cachedOnly }: Asker): Promise<ReadResult> {
-    const isReady = this.lease.isHeld && source.table.signature !== undefined;
+    const isReady = this.lease.isHeld && tablesOf(source).every(({ signature }) => signature !== undefined);
     const verified = isReady || (await this.syncOrDegrade());
     const now = Date.now();
     const known = ids.map((id) => this.peek(source, id, now));

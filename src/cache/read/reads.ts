@@ -11,7 +11,7 @@ import type { HotKeys } from './hot-keys.js';
 import { LoaderCache } from './loader-cache.js';
 import type { Asker, ReadPath } from './read-path.js';
 import { Receipt } from './receipt.js';
-import type { AnySource, Source } from './source.js';
+import { type AnySource, type Source, valueForCaller } from './source.js';
 
 export interface ReadOptions {
   /** When every read must have ended, on the `performance.now()` clock. Defaults to the cache's deadline from now. */
@@ -111,9 +111,9 @@ export class Reads {
   private use<V>(source: Source<V>, entry: Entry<V>): V | null {
     if (!entry.dependsOn) this.services.hotKeys.record(entry.key);
     for (let reads: Reads | undefined = this; reads; reads = reads.parent) {
-      reads.ownReceipt.add(source.table.name, entry);
+      reads.ownReceipt.add(source, entry);
     }
-    return entry.value;
+    return valueForCaller(source, entry.value);
   }
 
   private loader(source: AnySource): DataLoader<string, Entry> {
@@ -127,7 +127,8 @@ export class Reads {
     return loader;
   }
 
-  private readBatch(source: AnySource, ids: readonly string[]): Promise<(Entry | Error)[]> {
+  /** @internal */
+  readBatch(source: AnySource, ids: readonly string[]): Promise<(Entry | Error)[]> {
     const { request } = this;
     const attributes = { 'breakwater.source': source.name, 'breakwater.keys': ids.length };
     const batch = traced('breakwater.read', attributes, async () => {

@@ -1,5 +1,6 @@
 import type { Floors } from '../freshness/floors.js';
 import type { Entry } from './entry.js';
+import type { AnySource } from './source.js';
 
 /**
  * Lets a caller keep something it derived from cached reads, such as a whole response, under
@@ -28,11 +29,12 @@ export class Receipt {
   }
 
   /** @internal */
-  add(table: string, { key, dependsOn, refreshAt }: Entry): void {
+  add({ table, otherTables }: AnySource, { key, dependsOn, refreshAt }: Entry): void {
     if (dependsOn) this.items.push(...dependsOn);
     else this.items.push(key);
     this.keyCount += dependsOn?.length || 1;
-    if (!this.tables.includes(table)) this.tables.push(table);
+    this.addTable(table.name);
+    if (otherTables) for (const other of otherTables) this.addTable(other.name);
     if (refreshAt < this.goodUntil) this.goodUntil = refreshAt;
   }
 
@@ -60,6 +62,10 @@ export class Receipt {
       else item.keys(into);
     }
     return into;
+  }
+
+  private addTable(table: string): void {
+    if (!this.tables.includes(table)) this.tables.push(table);
   }
 
   private changedAfter(stamp: number, floors: Floors): boolean {

@@ -15,6 +15,8 @@ export interface Source<V> {
   readonly shape: string;
   /** The table whose triggers report its changes. */
   readonly table: WatchedTable;
+  /** The other tables that it reads. */
+  readonly otherTables?: readonly WatchedTable[];
   readonly lane: 'lookup' | 'search';
   /** The most ids that one call of `load` is given. */
   readonly maxBatch: number;
@@ -25,10 +27,12 @@ export interface Source<V> {
   /** Takes what `load` gives and, for a table, what `fromJson` gives. */
   toJson(value: unknown): string;
   fromJson(json: string): V;
+  /** Makes what a caller is given from the cached value. Without this, all callers share that. */
+  forCaller?(value: V): V;
   /** For rows with ASCII keys, which are then kept outside the heap. */
   readonly packing?: Packing<V>;
   /** The memory that a value takes. Without this it is guessed from the length of its JSON. */
-  bytesOf?(value: V): number;
+  bytesOf?(value: V, json: string): number;
   /** Whether no change to a row can make this value wrong, so that it depends on no key. */
   isPermanent?(value: V): boolean;
 }
@@ -49,4 +53,12 @@ export function keyOf(source: AnySource, id: string): string {
 
 export function addressOf(source: AnySource, id: string): Address {
   return { id, key: keyOf(source, id), dependsOn: source.dependenciesOf?.(id) };
+}
+
+export function tablesOf({ table, otherTables = [] }: AnySource): WatchedTable[] {
+  return [table, ...otherTables];
+}
+
+export function valueForCaller<V>(source: Source<V>, value: V | null): V | null {
+  return value !== null && source.forCaller ? source.forCaller(value) : value;
 }

@@ -10,7 +10,7 @@ import type { Stats } from '../stats.js';
 import { type Entry, entryOf, isUsable, jsonOf, newLifetime } from './entry.js';
 import { Memory } from './memory.js';
 import { Pacer } from './pacer.js';
-import type { Address, AnySource } from './source.js';
+import { type Address, type AnySource, tablesOf } from './source.js';
 
 /** One entry that is being looked for beyond memory. */
 export interface Wanted extends Address, Payer {
@@ -58,10 +58,11 @@ export class Tiers {
     this.pacer = new Pacer(services.tuning.keyLoadsPerSecond);
   }
 
-  floorOf({ table }: AnySource, { key, dependsOn }: Address): number {
+  floorOf({ table, otherTables }: AnySource, { key, dependsOn }: Address): number {
     const { floors } = this.services.follower;
     if (!dependsOn) return floors.of(table.name, key);
     let floor = floors.ofTable(table.name);
+    if (otherTables) for (const other of otherTables) floor = Math.max(floor, floors.ofTable(other.name));
     for (const dependency of dependsOn) floor = Math.max(floor, floors.ofKey(dependency));
     return floor;
   }
@@ -71,11 +72,12 @@ export class Tiers {
     return entry && isUsable(entry, this.floorOf(source, entry), now) ? entry : undefined;
   }
 
-  /** Undefined without Redis, and while the source's table cannot be cached. */
+  /** Undefined without Redis, and while the source's tables cannot be cached. */
   inRedis(source: AnySource): RedisEntries | undefined {
     const { redis, follower } = this.services;
-    if (!redis || source.table.problem !== undefined) return undefined;
-    return new RedisEntries(redis, source, follower.checkpoint(source.table));
+    const tables = tablesOf(source);
+    if (!redis || tables.some(({ problem }) => problem !== undefined)) return undefined;
+    return new RedisEntries(redis, source, follower.checkpoint(...tables));
   }
 
   /** One MGET. */
@@ -154,13 +156,13 @@ export class Tiers {
     const { checkpoint, values } = await shield.run(source.lane, payerOf(wanted), async (db) => {
       // Taken before the query is sent. Taken after, it could cover a change that the query missed:
       //   1. the query reads the old row;  2. a write commits and is applied;  3. the reply arrives.
-      const checkpoint = follower.checkpoint(source.table);
+      const checkpoint = follower.checkpoint(...tablesOf(source));
       stats.queries++;
       return { checkpoint, values: await source.load(db, ids) };
     });
 
     const fills = wanted.map((each) => {
-      const value = values.get(each.id) ?? null;
+      const value = values.has(each.id) ? values.get(each.id) : null;
       const json = jsonOf(source, value);
       const entry = entryOf(source, each, json, checkpoint.stamp, newLifetime(value, tuning));
       if (value === null) stats.sentinelsStored++;

@@ -1,7 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { casingOf } from '../../db/casing.js';
 import { type AnyDb, type Db, rowsOf } from '../../db/database.js';
-import { type Tables, type TrackedTable, trackAll } from '../tables/tracking.js';
+import type { Tables } from '../tables/declaration.js';
+import { type TrackedTable, trackAll } from '../tables/tracking.js';
 import { INSTALL_LOCK } from './conventions.js';
 import { changeLogSql, LOG_FINGERPRINT } from './log-sql.js';
 import { REMOVE_LOG, removeTriggersSql } from './remove-sql.js';

@@ -1,5 +1,6 @@
 import { EVERYTHING } from '../keys.js';
 import { AS_OWNER, fingerprintOf, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
+import { READS_OF } from './reads-sql.js';
 import { syncSql } from './sync-sql.js';
 import { watchSql } from './watch-sql.js';
 
@@ -159,7 +160,7 @@ begin
   return ${PRUNE_ROWS} in (from_inbox, from_log);
 end $$`;
 
-const STATEMENTS = [INSTALL, ...watchSql, ...syncSql, PRUNE];
+const STATEMENTS = [INSTALL, ...watchSql, ...syncSql, PRUNE, READS_OF];
 
 export const LOG_FINGERPRINT = fingerprintOf(STATEMENTS);
 

@@ -2,7 +2,7 @@ import type { TrackedTable } from '../tables/tracking.js';
 import { INSTALL_LOCK, literal } from './conventions.js';
 
 const ROUTINES =
-  'log_version weight prune signature inspect is_watched watch register number_changes read_log sync';
+  'log_version weight prune signature inspect is_watched watch register number_changes read_log sync reads_of';
 
 /** Drops one table's triggers, and their recorder unless another table shares it. */
 export function removeTriggersSql({ relation, name }: Pick<TrackedTable, 'relation' | 'name'>): string {

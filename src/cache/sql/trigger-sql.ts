@@ -1,6 +1,7 @@
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { collectionKey, rowKey } from '../keys.js';
-import { type TrackedCollection, type TrackedTable, type Tracking, track } from '../tables/tracking.js';
+import type { Tracking } from '../tables/declaration.js';
+import { type TrackedCollection, type TrackedTable, track } from '../tables/tracking.js';
 import { AS_OWNER, identifier, literal, MAX_STATEMENT_ROWS } from './conventions.js';
 import { WATCHES } from './watch-sql.js';
 
@@ -90,7 +91,7 @@ end `;
 /** What the recorder reads of a row: its key as `id`, and the columns as `c0`, `c1` and so on. */
 function watchedValues(table: TrackedTable): string {
   const columns = columnsOf(table).map((column, index) => `${identifier(column)} as c${index}`);
-  return [`${identifier(table.key.column.name)}::text collate "C" as id`, ...columns].join(', ');
+  return [`${table.key.idSql} collate "C" as id`, ...columns].join(', ');
 }
 
 function columnsOf({ collections }: TrackedTable): string[] {
@@ -134,7 +135,7 @@ function recordDifferences(table: TrackedTable, oldRows: string, newRows: string
   const versions = (collection: TrackedCollection): string[] =>
     ['o.', 'n.'].map((prefix) => `(${aliasesOf(table, collection, prefix).join(', ')})`);
   const differs = (collection: TrackedCollection): string =>
-    `record_image_ne(row${versions(collection).join(', row')})`;
+    collection.lookup ? 'true' : `record_image_ne(row${versions(collection).join(', row')})`;
   return record(table, {
     from: pairs,
     id: 'coalesce(o.id, n.id)',

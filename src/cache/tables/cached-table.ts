@@ -1,23 +1,19 @@
-import DataLoader from 'dataloader';
+import type DataLoader from 'dataloader';
+import type { PgTable } from 'drizzle-orm/pg-core';
 import type { MaybePromise } from '../../base/time.js';
 import type { Db } from '../../db/database.js';
 import { logChange } from '../freshness/statements.js';
+import type { WatchedTable } from '../freshness/watched-table.js';
 import { collectionKey, rowKey } from '../keys.js';
-import { LoaderCache } from '../read/loader-cache.js';
-import { type ReadServices, Reads } from '../read/reads.js';
+import { CachedQuery, type QueryOptions } from '../queries/cached-query.js';
+import { Loader, type LoaderShape } from '../read/loader.js';
+import type { ReadServices, Reads } from '../read/reads.js';
 import type { Source } from '../read/source.js';
 import type { Tiers } from '../read/tiers.js';
 import type { Writer } from '../writer.js';
-import { CachedQuery, type QueryOptions } from './cached-query.js';
-import { checkKey, type Key } from './table-key.js';
-import type { TrackedTable, Tracking } from './tracking.js';
-
-export interface TableOptions extends Tracking {
-  /** Whether to keep a Bloom filter of the table's keys. Defaults to true. */
-  bloom?: boolean;
-  /** Keeps each row as a `PackedRow`, which takes a third of the memory and parses a column on each access. */
-  packed?: boolean;
-}
+import type { Key } from './column-key.js';
+import { lookupSource } from './row-sources.js';
+import type { Lookup, TrackedTable } from './tracking.js';
 
 export interface WriteOptions {
   /** When the write must have ended, on the `performance.now()` clock. */
@@ -26,39 +22,70 @@ export interface WriteOptions {
   key?: Key;
 }
 
-/** A table whose rows are read through the cache. */
-export class CachedTable<Row extends object> {
+/** What each named loader of a table with these options gives. */
+export type LoaderResults<Row, Options> = (Options extends { unique: infer Names }
+  ? Record<keyof Names, Row | null>
+  : unknown) &
+  (Options extends { lists: infer Names } ? Record<keyof Names, Row[]> : unknown);
+
+/** A table whose rows are read through the cache. `Database` is the Drizzle instance that its queries are given. */
+export class CachedTable<Row extends object, Results = unknown, Database = Db> {
+  /** @internal */
+  readonly watched: WatchedTable;
   private readonly tracked: TrackedTable;
+  /** By name. The loader by the table's key has none. */
+  private readonly loaders = new Map<unknown, LoaderShape<Key, unknown, unknown>>();
+  /** The source code of each query's `load`, by the query's name. */
+  private readonly queries = new Map<string, string>();
 
   /** @internal */
   constructor(
+    table: PgTable,
     private readonly source: Source<Row>,
     private readonly reading: ReadServices,
     private readonly writer: Writer,
     private readonly tiers: Tiers,
   ) {
+    this.watched = source.table;
     this.tracked = source.table.tracked;
+    this.loaders.set(undefined, {
+      source,
+      idOf: (key) => this.tracked.key.idOf(key),
+      resultOf: (row) => row,
+    });
+    for (const { name, lookup } of this.tracked.collections) {
+      if (lookup) this.loaders.set(name, lookupShape(table, this.watched, name, lookup));
+    }
+  }
+
+  /** A DataLoader of rows by the table's key, for one request. It gives null where there is none. */
+  loader(): DataLoader<Key, Row | null, string>;
+  /** The same for one of the table's `unique` columns or `lists`. */
+  loader<Name extends keyof Results>(name: Name): DataLoader<Key, Results[Name], string>;
+  loader(name?: PropertyKey): DataLoader<Key, unknown, string> {
+    const shape = this.loaders.get(name);
+    if (shape) return new Loader(shape, this.reading);
+    throw new TypeError(
+      `The table "${this.tracked.name}" has no loader "${String(name)}". Declare it in "unique" or "lists".`,
+    );
   }
 
   /** The row, or null if there is none. A memory hit is returned without a promise. */
   get(reads: Reads, key: Key): MaybePromise<Row | null> {
-    return reads.get(this.source, checkKey(this.tracked.key, key));
+    return reads.get(this.source, this.tracked.key.idOf(key));
   }
 
-  /** A DataLoader for one request. It remembers what it has loaded until anything changes. */
-  loader(): DataLoader<Key, Row | null, string> {
-    const load = async (reads: Reads, key: Key): Promise<Row | null> => this.get(reads, key);
-    return new DataLoader<Key, Row | null, string>(
-      (keys) => {
-        const reads = Reads.begin(this.reading, {});
-        return Promise.all(keys.map((key) => load(reads, key).catch((error: Error) => error)));
-      },
-      {
-        // The number 2 ** 60 is no key, and must not share its error with the string that is one.
-        cacheKeyFn: (key) => this.tracked.key.canonical(key) ?? `\0${key}`,
-        cacheMap: new LoaderCache(this.reading.floors, this.reading.lease),
-      },
-    );
+  /** Caches the results of a query that reads this table, and perhaps others. */
+  query<V, Argument = string, Loaded = V>(
+    options: QueryOptions<V, Argument, Loaded, Database>,
+  ): CachedQuery<V, Argument> {
+    const { name, load } = options;
+    // They would be served each other's entries.
+    if ((this.queries.get(name) ?? String(load)) !== String(load))
+      throw new TypeError(`The table "${this.tracked.name}" already has another query named "${name}".`);
+    const query = new CachedQuery(this.watched, options as QueryOptions<V, Argument, unknown>, this.reading);
+    this.queries.set(name, String(load));
+    return query;
   }
 
   /**
@@ -66,23 +93,19 @@ export class CachedTable<Row extends object> {
    * once no node can serve older data.
    */
   async write<R extends Partial<Row>>(
-    work: (db: Db) => PromiseLike<R[]>,
+    work: (db: Database) => PromiseLike<R[]>,
     { deadline, key }: WriteOptions = {},
   ): Promise<R[]> {
-    const property = this.tracked.key.property as keyof Row;
     return this.writer.write({
-      work,
+      work: (db) => work(db as Database),
       deadline,
       row: key === undefined ? undefined : this.keyOf(key),
-      changedRows: (rows) =>
-        rows.every((row) => property in row)
-          ? rows.map((row) => rowKey(this.tracked.name, String(row[property])))
-          : 'any',
+      changedRows: (rows) => this.keysOf(rows),
       evict: (keys) => this.evict(keys),
     });
   }
 
-  /** Drops a row, and the results of the table's queries, from every tier on every node. */
+  /** Drops a row, and the table's lists and query results, from every tier on every node. */
   async purge(key: Key, deadline?: number): Promise<void> {
     const row = this.keyOf(key);
     const collections = this.tracked.collections.map(({ name }) => collectionKey(this.tracked.name, name));
@@ -94,18 +117,35 @@ export class CachedTable<Row extends object> {
     });
   }
 
-  /** Caches a query that reads only this table's key and the columns of the collections it names. */
-  query<V, Argument = string, Loaded = V>(
-    options: QueryOptions<V, Argument, Loaded>,
-  ): CachedQuery<V, Argument> {
-    return new CachedQuery(this.source.table, options);
-  }
-
   private async evict(keys: string[]): Promise<void> {
     await this.tiers.inRedis(this.source)?.delete(keys);
   }
 
   private keyOf(key: Key): string {
-    return rowKey(this.tracked.name, checkKey(this.tracked.key, key));
+    return rowKey(this.tracked.name, this.tracked.key.idOf(key));
   }
+
+  private keysOf(rows: object[]): string[] | 'any' {
+    const ids = rows.map((row) => this.tracked.key.idOfRow(row));
+    return ids.every((id) => id !== undefined) ? ids.map((id) => rowKey(this.tracked.name, id)) : 'any';
+  }
+}
+
+function lookupShape(
+  table: PgTable,
+  watched: WatchedTable,
+  name: string,
+  lookup: Lookup,
+): LoaderShape<Key, object[], unknown> {
+  const onlyRow = (rows: object[] | null): object | null => {
+    if (!rows || rows.length === 1) return rows?.[0] ?? null;
+    throw new TypeError(
+      `The loader "${name}" of "${watched.name}" is declared unique, but found ${rows.length} rows for one key.`,
+    );
+  };
+  return {
+    source: lookupSource(table, watched, name, lookup),
+    idOf: (key) => lookup.by.idOf(key),
+    resultOf: lookup.isUnique ? onlyRow : (rows) => rows ?? [],
+  };
 }

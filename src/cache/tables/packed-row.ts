@@ -60,6 +60,7 @@ export function packedCodec<Row extends object>(table: PgTable): RowCodec<Row> {
   });
 
   return {
+    selection: getTableColumns(table),
     // Null is left empty. The last tab keeps a row of one column from reading as the null sentinel.
     toJson: (row) =>
       columns

@@ -1,7 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
-import { getTableColumns, is } from 'drizzle-orm';
+import { getTableColumns, is, type SQL, sql } from 'drizzle-orm';
 import { PgArray, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
 import type { Packing } from '../read/source.js';
+import { copyUnshared, freezeShared } from './sharing.js';
 
 export interface Conversion {
   toJson(value: unknown): unknown;
@@ -23,29 +24,53 @@ const ANY_VALUE: Conversion = {
   fromJson: (json) => deserialize(Buffer.from(json as string, 'base64')),
 };
 
+type Fields = Record<string, unknown>;
+
 export interface RowCodec<Row> {
+  /** What to select for each property. */
+  selection: Record<string, PgColumn | SQL>;
   toJson(row: unknown): string;
   fromJson(json: string): Row;
+  forCaller?(row: Row): Row;
   packing?: Packing<Row>;
 }
 
-/** Rows as JSON, giving back the bigints, dates and other values that JSON lacks. */
+/**
+ * Rows as JSON, giving back the bigints, dates and other values that JSON lacks. A custom type may
+ * give an instance of any class, so it is kept as the driver gave it, and made anew for each caller.
+ */
 export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
-  const conversions = Object.entries(getTableColumns(table)).flatMap(([property, column]) => {
-    const conversion = conversionOf(column);
+  const columns = Object.entries(getTableColumns(table));
+  const custom = columns.filter(([, column]) => isCustom(column));
+  const conversions = columns.flatMap(([property, column]) => {
+    const conversion = isCustom(column) ? ANY_VALUE : conversionOf(column);
     return conversion ? [{ property, conversion }] : [];
   });
-  const convert = (row: Record<string, unknown>, direction: keyof Conversion): Record<string, unknown> => {
+  const convert = (row: Fields, direction: keyof Conversion): Fields => {
     for (const { property, conversion } of conversions) {
       if (row[property] !== null) row[property] = conversion[direction](row[property]);
     }
     return row;
   };
-  return {
-    toJson: (row) => JSON.stringify(convert({ ...(row as Record<string, unknown>) }, 'toJson')),
-    // Frozen, because every request is handed the same object.
-    fromJson: (json) => Object.freeze(convert(JSON.parse(json), 'fromJson')) as Row,
+  const withCustomValues = (row: Row): Row => {
+    const copy = { ...copyUnshared(row) } as Fields;
+    for (const [property, column] of custom) {
+      if (copy[property] !== null) copy[property] = column.mapFromDriverValue(copy[property]);
+    }
+    return Object.freeze(copy) as Row;
   };
+  return {
+    selection: Object.fromEntries(
+      columns.map(([property, column]) => [property, isCustom(column) ? sql`${column}` : column]),
+    ),
+    toJson: (row) => JSON.stringify(convert({ ...(row as Fields) }, 'toJson')),
+    fromJson: (json) => freezeShared(convert(JSON.parse(json), 'fromJson')) as Row,
+    forCaller: custom.length > 0 ? withCustomValues : copyUnshared,
+  };
+}
+
+function isCustom(column: PgColumn): boolean {
+  return is(column, PgArray) ? isCustom(column.baseColumn) : column.dataType === 'custom';
 }
 
 /** Undefined where JSON holds the value as it is. */

@@ -1,37 +1,34 @@
-import { type Casing, getTableName, is, SQL, sql } from 'drizzle-orm';
-import { getTableConfig, PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
+import { type Casing, getTableColumns, getTableName, is, SQL, sql } from 'drizzle-orm';
+import { CasingCache } from 'drizzle-orm/casing';
+import { getTableConfig, PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import { checkName } from '../keys.js';
 import { fingerprintOf, identifier } from '../sql/conventions.js';
-import { type KeyType, keyOf, keyTypeOf, type TableKey } from './table-key.js';
-
-/**
- * Something that cached queries depend on. It changes when a row is inserted or deleted, or
- * when one of its columns is updated. With `groupBy` only the row's old and new groups change.
- */
-export type Collection =
-  | PgColumn[]
-  | {
-      /** A column, or an immutable expression of the row. One that returns a set gives several groups. */
-      groupBy: PgColumn | SQL;
-      columns?: PgColumn[];
-    };
-
-export interface Tracking {
-  /** Names the table in keys and triggers. Defaults to the table's own name. */
-  name?: string;
-  collections?: Record<string, Collection>;
-}
-
-/** The tables of an application that are cached, each alone or with its options. */
-export type Tables = Record<string, PgTable | ({ table: PgTable } & Tracking)>;
+import { ColumnKey, type NamedColumn } from './column-key.js';
+import {
+  type Collection,
+  type Columns,
+  declarationsIn,
+  type List,
+  type Tables,
+  type Tracking,
+} from './declaration.js';
 
 export interface TrackedCollection {
   readonly name: string;
   /** With those that its groups are made from. */
   readonly columns: readonly string[];
-  /** The SQL that gives a row's groups, and their type if they are the values of a column. */
-  readonly groups: { expression: string; type: KeyType | undefined } | undefined;
+  /** The SQL that gives a row's groups, and their key if they are the values of columns. */
+  readonly groups: { expression: string; key: ColumnKey | undefined } | undefined;
+  /** Set if it backs a loader. Those hold whole rows, so an update of any column changes it. */
+  readonly lookup: Lookup | undefined;
   readonly fingerprint: string;
+}
+
+export interface Lookup {
+  readonly by: ColumnKey;
+  readonly isUnique: boolean;
+  /** As SQL, without the table's name. */
+  readonly orderBy: readonly string[];
 }
 
 /** One declaration in the form from which both the triggers and the check of them are made. */
@@ -39,27 +36,37 @@ export interface TrackedTable {
   readonly name: string;
   /** As SQL names it. */
   readonly relation: string;
-  readonly key: TableKey;
+  readonly columns: readonly NamedColumn[];
+  readonly key: ColumnKey;
   readonly keyFingerprint: string;
   readonly collections: readonly TrackedCollection[];
   /** The name of the trigger function. Tables that are tracked alike share one. */
   readonly recorder: string;
 }
 
-export function trackAll(tables: Tables, _casing: Casing | undefined): TrackedTable[] {
-  return Object.values(tables).map((each) => (is(each, PgTable) ? track(each, {}) : track(each.table, each)));
+export function trackAll(tables: Tables, casing: Casing | undefined): TrackedTable[] {
+  return declarationsIn(tables).map(([, declaration]) => track(declaration.table, declaration, casing));
 }
 
-export function track(table: PgTable, tracking: Tracking): TrackedTable {
+export function track(table: PgTable, tracking: Tracking, casing?: Casing): TrackedTable {
+  const { unique = {}, lists = {} } = tracking;
   const name = checkName(tracking.name ?? getTableName(table));
   const config = getTableConfig(table);
-  const key = keyOf(table);
-  const keyFingerprint = fingerprintOf([name, key.column.name]);
-  const collections = Object.entries(tracking.collections ?? {}).map(trackCollection);
+  const names = new ColumnNames(table, casing);
+  const key = names.keyOf(tracking.key ?? primaryKeyOf(table), `The key of the table "${config.name}"`);
+  const keyFingerprint = fingerprintOf([name, key.idSql]);
+  const collections = [
+    ...Object.entries(tracking.collections ?? {}).map(([label, each]) => trackCollection(label, each, names)),
+    ...Object.entries(unique).map(([label, by]) => trackLookup(label, by, true, names)),
+    ...Object.entries(lists).map(([label, list]) => trackLookup(label, list, false, names)),
+  ];
+  const twice = collections.find((each) => collections.find((other) => other.name === each.name) !== each);
+  if (twice) throw new TypeError(`The table "${name}" has two loaders or collections named "${twice.name}".`);
   const whole = fingerprintOf([keyFingerprint, ...collections.map((each) => each.fingerprint).sort()]);
   return {
     name,
     relation: [...(config.schema ? [config.schema] : []), config.name].map(identifier).join('.'),
+    columns: names.all,
     key,
     keyFingerprint,
     collections,
@@ -67,19 +74,50 @@ export function track(table: PgTable, tracking: Tracking): TrackedTable {
   };
 }
 
-function trackCollection([name, collection]: [string, Collection]): TrackedCollection {
-  const { groupBy, columns = [] } = Array.isArray(collection) ? { columns: collection } : collection;
-  const names = [...new Set([...columns, ...columnsIn(groupBy)].map((column) => column.name))].sort();
-  const groups = groupBy && {
-    // As in an index, columns are named without their table.
-    expression: new PgDialect().sqlToQuery(sql`${groupBy}`.inlineParams(), 'indexes').sql,
-    type: is(groupBy, PgColumn) ? groupTypeOf(name, groupBy) : undefined,
-  };
+function primaryKeyOf(table: PgTable): PgColumn[] {
+  const columns = Object.values(getTableColumns(table));
+  // Those of a composite key are copies, which Drizzle makes for indexes.
+  const composite = getTableConfig(table).primaryKeys.flatMap((key) => key.columns.map(({ name }) => name));
+  const key = [
+    ...columns.filter((column) => column.primary),
+    ...composite.flatMap((name) => columns.filter((column) => column.name === name)),
+  ];
+  if (key.length > 0) return key;
+  throw new TypeError(
+    `The table "${getTableName(table)}" has no primary key. Give the columns that identify a row as its "key".`,
+  );
+}
+
+function trackCollection(name: string, collection: Collection, names: ColumnNames): TrackedCollection {
+  const { groupBy, columns = [] } =
+    'groupBy' in collection ? collection : { groupBy: undefined, columns: collection };
+  const key = groupBy && !is(groupBy, SQL) ? names.keyOf(groupBy, `The collection "${name}"`) : undefined;
+  const groups = groupBy && { expression: key?.idSql ?? names.print(groupBy), key };
+  const watched = [
+    ...new Set([...columns, ...columnsIn(groupBy)].map((column) => names.of(column).name)),
+  ].sort();
   return {
     name: checkName(name),
-    columns: names,
+    columns: watched,
     groups,
-    fingerprint: fingerprintOf([name, names, groups?.expression]),
+    lookup: undefined,
+    fingerprint: fingerprintOf([name, watched, groups?.expression]),
+  };
+}
+
+function trackLookup(name: string, list: List, isUnique: boolean, names: ColumnNames): TrackedCollection {
+  const { by, orderBy = [] } = 'by' in list ? list : { by: list };
+  const key = names.keyOf(by, `The loader "${name}"`);
+  const terms = [orderBy].flat().map((term) => names.print(term));
+  // An expression could read another table or the clock, and so change the order unseen.
+  const expression = terms.find((term) => !/^"([^"]|"")+"( asc| desc)?( nulls (first|last))?$/i.test(term));
+  if (expression)
+    throw new TypeError(`The list "${name}" can be ordered only by columns, but got: ${expression}`);
+  const collection = trackCollection(name, { groupBy: by }, names);
+  return {
+    ...collection,
+    lookup: { by: key, isUnique, orderBy: terms },
+    fingerprint: fingerprintOf([collection.fingerprint, 'whole rows']),
   };
 }
 
@@ -89,11 +127,40 @@ function columnsIn(chunk: unknown): PgColumn[] {
   return Array.isArray(chunk) ? chunk.flatMap(columnsIn) : [];
 }
 
-function groupTypeOf(collection: string, column: PgColumn): KeyType {
-  const type = keyTypeOf(column);
-  if (type) return type;
-  throw new TypeError(
-    `The collection "${collection}" is grouped by a column of type ${column.getSQLType()}. ` +
-      'Use an integer, text or uuid column, or an SQL expression that gives text.',
-  );
+/** The columns of one table, as Drizzle names them under a `casing`. */
+class ColumnNames {
+  readonly all: NamedColumn[];
+  private readonly dialect: PgDialect;
+
+  constructor(
+    private readonly table: PgTable,
+    private readonly casing: Casing | undefined,
+  ) {
+    this.dialect = new PgDialect({ casing });
+    this.all = Object.values(getTableColumns(table)).map((column) => this.of(column));
+  }
+
+  /** It may come from a second declaration of the table, which lists columns that rows are to leave out. */
+  of(column: PgColumn): NamedColumn {
+    const table = getTableName(this.table);
+    if (!is(column, PgColumn) || getTableName(column.table) !== table) {
+      const given = is(column, PgColumn) ? `${getTableName(column.table)}.${column.name}` : String(column);
+      throw new TypeError(`Expected a column of the table "${table}", but got ${given}.`);
+    }
+    const [property = column.name] =
+      Object.entries(getTableColumns(column.table)).find(([, each]) => each === column) ?? [];
+    return { property, column, name: new CasingCache(this.casing).getColumnCasing(column) };
+  }
+
+  keyOf(columns: Columns, role: string): ColumnKey {
+    const named = [columns].flat().map((column) => this.of(column));
+    if (named.length === 0) throw new TypeError(`${role} needs at least one column.`);
+    return new ColumnKey(named, role);
+  }
+
+  /** As in an index, columns are named without their table. */
+  print(expression: Columns | SQL): string {
+    for (const column of columnsIn(expression)) this.of(column);
+    return this.dialect.sqlToQuery(sql`${expression}`.inlineParams(), 'indexes').sql;
+  }
 }

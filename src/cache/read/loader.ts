@@ -1,0 +1,75 @@
+import DataLoader from 'dataloader';
+import type { Entry } from './entry.js';
+import { LoaderCache } from './loader-cache.js';
+import { type ReadServices, Reads } from './reads.js';
+import { type Source, valueForCaller } from './source.js';
+
+/** How a loader's keys and results relate to the ids and values of its source. */
+export interface LoaderShape<K, Stored, V> {
+  readonly source: Source<Stored>;
+  /** Throws for a key that nothing can have. */
+  idOf(key: K): string;
+  resultOf(value: Stored | null): V;
+}
+
+/** Tells what the cache gave from what a caller has primed. */
+class Cached<Stored> {
+  constructor(readonly value: Stored | null) {}
+}
+
+/** A DataLoader for one request. It remembers what it has loaded until anything changes. */
+export class Loader<K, Stored, V> extends DataLoader<K, V, string> {
+  constructor(
+    private readonly shape: LoaderShape<K, Stored, V>,
+    services: ReadServices,
+  ) {
+    super((keys) => loadBatch(shape, services, keys) as Promise<V[]>, {
+      // An error is equal to no other key.
+      cacheKeyFn: (key) => idOrError(shape, key) as string,
+      cacheMap: new LoaderCache(services.floors, services.lease),
+    });
+  }
+
+  /** Each call gets a result of its own, even where two share a load. */
+  override load(key: K): Promise<V> {
+    const { shape } = this;
+    return super
+      .load(key)
+      .then((found) =>
+        found instanceof Cached ? shape.resultOf(valueForCaller(shape.source, found.value)) : found,
+      );
+  }
+}
+
+/** A malformed key fails alone. */
+async function loadBatch<K, Stored>(
+  shape: LoaderShape<K, Stored, unknown>,
+  services: ReadServices,
+  keys: readonly K[],
+): Promise<(Cached<Stored> | Error)[]> {
+  const { path, lease, hotKeys } = services;
+  const { source } = shape;
+  const ids = keys.map((key) => idOrError(shape, key));
+  const now = lease.isHeld ? Date.now() : undefined;
+  const known = ids.map((id) =>
+    typeof id !== 'string' ? id : now === undefined ? undefined : path.peek(source, id, now),
+  );
+  const missing = ids.filter((_, index) => !known[index]) as string[];
+  const loaded = missing.length > 0 ? await Reads.begin(services, {}).readBatch(source, missing) : [];
+
+  let next = 0;
+  return known.map((each) => {
+    const outcome = each ?? (loaded[next++] as Entry | Error);
+    if (outcome instanceof Error) return outcome;
+    if (!outcome.dependsOn) hotKeys.record(outcome.key);
+    return new Cached(outcome.value as Stored | null);
+  });
+}
+
+function idOrError<K>({ idOf }: Pick<LoaderShape<K, unknown, unknown>, 'idOf'>, key: K): string | Error {
+  try {
+    return idOf(key);
+  } catch (error) {
+    return error as Error;
+  }
+}

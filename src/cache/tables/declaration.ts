@@ -1,0 +1,62 @@
+import { is, type SQL } from 'drizzle-orm';
+import { type PgColumn, PgTable } from 'drizzle-orm/pg-core';
+
+export type Columns = PgColumn | readonly PgColumn[];
+
+/**
+ * Something that cached queries depend on. It changes when a row is inserted or deleted, or
+ * when one of its columns is updated. With `groupBy` only the row's old and new groups change.
+ */
+export type Collection =
+  | readonly PgColumn[]
+  | {
+      /** Columns, or an immutable expression of the row. One that returns a set gives several groups. */
+      groupBy: Columns | SQL;
+      columns?: readonly PgColumn[];
+    };
+
+/** The rows that share a value. `orderBy` takes columns, also in `asc` or `desc`. The table's key breaks ties. */
+export type List = Columns | { by: Columns; orderBy: PgColumn | SQL | readonly (PgColumn | SQL)[] };
+
+/** What the triggers of a table must know. */
+export interface Tracking {
+  /** Names the table in keys and triggers. Defaults to the table's own name. */
+  name?: string;
+  /** The columns that identify a row and are never null. Defaults to the primary key. */
+  key?: Columns;
+  /** Loaders of one row, by name. */
+  unique?: Record<string, Columns>;
+  /** Loaders of many rows, by name. */
+  lists?: Record<string, List>;
+  collections?: Record<string, Collection>;
+}
+
+export interface TableOptions extends Tracking {
+  /** Whether to keep a Bloom filter of the table's keys. Defaults to true. */
+  bloom?: boolean;
+  /** Keeps each row as a `PackedRow`, which takes a third of the memory and parses a column on each access. */
+  packed?: boolean;
+}
+
+export type Declaration = { table: PgTable } & TableOptions;
+
+/** The tables that an application caches, each alone or with its options. */
+export type Tables = Record<string, PgTable | Declaration>;
+
+const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', 'bloom', 'packed'];
+
+/** TypeScript does not notice a misspelt option in an object that is declared apart from its use. */
+export function declarationsIn(tables: Tables): [label: string, declaration: Declaration][] {
+  return Object.entries(tables).map(([label, each]) => {
+    if (is(each, PgTable)) return [label, { table: each }];
+    if (!is(each?.table, PgTable)) {
+      throw new TypeError(
+        `"${label}" must be a Drizzle table for Postgres, or an object with one as "table".`,
+      );
+    }
+    const unknown = Object.keys(each).find((option) => !OPTIONS.includes(option));
+    if (unknown)
+      throw new TypeError(`"${label}" has the option "${unknown}". The options are: ${OPTIONS.join(', ')}.`);
+    return [label, each];
+  });
+}

@@ -1,0 +1,105 @@
+import { crc32 } from 'node:zlib';
+import { type SQL, sql } from 'drizzle-orm';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import { type Db, oncePerDb } from '../../db/database.js';
+import type { WatchedTable } from '../freshness/watched-table.js';
+import { collectionKey } from '../keys.js';
+import type { Source } from '../read/source.js';
+import type { ColumnKey } from './column-key.js';
+import { packedCodec } from './packed-row.js';
+import { type RowCodec, rowCodec } from './row-codec.js';
+import type { Lookup } from './tracking.js';
+
+const MAX_BATCH = 1000;
+/** What a parsed row takes beyond the length of its JSON. */
+const ROW_OVERHEAD_BYTES = 100;
+
+/** Selected beside the columns. Drizzle rounds some integers, so the id is not made from those. */
+const ID = 'breakwater id';
+
+type Loaded = Record<string, unknown> & { [ID]: string };
+
+interface Prepared {
+  execute(values: object): Promise<Loaded[]>;
+}
+
+export function shapeOf(description: string): string {
+  return crc32(description).toString(36);
+}
+
+/** A table's rows, by its key. */
+export function rowSource<Row extends object>(
+  table: PgTable,
+  watched: WatchedTable,
+  packed: boolean,
+): Source<Row> {
+  const { name, key } = watched.tracked;
+  if (packed && !/^(bigint|uuid)$/.test(key.parts.map(({ type }) => type.sqlType).join()))
+    throw new TypeError(`Packed rows need a key of one integer or uuid column, and "${name}" has another.`);
+  const { selection, ...codec } = packed ? packedCodec<Row>(table) : rowCodec<Row>(table);
+  const select = selectBy(key, table, selection, []);
+  return {
+    name,
+    shape: shapeOfRows(watched, packed),
+    table: watched,
+    lane: 'lookup',
+    maxBatch: MAX_BATCH,
+    ...codec,
+    load: async (db, ids) => new Map((await select(db, ids)).map(({ [ID]: id, ...row }) => [id, row])),
+  };
+}
+
+/** The rows that share a value of a lookup's columns. Where there are none, the entry is a null sentinel. */
+export function lookupSource<Row extends object>(
+  table: PgTable,
+  watched: WatchedTable,
+  name: string,
+  { by, orderBy }: Lookup,
+): Source<Row[]> {
+  const { selection, toJson, fromJson, forCaller = (row) => row } = rowCodec<Row>(table);
+  const select = selectBy(by, table, selection, [...orderBy.map(sql.raw), watched.tracked.key.columnsSql]);
+  const whole = collectionKey(watched.name, name);
+  return {
+    name: `${watched.name}.by.${name}`,
+    shape: shapeOfRows(watched, by.idSql, ...orderBy),
+    table: watched,
+    lane: 'lookup',
+    maxBatch: MAX_BATCH,
+    dependenciesOf: (id) => [whole, collectionKey(watched.name, name, id)],
+    async load(db, ids) {
+      const groups = new Map<string, unknown[]>();
+      for (const { [ID]: id, ...row } of await select(db, ids)) {
+        if (!groups.get(id)?.push(row)) groups.set(id, [row]);
+      }
+      return groups;
+    },
+    // JSON holds no raw line break.
+    toJson: (rows) => (rows as unknown[]).map(toJson).join('\n'),
+    fromJson: (text) => text.split('\n').map(fromJson),
+    bytesOf: (rows, text) => text.length + rows.length * ROW_OVERHEAD_BYTES,
+    forCaller: (rows) => rows.map(forCaller),
+  };
+}
+
+function selectBy(
+  key: ColumnKey,
+  table: PgTable,
+  selection: RowCodec<unknown>['selection'],
+  order: SQL[],
+): (db: Db, ids: string[]) => Promise<Loaded[]> {
+  const statementOn = oncePerDb(
+    (db) =>
+      db
+        .select({ ...selection, [ID]: sql.raw(key.idSql).as(ID) })
+        .from(table)
+        .where(key.isAmongIds)
+        .orderBy(...order)
+        .prepare('breakwater_rows') as unknown as Prepared,
+  );
+  return (db, ids) => statementOn(db).execute(key.placeholdersFor(ids));
+}
+
+function shapeOfRows({ tracked }: WatchedTable, ...more: unknown[]): string {
+  const columns = tracked.columns.map(({ property, name, column }) => [property, name, column.columnType]);
+  return shapeOf([columns, tracked.key.idSql, more].join());
+}

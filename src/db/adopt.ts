@@ -1,0 +1,38 @@
+import { casingOf } from './casing.js';
+import type { AnyDb, Database, Pool, PoolOptions } from './database.js';
+import { openPgPool, settingsOfPg } from './node-postgres.js';
+import { openPostgresJsLike } from './postgres.js';
+import { isPooler } from './probe.js';
+
+type Open = (pooled: boolean, options: PoolOptions) => Pool;
+
+/**
+ * Opens connections as an application's Drizzle instance does: same server, login, session settings,
+ * schema and casing. They are not its own, or a busy application could starve the cache, and the reverse.
+ */
+export async function adopt(instance: AnyDb): Promise<Database> {
+  // Replicas may lag behind the log.
+  const db = (instance as { $primary?: AnyDb } | undefined)?.$primary ?? instance;
+  const open = await openerFor(db);
+  const databaseOf = (pooled: boolean): Database => ({
+    embedded: false,
+    casing: casingOf(db),
+    open: (options) => open(pooled, options),
+    close: async () => {},
+  });
+  return databaseOf(await isPooler(databaseOf(false)));
+}
+
+async function openerFor(db: AnyDb): Promise<Open> {
+  const client = (db as { $client?: object } | undefined)?.$client;
+  if (typeof client === 'function' && 'unsafe' in client && 'options' in client) {
+    return (pooled, options) => openPostgresJsLike(db, client.options as object, pooled, options);
+  }
+  if (client && 'on' in client && ('totalCount' in client || 'connectionParameters' in client)) {
+    const settings = await settingsOfPg(client);
+    return (pooled, options) => openPgPool(db, settings, pooled, options);
+  }
+  throw new TypeError(
+    '"database" must be a Drizzle instance on node-postgres or postgres.js, or a Postgres URL.',
+  );
+}
