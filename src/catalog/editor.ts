@@ -1,4 +1,4 @@
-import { eq, sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { BreakwaterError, badInput } from '../base/errors.js';
 import type { Db } from '../db/database.js';
 import { sqlState } from '../db/errors.js';
@@ -9,6 +9,8 @@ import { type Category, categories, type Shop, shops } from './tables.js';
 
 const UNIQUE_VIOLATION = '23505';
 const FOREIGN_KEY_VIOLATION = '23503';
+/** Always true. It tells a trigger to remember the shop, so that no import brings it back. */
+const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
 
 /** The catalogue's writes. Each is one statement, so no lock is held across a round trip. */
 export class Editor {
@@ -35,7 +37,10 @@ export class Editor {
 
   deleteShop(id: string, expectedVersion: number | null = null): Promise<Shop> {
     return this.writeShop(id, async (db) => {
-      const rows = await db.delete(shops).where(shopAt(id, expectedVersion)).returning();
+      const rows = await db
+        .delete(shops)
+        .where(and(shopAt(id, expectedVersion), KEEP_DELETED))
+        .returning();
       return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
     });
   }

@@ -2,7 +2,8 @@ import type { PgColumnBuilderBase } from 'drizzle-orm/pg-core';
 import type { z } from 'zod';
 
 /** How an import reads a cell. A `code` is text that a spreadsheet may have taken for a number. */
-export type PlainCell = 'text' | 'code' | 'addresses' | 'number' | 'rating' | 'count' | 'price' | 'boolean';
+export type PlainCell =
+  'text' | 'code' | 'url' | 'hours' | 'addresses' | 'number' | 'rating' | 'count' | 'price' | 'boolean';
 
 /** The others belong to fields that an import puts together from several cells. */
 export type Cell = PlainCell | 'degrees' | 'names' | 'json';

@@ -1,3 +1,4 @@
+import { and, eq, inArray, isNull, or, sql } from 'drizzle-orm';
 import type { Db } from '../db/database.js';
 import { categories, shops } from './tables.js';
 
@@ -10,34 +11,70 @@ const TRADES = [
 ];
 const NAMESAKES = 'Anchor Bollard Capstan Driftwood Estuary Foghorn Gannet Halyard Inlet Jetty'.split(' ');
 const AREAS = ['Old Harbour', 'North Quay', 'Ropewalk'];
+const TOWN = 'Port Example';
+
+export const SAMPLE_SOURCE = 'sample';
+
+const CATEGORIES = TRADES.map(({ category }, sort) => ({ name: category, sort }));
+const SHOPS = NAMESAKES.flatMap((namesake, street) =>
+  TRADES.map(({ sign, price, hours }, trade) => {
+    const n = street * TRADES.length + trade;
+    return {
+      name: `${namesake} ${sign}`,
+      address: `${2 * trade + 1} ${namesake} Street`,
+      area: AREAS[street % AREAS.length],
+      city: TOWN,
+      latitude: (50_360 + ((n * 7) % 23)) / 1000,
+      longitude: (-4150 + ((n * 11) % 37)) / 1000,
+      website: `https://example.com/shops/${n + 1}`,
+      openHours: hours,
+      avgPrice: price + (n % 7),
+      currency: 'GBP',
+      rating: (50 - ((n * 13) % 19)) / 10,
+      reviewCount: 12 + ((n * 37) % 400),
+      source: SAMPLE_SOURCE,
+      externalId: String(n + 1),
+    };
+  }),
+);
 
 /** Fifty invented shops in an invented town, for a first start with nothing to show. */
 export async function addSampleShops(db: Db): Promise<void> {
-  const added = await db
-    .insert(categories)
-    .values(TRADES.map(({ category }, sort) => ({ name: category, sort })))
-    .returning();
-  const rows = NAMESAKES.flatMap((namesake, street) =>
-    TRADES.map(({ sign, price, hours }, trade) => {
-      const n = street * TRADES.length + trade;
-      return {
-        name: `${namesake} ${sign}`,
-        categoryIds: added.slice(trade, trade + 1).map((category) => category.id),
-        address: `${2 * trade + 1} ${namesake} Street`,
-        area: AREAS[street % AREAS.length],
-        city: 'Port Example',
-        latitude: (50_360 + ((n * 7) % 23)) / 1000,
-        longitude: (-4150 + ((n * 11) % 37)) / 1000,
-        website: `https://example.com/shops/${n + 1}`,
-        openHours: hours,
-        avgPrice: price + (n % 7),
-        currency: 'GBP',
-        rating: (50 - ((n * 13) % 19)) / 10,
-        reviewCount: 12 + ((n * 37) % 400),
-        source: 'sample',
-        externalId: String(n + 1),
-      };
-    }),
+  const added = await db.insert(categories).values(CATEGORIES).returning();
+  const idsOfTrade = added.map(({ id }) => [id]);
+  await db
+    .insert(shops)
+    .values(SHOPS.map((shop, n) => ({ ...shop, categoryIds: idsOfTrade[n % TRADES.length] })));
+}
+
+/** Removes the samples that were never edited, and those of their categories that are unedited and then unused. */
+export async function removeSampleShops(db: Db): Promise<number> {
+  const removed = await db
+    .delete(shops)
+    .where(
+      and(
+        // A file named sample.csv gives its shops this source too.
+        eq(shops.source, SAMPLE_SOURCE),
+        eq(shops.city, TOWN),
+        inArray(
+          shops.name,
+          SHOPS.map(({ name }) => name),
+        ),
+        eq(shops.version, 1),
+      ),
+    )
+    .returning({ categoryIds: shops.categoryIds });
+  if (removed.length === 0) return 0;
+  await db.delete(categories).where(
+    and(
+      inArray(
+        categories.id,
+        removed.flatMap(({ categoryIds }) => categoryIds),
+      ),
+      or(...CATEGORIES.map(({ name, sort }) => and(eq(categories.name, name), eq(categories.sort, sort)))),
+      isNull(categories.icon),
+      sql`not exists (select from ${shops} where ${shops.categoryIds} @> array[${categories.id}])`,
+    ),
   );
-  await db.insert(shops).values(rows);
+  return removed.length;
 }

@@ -27,7 +27,7 @@ export const SHOP_FIELDS = {
     example: ['1'],
     cell: 'names',
     alsoCalled:
-      'category categoryname shoptype storetype businesstype brewerytype shop amenity type kind categoria categorias categorie kategorie tipo rubro 分类 类别 类型',
+      'category categoryname shoptype storetype businesstype brewerytype shop amenity type kind categoria categorias categorie kategorie tipo rubro 分类 类别 类型 cuisines cuisine types',
   }),
   address: field({
     column: text('address'),
@@ -35,7 +35,7 @@ export const SHOP_FIELDS = {
     example: '1 Anchor Street',
     cell: 'text',
     alsoCalled:
-      'fulladdress addrfull formattedaddress streetaddress address1 addressline1 line1 direccioncompleta direccion domicilio adresse indirizzo endereco adres 地址',
+      'fulladdress addrfull formattedaddress streetaddress address1 addressline1 line1 direccioncompleta direccion domicilio adresse indirizzo endereco adres 地址 addrstreetaddress addr anschrift addresslines 住所',
   }),
   area: field({
     column: text('area'),
@@ -43,14 +43,15 @@ export const SHOP_FIELDS = {
     example: 'Old Harbour',
     cell: 'text',
     alsoCalled:
-      'district neighbourhood neighborhood suburb addrsuburb barrio bairro quartier stadtteil 商圈 区域',
+      'district neighbourhood neighborhood suburb addrsuburb barrio bairro quartier stadtteil 商圈 区域 sublocality borough 商区 区县',
   }),
   city: field({
     column: text('city'),
     rule: textUpTo(500),
     example: 'Port Example',
     cell: 'text',
-    alsoCalled: 'town locality addresslocality addrcity ciudad localidad ville stadt ort citta cidade 城市',
+    alsoCalled:
+      'town locality addresslocality addrcity ciudad localidad ville stadt ort citta cidade 城市 municipality posttown commune gemeinde plaats',
   }),
   region: field({
     column: text('region'),
@@ -58,14 +59,15 @@ export const SHOP_FIELDS = {
     example: 'Devon',
     cell: 'text',
     alsoCalled:
-      'state stateprovince province addressregion addrstate addrprovince county provincia estado bundesland 省份',
+      'state stateprovince province addressregion addrstate addrprovince county provincia estado bundesland 省份 administrativearea statecode',
   }),
   postalCode: field({
     column: text('postal_code'),
     rule: textUpTo(500),
     example: '01234',
     cell: 'code',
-    alsoCalled: 'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编',
+    alsoCalled:
+      'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编 postal 邮政编码',
   }),
   country: field({
     column: text('country'),
@@ -93,14 +95,16 @@ export const SHOP_FIELDS = {
     rule: textUpTo(500),
     example: '+44 1632 960000',
     cell: 'code',
-    alsoCalled: 'phonenumber telephone tel contactphone telefono telefon telefone 电话',
+    alsoCalled:
+      'phonenumber telephone tel contactphone telefono telefon telefone 电话 phones phoneno telephonenumber telno contactnumber telefonnummer',
   }),
   website: field({
     column: text('website'),
     rule: textUpTo(2000),
     example: 'https://example.com',
-    cell: 'text',
-    alsoCalled: 'websiteurl url web homepage contactwebsite sitioweb webseite 网址',
+    cell: 'url',
+    alsoCalled:
+      'websiteurl url web homepage contactwebsite sitioweb webseite 网址 websites siteweb webaddress',
   }),
   images: field({
     column: text('images').array().notNull().default(sql`'{}'`),
@@ -108,14 +112,15 @@ export const SHOP_FIELDS = {
     rule: z.array(textUpTo(2000)).max(50, 'must hold at most 50 addresses'),
     example: ['https://example.com/a.jpg', 'https://example.com/b.jpg'],
     cell: 'addresses',
-    alsoCalled: 'image imageurl imageurls photos photo 图片',
+    alsoCalled: 'image imageurl imageurls photos photo 图片 photourl pictures',
   }),
   openHours: field({
     column: text('open_hours'),
     rule: textUpTo(2000),
     example: '07:30-17:00',
-    cell: 'text',
-    alsoCalled: 'openinghours hours businesshours horario horarios horaires offnungszeiten 营业时间',
+    cell: 'hours',
+    alsoCalled:
+      'openinghours hours businesshours horario horarios horaires offnungszeiten 营业时间 hoursofoperation operatinghours',
   }),
   timeZone: field({
     column: text('time_zone'),
@@ -153,7 +158,8 @@ export const SHOP_FIELDS = {
     rule: count,
     example: 12,
     cell: 'count',
-    alsoCalled: 'reviews numreviews numberofreviews reviewscount ratingcount 评论数',
+    alsoCalled:
+      'reviews numreviews numberofreviews reviewscount ratingcount 评论数 votes totalreviews userratingstotal',
   }),
   soldCount: field({
     column: integer('sold_count'),

@@ -40,17 +40,25 @@ program
 
 program
   .command('import')
-  .description('import shops from CSV, TSV, xlsx, GeoJSON, JSON or JSON Lines, in one transaction')
+  .description('import shops from CSV, TSV, xlsx, GeoJSON, JSON, JSON Lines or KML, in one transaction')
   .argument('<file>')
   .option('--source <name>', "the data set that the shops belong to (default: the file's name without dates)")
   .option(
     '--map <field=column>',
-    'read a field from this column; repeatable',
+    'read a field from this column, or from several joined with +; repeatable',
     (next: string, earlier: string[] = []) => [...earlier, next],
   )
   .option('--encoding <name>', "the file's text encoding (default: utf-8)")
   .option('--sheet <name>', 'the sheet of a workbook to read')
-  .option('--dry-run', 'report what would change, and write nothing')
+  .option('--list <keys>', 'the list of a JSON file to read, such as data.stores')
+  .addOption(
+    new Option('--coordinates <order>', 'the order of a location that is two bare numbers').choices([
+      'lat,lon',
+      'lon,lat',
+    ]),
+  )
+  .option('--dry-run', 'list what would change, and write nothing')
+  .option('--restore', 'add again the shops that were deleted through the API')
   .option('--prune', 'delete the shops of --source that the file does not have')
   .option('--force', 'let --prune delete a large share of them')
   .option('--keep-ids', "give new shops the file's ids")
@@ -79,6 +87,13 @@ program
       },
     );
   });
+
+program
+  .command('copy')
+  .description(
+    'copy the embedded database in DATA_DIR, whole, into the empty Postgres database in DATABASE_URL',
+  )
+  .action(async () => (await import('./copy.js')).copy(settings()));
 
 program
   .command('warm')

@@ -2,37 +2,42 @@ import { quote } from '../base/errors.js';
 import { categoryFields } from '../catalog/validation.js';
 import type { Db } from '../db/database.js';
 import type { Path, Values } from './files/record-file.js';
+import { findColumn } from './mapping/mapping.js';
 import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
 import { type Misfit, readCode, readNumber, readText, unguardFormula } from './rows/cells.js';
-import { findColumn } from './rows/mapping.js';
 import { fitting, RecordReader } from './rows/record-reader.js';
 import { CategoryStore } from './store/category-store.js';
-import { merge } from './store/merge.js';
+import { merge, noteEdits } from './store/merge.js';
 
 interface CategoryRow {
   id: string | undefined;
   /** How shops' files refer to it. */
   key: string | null;
   fields: Values & { name: string };
+  isExport: boolean;
 }
 
 /** Imports hm-dianping's types file, or the output of `export --categories`, inside the caller's transaction. */
 export async function importCategories(db: Db, { file, options }: ImportPlan, report: Report): Promise<void> {
-  const store = await CategoryStore.load(db, options.dryRun ?? false, report);
+  const { dryRun = false } = options;
+  const store = await CategoryStore.load(db, dryRun, report);
   const seen = new Map<string, number>();
 
-  for await (const record of file.records()) {
-    const row = 'problem' in record ? record.problem : readCategory(record.values, file.columns);
-    const first = typeof row === 'string' ? undefined : seen.get(row.id ?? row.fields.name);
-    const problem =
-      typeof row === 'string'
-        ? row
-        : first
-          ? `it repeats ${file.unit} ${first}`
-          : await save(row, record.line, store, report);
-    if (problem) report.note('rejected', record.line, problem);
-    else if (typeof row !== 'string') seen.set(row.id ?? row.fields.name, record.line);
+  for await (const records of file.records()) {
+    for (const record of records) {
+      const row = 'problem' in record ? record.problem : readCategory(record.values, file.columns);
+      if (typeof row === 'string') {
+        report.note('rejected', record.line, row);
+        continue;
+      }
+      const first = seen.get(row.id ?? row.fields.name);
+      const problem = first
+        ? `it repeats ${file.unit} ${first}`
+        : await save(row, record.line, store, report, dryRun);
+      if (problem) report.note('rejected', record.line, problem);
+      else seen.set(row.id ?? row.fields.name, record.line);
+    }
   }
 }
 
@@ -44,7 +49,7 @@ function readCategory(values: Values, columns: readonly Path[]): CategoryRow | s
     readText(isExport ? unguardFormula(String(value)) : value);
   const take = <T>(name: string, parse: (value: unknown) => T | Misfit): T | null | undefined => {
     const path = findColumn(columns, name);
-    return path && record.take([path], parse);
+    return path && record.take([[path]], parse);
   };
 
   const id = take('id', (value) => fitting(categoryFields.name, readCode(value))) ?? undefined;
@@ -58,41 +63,55 @@ function readCategory(values: Values, columns: readonly Path[]): CategoryRow | s
     ...(icon !== undefined && { icon }),
     ...(sort !== undefined && { sort: sort ?? 0 }),
   };
-  return { id, key: (isExport ? exportedKey : id && `id:${id}`) ?? null, fields };
+  return { id, key: (isExport ? exportedKey : id && `id:${id}`) ?? null, fields, isExport };
 }
 
 /** Returns why it could not be saved, if it could not. */
 async function save(
-  { id, key, fields }: CategoryRow,
+  { id, key, fields, isExport }: CategoryRow,
   line: number,
   store: CategoryStore,
   report: Report,
+  dryRun: boolean,
 ): Promise<string | undefined> {
   const namesake = store.named(fields.name);
   const stored = (key ? store.keyed(key) : undefined) ?? namesake;
+  const list = (action: 'create' | 'update', changed: Values): void => {
+    const changes = Object.entries(changed).map(([field, after]) => ({
+      field,
+      before: stored?.[field],
+      after,
+    }));
+    if (dryRun)
+      report.list({
+        action,
+        line,
+        id: stored?.id ?? null,
+        externalId: null,
+        name: fields.name,
+        fields: changes,
+      });
+  };
   if (!stored) {
+    list('create', fields);
     await store.create({ id, ...fields, import_key: key, imported_values: fields });
     report.created++;
     return undefined;
   }
-  const { changes, kept, replaced } = merge(stored, stored.imported_values ?? {}, fields);
+  // What differs in an export is an edit. It leaves what a file last said, so that the edit outlasts that file.
+  const merged = merge(stored, isExport ? {} : (stored.imported_values ?? {}), fields);
+  const { changes } = merged;
   const keyIsTaken = key !== null && key !== stored.import_key && stored.import_key?.startsWith('id:');
   if (keyIsTaken || ('name' in changes && namesake && namesake !== stored)) {
     return `another category is already named ${quote(fields.name)}`;
   }
 
-  if (kept.length > 0)
-    report.note('editKept', line, `category ${stored.id} keeps its edited ${kept.join(', ')}`);
-  if (replaced.length > 0)
-    report.note(
-      'editReplaced',
-      line,
-      `the file changed ${replaced.join(', ')} of category ${stored.id}, which replaces an edit`,
-    );
+  noteEdits(merged, `category ${stored.id}`, line, report);
   if (key !== null && key !== stored.import_key) changes.import_key = key;
   if (Object.keys(changes).length === 0) report.unchanged++;
   else {
-    await store.update(stored, { ...changes, imported_values: fields });
+    list('update', changes);
+    await store.update(stored, isExport ? changes : { ...changes, imported_values: fields });
     report.updated++;
   }
   return undefined;

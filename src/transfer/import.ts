@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { sql, TransactionRollbackError } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
 import { waitOutLease } from '../cache/index.js';
 import { type Database, withConnection } from '../db/database.js';
@@ -7,6 +7,7 @@ import { importCategories } from './import-categories.js';
 import { importShops, type Progress } from './import-shops.js';
 import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
+import { warningsAbout } from './warnings.js';
 
 const UNIQUE_VIOLATION = '23505';
 
@@ -27,19 +28,24 @@ export async function runImport(
           // These changes are not edits, and compiling these one-off statements costs more than it saves.
           await tx.execute(sql`select set_config('breakwater.importing', 'on', true), set_config('jit', 'off', true),
             set_config('cursor_tuple_fraction', '1', true), set_config('work_mem', '32MB', true)`);
-          await (plan.mapping.layout === 'categories'
+          await (plan.kind === 'categories'
             ? importCategories(tx, plan, report)
             : importShops(tx, plan, report, progress));
+          report.warnings.push(...plan.warnings, ...warningsAbout(plan, report));
+          // A file that gave nothing does not cost the samples their place.
+          if (report.imported + report.deleted === 0) report.samplesRemoved = report.categoriesCreated = 0;
+          if (plan.options.dryRun || report.imported + report.deleted === 0) tx.rollback();
           committing = true;
         },
         { isolationLevel: 'read committed' },
       ),
     );
   } catch (error) {
+    if (error instanceof TransactionRollbackError) return;
     throw explain(error, committing, plan);
   }
   // An unchanged file waits too: it may be the retry of an import that committed.
-  if (!plan.options.dryRun && !database.embedded) await waitOutLease();
+  if (!database.embedded) await waitOutLease();
 }
 
 function explain(error: unknown, committing: boolean, { options }: ImportPlan): BreakwaterError {

@@ -3,13 +3,14 @@ import { z } from 'zod';
 import { badInput } from '../base/errors.js';
 import { check, shopFields } from '../catalog/validation.js';
 import { type FileOptions, openRecordFile } from './files/open.js';
-import type { RecordFile, Values } from './files/record-file.js';
+import { type RecordFile, type Values, valueAt } from './files/record-file.js';
+import { type Field, plainName } from './mapping/column-names.js';
+import { chooseOrder, withAxesChecked } from './mapping/coordinate-order.js';
+import { chooseMapping, judgeWith, type Mapping, parseOverrides } from './mapping/mapping.js';
 import { type DecimalMark, decimalMarkOf } from './rows/cells.js';
-import { type Field, plainName } from './rows/column-names.js';
 import { exportRowReader } from './rows/export-row.js';
-import { chooseMapping, headerScore, type Mapping, parseOverrides } from './rows/mapping.js';
-import { valueAt } from './rows/record-reader.js';
-import { type Rejection, readShopRow, type ShopRow } from './rows/shop-row.js';
+import type { Order } from './rows/position.js';
+import { type RowReader, shopRowReader } from './rows/shop-row.js';
 import type { AttributeScope } from './store/merge.js';
 
 const SAMPLED_RECORDS = 1000;
@@ -18,21 +19,31 @@ export interface ImportOptions extends FileOptions {
   source?: string | undefined;
   /** Each is `field=column`. */
   map?: string[] | undefined;
+  /** The order of two bare numbers that give a location. */
+  coordinates?: Order | undefined;
   dryRun?: boolean | undefined;
   prune?: boolean | undefined;
   force?: boolean | undefined;
   keepIds?: boolean | undefined;
+  /** Adds again the shops that were deleted through the API. */
+  restore?: boolean | undefined;
 }
 
 /** How a file will be read. Making one needs no database. */
 export interface ImportPlan {
   readonly options: ImportOptions;
   readonly file: RecordFile;
+  /** A `feed` is someone else's file of shops. An `export` is Breakwater's own. */
+  readonly kind: 'feed' | 'export' | 'categories';
   readonly mapping: Mapping;
+  /** The first records. */
+  readonly sample: readonly Values[];
   /** Undefined for an export whose rows name their own. */
   readonly source: string | undefined;
+  /** What the file leaves in doubt. */
+  readonly warnings: readonly string[];
   readonly speaksFor: AttributeScope;
-  readRow(values: Values): ShopRow | Rejection;
+  readonly readRow: RowReader;
 }
 
 export async function planImport(path: string, options: ImportOptions): Promise<ImportPlan> {
@@ -42,27 +53,48 @@ export async function planImport(path: string, options: ImportOptions): Promise<
     '--source': options.source,
   });
   const overrides = parseOverrides(options.map ?? []);
-  const file = await openRecordFile(path, options, headerScore(overrides));
-  const mapping = chooseMapping(file.columns, overrides);
+  const file = await openRecordFile(path, options, judgeWith(overrides));
+  const sample = await firstRecords(file);
+  const guessed = chooseMapping(file.columns, sample, overrides);
+  const mapping = overrides.has('latitude') ? guessed : withAxesChecked(guessed, sample, options.coordinates);
+  const { name } = mapping.layout;
+  const kind = name === 'export' || name === 'categories' ? name : 'feed';
   const keepIds = options.keepIds ?? false;
+  const known = { options, file, kind, mapping, sample } as const;
 
-  if (mapping.layout === 'categories' && options.prune)
+  if (kind === 'categories' && options.prune)
     throw badInput('--prune deletes shops, and this is a file of categories.');
-  if (mapping.layout === 'export') {
+  if (kind === 'export') {
     const readRow = exportRowReader(file.columns, { guarded: file.isTable, source: options.source, keepIds });
-    return { options, file, mapping, source: options.source, speaksFor: () => true, readRow };
+    return { ...known, source: options.source, warnings: [], speaksFor: () => true, readRow };
   }
   const source = options.source ?? sourceNamedAfter(path);
-  const context = { mapping, source, keepIds, decimalMark: await usualDecimalMark(file, mapping) };
-  const columns = new Set(file.columns.map(([name = '']) => plainName(name)));
+  const { order, doubt } = options.coordinates
+    ? { order: options.coordinates }
+    : await chooseOrder(file, mapping);
+  const columns = new Set(file.columns.map(([key = '']) => plainName(key)));
   return {
-    options,
-    file,
-    mapping,
+    ...known,
     source,
+    warnings: doubt ? [doubt] : [],
     speaksFor: (key) => columns.has(plainName(key)),
-    readRow: (values) => readShopRow(values, context),
+    readRow: shopRowReader({
+      mapping,
+      source,
+      keepIds,
+      order,
+      decimalMark: usualDecimalMark(sample, mapping),
+    }),
   };
+}
+
+async function firstRecords(file: RecordFile): Promise<Values[]> {
+  const sample: Values[] = [];
+  for await (const records of file.records()) {
+    for (const record of records)
+      if ('values' in record && sample.push(record.values) >= SAMPLED_RECORDS) return sample;
+  }
+  return sample;
 }
 
 /**
@@ -70,7 +102,7 @@ export async function planImport(path: string, options: ImportOptions): Promise<
  * files would let two unrelated ones overwrite each other's id 1.
  */
 function sourceNamedAfter(path: string): string {
-  const { name } = parse(path);
+  const { name } = parse(path.replace(/(\.\w+)\.(gz|zip)$/i, '$1'));
   const dates =
     /[-_. ]*(?<!\d)((19|20)\d\d[-_.]?[01]\d([-_.]?[0-3]\d)?|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)([-_T ]\d\d[-_.:]?\d\d([-_.:]?\d\d)?)?(?!\d)/g;
   return (
@@ -84,13 +116,9 @@ function sourceNamedAfter(path: string): string {
 }
 
 /** The mark that the first records agree on. Prices speak first, since coordinates often come from elsewhere. */
-async function usualDecimalMark(file: RecordFile, { fields }: Mapping): Promise<DecimalMark | undefined> {
-  const sample: Values[] = [];
-  for await (const record of file.records()) {
-    if ('values' in record && sample.push(record.values) >= SAMPLED_RECORDS) break;
-  }
+function usualDecimalMark(sample: readonly Values[], { fields }: Mapping): DecimalMark | undefined {
   const marksIn = (...names: Field[]): DecimalMark[] => {
-    const paths = names.flatMap((name) => fields.get(name) ?? []);
+    const paths = names.flatMap((name) => fields.get(name)?.flat() ?? []);
     const cells = sample.flatMap((values) => paths.map((path) => valueAt(values, path)));
     const marks = cells.map((cell) =>
       typeof cell === 'string' ? decimalMarkOf(cell.replace(/\p{Sc}/gu, '')) : undefined,

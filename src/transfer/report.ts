@@ -1,5 +1,8 @@
-/** How many notes of each kind a report lists. All of them are counted. */
-const MAX_LISTED = 1000;
+import type { Field } from './mapping/column-names.js';
+
+/** How many notes of each kind, and changes of each action, a report lists. All of them are counted. */
+const MAX_NOTES = 1000;
+const MAX_CHANGES = 10_000;
 
 export type NoteKind =
   /** The record was not imported. */
@@ -11,12 +14,29 @@ export type NoteKind =
   /** An edit made since the last import was kept. */
   | 'editKept'
   /** The file changed a field that had also been edited, and the file won. */
-  | 'editReplaced';
+  | 'editReplaced'
+  /** An export changed a shop that had also changed since the export was made. */
+  | 'outdated'
+  /** The record's shop was deleted through the API, and stays deleted. */
+  | 'keptDeleted'
+  /** Such a shop was added again, as `restore` asks. */
+  | 'restored';
 
 export interface Note {
   kind: NoteKind;
   line: number;
   reason: string;
+}
+
+/** What a dry run would do to one shop, or to one category of a file of categories. */
+export interface Change {
+  action: 'create' | 'update' | 'delete';
+  line: number | null;
+  id: string | null;
+  externalId: string | null;
+  name: string | null;
+  /** A new shop has no `before`, and a deleted one no fields. */
+  fields: { field: string; before?: unknown; after: unknown }[];
 }
 
 export class Report {
@@ -27,20 +47,43 @@ export class Report {
   missing = 0;
   deleted = 0;
   categoriesCreated = 0;
+  samplesRemoved = 0;
+  /** For each field that the file has, how many of its shops got a value. */
+  filled: Partial<Record<Field, number>> = {};
+  /** Signs that the file as a whole was not read as its author meant. */
+  readonly warnings: string[] = [];
   readonly counts: Record<NoteKind, number> = {
     rejected: 0,
     misfit: 0,
     twin: 0,
     editKept: 0,
     editReplaced: 0,
+    outdated: 0,
+    keptDeleted: 0,
+    restored: 0,
   };
   readonly notes: Note[] = [];
+  /** Only a dry run lists them. */
+  readonly changes: Change[] = [];
+  readonly #changesOffered = { create: 0, update: 0, delete: 0 };
 
-  constructor(private readonly onNote: (note: Note, countOfKind: number) => void) {}
+  constructor(private readonly onNote: (note: Note, countOfKind: number) => void = () => {}) {}
+
+  /** The number of records that now have a shop or a category. */
+  get imported(): number {
+    return this.created + this.updated + this.unchanged;
+  }
 
   note(kind: NoteKind, line: number, reason: string): void {
     const note = { kind, line, reason };
-    if (++this.counts[kind] <= MAX_LISTED) this.notes.push(note);
+    if (++this.counts[kind] <= MAX_NOTES) this.notes.push(note);
     this.onNote(note, this.counts[kind]);
+  }
+
+  /** Returns whether there is room for another of its action. */
+  list(change: Change): boolean {
+    const offered = ++this.#changesOffered[change.action];
+    if (offered <= MAX_CHANGES) this.changes.push(change);
+    return offered < MAX_CHANGES;
   }
 }

@@ -120,10 +120,10 @@ test.each([
   ['kennung,firmenzeichen\n1,x', '--map name=COLUMN.*"firmenzeichen"'],
   ['id,name\n1,a\n2,"open\n3,b\n', 'Line 3 opens a quote'],
   ['id,name,city\n1,"open,x\n2,b,y\n3,"c",z\n', 'Line 2 opens a quote'],
-  ['[{"name":"a"},{"name":', 'cut off after record 1'],
+  ['[{"name":"a"},{"name":', 'cut off'],
   ['// exported today\n[{"name":"a"}]', 'a comment or a code fence'],
   [Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'old .xls'],
-  [Buffer.from('504b030400', 'hex'), 'not an xlsx workbook'],
+  [Buffer.from('504b030400', 'hex'), 'damaged or cut off'],
 ])('%j is refused with its cause, and nothing is imported', async (content, message) => {
   await expect(load(content)).rejects.toThrow(new RegExp(message));
   expect(await stored()).toEqual([]);
@@ -162,7 +162,7 @@ test('a value that does not fit its field is kept in attributes and reported', a
   expect(await stored()).toEqual([
     { name: 'a', attributes: { price: '€€', rating: '11', reviews: '2.5', lat: '91', lon: '5' } },
     { name: 'b', reviewCount: 1234, attributes: { price: '1,234', lat: '1' } },
-    { name: 'c', avgPrice: 12, currency: 'EUR', rating: 4, reviewCount: 0, latitude: 0, longitude: 0 },
+    { name: 'c', avgPrice: 12, currency: 'EUR', rating: 4, reviewCount: 0 },
   ]);
   expect([rejected, said.length]).toEqual([0, 6]);
   expect(said).toContain('2 misfit: "price" is "€€", which is not a number');

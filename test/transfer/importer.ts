@@ -36,7 +36,7 @@ export async function importer() {
     exported,
     async load(content, { name = 'shops.csv', ...options } = {}) {
       writeFileSync(join(folder, name), content);
-      const report = new Report(() => {});
+      const report = new Report();
       await runImport(database, await planImport(join(folder, name), options), report, () => {});
       return {
         ...report,
@@ -48,7 +48,7 @@ export async function importer() {
     async stored() {
       const lines = (await exported({ format: 'jsonl' })).split('\n').filter(Boolean);
       const given = ([field, value]) =>
-        !/^(id|source|version|createdAt|updatedAt)$/.test(field) && value !== null && value.length !== 0;
+        !/^(id|source|version|createdAt|updatedAt)$/.test(field) && value !== null && value !== false && value.length !== 0;
       return lines.map((line) => Object.fromEntries(Object.entries(JSON.parse(line)).filter(given)));
     },
     head: async () => (await stack.sql`select count(*) from breakwater.inbox`)[0].count,

@@ -1,13 +1,12 @@
-import { pipeline } from 'node:stream';
-import { CsvError, type Options, parse } from 'csv-parse';
-import { parse as parseText } from 'csv-parse/sync';
+import { CsvError, type Options, Parser } from 'csv-parse';
+import { parse } from 'csv-parse/sync';
 import { badInput } from '../../base/errors.js';
-import type { HeaderScore, RecordFile } from './record-file.js';
-import { bestHeader, columnNames, findHeader, HEADER_ROWS, type Row, tableRecords } from './table.js';
-import { readText, type TextFile } from './text-file.js';
+import { type FileRecord, isBlank, type Judge, MAX_RECORD_LENGTH, type RecordFile } from './record-file.js';
+import { bestHeader, findHeader, HEADER_ROWS, Table } from './table.js';
+import type { Text } from './text.js';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'vertical bars' };
-const MAX_ROW_LENGTH = 2 ** 20;
+const LINE_END = /\r\n?|\n/;
 
 const DIALECT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
@@ -15,48 +14,90 @@ const DIALECT: Options = {
   // A quote inside a bare value, as in 12" Records, is text.
   relax_quotes: true,
   ltrim: true,
-  max_record_size: MAX_ROW_LENGTH,
 };
 
 /** The separator is the one under which the header makes most sense. */
-export function openCsv(file: TextFile, head: string, scoreOf: HeaderScore): RecordFile {
+export function openCsv(text: Text, head: string, judge: Judge): RecordFile {
   const header = bestHeader(
     Object.entries(SEPARATORS).map(([delimiter, description]) => {
-      const rows = parseText(head, { ...DIALECT, delimiter, to: HEADER_ROWS, skip_records_with_error: true });
-      return { ...findHeader(rows, scoreOf), delimiter, description };
+      const rows = parse(head, { ...DIALECT, delimiter, to: HEADER_ROWS, skip_records_with_error: true });
+      return { ...findHeader(rows, judge), delimiter, description };
     }),
   );
+  const table = new Table(header.cells);
+  const columns = [...table.names.keys()];
+
+  function recordOf({ line, index, cells }: Row): FileRecord | undefined {
+    if (index <= header.index || cells.every(isBlank) || table.isHeader(cells)) return undefined;
+    // A lost or a stray separator shifts every later value, so such a row cannot be trusted.
+    return cells.length >= table.width && cells.slice(columns.length).every(isBlank)
+      ? table.record(line, cells, columns)
+      : { line, problem: `it has ${cells.length} values, but the header has ${table.width}` };
+  }
+
   return {
     format: `a table separated by ${header.description}`,
     isTable: true,
     unit: 'line',
-    columns: columnNames(header).map((name) => [name]),
-    records: (onProgress) => tableRecords(readRows(readText(file, onProgress), header.delimiter), header),
+    columns: table.names.map((name) => [name]),
+    async *records(onProgress) {
+      for await (const rows of readRows(text(onProgress), header.delimiter))
+        yield rows.map(recordOf).filter((record) => record !== undefined);
+    },
   };
 }
 
-async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row> {
-  // Counted as rows are parsed, since an error discards those that have not been read yet.
-  let nextLine = 1;
-  const toRow = (cells: string[]): Row => {
+interface Row {
+  line: number;
+  index: number;
+  cells: string[];
+}
+
+/** Collects its rows itself. A stream would cost a promise for each, and an error would discard them. */
+class RowParser extends Parser {
+  readonly rows: string[][] = [];
+
+  override push(cells: string[] | null): boolean {
+    if (cells) this.rows.push(cells);
+    return true;
+  }
+
+  /** With no text it ends. */
+  feed(text?: string): Promise<Error | null | undefined> {
+    return new Promise((resolve) => (text === undefined ? this.end(resolve) : this.write(text, resolve)));
+  }
+}
+
+async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
+  const parser = new RowParser({ ...DIALECT, delimiter }).on('error', () => {});
+  let [nextLine, index, unfinished] = [1, 0, 0];
+
+  function toRow(cells: string[]): Row {
     const line = nextLine++;
     for (const cell of cells) {
-      const lines = cell.split(/\r\n?|\n/);
-      if (lines.length > 1 && holdsRows(cell, lines, delimiter, cells.length)) throw unclosedQuote(line);
+      if (!LINE_END.test(cell)) continue;
+      const lines = cell.split(LINE_END);
+      if (holdsRows(cell, lines, delimiter, cells.length)) throw unclosedQuote(line);
       nextLine += lines.length - 1;
     }
-    return { line, cells };
-  };
-
-  try {
-    // An error destroys the parser, and so comes out of the loop over it.
-    yield* pipeline(text, parse({ ...DIALECT, delimiter, on_record: toRow as never }), () => {});
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    if (error.code === 'CSV_QUOTE_NOT_CLOSED' || error.code === 'CSV_MAX_RECORD_SIZE')
-      throw unclosedQuote(nextLine);
-    throw badInput(`Line ${nextLine} cannot be read: ${error.message}`);
+    return { line, index: index++, cells };
   }
+
+  async function rowsIn(piece?: string): Promise<Row[]> {
+    const error = await parser.feed(piece);
+    const rows = parser.rows.splice(0).map(toRow);
+    unfinished = rows.length > 0 ? 0 : unfinished + (piece?.length ?? 0);
+    if (
+      unfinished > MAX_RECORD_LENGTH ||
+      (error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED')
+    )
+      throw unclosedQuote(nextLine);
+    if (error) throw badInput(`Line ${nextLine} cannot be read: ${error.message}`);
+    return rows;
+  }
+
+  for await (const piece of text) yield await rowsIn(piece);
+  yield await rowsIn();
 }
 
 /** A stray opening quote swallows the rows up to the next quote, and the parser then leaves it in the value. */
@@ -71,6 +112,6 @@ function holdsRows(cell: string, lines: string[], delimiter: string, width: numb
 
 function unclosedQuote(line: number): Error {
   return badInput(
-    `Line ${line} opens a quote that is not closed, or is longer than ${MAX_ROW_LENGTH} characters.`,
+    `Line ${line} opens a quote that is not closed, or is longer than ${MAX_RECORD_LENGTH} characters.`,
   );
 }

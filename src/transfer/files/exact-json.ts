@@ -1,4 +1,6 @@
-import { Tokenizer, TokenParser, type TokenParserOptions } from '@streamparser/json';
+import { Tokenizer, TokenParser, TokenType } from '@streamparser/json';
+
+const MAX_DEPTH = 100;
 
 /** A long integer is usually an id, and rounding could make two of them one. It is kept as text. */
 class ExactTokenizer extends Tokenizer {
@@ -8,14 +10,18 @@ class ExactTokenizer extends Tokenizer {
   }
 }
 
-/** A parser that is written to in pieces, and calls `onValue` for each value on one of the paths. */
-export function jsonStream(
-  options: TokenParserOptions,
-  onValue: TokenParser['onValue'],
-): { write(text: string): void; end(): void } {
+/** A parser of one or more documents that is written to in pieces. `onValue` gets each value as it ends. */
+export function jsonStream(onValue: TokenParser['onValue']): { write(text: string): void; end(): void } {
   const tokenizer = new ExactTokenizer();
-  const parser = new TokenParser(options);
-  tokenizer.onToken = (token) => parser.write(token);
+  const parser = new TokenParser({ separator: '' });
+  let depth = 0;
+  tokenizer.onToken = (parsed) => {
+    const { token } = parsed;
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
+    else if ((token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) && ++depth > MAX_DEPTH)
+      throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
+    parser.write(parsed);
+  };
   parser.onValue = onValue;
   return {
     write: (text) => tokenizer.write(text),
@@ -29,7 +35,7 @@ export function jsonStream(
 export function parseExactJson(text: string): unknown {
   let parsed: unknown = JSON.parse(text);
   if (!/[:,[]\s*-?\d{16}/.test(text)) return parsed;
-  const stream = jsonStream({ paths: ['$'] }, ({ value }) => {
+  const stream = jsonStream(({ value }) => {
     parsed = value;
   });
   stream.write(text);

@@ -1,115 +1,154 @@
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
-import { BreakwaterError, badInput, overLimit } from '../../base/errors.js';
-import { jsonStream, parseExactJson } from './exact-json.js';
-import { type FileRecord, isObject, type Path, type RecordFile, type Values } from './record-file.js';
-import { readText, type TextFile } from './text-file.js';
+import { badInput, quote } from '../../base/errors.js';
+import { ColumnTree } from './column-tree.js';
+import { flattenFeature } from './features.js';
+import { documentParts, lineParts, type Part } from './json-parts.js';
+import { type FileRecord, isObject, type Judge, type Path, type RecordFile, valueAt } from './record-file.js';
+import type { Text } from './text.js';
 
-const MAX_COLUMNS = 10_000;
-const LIST_OF_OBJECTS = String.raw`"\s*:\s*\[\s*[{\]]`;
-const USUAL_LIST = new RegExp(
-  `"(features|shops|stores|locations|places|records|elements|items|results|rows|data)${LIST_OF_OBJECTS}`,
-  'i',
-);
-const ANY_LIST = new RegExp(String.raw`"([^"\\.]+)${LIST_OF_OBJECTS}`);
+const MAX_LISTS = 200;
+const MAX_LIST_DEPTH = 6;
+const SHOPS_KEY =
+  /(features|shops|stores|locations|places|pois|branches|outlets|restaurants|businesses|establishments|venues)$/i;
+const RECORDS_KEY = /^(records|elements|items|results|rows|data)$/i;
+/** Lists whose items have names, and even places, but are no shops. */
+const OTHERS_KEY =
+  /^(categor(y|ies)|tags|types|brands|cities|regions|states|countries|fields|reviews|photos|users|nearby|similar)$/i;
+
+/** The objects that one chain of keys leads to. With no keys, they are the file's own. */
+interface List {
+  readonly path: Path;
+  readonly tree: ColumnTree;
+  count: number;
+}
 
 export function looksLikeJson(head: string): boolean {
-  return /^\s*(\{\s*["}]|\[\s*[{\]])/.test(head);
+  return /^\s*(\{\s*["}]|\[\s*[{\]])/.test(head.replace('\x1e', ''));
 }
 
-/** JSON has no header, so the file is read once here to learn its columns. */
-export async function openJson(file: TextFile, head: string): Promise<RecordFile> {
+/** JSON has no header, so the file is read once here to learn its lists and their columns. */
+export async function openJson(
+  text: Text,
+  head: string,
+  listName: string | undefined,
+  judge: Judge,
+): Promise<RecordFile> {
   // Each of two lines opens an object, and the first does not leave a list open for the second.
-  const isLines = /^\s*\{.*[^[,\s]\s*[\r\n]\s*\{/.test(head);
-  const records: RecordFile['records'] = (onProgress) => {
-    const text = readText(file, onProgress);
-    return isLines ? lineRecords(text) : documentRecords(text, head);
-  };
-
-  const columns = new Map<string, Path>();
-  const collect = (values: Values, parent: Path): void => {
-    for (const [key, value] of Object.entries(values)) {
-      const path = [...parent, key];
-      columns.set(path.join('\0'), path);
-      if (isObject(value) && path.length < 3 && key !== 'attributes') collect(value, path);
+  const isLines = /^\s*\{.*[^[,\s]\s*[\r\n]\s*\{/.test(head.replaceAll('\x1e', ''));
+  const lists = new Map<string, List>();
+  let spatialReference: unknown;
+  for await (const parts of isLines ? lineParts(text()) : documentParts(text(), () => true, true)) {
+    for (const { path, value } of parts) {
+      collect(lists, path, value);
+      if (path.length === 0) spatialReference ??= valueAt(value, ['spatialReference']);
     }
-  };
-  for await (const record of records()) {
-    if ('values' in record) collect(record.values, []);
-    if (columns.size > MAX_COLUMNS)
-      throw overLimit('columns', `The records have more than ${MAX_COLUMNS} different keys.`);
   }
+  const { path, tree } = chooseList([...lists.values()], listName, judge) ?? {
+    path: [],
+    tree: new ColumnTree(),
+  };
+  const leadsThere = (keys: Path): boolean => keys.every((key, depth) => path[depth] === key);
+
   return {
-    format: isLines ? 'JSON Lines' : 'JSON',
+    format: `${isLines ? 'JSON Lines' : 'JSON'}${path.length > 0 ? ` (the list ${quote(path.join('.'))})` : ''}`,
     isTable: false,
     unit: isLines ? 'line' : 'record',
-    columns: [...columns.values()],
-    records,
+    columns: tree.paths(),
+    async *records(onProgress) {
+      let count = 0;
+      const recordsIn = ({ path: keys, value, line, problem }: Part): FileRecord[] => {
+        if (problem) return [{ line: line as number, problem }];
+        return itemsAt(value, path.slice(keys.length)).map((item) =>
+          isObject(item)
+            ? { line: line ?? ++count, values: flattenFeature(item, spatialReference) }
+            : { line: line ?? ++count, problem: 'it is not a JSON object' },
+        );
+      };
+      const pieces = text(onProgress);
+      for await (const parts of isLines ? lineParts(pieces) : documentParts(pieces, leadsThere, false))
+        yield parts.flatMap(recordsIn);
+    },
   };
 }
 
-async function* lineRecords(text: AsyncIterable<string>): AsyncGenerator<FileRecord> {
-  let line = 0;
-  for await (const content of createInterface({
-    input: Readable.from(text),
-    crlfDelay: Number.POSITIVE_INFINITY,
-  })) {
-    line++;
-    if (content.trim() === '') continue;
-    let value: unknown;
-    try {
-      value = parseExactJson(content);
-    } catch (error) {
-      yield { line, problem: `it is not JSON: ${(error as Error).message}` };
-      continue;
-    }
-    yield toRecord(line, value);
-  }
+function itemsAt(value: unknown, [key, ...rest]: Path): unknown[] {
+  if (key === undefined) return [value];
+  return [valueAt(value, [key]) ?? []].flat().flatMap((item) => itemsAt(item, rest));
 }
 
-async function* documentRecords(text: AsyncIterable<string>, head: string): AsyncGenerator<FileRecord> {
-  let line = 0;
-  const parsed: FileRecord[] = [];
-  const stream = jsonStream({ paths: recordPaths(head), keepStack: false, separator: '' }, ({ value }) => {
-    parsed.push(toRecord(++line, value));
+/** Notes an item of the list at `path`, and those of the lists inside it. */
+function collect(lists: Map<string, List>, path: Path, item: unknown): void {
+  const name = path.join('\0');
+  if (!lists.has(name) && lists.size < MAX_LISTS) lists.set(name, { path, tree: new ColumnTree(), count: 0 });
+  const list = lists.get(name);
+  if (!list || !isObject(item)) return;
+  list.tree.add(flattenFeature(item));
+  list.count++;
+
+  const search = (value: unknown, keys: Path): void => {
+    if (Array.isArray(value)) {
+      if (value.length === 0 && path.length === 0) collect(lists, keys, undefined);
+      if (isObject(value[0])) for (const inner of value) collect(lists, keys, inner);
+    } else if (isObject(value) && keys.length < MAX_LIST_DEPTH) {
+      for (const key in value) if (typeof value[key] === 'object') search(value[key], [...keys, key]);
+    }
+  };
+  search(item, path);
+}
+
+function chooseList(lists: List[], wanted: string | undefined, judge: Judge): List | undefined {
+  const nameOf = ({ path }: List): string => path.join('.') || '.';
+  const namesOf = (some: List[]): string =>
+    some
+      .slice(0, 20)
+      .map((list) => (list.path.length > 0 ? quote(nameOf(list)) : '"." (the top level)'))
+      .join(', ');
+  if (wanted !== undefined) {
+    const list = lists.find((each) => nameOf(each) === wanted);
+    if (list) return list;
+    throw badInput(
+      `--list names ${quote(wanted)}, which the file does not have. Its lists are ${namesOf(lists)}.`,
+    );
+  }
+
+  const judged = lists.map((list) => {
+    const key = list.path.at(-1) ?? '';
+    const isDocument = list.path.length === 0 && list.count === 1;
+    return {
+      ...list,
+      ...judge(list.tree.paths()),
+      key,
+      isDocument,
+      isUsual: SHOPS_KEY.test(key) || RECORDS_KEY.test(key),
+    };
   });
-  try {
-    for await (const piece of text) {
-      stream.write(piece);
-      yield* parsed.splice(0);
-    }
-    stream.end();
-  } catch (error) {
-    if (error instanceof BreakwaterError) throw error;
-    throw badInput(`The JSON is broken or cut off after record ${line}: ${(error as Error).message}`);
-  }
-}
-
-/** The records are the document's own items, those of a list in it, or the document itself. */
-function recordPaths(head: string): string[] {
-  if (head.trimStart().startsWith('[')) return ['$.*'];
-  const list = USUAL_LIST.exec(head) ?? ANY_LIST.exec(head);
-  // A name before the list makes this one shop that has a list. GeoJSON names its collection, though.
-  const isOneShop =
-    !list ||
-    (/"name"\s*:/i.test(head.slice(0, list.index)) &&
-      !/^(features|shops|stores|locations)$/.test(list[1] ?? ''));
-  return [isOneShop ? '$' : `$${'.*'.repeat(Math.max(depthAt(head, list.index) - 1, 0))}.${list[1]}.*`];
-}
-
-/** How many objects are open at `index`. */
-function depthAt(text: string, index: number): number {
-  const structure = text.slice(0, index).replace(/"(?:[^"\\]|\\.)*"/g, '');
-  return structure.split('{').length - structure.split('}').length;
-}
-
-/** A GeoJSON feature's properties are brought up beside its id and its geometry. */
-function toRecord(line: number, value: unknown): FileRecord {
-  if (!isObject(value)) return { line, problem: 'it is not a JSON object' };
-  if (value.type !== 'Feature' && !('geometry' in value && isObject(value.properties)))
-    return { line, values: value };
-  const { type: _type, bbox: _bbox, properties, id, ...members } = value;
-  const values: Values = { ...members, ...(isObject(properties) && properties), geometry: members.geometry };
-  if (id !== undefined && String(id) !== String(values.id)) values['id' in values ? 'feature_id' : 'id'] = id;
-  return { line, values };
+  const named = judged.filter(({ score, key }) => score > 0 && !OTHERS_KEY.test(key));
+  // A list inside named records belongs to them, as a menu does, unless it is plainly one of shops.
+  const candidates = named.filter(
+    ({ path, key, isPlace }) =>
+      (isPlace && SHOPS_KEY.test(key)) ||
+      !named.some(
+        (outer) =>
+          !outer.isDocument &&
+          outer.path.length < path.length &&
+          outer.path.every((step, depth) => path[depth] === step),
+      ),
+  );
+  const fromLikeliest = [
+    candidates.filter(({ isPlace, isDocument }) => isPlace && !isDocument),
+    candidates.filter(({ isPlace }) => isPlace),
+    candidates.filter(({ isUsual }) => isUsual),
+    candidates.filter(({ path, isDocument }) => path.length === 0 && !isDocument),
+    // These give no shops, but the right message: that the list is empty, or which columns it has.
+    judged
+      .filter(({ isUsual }) => isUsual)
+      .toSorted((a, b) => b.count - a.count)
+      .slice(0, 1),
+    candidates.filter(({ isDocument }) => isDocument),
+    candidates,
+    judged.toSorted((a, b) => b.count - a.count).slice(0, 1),
+  ];
+  const best = fromLikeliest.find((some) => some.length > 0) ?? [];
+  if (best.length > 1)
+    throw badInput(`Several lists could hold the shops: ${namesOf(best)}. Choose one with --list.`);
+  return best[0];
 }

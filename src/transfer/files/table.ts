@@ -1,12 +1,10 @@
-import { type FileRecord, type HeaderScore, isBlank, type Values } from './record-file.js';
+import { type FileRecord, type Judge, MAX_COLUMNS, tooManyColumns, type Values } from './record-file.js';
 
 /** How far down a header is looked for, past titles and notes. */
 export const HEADER_ROWS = 30;
 
-export interface Row {
-  line: number;
-  cells: unknown[];
-}
+/** Lets a column be named `__proto__`, while rows keep the speed of objects that have a prototype. */
+const NO_MEMBERS = Object.create(null);
 
 export interface Header {
   /** Its place among the rows. */
@@ -16,13 +14,14 @@ export interface Header {
 }
 
 /** The best of the first rows. Where none names a known column, the widest, for the error to quote. */
-export function findHeader(rows: unknown[][], scoreOf: HeaderScore): Header {
+export function findHeader(rows: unknown[][], judge: Judge): Header {
   return bestHeader(
     rows.slice(0, HEADER_ROWS).map((row, index) => {
       const cells = Array.from(row, (cell) => String(cell ?? '').trim());
-      const filled = cells.filter(Boolean).length;
+      const filled = cells.filter(Boolean);
+      const { score } = judge(filled.map((cell) => [cell]));
       // A data row can look a little like a header too, so width only breaks ties at zero.
-      return { index, cells, score: scoreOf(cells) || filled / (filled + 1) };
+      return { index, cells, score: score || filled.length / (filled.length + 1) };
     }),
   );
 }
@@ -33,40 +32,43 @@ export function bestHeader<H extends Header>(candidates: H[]): H {
   return candidates.reduce((best, next) => (next.score > best.score ? next : best), candidates[0] ?? none);
 }
 
-/** Unnamed and repeated columns get names of their own, so that none is lost. */
-export function columnNames({ cells }: Header): string[] {
-  const names = new Set<string>();
-  cells.forEach((cell, index) => {
-    const base = cell || `column ${index + 1}`;
-    let name = base;
-    for (let copy = 2; names.has(name); copy++) name = `${base} (${copy})`;
-    names.add(name);
-  });
-  return [...names];
+/** Turns the rows below a header into records. */
+export class Table {
+  /** Unnamed and repeated columns get names of their own, so that none is lost. */
+  readonly names: string[];
+  /** The number of cells up to the header's last name. */
+  readonly width: number;
+
+  constructor(private readonly header: string[]) {
+    if (header.length > MAX_COLUMNS) throw tooManyColumns();
+    const names = new Set<string>();
+    const copies = new Map<string, number>();
+    header.forEach((cell, index) => {
+      const base = cell || `column ${index + 1}`;
+      let [name, copy] = [base, copies.get(base) ?? 1];
+      while (names.has(name)) name = `${base} (${++copy})`;
+      copies.set(base, copy);
+      names.add(name);
+    });
+    this.names = [...names];
+    this.width = header.findLastIndex(Boolean) + 1;
+  }
+
+  /** Files that were joined end to end repeat their header. */
+  isHeader(cells: unknown[]): boolean {
+    return this.width > 1 && this.header.every((name, column) => name === String(cells[column] ?? '').trim());
+  }
+
+  /** `columns` are the indexes of the cells to read. */
+  record(line: number, cells: unknown[], columns: Iterable<number>): FileRecord {
+    const values: Values = Object.create(NO_MEMBERS);
+    for (const column of columns) values[this.names[column] as string] = withoutTextFormula(cells[column]);
+    return { line, values };
+  }
 }
 
-export async function* tableRecords(
-  rows: AsyncIterable<Row> | Iterable<Row>,
-  header: Header,
-): AsyncGenerator<FileRecord> {
-  const names = columnNames(header);
-  const named = header.cells.findLastIndex(Boolean) + 1;
-  let index = 0;
-  for await (const { line, cells } of rows) {
-    if (index++ <= header.index || cells.every(isBlank)) continue;
-    // Files that were joined end to end repeat their header.
-    if (named > 1 && header.cells.every((cell, column) => cell === String(cells[column] ?? '').trim()))
-      continue;
-
-    // A lost or a stray separator shifts every later value, so such a row cannot be trusted.
-    if (cells.length < named || !cells.slice(names.length).every(isBlank)) {
-      yield { line, problem: `it has ${cells.length} values, but the header has ${named}` };
-      continue;
-    }
-    const values: Values = Object.create(null);
-    names.forEach((name, column) => {
-      values[name] = cells[column];
-    });
-    yield { line, values };
-  }
+/** Writers put ="01234" for the text 01234, to keep a spreadsheet from dropping the zero. */
+export function withoutTextFormula(cell: unknown): unknown {
+  if (typeof cell !== 'string' || cell[0] !== '=') return cell;
+  return /^="((?:[^"]|"")*)"\s*$/.exec(cell)?.[1]?.replaceAll('""', '"') ?? cell;
 }

@@ -1,39 +1,74 @@
-import ExcelJS from 'exceljs';
-import { badInput, overLimit, quote } from '../../base/errors.js';
-import type { HeaderScore, RecordFile } from './record-file.js';
-import { bestHeader, columnNames, findHeader, HEADER_ROWS, type Row, tableRecords } from './table.js';
+import { badInput, quote } from '../../base/errors.js';
+import type { Bytes } from './bytes.js';
+import { type FileRecord, isBlank, type Judge, Link, type RecordFile } from './record-file.js';
+import { bestHeader, findHeader, HEADER_ROWS, type Header, Table } from './table.js';
+import { cellReference, type Sheet, Workbook } from './workbook.js';
 
-/** A workbook is read whole, and takes about a hundred times its size in memory. */
-const MAX_BYTES = 15 * 2 ** 20;
+/** What a merge or a link does to the cells from its first one down to `lastLine`. */
+interface Span {
+  lastLine: number;
+  url?: string | undefined;
+  isMerged?: boolean;
+  value?: unknown;
+}
 
 /** Reads the visible sheet that looks most like a list of shops, or the one named. */
 export async function openXlsx(
-  path: string,
-  size: number,
+  files: Map<string, Bytes>,
   sheetName: string | undefined,
-  scoreOf: HeaderScore,
+  judge: Judge,
 ): Promise<RecordFile> {
-  if (size > MAX_BYTES)
-    throw overLimit('xlsx', `A workbook may be at most ${MAX_BYTES / 2 ** 20} MB. Save the sheet as CSV.`);
-  const workbook = await new ExcelJS.Workbook().xlsx.readFile(path).catch(() => undefined);
-  const sheets =
-    workbook?.worksheets.filter(({ name, state }) =>
-      sheetName ? name === sheetName : state === 'visible',
-    ) ?? [];
-  if (sheets.length === 0) {
-    throw badInput(
-      workbook && sheetName
-        ? `The workbook has no sheet named ${quote(sheetName)}.`
-        : 'The file is a zip archive, but not an xlsx workbook that can be read.',
-    );
-  }
+  const workbook = await Workbook.open(files);
+  const { sheet, header } = await chooseSheet(workbook, sheetName, judge);
+  const { spans, usedColumns } = await survey(workbook, sheet);
+  const width = Math.max(header.cells.length, ...Array.from(usedColumns, (column) => column + 1));
+  const table = new Table(Array.from({ length: width }, (_, column) => header.cells[column] ?? ''));
 
-  const headers = sheets.map((sheet) => {
-    const firstRows = Array.from(readRows(sheet, HEADER_ROWS), (row) => row.cells);
-    return { ...findHeader(firstRows, scoreOf), sheet };
-  });
+  return {
+    format: `the sheet ${quote(sheet.name)}`,
+    isTable: true,
+    unit: 'row',
+    columns: table.names.filter((_, column) => usedColumns.has(column)).map((name) => [name]),
+    async *records(onProgress) {
+      const current = new Map<number, Span>();
+      let index = 0;
+      for await (const { rows } of workbook.rows(sheet, [], onProgress)) {
+        const records: FileRecord[] = [];
+        for (const { line, cells } of rows) {
+          if (index++ <= header.index || table.isHeader(cells)) continue;
+          for (const [column, span] of spans.get(line) ?? [])
+            current.set(column, { ...span, value: cells[column] });
+          for (const [column, { lastLine, url, isMerged, value }] of current) {
+            if (line > lastLine) current.delete(column);
+            else cells[column] = linked(isMerged ? value : cells[column], url);
+          }
+          records.push(table.record(line, cells, Object.keys(cells).map(Number)));
+        }
+        yield records;
+      }
+    },
+  };
+}
+
+function linked(value: unknown, url: string | undefined): unknown {
+  return url && !isBlank(value) && value !== url ? new Link(String(value), url) : value;
+}
+
+async function chooseSheet(
+  workbook: Workbook,
+  name: string | undefined,
+  judge: Judge,
+): Promise<{ sheet: Sheet; header: Header }> {
+  const headers = [];
+  for (const sheet of workbook.sheets.filter((each) => (name ? each.name === name : each.isVisible))) {
+    const first: unknown[][] = [];
+    for await (const { rows } of workbook.rows(sheet))
+      if (first.push(...rows.map(({ cells }) => cells)) >= HEADER_ROWS) break;
+    headers.push({ ...findHeader(first, judge), sheet });
+  }
+  if (headers.length === 0)
+    throw badInput(`The workbook has no sheet ${name ? `named ${quote(name)}` : 'to read'}.`);
   const header = bestHeader(headers);
-  const { sheet } = header;
   // Taking one of several such sheets would drop the others without a word.
   const rivals = headers.filter(({ score }) => score >= 1 && score >= header.score * 0.75);
   if (rivals.length > 1) {
@@ -41,49 +76,33 @@ export async function openXlsx(
       `Several sheets hold records: ${rivals.map((rival) => quote(rival.sheet.name)).join(', ')}. Choose one with --sheet.`,
     );
   }
-  return {
-    format: `the sheet ${quote(sheet.name)}`,
-    isTable: true,
-    unit: 'row',
-    columns: columnNames(header).map((name) => [name]),
-    records: (onProgress) => tableRecords(readRows(sheet, sheet.rowCount, onProgress), header),
-  };
+  return { sheet: header.sheet, header };
 }
 
-function* readRows(
-  sheet: ExcelJS.Worksheet,
-  limit: number,
-  onProgress?: (fraction: number) => void,
-): Generator<Row> {
-  const width = sheet.columnCount;
-  const last = Math.min(limit, sheet.rowCount);
-  for (let line = 1; line <= last; line++) {
-    const row = sheet.findRow(line);
-    onProgress?.(line / last);
-    yield { line, cells: Array.from({ length: width }, (_, column) => shownIn(row?.findCell(column + 1))) };
+/** A sheet lists its merges and links after its rows, so it is read once for those. Spans are by line and column. */
+async function survey(
+  workbook: Workbook,
+  sheet: Sheet,
+): Promise<{ spans: Map<number, Map<number, Span>>; usedColumns: Set<number> }> {
+  const urls = await workbook.relationsOf(sheet.path);
+  const spans = new Map<number, Map<number, Span>>();
+  const usedColumns = new Set<number>();
+  for await (const { rows, others } of workbook.rows(sheet, ['mergeCell', 'hyperlink'])) {
+    for (const { cells } of rows) for (const column in cells) usedColumns.add(Number(column));
+    for (const element of others) {
+      const [first = '', last = first] = element.attributes.ref?.split(':') ?? [];
+      const { line, column } = cellReference(first);
+      const inLine = spans.get(line) ?? new Map<number, Span>();
+      const { lastLine = 0, ...known } = inLine.get(column) ?? {};
+      const target = urls.of(element)?.target;
+      const fragment = element.attributes.location;
+      const given =
+        element.name === 'mergeCell'
+          ? { isMerged: true }
+          : { url: target && fragment ? `${target}#${fragment}` : target };
+      inLine.set(column, { ...known, ...given, lastLine: Math.max(lastLine, cellReference(last).line) });
+      spans.set(line, inLine);
+    }
   }
-}
-
-function shownIn(cell: ExcelJS.Cell | undefined): unknown {
-  // A merged title repeats in each of its cells. A value merged down a column belongs to each row.
-  if (!cell || (cell.isMerged && cell.master.col !== cell.col)) return undefined;
-  const value = plain(cell.master.value);
-  // A postcode is often a number whose format supplies its leading zeros.
-  const digits = /^(0+)(?:\\?-(0+))?$/.exec(cell.numFmt ?? '');
-  if (!digits || !Number.isInteger(value) || (value as number) < 0 || cell.numFmt === '0') return value;
-  const [, lead = '', tail = ''] = digits;
-  const padded = String(value).padStart(lead.length + tail.length, '0');
-  return tail ? `${padded.slice(0, -tail.length)}-${padded.slice(-tail.length)}` : padded;
-}
-
-function plain(value: ExcelJS.CellValue): unknown {
-  if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Date)
-    return value
-      .toISOString()
-      .replace(/^1899-12-3\dT|T00:00:00.000Z$|.000Z$|Z$/g, '')
-      .replace('T', ' ');
-  if ('richText' in value) return value.richText.map((run) => run.text).join('');
-  if ('hyperlink' in value) return plain(value.text);
-  return 'error' in value ? value.error : plain(value.result);
+  return { spans, usedColumns };
 }

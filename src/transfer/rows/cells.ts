@@ -1,4 +1,4 @@
-import { isObject } from '../files/record-file.js';
+import { isObject, Link } from '../files/record-file.js';
 
 /** Says why a value does not fit its field. It is returned, not thrown: some files have one in every row. */
 export class Misfit {
@@ -6,6 +6,9 @@ export class Misfit {
 }
 
 export type DecimalMark = '.' | ',';
+
+/** Such as #N/A, #REF! and #NAME?, in the spelling of any language. */
+export const SPREADSHEET_ERROR = /^#(N\/?[ADV]|¡?¿?[A-Z_]{3,}(\/0)?[!?])$/;
 
 /** A spreadsheet would run text that starts like this. Apostrophes count too, so that the guard can be undone. */
 const FORMULA = /^'*(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
@@ -19,9 +22,18 @@ export function unguardFormula(text: string): string {
 }
 
 export function readText(value: unknown): string | Misfit {
-  if (typeof value === 'object') return new Misfit('is not text');
-  // Fixed-width exports pad with NULs.
-  return String(value).replace(/\0+$/, '').trim().normalize();
+  if (typeof value === 'object' && !(value instanceof Link)) return new Misfit('is not text');
+  const text = String(value);
+  // Fixed-width exports pad with NULs. Most text is ASCII, and needs neither step.
+  return /^[ -~]*$/.test(text) ? text.trim() : text.replace(/\0+$/, '').trim().normalize();
+}
+
+/** Where a link leads, or else the text. */
+export function readUrl(value: unknown): string | Misfit {
+  if (!(value instanceof Link)) return readText(value);
+  return SPREADSHEET_ERROR.test(value.url)
+    ? new Misfit('is a link whose address is calculated')
+    : readText(value.url);
 }
 
 /** An id, postcode or phone number, which a spreadsheet may have taken for a number. */
@@ -55,7 +67,10 @@ export function decimalMarkOf(value: unknown): DecimalMark | undefined {
 /** `usualMark` settles 1,234. `any` is for a field too small to have thousands. */
 export function readNumber(value: unknown, usualMark: DecimalMark | 'any' | undefined): number | Misfit {
   if (typeof value === 'number') return value;
+  if (value instanceof Link) return readNumber(value.text, usualMark);
   if (typeof value !== 'string') return new Misfit('is not a number');
+  // The common case: digits, perhaps with decimals that cannot be a group of thousands.
+  if (/^-?\d+(\.(\d\d?|\d{4,}))?$/.test(value)) return Number(value);
   const text = plainDigits(value);
   const unclearMark = /^[-+]?[1-9]\d{0,2}([.,])\d{3}$/.exec(text)?.[1];
   if (unclearMark && !usualMark)
@@ -71,12 +86,23 @@ export function readNumber(value: unknown, usualMark: DecimalMark | 'any' | unde
     : new Misfit('is not a number');
 }
 
-/** Decimal degrees, with or without a point of the compass, as in 0.12° W. */
+const DEGREES =
+  /^([NSEW]?) ?(-?)([\d.,]+) ?(?:[°º] ?(?:([\d.,]+) ?['′’] ?(?:([\d.,]+) ?(?:["″”]|'')?)?)?)? ?([NSEW]?)$/;
+
+/** Decimal degrees, or degrees, minutes and seconds, with or without a point of the compass, as in 0.12° W. */
 export function readDegrees(value: unknown): number | Misfit {
-  const [, number, compass] =
-    (typeof value === 'string' && /^\s*([\d.,]+) ?°? ?([NSEW]?)\s*$/.exec(value)) || [];
-  const degrees = readNumber(number ?? value, 'any');
-  return typeof degrees === 'number' && (compass === 'S' || compass === 'W') ? -degrees : degrees;
+  const plain = readNumber(value, 'any');
+  const written = plain instanceof Misfit && typeof value === 'string' ? DEGREES.exec(value.trim()) : null;
+  if (!written) return plain;
+  const [, before, sign, degrees, minutes = '0', seconds = '0', after] = written;
+  const [d, m, s] = [degrees, minutes, seconds].map((part) => Number(readNumber(part, 'any'))) as [
+    number,
+    number,
+    number,
+  ];
+  const size = m + s === 0 ? d : Number((d + m / 60 + s / 3600).toFixed(7));
+  if (Number.isNaN(size) || m >= 60 || s >= 60) return plain;
+  return /[-SW]/.test(`${before}${sign}${after}`) ? -size : size;
 }
 
 /** Takes a JSON array too. A comma separates only where no stronger separator is used. */
@@ -88,18 +114,48 @@ export function readList(value: unknown, kind: 'names' | 'addresses'): string[] 
     const strong = kind === 'addresses' ? /[|\n]|;\s*(?=https?:|\/|$)/ : /[;|\n；]/;
     items = parseArray(value) ?? value.split(strong.test(value) ? strong : comma);
   }
-  const texts = [items]
-    .flat()
-    .map((item) => readText(isObject(item) ? (item.name ?? item.title ?? item.url ?? item) : (item ?? '')));
+  const texts = (Array.isArray(items) ? items : [items]).map((item) =>
+    (kind === 'addresses' ? readUrl : readText)(itemIn(item, kind) ?? ''),
+  );
   return texts.every((text) => typeof text === 'string')
     ? texts.filter(Boolean)
     : new Misfit('is not a list of texts');
 }
 
-export function parseArray(text: string): unknown[] | undefined {
+function itemIn(item: unknown, kind: 'names' | 'addresses'): unknown {
+  if (!isObject(item) || item instanceof Link) return item;
+  return (kind === 'addresses' ? item.url : undefined) ?? item.name ?? item.title ?? item.url ?? item;
+}
+
+/** The list or the object that a cell holds as JSON. */
+export function parseJson(text: string): unknown {
   try {
-    return text.startsWith('[') ? JSON.parse(text) : undefined;
+    return text[0] === '[' || text[0] === '{' ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function parseArray(text: string): unknown[] | undefined {
+  return text[0] === '[' ? (parseJson(text) as unknown[] | undefined) : undefined;
+}
+
+/** Reads each cell as a list of its own, since each may have another separator. */
+export function joinLists(kind: 'names' | 'addresses'): (values: unknown[]) => unknown[] {
+  return (values) => values.flatMap((value): unknown => readList(value, kind));
+}
+
+/** Whether `saved` is `original` as a spreadsheet saves it: without leading zeros, or with fewer digits. */
+export function isSpreadsheetSpelling(saved: unknown, original: unknown): boolean {
+  if (typeof saved === 'number' && typeof original === 'number') {
+    const digits = String(saved).replace(/^[-0.]+|\./g, '').length;
+    return saved === Number(original.toPrecision(Math.min(Math.max(digits, 9), 100)));
+  }
+  if (typeof saved !== 'string' || typeof original !== 'string' || !/^\d+(\.\d+)?$/.test(original))
+    return false;
+  const [, decimals] = /^\d(?:[.,](\d+))?E\+\d+$/i.exec(saved) ?? [];
+  if (decimals === undefined) return saved === String(Number(original));
+  return (
+    Number(saved.replace(',', '.')) === Number(Number(original).toExponential(Math.min(decimals.length, 100)))
+  );
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Cell } from '../../catalog/field.js';
 import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
-import { nameInFiles } from './column-names.js';
+import { nameInFiles } from '../mapping/column-names.js';
 
 /** How an export writes a value. `names` and `addresses` are lists. */
 export type Form = 'text' | 'number' | 'boolean' | 'names' | 'addresses' | 'json';
@@ -16,6 +16,8 @@ export interface ExportColumn {
 const FORMS: Record<Cell, Form> = {
   text: 'text',
   code: 'text',
+  url: 'text',
+  hours: 'text',
   number: 'number',
   rating: 'number',
   count: 'number',

@@ -3,13 +3,13 @@ import { count } from '../../catalog/rules.js';
 import { fillEmpty } from '../../catalog/shop-fields.js';
 import { isId, shopFields } from '../../catalog/validation.js';
 import { parseExactJson } from '../files/exact-json.js';
-import { isObject, type Path, type Values } from '../files/record-file.js';
+import { isObject, Link, type Path, type Values } from '../files/record-file.js';
+import { findColumn } from '../mapping/mapping.js';
 import { Misfit, parseArray, readBoolean, readList, readNumber, unguardFormula } from './cells.js';
 import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
-import { findColumn } from './mapping.js';
 import { fitting, RecordReader } from './record-reader.js';
-import { categoryList, Rejection, type ShopRow } from './shop-row.js';
+import { categoryList, Rejection, type RowReader } from './shop-row.js';
 
 /** Plain SQL may have stored text that the API would refuse, and it must come back all the same. */
 const anyText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
@@ -37,10 +37,7 @@ export interface ExportContext {
 }
 
 /** Reads Breakwater's own exports back exactly, with none of the tidying that other files get. */
-export function exportRowReader(
-  columns: readonly Path[],
-  context: ExportContext,
-): (values: Values) => ShopRow | Rejection {
+export function exportRowReader(columns: readonly Path[], context: ExportContext): RowReader {
   const paths = EXPORT_COLUMNS.flatMap(({ name, form, rule = textOrNumber }) => {
     const path = findColumn(columns, name);
     return path ? [{ name, form, rule: RULES[form] ?? rule, path }] : [];
@@ -64,10 +61,8 @@ export function exportRowReader(
 
     const { id, version, createdAt, updatedAt, source, externalId, categories, ...fields } = read;
     const reject = (reason: string): Rejection => new Rejection(reason, externalId as string | null);
-    const identity = context.keepIds
-      ? identityRule.safeParse({ id, version, createdAt, updatedAt })
-      : undefined;
-    if (identity?.error)
+    const identity = identityRule.safeParse({ id, version, createdAt, updatedAt });
+    if (identity.error && context.keepIds)
       return reject(`its ${identity.error.issues[0]?.path.join()} is not as it was exported`);
     const location = [fitting(latitude, fields.latitude), fitting(longitude, fields.longitude)];
     if (
@@ -79,8 +74,7 @@ export function exportRowReader(
     fillEmpty(fields);
 
     const added = record.leftOver();
-    if (Object.keys(added).length > 0)
-      fields.attributes = fitting(attributes, { ...(fields.attributes as Values), ...added });
+    if (added) fields.attributes = fitting(attributes, { ...(fields.attributes as Values), ...added });
     if (fields.attributes instanceof Misfit) return reject(`its other values ${fields.attributes.reason}`);
     return {
       source: context.source ?? (source as string | null),
@@ -88,7 +82,7 @@ export function exportRowReader(
       fields,
       categories:
         categories === undefined ? undefined : { by: 'name', values: (categories as string[] | null) ?? [] },
-      identity: identity?.data,
+      identity: identity.data,
       misfits: [],
     };
   };
@@ -97,6 +91,7 @@ export function exportRowReader(
 function parse(form: Form, value: unknown, guarded: boolean): unknown {
   if (form === 'number') return readNumber(value, 'any');
   if (form === 'boolean') return readBoolean(value);
+  if (value instanceof Link) return parse(form, value.text, guarded);
   if (typeof value !== 'string') return Array.isArray(value) || isObject(value) ? value : String(value);
   const text = guarded ? unguardFormula(value) : value;
   if (form === 'text') return text;

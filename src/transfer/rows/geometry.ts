@@ -1,19 +1,12 @@
 import { isObject } from '../files/record-file.js';
 
-type Position = [longitude: number, latitude: number];
+export type Position = [longitude: number, latitude: number];
 
-const NUMBER = String.raw`([-+]?\d+(?:\.\d+)?)`;
-const NUMERIC = new RegExp(`^${NUMBER}$`);
-const WKT_POINT = new RegExp(String.raw`^(?:SRID=4326;)?POINT\s*\(\s*${NUMBER}\s+${NUMBER}\s*\)$`, 'i');
-const LATITUDE_FIRST = new RegExp(String.raw`^\(?\s*${NUMBER}\s*[,; ]\s*${NUMBER}\s*\)?$`);
+const NUMERIC = /^[-+]?\d+(\.\d+)?$/;
 
-/** The point that stands for a GeoJSON geometry or position, a WKT point, or "latitude, longitude". */
-export function pointOf(value: unknown): Position | undefined {
-  if (typeof value !== 'string') return centreOf(linesOf(value));
-  const wkt = WKT_POINT.exec(value.trim());
-  if (wkt) return [Number(wkt[1]), Number(wkt[2])];
-  const pair = LATITUDE_FIRST.exec(value.trim());
-  return pair ? [Number(pair[2]), Number(pair[1])] : undefined;
+/** The point that stands for a GeoJSON geometry or position. */
+export function pointOf(geometry: unknown): Position | undefined {
+  return centreOf(linesOf(geometry));
 }
 
 /** Every run of positions in a geometry, without the holes of polygons. */

@@ -1,20 +1,24 @@
 import type { z } from 'zod';
 import type { Field as Declaration, PlainCell } from '../../catalog/field.js';
 import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
-import type { Values } from '../files/record-file.js';
+import { isObject, type Path, type Values } from '../files/record-file.js';
+import type { Field } from '../mapping/column-names.js';
+import { weekdayOf } from '../mapping/header-words.js';
+import type { Mapping } from '../mapping/mapping.js';
 import {
   type DecimalMark,
+  joinLists,
   type Misfit,
   readBoolean,
   readCode,
   readList,
   readNumber,
   readText,
+  readUrl,
 } from './cells.js';
-import type { Field } from './column-names.js';
-import type { Mapping } from './mapping.js';
-import { fitting, type RecordReader } from './record-reader.js';
+import { fitting, type Join, type RecordReader } from './record-reader.js';
 
+const DAY_CODES = ['Mo', 'Tu', 'We', 'Th', 'Fr', 'Sa', 'Su'];
 const CURRENCY_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP' };
 
 interface CellContext {
@@ -28,6 +32,8 @@ interface CellContext {
 const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unknown> = {
   text: readText,
   code: readCode,
+  url: readUrl,
+  hours: (value) => readText(Array.isArray(value) && !value.some(isObject) ? value.join('; ') : value),
   addresses: (value) => readList(value, 'addresses'),
   number: (value, { decimalMark }) => readNumber(value, decimalMark),
   rating: (value, { mapping }) => readRating(value, mapping),
@@ -37,34 +43,54 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
 };
 
 // `readShopRow` reads those that are named here. The compiler refuses any other that has no reader.
-const { source, externalId, categoryIds, latitude, longitude, attributes, ...others } = SHOP_FIELDS;
+const { source, externalId, categoryIds, address, latitude, longitude, attributes, ...others } = SHOP_FIELDS;
 const declarations: Record<string, Declaration<unknown, z.ZodType, PlainCell>> = others;
 
-const PLAIN_FIELDS = Object.entries(READERS).flatMap(([kind, read]) =>
-  Object.entries(declarations)
-    .filter(([, { cell }]) => cell === kind)
-    .map(([name, { rule }]) => ({ name: name as Field, rule, read })),
-);
+/** How several columns give one value, for the kinds of cell that can hold a list. */
+const JOINS: Partial<Record<string, Join>> = { addresses: joinLists('addresses'), hours: joinDays };
 
-/** Takes from a record each field that is one cell, if the file has a column for it. */
-export function readPlainFields(
-  record: RecordReader,
+/** Gives a function that takes from a record each field that is read alone, if the file has a column for it. */
+export function plainFieldReader(
   mapping: Mapping,
   decimalMark: DecimalMark | undefined,
-): Values {
-  const context: CellContext = { mapping, decimalMark, fields: {} };
-  for (const { name, rule, read } of PLAIN_FIELDS) {
-    const paths = mapping.fields.get(name);
-    if (paths) context.fields[name] = record.take(paths, (value) => fitting(rule, read(value, context)));
-  }
-  return context.fields;
+): (record: RecordReader) => Values {
+  const mapped = Object.entries(READERS).flatMap(([kind, read]) =>
+    Object.entries(declarations)
+      .filter(([name, { cell }]) => cell === kind && mapping.fields.has(name as Field))
+      .map(([name, { rule }]) => ({
+        name,
+        rule,
+        read,
+        join: JOINS[kind],
+        origins: mapping.fields.get(name as Field),
+      })),
+  );
+  return (record) => {
+    const context: CellContext = { mapping, decimalMark, fields: {} };
+    for (const { name, rule, read, join, origins } of mapped) {
+      const parse = (value: unknown): unknown => fitting(rule, read(value, context));
+      context.fields[name] = join ? record.take(origins, parse, join) : record.takeOne(origins, parse);
+    }
+    return context.fields;
+  };
 }
 
-/** hm-dianping stores stars times ten. */
-function readRating(value: unknown, { layout, fields }: Mapping): number | Misfit {
+/** A column for each day becomes one text in OpenStreetMap's syntax. */
+function joinDays(values: unknown[], paths: readonly Path[]): string {
+  return paths
+    .map((path, index) => {
+      const hours = String(values[index])
+        .trim()
+        .replace(/^(x|closed)$/i, 'off');
+      return `${DAY_CODES[weekdayOf(path) ?? -1] ?? ''} ${hours}`.trim();
+    })
+    .join('; ');
+}
+
+function readRating(value: unknown, { layout: { scorePerStar }, fields }: Mapping): number | Misfit {
   const rating = readNumber(value, 'any');
-  const isScore = layout === 'hm-dianping' && /score/i.test(String(fields.get('rating')));
-  return isScore && typeof rating === 'number' ? rating / 10 : rating;
+  const isScore = scorePerStar && /score/i.test(String(fields.get('rating')));
+  return isScore && typeof rating === 'number' ? rating / scorePerStar : rating;
 }
 
 /** A count has no decimals, so 1,234 and 1.234 are both a thousand and more. Only 1.000 is in doubt. */

@@ -1,17 +1,17 @@
 import type { z } from 'zod';
 import { quote } from '../../base/errors.js';
-import { isBlank, isObject, type Path, type Values } from '../files/record-file.js';
-import { Misfit } from './cells.js';
+import { isBlank, Link, type Path, type Values, valueAt } from '../files/record-file.js';
+import type { Origin } from '../mapping/mapping.js';
+import { Misfit, SPREADSHEET_ERROR } from './cells.js';
 
-/** How database dumps spell an unknown value. */
-const NULL_MARKER = /^(NULL|\\N)$/;
+/** Makes one value of those in the columns of an origin. */
+export type Join = (values: unknown[], paths: readonly Path[]) => unknown;
 
-export function valueAt(values: unknown, path: Path): unknown {
-  return path.reduce(
-    (value, key) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined),
-    values,
-  );
-}
+const joinWords: Join = (values) =>
+  values
+    .flat()
+    .map((value) => String(value).trim())
+    .join(' ');
 
 /** Takes values out of one record as fields claim them. What is left over is the shop's attributes. */
 export class RecordReader {
@@ -20,14 +20,17 @@ export class RecordReader {
 
   constructor(private readonly values: Values) {}
 
-  /** The first column that has a value. */
-  find(paths: readonly Path[] = []): Path | undefined {
-    return paths.find((path) => {
-      const value = this.at(path);
-      if (typeof value === 'string' && NULL_MARKER.test(value)) this.remove(path);
-      else return !isBlank(value);
-      return false;
-    });
+  /** The columns that have a value, of the first origin that has any. */
+  find(origins: readonly Origin[] | undefined): readonly Path[] | undefined {
+    for (const origin of origins ?? []) {
+      if (origin.length === 1) {
+        if (this.hasValue(origin[0] as Path)) return origin;
+        continue;
+      }
+      const filled = origin.filter((path) => this.hasValue(path));
+      if (filled.length > 0) return filled;
+    }
+    return undefined;
   }
 
   at(path: Path): unknown {
@@ -35,16 +38,35 @@ export class RecordReader {
   }
 
   /** The parsed value, which leaves the record. One that does not fit stays, and gives null. */
-  take<T>(paths: readonly Path[] | undefined, parse: (value: unknown) => T | Misfit): T | null {
-    const path = this.find(paths);
-    if (!path) return null;
-    const parsed = parse(this.at(path));
+  take<T>(
+    origins: readonly Origin[] | undefined,
+    parse: (value: unknown) => T | Misfit,
+    join: Join = joinWords,
+  ): T | null {
+    const paths = this.find(origins);
+    if (!paths) return null;
+    const values = paths.map((path) => this.at(path));
+    const error = values.findIndex(isSpreadsheetError);
+    const isJoined = paths.length > 1 || (join !== joinWords && origins?.[0]?.length !== 1);
+    const parsed =
+      error < 0 ? parse(isJoined ? join(values, paths) : values[0]) : new Misfit("is a spreadsheet's error");
     if (parsed instanceof Misfit) {
-      this.noteMisfit(path, parsed.reason);
+      this.noteMisfit(paths[Math.max(error, 0)] as Path, parsed.reason);
       return null;
     }
-    this.remove(path);
+    for (const path of paths) this.remove(path);
     return parsed;
+  }
+
+  /** As `take`, for a field that holds one value. Of a list it takes the first, and a longer list stays as well. */
+  takeOne<T>(origins: readonly Origin[] | undefined, parse: (value: unknown) => T | Misfit): T | null {
+    const paths = this.find(origins);
+    if (!paths) return null;
+    const path = paths[0] as Path;
+    return this.take(
+      paths.length === 1 && Array.isArray(this.at(path)) ? [[[...path, '0']]] : origins,
+      parse,
+    );
   }
 
   noteMisfit(path: Path, reason: string): void {
@@ -54,23 +76,51 @@ export class RecordReader {
     );
   }
 
-  /** An object that this empties goes too. */
+  /** An object that this empties goes too. A list goes only whole, so that its other items keep their places. */
   remove(path: Path): void {
+    if (path.length === 1) {
+      // Deleting would slow every later use of the record.
+      this.values[path[0] as string] = undefined;
+      return;
+    }
     const parentPath = path.slice(0, -1);
-    const parent = this.at(parentPath) as Values;
-    delete parent[path.at(-1) as string];
-    if (parentPath.length > 0 && Object.values(parent).every(isBlank)) this.remove(parentPath);
+    const parent = this.at(parentPath);
+    if (typeof parent !== 'object' || parent === null) return;
+    if (!Array.isArray(parent)) delete (parent as Values)[path.at(-1) as string];
+    if (Array.isArray(parent) ? parent.length === 1 : Object.values(parent).every(isBlank))
+      this.remove(parentPath);
   }
 
-  leftOver(): Values {
-    const entries = Object.entries(this.values).filter(([, value]) => !isBlank(value));
-    return Object.fromEntries(
-      entries.map(([key, value]) => [
-        key,
-        typeof value === 'string' ? value.replace(/\0+$/, '').trim() : value,
-      ]),
-    );
+  /** Null if nothing is. */
+  leftOver(): Values | null {
+    const entries: [string, unknown][] = [];
+    for (const key in this.values) {
+      const value = this.values[key];
+      if (isBlank(value)) continue;
+      entries.push([key, typeof value === 'string' ? value.replace(/\0+$/, '').trim() : plain(value)]);
+    }
+    return entries.length > 0 ? Object.fromEntries(entries) : null;
   }
+
+  /** Database dumps write NULL or \N for an unknown value, and some APIs an empty list. */
+  private hasValue(path: Path): boolean {
+    const value = this.at(path);
+    const isUnknown = value === 'NULL' || value === '\\N' || (Array.isArray(value) && value.length === 0);
+    if (isUnknown) this.remove(path);
+    return !isUnknown && !isBlank(value);
+  }
+}
+
+function isSpreadsheetError(value: unknown): boolean {
+  return typeof value === 'string' && value[0] === '#' && SPREADSHEET_ERROR.test(value);
+}
+
+/** A link keeps its address, unless its text already says as much. */
+function plain(value: unknown): unknown {
+  if (!(value instanceof Link)) return value;
+  return /^\w+:(\/\/)?(www\.)?(.*?)\/?$/.exec(value.url)?.[3] === value.text.replace(/^www\./, '')
+    ? value.text
+    : { ...value };
 }
 
 /** Holds a parsed value to the rule that the API has for its field. */

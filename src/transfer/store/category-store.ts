@@ -5,6 +5,8 @@ import { isId } from '../../catalog/validation.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
 import type { Report } from '../report.js';
+import type { RowCategories } from '../rows/shop-row.js';
+import { jsonParam } from './sql.js';
 
 /** More new ones than this means that the wrong column was taken for the category. */
 const MAX_NEW_CATEGORIES = 10_000;
@@ -33,7 +35,7 @@ export class CategoryStore {
   private readonly byExactName = new Map<string, StoredCategory>();
   private readonly byName = new Map<string, StoredCategory>();
   private readonly byKey = new Map<string, StoredCategory>();
-  private readonly ids = new Set<string>();
+  private readonly byId = new Map<string, StoredCategory>();
 
   private constructor(
     private readonly db: Db,
@@ -56,13 +58,34 @@ export class CategoryStore {
     return this.byKey.get(importKey);
   }
 
-  /** The id of the category that a shop's row names, even if it has been renamed since. */
-  find(by: 'name' | 'id', value: string): string | undefined {
+  nameOf(id: string): string | undefined {
+    return this.byId.get(id)?.name;
+  }
+
+  /** The ids of the categories that a shop's row names, or undefined if one of them is new. */
+  idsOf({ by, values }: RowCategories): string[] | undefined {
+    const ids: string[] = [];
+    for (const value of values) {
+      const id = this.find(by, value);
+      if (id === undefined) return undefined;
+      if (!ids.includes(id)) ids.push(id);
+    }
+    return ids;
+  }
+
+  /** Creates those that are new, and gives the ids of all. */
+  async createFor(named: RowCategories): Promise<string[] | undefined> {
+    for (const value of named.values) if (!this.find(named.by, value)) await this.createOne(named.by, value);
+    return this.idsOf(named);
+  }
+
+  /** A category is found even if it has been renamed since. */
+  private find(by: 'name' | 'id', value: string): string | undefined {
     return (by === 'id' ? this.keyed(`id:${value}`) : (this.named(value) ?? this.keyed(nameKey(value))))?.id;
   }
 
   /** One that is known only by its id is named after it, until a file of categories names it. */
-  async createFor(by: 'name' | 'id', value: string): Promise<string> {
+  private async createOne(by: 'name' | 'id', value: string): Promise<string> {
     if (this.report.categoriesCreated >= MAX_NEW_CATEGORIES) {
       const message = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
       throw overLimit(
@@ -80,10 +103,10 @@ export class CategoryStore {
   /** It gets the id it asks for if that is free. */
   async create({ id: wanted, ...given }: NewCategory): Promise<string> {
     const category = { icon: null, sort: 0, imported_values: null, ...given };
-    let id = `-${this.ids.size + 1}`;
+    let id = `-${this.byId.size + 1}`;
     if (!this.dryRun) {
       const idOrDefault =
-        wanted && isId(wanted) && !this.ids.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
+        wanted && isId(wanted) && !this.byId.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
       const [row] = await rowsOf<{ id: string }>(
         this.db,
         sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
@@ -105,13 +128,13 @@ export class CategoryStore {
     if (this.dryRun) return;
     await this.db.execute(
       sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
-            imported_values = ${JSON.stringify(imported_values ?? {})}::text::jsonb
+            imported_values = ${jsonParam(imported_values ?? {})}
           where id = ${id}::bigint`,
     );
   }
 
   private index(category: StoredCategory): void {
-    this.ids.add(category.id);
+    this.byId.set(category.id, category);
     this.byExactName.set(category.name, category);
     this.byName.set(nameKey(category.name), category);
     if (category.import_key) this.byKey.set(category.import_key, category);

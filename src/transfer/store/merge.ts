@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { quote } from '../../base/errors.js';
 import type { Values } from '../files/record-file.js';
-import { plainName } from '../rows/column-names.js';
+import { plainName } from '../mapping/column-names.js';
+import type { Report } from '../report.js';
 
 export interface Merge {
   /** The columns to write. */
@@ -49,6 +51,17 @@ export function merge(
   if ('attributes' in file)
     mergeAttributes(entriesOf(current), entriesOf(base), entriesOf(file), scope, result);
   return result;
+}
+
+export function noteEdits({ kept, replaced }: Merge, subject: string, line: number, report: Report): void {
+  const list = (names: string[]): string => names.map(quote).join(', ');
+  if (kept.length > 0) report.note('editKept', line, `${subject} keeps its edited ${list(kept)}`);
+  if (replaced.length > 0)
+    report.note(
+      'editReplaced',
+      line,
+      `the file changed ${list(replaced)} of ${subject}, which replaces an edit`,
+    );
 }
 
 function decide(

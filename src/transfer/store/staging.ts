@@ -1,19 +1,19 @@
 import { getTableColumns, is, SQL, sql } from 'drizzle-orm';
+import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
 import { shops } from '../../catalog/tables.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
+import { columnList, fetchAll, fetchPages, jsonParam } from './sql.js';
 
-const FETCH_ROWS = 1000;
 const INSERT_LINES = 20_000;
 
-const COLUMN_NAMES = new Map(
-  Object.entries(getTableColumns(shops)).map(([property, { name }]) => [property, name]),
-);
+const COLUMNS = getTableColumns(shops);
+const COLUMN_NAMES = new Map(Object.entries(COLUMNS).map(([property, { name }]) => [property, name]));
 const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
-const DATA_COLUMNS = [...COLUMN_NAMES.values()].filter((name) => !OWN_COLUMNS.includes(name));
+const DATA_COLUMNS = (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => COLUMNS[field].name);
 /** What a new shop gets where its record says nothing. */
 const DEFAULTS = new Map(
-  Object.values(getTableColumns(shops))
+  Object.values(COLUMNS)
     .filter((column) => column.default !== undefined)
     .map((column) => [
       column.name,
@@ -28,121 +28,124 @@ export function toColumns(properties: Values): Values {
   return columns;
 }
 
-export interface StagedRow {
+/** A list, because the names of a million of these would be a good part of the traffic. */
+export type StagedRow = [
+  line: number,
+  source: string | null,
+  externalId: string | null,
+  /** A bit for each field that has a value. Null for a rejected record, which only shows that its shop is not missing. */
+  filled: number | null,
+  /** Keyed by column. */
+  fields?: Values,
+  identity?: Values,
+];
+
+/** A record beside the shop it matched, if any. Both are JSON text, so that long ids stay exact. */
+export interface PendingRow {
   line: number;
-  source: string | null;
   external_id: string | null;
-  /** Keyed by column. Null for a rejected record, which only shows that its shop is not missing. */
-  fields: Values | null;
-  identity?: Values | undefined;
-}
-
-/** A record beside the shop it matched, as JSON text so that long ids stay exact. */
-export interface MatchedRow {
-  line: number;
-  shop: string;
   fields: string;
+  shop: string;
+  /** Whether the record is of an export, and its shop has not changed since. */
+  is_current: boolean | null;
 }
 
-/** What tells apart shops that have no id: the name with the location, or with the address where there is none. */
-function likeness(shop: SQL): SQL {
-  return sql`(select md5(row(
-    breakwater.fold(r.name), round(r.latitude::numeric, 5), round(r.longitude::numeric, 5),
-    case when r.latitude is null then row(r.address, r.city, r.postal_code)::text end
-  )::text) from ${shop} r)`;
-}
+export type Sources = readonly (string | null)[];
 
-/** The file's records in temporary tables, where matching them is a few joins however large the file is. */
+/** Records that have no shop, and so will get one. */
+export const IS_NEW = sql`r.shop_id is null and r.fields is not null`;
+
+/**
+ * The file's records in a temporary table, where matching them is a few joins however large the file is.
+ * A record that equals its shop keeps no `fields`, so an unchanged file is compared once and stored small.
+ */
 export class Staging {
   private constructor(private readonly db: Db) {}
 
   static async create(db: Db): Promise<Staging> {
     await db.execute(sql`create temp table import_rows (
-      line int primary key, source text, external_id text, fields jsonb, identity jsonb) on commit drop`);
-    await db.execute(sql`create temp table import_matches (line int, shop_id bigint) on commit drop`);
+      line int, filled int, shop_id bigint, source text, external_id text, fields jsonb, identity jsonb) on commit drop`);
+    await db.execute(sql`create index on import_rows (line) where fields is not null`);
     return new Staging(db);
   }
 
+  /** Matches by id as it goes. The limit keeps each lookup an index scan, whatever the statistics say. */
   async add(rows: StagedRow[]): Promise<void> {
     await this.db.execute(sql`insert into import_rows
-      select * from jsonb_populate_recordset(null::import_rows, ${JSON.stringify(rows)}::text::jsonb)`);
+      select (r -> 0)::int, (r ->> 3)::int, found.id, r ->> 1, r ->> 2,
+        case when found.is_same is not true then r -> 4 end, r -> 5
+      from jsonb_array_elements(${jsonParam(rows)}) r left join lateral (
+        select s.id, jsonb_populate_record(s, r -> 4) *= s as is_same from ${shops} s
+        where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') limit 1
+      ) found on true`);
   }
 
   /** Takes out each record whose id an earlier one has, and lists them. */
   async *removeRepeats(): AsyncGenerator<{ line: number; first: number; id: string }> {
+    await this.db.execute(sql`analyze import_rows (line, shop_id, source, external_id)`);
     await this.db.execute(sql`create temp table import_repeats on commit drop as
       select line, first, id from (
         select line, external_id as id, min(line) over (partition by external_id collate "C", source collate "C") as first
-        from import_rows where external_id is not null and fields is not null
+        from import_rows where external_id is not null and filled is not null
       ) ranked where line > first`);
-    await this.db.execute(
-      sql`delete from import_rows where line = any(array(select line from import_repeats))`,
-    );
-    await this.db.execute(sql`analyze import_rows (line, source, external_id)`);
-    for await (const rows of this.fetch<{ line: number; first: number; id: string }>(
-      sql`select * from import_repeats order by line`,
-    ))
-      yield* rows;
+    await this.db.execute(sql`delete from import_rows where line in (select line from import_repeats)`);
+    yield* fetchAll(this.db, sql`select * from import_repeats order by line`);
   }
 
-  /** Pairs records with shops, and lists the records without an id that look like an earlier one. */
-  async *match(isExport: boolean): AsyncGenerator<{ line: number; first: number }> {
-    const { db } = this;
-    await db.execute(sql`insert into import_matches
-      select r.line, s.id from import_rows r
-      join ${shops} s on s.external_id = r.external_id and coalesce(s.source, '') = coalesce(r.source, '')`);
-
-    await db.execute(sql`create temp table import_unkeyed on commit drop as
-      select line, coalesce(source, '') as source, ${likeness(sql`jsonb_populate_record(null::shops, fields)`)} as likeness
-      from import_rows where external_id is null`);
-    await db.execute(sql`analyze import_unkeyed`);
-    // A file knows a shop as it was imported, and an export as it has been edited. Lookalikes pair off in order.
-    const [asImported, asEdited] = [sql`coalesce(s.imported_values, '{}')`, sql`'{}'`];
-    for (const edits of isExport ? [asEdited, asImported] : [asImported, asEdited]) {
-      await db.execute(sql`analyze import_matches`);
-      await db.execute(sql`insert into import_matches
-        select line, id from (
-          select *, row_number() over (partition by source, likeness order by line) as place
-          from import_unkeyed u where not exists (select from import_matches m where m.line = u.line)
-        ) records join (
-          select *, row_number() over (partition by source, likeness order by id) as place from (
-            select s.id, coalesce(s.source, '') as source, ${likeness(sql`jsonb_populate_record(s, ${edits})`)} as likeness
-            from ${shops} s
-            where s.external_id is null and coalesce(s.source, '') in (select source from import_unkeyed)
-              and not exists (select from import_matches m where m.shop_id = s.id)
-          ) unmatched
-        ) stored using (source, likeness, place)`);
-    }
-    await db.execute(sql`create index on import_matches (line)`);
-    await db.execute(sql`analyze import_matches`);
-
-    for await (const rows of this.fetch<{ line: number; first: number }>(sql`select * from (
-      select line, min(line) over (partition by source, likeness) as first from import_unkeyed) u
-      where line > first order by line`))
-      yield* rows;
-  }
-
-  async counts(
-    sources: (string | null)[],
-  ): Promise<{ records: number; matched: number; missing: number; stored: number }> {
-    const [counts] = await rowsOf<{ records: number; matched: number; missing: number; stored: number }>(
+  /** The records that will have a shop, grouped by which fields they fill and by whether the shop is new. */
+  tally(): Promise<{ filled: number; is_new: boolean; count: number }[]> {
+    return rowsOf(
       this.db,
-      sql`select * from
-        (select count(*)::int as records, count(m.line)::int as matched
-         from import_rows r left join import_matches m using (line) where r.fields is not null) file,
-        (select count(*)::int as stored from ${shops} s where ${inSources(sources)}) stored,
-        (select count(*)::int as missing from ${shops} s where ${isMissing(sources)}) missing`,
+      sql`select filled, shop_id is null as is_new, count(*)::int from import_rows where filled is not null group by 1, 2`,
     );
-    return counts as NonNullable<typeof counts>;
+  }
+
+  /** Notes the shops of these sources that no record matched, and counts them. */
+  async findMissing(sources: Sources): Promise<{ missing: number; matched: number }> {
+    await this.db.execute(sql`create temp table import_missing on commit drop as
+      select id from ${shops} s where ${inSources(sources)} and not exists (select from import_rows where shop_id = s.id)`);
+    return {
+      missing: await this.db.$count(sql`import_missing`),
+      matched: await this.db.$count(sql`import_rows`, sql`shop_id is not null`),
+    };
+  }
+
+  /** The other source that has the most of the file's ids. */
+  async likeliestSource(): Promise<{ source: string; count: number } | undefined> {
+    const [found] = await rowsOf<{ source: string; count: number }>(
+      this.db,
+      sql`select s.source, count(*)::int from import_rows r join ${shops} s using (external_id)
+          where s.source <> r.source and r.filled is not null group by 1 order by 2 desc, 1 limit 1`,
+    );
+    return found;
+  }
+
+  missing(): AsyncGenerator<{ id: string; external_id: string | null; name: string | null }> {
+    return fetchAll(
+      this.db,
+      sql`select s.id::text, external_id, name from ${shops} s join import_missing using (id) order by s.id`,
+    );
+  }
+
+  newRows(): AsyncGenerator<Pick<PendingRow, 'line' | 'external_id' | 'fields'>> {
+    return fetchAll(
+      this.db,
+      sql`select line, external_id, fields::text from import_rows r where ${IS_NEW} order by line`,
+    );
   }
 
   /** The matched records that may differ from their shops. With `lock`, no edit can slip in before the update. */
-  differing(lock: boolean): AsyncGenerator<MatchedRow[]> {
-    return this.fetch<MatchedRow>(sql`
-      select r.line, to_jsonb(s)::text as shop, r.fields::text
-      from import_matches m join import_rows r using (line) join ${shops} s on s.id = m.shop_id
-      where r.fields is not null and jsonb_populate_record(s, r.fields) is distinct from s
-      order by r.line ${sql.raw(lock ? 'for update of s' : '')}`);
+  differing(lock: boolean): AsyncGenerator<PendingRow[]> {
+    const shop = ['id', 'imported_values', ...DATA_COLUMNS].map((name) => sql`s.${sql.identifier(name)}`);
+    return fetchPages<PendingRow>(
+      this.db,
+      sql`select r.line, r.external_id, r.fields::text, (select to_json(shop)::text from (select ${sql.join(shop, sql`, `)}) shop) as shop,
+            ((r.identity ->> 'id')::bigint, (r.identity ->> 'version')::int) = (s.id, s.version) as is_current
+          from import_rows r join ${shops} s on s.id = r.shop_id
+          where r.fields is not null
+            and (jsonb_populate_record(s, r.fields) is distinct from s or r.external_id is distinct from s.external_id)
+          order by r.line ${sql.raw(lock ? 'for no key update of s' : '')}`,
+    );
   }
 
   /** Each item has a shop's `id` and the columns to set. */
@@ -151,7 +154,7 @@ export class Staging {
     const ids = changes.map((change) => String(change.id));
     await this.db.execute(sql`update ${shops} s
       set (${columns}) = (select ${columns} from jsonb_populate_record(s, given.changes))
-      from jsonb_array_elements(${JSON.stringify(changes)}::text::jsonb) given(changes)
+      from jsonb_array_elements(${jsonParam(changes)}) given(changes)
       where s.id = (given.changes ->> 'id')::bigint and s.id = any(${sql.param(ids)}::bigint[])`);
   }
 
@@ -164,46 +167,22 @@ export class Staging {
       return DEFAULTS.has(name) ? sql`coalesce(${given}, ${DEFAULTS.get(name)})` : given;
     });
     for (let done = 0; done < lastLine; done += INSERT_LINES) {
-      const inRange = sql.raw(`between ${done + 1} and ${done + INSERT_LINES}`);
       await this.db.execute(sql`insert into ${shops} (${columnList(names)})
         select ${sql.join(values, sql`, `)}
         from import_rows r, jsonb_populate_record(null::shops, ${sql.raw(keepIds ? 'r.fields || r.identity' : 'r.fields')}) f
-        where r.line ${inRange} and r.fields is not null
-          and not exists (select from import_matches m where m.line = r.line and m.line ${inRange})
+        where ${IS_NEW} and r.line ${sql.raw(`between ${done + 1} and ${done + INSERT_LINES}`)}
         order by r.line`);
       onProgress(Math.min((done + INSERT_LINES) / lastLine, 1));
     }
   }
 
-  async deleteMissing(sources: (string | null)[]): Promise<void> {
-    await this.db.execute(sql`delete from ${shops} s where ${isMissing(sources)}`);
-  }
-
-  /** Reads a result of any size in bounded memory. */
-  private async *fetch<Row>(query: SQL): AsyncGenerator<Row[]> {
-    await this.db.execute(sql`declare import_cursor no scroll cursor for ${query}`);
-    for (;;) {
-      const rows = await rowsOf<Row>(this.db, sql.raw(`fetch ${FETCH_ROWS} from import_cursor`));
-      if (rows.length === 0) break;
-      yield rows;
-    }
-    await this.db.execute(sql`close import_cursor`);
+  async deleteMissing(): Promise<void> {
+    await this.db.execute(sql`delete from ${shops} where id in (select id from import_missing)`);
   }
 }
 
-/** Quoted, since a field may be named like a keyword. */
-function columnList(names: string[]): SQL {
-  return sql.join(
-    names.map((name) => sql.identifier(name)),
-    sql`, `,
-  );
-}
-
-function inSources(sources: (string | null)[]): SQL {
+/** A condition on the rows that are called `s`. */
+export function inSources(sources: Sources): SQL {
   const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
   return sources.includes(null) ? sql`(${named} or s.source is null)` : named;
-}
-
-function isMissing(sources: (string | null)[]): SQL {
-  return sql`${inSources(sources)} and not exists (select from import_matches m where m.shop_id = s.id)`;
 }

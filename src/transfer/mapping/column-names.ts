@@ -1,14 +1,18 @@
 import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
-import type { Path } from '../files/record-file.js';
 
 /** Columns that are no field of a shop, under the field that they are another way to give. */
 const OTHER_FORMS = {
   categories: { categoryKeys: 'typeid categoryid categoryids' },
   address: {
-    street: 'street streetname addrstreet callenombre calle strasse straße rue',
-    houseNumber: 'housenumber streetnumber addrhousenumber callealtura hausnummer',
+    street: 'street streetname addrstreet callenombre calle strasse straße rue addrplace straat ulica rua',
+    houseNumber:
+      'housenumber streetnumber addrhousenumber callealtura hausnummer houseno streetno hausnr huisnummer civico',
   },
-  longitude: { location: 'geometry location coordinates latlng latlon latlong coords position wkt geom' },
+  longitude: {
+    location:
+      'geometry location coordinates latlng latlon latlong coords position wkt geom lnglat lonlat longlat ' +
+      'latitudelongitude longitudelatitude thegeom geolocation geopoint geopoint2d geocode geo gps point 经纬度 坐标',
+  },
 };
 
 /** What a column of a file can be mapped to. */
@@ -35,14 +39,26 @@ const HEADERS = new Map(
 
 export const FIELDS = [...HEADERS.keys()];
 
+/** A field that a column could give. The column with the lowest rank gives it. */
+export interface Meaning {
+  readonly field: Field;
+  readonly rank: number;
+}
+
+const MEANINGS = new Map<string, Meaning[]>();
+for (const [field, names] of HEADERS)
+  for (const [rank, name] of names.entries())
+    MEANINGS.set(name, [...(MEANINGS.get(name) ?? []), { field, rank }]);
+
+/** The fields that have exactly this header. */
+export function fieldsCalled(header: string): readonly Meaning[] {
+  return MEANINGS.get(plainName(header)) ?? [];
+}
+
 /** Files hold the names of a shop's categories, where the table holds their ids. */
 export function nameInFiles(field: string): string {
   return field === 'categoryIds' ? 'categories' : field;
 }
-
-/** Nested objects whose keys describe the shop itself, unlike those of an `owner`, say. */
-const CONTAINERS =
-  /^(address|location|geo|geolocation|geometry|coordinates|coords|position|contact|tags|properties|fields)$/;
 
 /** Ignores case, accents, character width, spaces and punctuation. */
 export function plainName(name: string): string {
@@ -50,19 +66,4 @@ export function plainName(name: string): string {
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, '');
-}
-
-/** Where a column stands among the names of `field`, or -1. */
-export function rankOf(field: Field, path: Path): number {
-  const parents = path.slice(0, -1).map(plainName);
-  if (!parents.every((parent) => CONTAINERS.test(parent))) return -1;
-  // The id, name and type of an address are not the shop's, and a geometry's coordinates are read with it.
-  const isOwn = parents.every((parent) => /^(tags|properties|fields)$/.test(parent));
-  if (
-    !isOwn &&
-    (['externalId', 'name', 'categories'].includes(field) ||
-      (field === 'location' && parents.includes('geometry')))
-  )
-    return -1;
-  return HEADERS.get(field)?.indexOf(plainName(path.at(-1) ?? '')) ?? -1;
 }

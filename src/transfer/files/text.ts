@@ -1,35 +1,32 @@
-import { createReadStream } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { type BreakwaterError, badInput, quote } from '../../base/errors.js';
+import type { Bytes } from './bytes.js';
+import type { OnProgress } from './record-file.js';
 
-export interface TextFile {
-  readonly path: string;
-  readonly size: number;
-  readonly encoding: string;
-}
+/** Reads a text from its start, in pieces. */
+export type Text = (onProgress?: OnProgress) => AsyncIterable<string>;
 
-export async function* readText(
-  file: TextFile,
-  onProgress?: (fraction: number) => void,
-): AsyncGenerator<string> {
-  const decode = decoderFor(file.encoding);
-  let bytes = 0;
-  for await (const chunk of createReadStream(file.path) as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    onProgress?.(bytes / file.size);
-    yield decode(chunk);
-  }
-  yield decode();
+/** A byte-order mark outranks `encoding`. */
+export function textOf(bytes: Bytes, encoding: string = 'utf-8'): Text {
+  return async function* (onProgress) {
+    let decode: ((chunk?: Buffer) => string) | undefined;
+    for await (const chunk of bytes(onProgress)) {
+      decode ??= decoderFor(getBOMEncoding(chunk) ?? encoding);
+      yield decode(chunk);
+    }
+    if (decode) yield decode();
+  };
 }
 
 /** Enough of the start to tell the format and find the header. */
-export async function readHead(file: TextFile): Promise<string> {
+export async function headOf(text: Text): Promise<string> {
   let head = '';
-  for await (const text of readText(file)) {
-    head += text;
+  for await (const piece of text()) {
+    head += piece;
     if (head.length > 200_000) break;
   }
   // UTF-16 with no byte-order mark is valid UTF-8, in which every other character is NUL.
-  if (/\0.\0.\0/s.test(head.slice(0, 8))) throw notText(file.encoding);
+  if (/\0.\0.\0/s.test(head.slice(0, 8))) throw notText('utf-8');
   return head;
 }
 

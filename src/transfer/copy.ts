@@ -1,0 +1,63 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { BreakwaterError } from '../base/errors.js';
+import { waitOutLease } from '../cache/index.js';
+import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
+import { columnList, fetchPages } from './store/sql.js';
+
+/** All that a database holds for good, in an order that keeps references whole. The rest is derived, or of its nodes. */
+const TABLES = ['categories', 'shops', 'breakwater.deleted_shops'];
+
+/** Copies a catalogue into an empty database, in one transaction. Gives the number of rows, by table. */
+export async function copyCatalog(from: Database, to: Database): Promise<Record<string, number>> {
+  const copied: Record<string, number> = {};
+  const copyAll = async (source: Db, target: Db): Promise<void> => {
+    // Reads go on, but nothing can be added between the check and the commit.
+    await target.execute(sql.raw(`lock table ${TABLES.join(', ')} in exclusive mode`));
+    for (const table of TABLES) {
+      if ((await target.$count(sql.raw(table))) > 0)
+        throw new BreakwaterError(
+          'CONFLICT',
+          `The database to copy into must be empty, but ${table} has rows. Nothing was copied.`,
+        );
+    }
+    for (const table of TABLES) copied[table] = await copyTable(source, target, table);
+    await target.execute(sql`analyze shops, categories`);
+  };
+  await withConnection(from, (reader) =>
+    withConnection(to, (writer) =>
+      reader.transaction((source) => writer.transaction((target) => copyAll(source, target)), {
+        isolationLevel: 'repeatable read',
+      }),
+    ),
+  );
+  await waitOutLease();
+  return copied;
+}
+
+async function copyTable(source: Db, target: Db, name: string): Promise<number> {
+  const table = sql.raw(name);
+  const stored = await rowsOf<{ attname: string }>(
+    source,
+    sql`select attname from pg_attribute
+        where attrelid = ${name}::text::regclass and attnum > 0 and not attisdropped and attgenerated = ''`,
+  );
+  const columns = columnList(stored.map(({ attname }) => attname));
+  let count = 0;
+  // Rows stay text on the way, so that no number is rounded.
+  const rows = sql`select to_json(r)::text as json from (select ${columns} from ${table} order by id) r`;
+  for await (const page of fetchPages<{ json: string }>(source, rows)) {
+    const records = `[${page.map(({ json }) => json).join()}]`;
+    await target.execute(sql`insert into ${table} (${columns})
+      select ${columns} from json_populate_recordset(null::${table}, ${records}::text::json)`);
+    count += page.length;
+  }
+
+  // The id of a row that was deleted must not be given to another.
+  const ids: SQL = sql`pg_get_serial_sequence(${name}::text, 'id')::regclass`;
+  const [used] = await rowsOf<{ last: string | null }>(
+    source,
+    sql`select pg_sequence_last_value(${ids})::text as last`,
+  );
+  if (used?.last) await target.execute(sql`select setval(${ids}, ${used.last}::bigint)`);
+  return count;
+}

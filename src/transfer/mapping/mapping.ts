@@ -1,0 +1,164 @@
+import { badInput, quote } from '../../base/errors.js';
+import type { Judge, Path, Values } from '../files/record-file.js';
+import { FIELDS, type Field, fieldsCalled, plainName } from './column-names.js';
+import { guessColumns } from './guess.js';
+import { meaningsOf, subjectOf } from './header-words.js';
+import { CATEGORIES, LAYOUTS, type Layout, PLAIN } from './layouts.js';
+
+/** The columns whose values are joined to give a field. Most often there is one. */
+export type Origin = readonly Path[];
+
+export interface Mapping {
+  readonly layout: Layout;
+  /** In each record, the first of a field's origins that has a value is used. */
+  readonly fields: ReadonlyMap<Field, readonly Origin[]>;
+}
+
+/** From `--map`. An empty column name leaves the field unmapped. */
+export type Overrides = ReadonlyMap<Field, string>;
+
+const PLACE_FIELDS: Field[] = ['address', 'street', 'city', 'postalCode', 'latitude', 'location', 'phone'];
+
+export function parseOverrides(options: readonly string[]): Overrides {
+  return new Map(
+    options.map((option) => {
+      const [, name = '', column = ''] = /^([^=]*)=(.*)$/s.exec(option) ?? [];
+      const field =
+        FIELDS.find((each) => plainName(each) === plainName(name)) ?? fieldsCalled(name)[0]?.field;
+      if (!field)
+        throw badInput(
+          `--map takes field=column, but got ${quote(option)}. The fields are ${FIELDS.join(', ')}.`,
+        );
+      return [field, column.trim()];
+    }),
+  );
+}
+
+export function judgeWith(overrides: Overrides): Judge {
+  return (columns) => {
+    const given = givenOrigins(columns, overrides, layoutOf(columns));
+    const subject = subjectOf(columns);
+    const meanings = columns.map((path) =>
+      meaningsOf(path, subject).filter(({ field }) => !overrides.has(field)),
+    );
+    const fields = new Set([...given.keys(), ...meanings.flat().map(({ field }) => field)]);
+    // A shop that is called "No Name" is no header.
+    const isNamed =
+      overrides.get('name') === '' ||
+      (fields.has('name') &&
+        (subject.length === 0 || fields.size > 1 || columns.some((path) => meaningsOf(path).length > 0)));
+    return { score: isNamed ? fields.size : 0, isPlace: PLACE_FIELDS.some((field) => fields.has(field)) };
+  };
+}
+
+/** `--map` comes first, then the layout, then guesses from the headers and the first records. */
+export function chooseMapping(
+  columns: readonly Path[],
+  sample: readonly Values[],
+  overrides: Overrides,
+): Mapping {
+  const layout = overrides.size === 0 && isOfCategories(columns) ? CATEGORIES : layoutOf(columns);
+  const fields = givenOrigins(columns, overrides, layout);
+  for (const [field, name] of overrides) {
+    if (name && !fields.has(field))
+      throw badInput(
+        `--map names the column ${quote(name)}, which the file does not have. ${listOf(columns)}`,
+      );
+  }
+
+  // A location or a category that was named outranks one that is guessed.
+  const settled = new Set<Field>([...overrides.keys(), ...fields.keys()]);
+  if (fields.has('latitude') || fields.has('longitude')) settled.add('location');
+  else if (fields.has('location')) settled.add('latitude').add('longitude');
+  if (fields.has('categoryKeys')) settled.add('categories');
+  if (overrides.has('address')) settled.add('street').add('houseNumber');
+  guessColumns(fields, settled, columns, sample);
+
+  if (!fields.has('name') && !overrides.has('name') && columns.length > 0) {
+    throw badInput(
+      `No column looks like the shop's name. Choose one with --map name=COLUMN, or none with --map name=. ${listOf(columns)}`,
+    );
+  }
+  if (fields.has('latitude') !== fields.has('longitude')) {
+    fields.delete('latitude');
+    fields.delete('longitude');
+  }
+  return {
+    layout,
+    fields: new Map(FIELDS.flatMap((field) => (fields.has(field) ? [[field, fields.get(field) ?? []]] : []))),
+  };
+}
+
+export function findColumn(columns: readonly Path[], name: string): Path | undefined {
+  const plain = plainName(name);
+  return (
+    columns.find((path) => path.join('.') === name) ??
+    columns.find((path) => plain !== '' && plainName(path.join('.')) === plain)
+  );
+}
+
+/** As `--map` would name them. */
+export function describeOrigins(origins: readonly Origin[]): string {
+  return origins.map((origin) => origin.map((path) => path.join('.')).join(' + ')).join(' or ');
+}
+
+function givenOrigins(columns: readonly Path[], overrides: Overrides, layout: Layout): Map<Field, Origin[]> {
+  const fields = new Map<Field, Origin[]>();
+  for (const [field, names] of Object.entries(layout.map ?? {}) as [Field, string][]) {
+    const origins = names
+      .split('|')
+      .map((joined) =>
+        joined
+          .split('+')
+          .flatMap((name) => [findColumn(columns, name) ?? []])
+          .filter((path) => path.length > 0),
+      )
+      .filter((origin) => origin.length > 0);
+    if (origins.length > 0 && !overrides.has(field)) fields.set(field, origins);
+  }
+  for (const [field, name] of overrides) {
+    const whole = columns.find((path) => path.join('.') === name);
+    const parts = name.split('+').map((part) => pathNamed(columns, part.trim()));
+    const origin =
+      !whole && parts.every((path) => path !== undefined) ? parts : [whole ?? pathNamed(columns, name) ?? []];
+    if (origin[0]?.length) fields.set(field, [origin]);
+  }
+  return fields;
+}
+
+/** Also takes any item of a list, as in `phones.1` or `addresses[2].city`. */
+function pathNamed(columns: readonly Path[], name: string): Path | undefined {
+  const dotted = name.replace(/\[(\d+)\]/g, '.$1');
+  const [, stem = '', tail = ''] = /^(.*?)((?:\.\d+)*)$/s.exec(dotted) ?? [];
+  const inner = stem.match(/(?<=\.)\d+(?=\.)/g) ?? [];
+  const first = stem.replace(/(?<=\.)\d+(?=\.)/g, '0');
+  const list =
+    findColumn(columns, first) ?? findColumn(columns, first.replace(/^(properties|attributes)\./, ''));
+  const indexed = list && [
+    ...list.map((key) => (key === '0' ? (inner.shift() ?? key) : key)),
+    ...tail.split('.').slice(1),
+  ];
+  return columns.find((path) => path.join('.') === name) ?? indexed ?? findColumn(columns, name);
+}
+
+function layoutOf(columns: readonly Path[]): Layout {
+  const names = new Set(columns.map((path) => plainName(path.join('.'))));
+  const isThere = (choices: string): boolean => choices.split('|').some((name) => names.has(plainName(name)));
+  return LAYOUTS.find(({ has }) => has.every(isThere)) ?? PLAIN;
+}
+
+function isOfCategories(columns: readonly Path[]): boolean {
+  const names = columns.map((path) => plainName(path.join('.')));
+  return (
+    names.every((name) => /^(id|name|icon|sort|importkey|createtime|updatetime|column\d+)$/.test(name)) &&
+    names.includes('name') &&
+    (names.includes('icon') || names.includes('sort'))
+  );
+}
+
+function listOf(columns: readonly Path[]): string {
+  return `The columns are ${columns
+    .slice(0, 40)
+    .map((path) => quote(path.join('.')))
+    .join(', ')}.`;
+}

@@ -1,0 +1,79 @@
+import { shopFields } from '../../catalog/validation.js';
+import { plainName } from '../mapping/column-names.js';
+import type { Mapping } from '../mapping/mapping.js';
+import { type Misfit, readCode, readText } from './cells.js';
+import { fitting, type RecordReader } from './record-reader.js';
+
+const NUMBER_FIRST = 'US GB IE IM JE GG CA AU NZ FR LU MC ZA IN PK LK SG MY PH TH VN HK NG KE MA DZ TN';
+const NUMBER_LAST =
+  'DE AT CH LI NL BE DK NO SE FI IS EE LV LT PL CZ SK HU SI HR RS BA RO BG GR TR IT SM ES PT AD ' +
+  'RU UA BY IL ID CN TW JP KR MX AR BR CL CO PE UY PY BO EC VE';
+/** Headers of house numbers, and words in the names of streets, from languages that put the number last. */
+const HEADER_OF_NUMBER_LAST = /haus|huis|altura|civico|stra(ss|ß)e|straat|calle|ulica|rua/i;
+const STREET_OF_NUMBER_LAST =
+  /(stra(ss|ß)e|str\.|weg|platz|gasse|allee|damm|ufer|markt|straat|laan|plein|gracht|kade|gatan|vägen|gade|vej|veien|katu|utca)$|^(calle|avenida|avda|carrer|paseo|via|viale|corso|piazza|rua|praça|ul|ulica|am|an der)[ .]|\p{sc=Cyrillic}|\p{sc=Greek}/iu;
+const HOUSE_NUMBER = /^\d+ ?\p{L}?([-/]\d+\p{L}?)?$/u;
+
+let isNumberLastIn: Map<string, boolean> | undefined;
+
+/** The lines of an address as one, with the house number if it has a column of its own. */
+export function readAddress(record: RecordReader, { fields }: Mapping, country: unknown): string | null {
+  const parse = (value: unknown): string | Misfit =>
+    fitting(shopFields.address, readText(joinLines([value])));
+  const address =
+    record.take(fields.get('address'), parse, joinLines) ??
+    record.take(fields.get('street'), parse, joinLines);
+  const [path] = (address && record.find(fields.get('houseNumber'))) || [];
+  if (!address || !path) return address;
+
+  const number = readCode(record.at(path));
+  if (typeof number !== 'string' || ` ${address.replace(/[,/]/g, ' ')} `.includes(` ${number} `))
+    return address;
+  const [street = '', ...rest] = address.split(', ');
+  const headers = `${path} ${fields.get('street')}`;
+  const isLast =
+    numberIsLastIn(country) ?? (HEADER_OF_NUMBER_LAST.test(headers) || STREET_OF_NUMBER_LAST.test(street));
+  const line = /\p{sc=Han}$/u.test(street)
+    ? street + number
+    : isLast
+      ? `${street} ${number}`
+      : `${number} ${street}`;
+  return record.take([[path]], () => fitting(shopFields.address, [line, ...rest].join(', '))) ?? address;
+}
+
+/** Commas go between lines, and a space between a street and a bare house number. */
+function joinLines(values: unknown[]): unknown {
+  const [first] = values;
+  if (values.length === 1 && typeof first === 'string' && !/[\r\n]/.test(first)) return first;
+  const texts = values.flat().map((value) => readText(value ?? ''));
+  if (!texts.every((text) => typeof text === 'string')) return first;
+  const lines = [
+    ...new Set(texts.flatMap((text) => text.split(/[\r\n]+/)).map((line) => line.trim().replace(/,$/, ''))),
+  ].filter(Boolean);
+  return lines.reduce((joined, line, index) => {
+    const isBesideNumber = HOUSE_NUMBER.test(line)
+      ? !/\d$/.test(joined)
+      : HOUSE_NUMBER.test(lines[index - 1] ?? '') && (index === 1 || /\d$/.test(lines[index - 2] ?? ''));
+    return index === 0 ? line : `${joined}${isBesideNumber ? ' ' : ', '}${line}`;
+  }, '');
+}
+
+/** Knows countries by their codes, and by their names in a few languages. */
+function numberIsLastIn(country: unknown): boolean | undefined {
+  if (typeof country !== 'string') return undefined;
+  isNumberLastIn ??= new Map([
+    ['usa', false],
+    ['uk', false],
+    ...['en', 'de', 'es', 'fr', 'it', 'nl', 'pt', 'pl'].flatMap((language) => {
+      const names = new Intl.DisplayNames(language, { type: 'region' });
+      return `${NUMBER_FIRST} ${NUMBER_LAST}`
+        .split(' ')
+        .flatMap((code) =>
+          [code, names.of(code) ?? code].map(
+            (name) => [plainName(name), NUMBER_LAST.includes(code)] as const,
+          ),
+        );
+    }),
+  ]);
+  return isNumberLastIn.get(plainName(country));
+}
