@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { clusteredShopOf, METERS_PER_DEGREE } from './clustered-shops.js';
-import { PAGE_SIZE } from './searches.js';
-
-const RADIANS = Math.PI / 180;
+import { zoneAt } from '../../src/catalog/hours/zones.js';
+import { clusteredShopOf, hoursOf, METERS_PER_DEGREE } from './clustered-shops.js';
+import { PAGE_SIZE, RADIANS } from './searches.js';
 
 const fold = (text) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 
@@ -13,50 +12,107 @@ function metersBetween(a, b) {
   return (2 * Math.asin(half) * METERS_PER_DEGREE) / RADIANS;
 }
 
-/** Checks answers to searches by looking at every shop. */
+function isOpen({ id, latitude, longitude }, time) {
+  const local = new Date(
+    `${new Date(time).toLocaleString('sv', { timeZone: zoneAt(latitude, longitude) })}Z`,
+  );
+  const minute = ((local - Date.UTC(2001, 0, 1)) / 60_000) % 10_080;
+  return hoursOf(id)?.week.some(([from, to]) =>
+    [minute, minute + 10_080].some((each) => each >= from && each < to),
+  );
+}
+
+function countsOf(keys) {
+  const counts = {};
+  for (const key of keys) if (key) counts[key] = (counts[key] ?? 0) + 1;
+  return counts;
+}
+
+/** Checks answers to searches by looking at every shop. Each method throws unless the answer is right. */
 export class BruteForce {
   constructor(count) {
     this.shops = Array.from({ length: count }, (_, index) => {
-      const { name, location, rating, categories } = clusteredShopOf(index + 1);
+      const { name, city, location, rating, avgPrice, categories } = clusteredShopOf(index + 1);
       const [first, second] = categories.map(({ id }) => Number(id));
-      return { id: index + 1, name: fold(name), ...location, rating, first, second };
+      return { id: index + 1, name: fold(name), city, ...location, rating, avgPrice, first, second };
     });
   }
 
-  /** Throws unless `edges` are right. `ratings` holds those that have changed, by id. */
-  check(filter, edges, ratings, slackOf) {
+  inView({ south, west, north, east }) {
+    return this.shops.filter(
+      ({ latitude: y, longitude: x }) => y >= south && y <= north && x >= west && x <= east,
+    );
+  }
+
+  facets({ bounds }, { searchShops: { totalCount, facets } }) {
+    const shops = this.inView(bounds);
+    // The peer keeps apart the few towns that differ only by an accent.
+    const cities = countsOf(facets.cities.flatMap(({ value, count }) => Array(count).fill(fold(value))));
+    assert.deepEqual(
+      [
+        totalCount,
+        cities,
+        Object.fromEntries(facets.categories.map(({ category, count }) => [category.id, count])),
+      ],
+      [
+        shops.length,
+        countsOf(shops.map(({ city }) => fold(city))),
+        countsOf(shops.flatMap(({ first, second }) => [first, second])),
+      ],
+    );
+  }
+
+  clusters({ bounds, zoom }, { shopClusters }) {
+    const squareOf = ({ latitude, longitude }) =>
+      [Math.asinh(Math.tan(latitude * RADIANS)) / RADIANS, longitude + 180].map((degrees) =>
+        Math.floor((degrees / 90) * 2 ** zoom),
+      );
+    assert.deepEqual(
+      Object.fromEntries(shopClusters.map(({ location, count }) => [squareOf(location), count])),
+      countsOf(this.inView(bounds).map(squareOf)),
+    );
+  }
+
+  /** `ratings` holds those that have changed, by id. */
+  page(filter, { searchShops: { edges } }, ratings, slackOf) {
     const ratingOf = (shop) => ratings.get(shop.id) ?? shop.rating;
     const given = edges.map(({ node }) => this.shops[node.id - 1]);
     for (const [index, shop] of given.entries()) {
       const { id, name, address, location } = clusteredShopOf(shop.id);
       assert.deepEqual(edges[index].node, { id, name, address, rating: ratingOf(shop), location });
     }
-    if (filter.near) return this.checkNearest(filter, edges, given, slackOf);
+    if (filter.near) return this.checkNearest(filter, edges, given, ratingOf, slackOf);
 
-    const { south, west, north, east } = filter.bounds ?? {};
     const text = filter.text && fold(filter.text);
     const matches = text
       ? this.shops.filter(({ name }) => name.includes(text))
-      : this.shops
-          .filter(({ latitude: y, longitude: x }) => y >= south && y <= north && x >= west && x <= east)
-          .sort((a, b) => (ratingOf(b) ?? -1) - (ratingOf(a) ?? -1));
+      : this.inView(filter.bounds).sort((a, b) => (ratingOf(b) ?? -1) - (ratingOf(a) ?? -1));
     assert.deepEqual(given, matches.slice(0, PAGE_SIZE));
   }
 
   /** Servers measure on slightly different spheres, so shops within `slackOf(meters)` of each other may swap. */
-  checkNearest({ near, categoryId }, edges, given, slackOf) {
-    const category = Number(categoryId);
-    const isInCategory = ({ first, second }) => !category || first === category || second === category;
+  checkNearest(
+    { near, categoryId, excludeCategoryIds, minRating, maxPrice, openAt },
+    edges,
+    given,
+    ratingOf,
+    slackOf,
+  ) {
+    const isIn = ({ first, second }, id) => first === Number(id) || second === Number(id);
+    const matches = (shop) =>
+      (!categoryId || isIn(shop, categoryId)) &&
+      (!minRating ||
+        (ratingOf(shop) >= minRating && shop.avgPrice <= maxPrice && !isIn(shop, excludeCategoryIds[0]))) &&
+      (!openAt || isOpen(shop, openAt));
     const limit = (edges.length === PAGE_SIZE ? edges.at(-1).distanceMeters : near.radiusMeters) ?? 2e7;
     const reach = limit + slackOf(limit);
     const distances = this.shops
       .filter((shop) => Math.abs(shop.latitude - near.latitude) * METERS_PER_DEGREE <= reach)
-      .filter(isInCategory)
+      .filter((shop) => metersBetween(shop, near) <= reach && matches(shop))
       .map((shop) => metersBetween(shop, near))
-      .filter((meters) => meters <= reach)
       .sort((a, b) => a - b);
 
-    assert.equal(new Set(given.filter(isInCategory)).size, edges.length);
+    assert.equal(new Set(given.filter(matches)).size, edges.length);
     for (const [index, { distanceMeters }] of edges.entries()) {
       assert(distanceMeters <= (near.radiusMeters ?? reach), 'A shop is too far away.');
       for (const meters of [distances[index], metersBetween(given[index], near)])

@@ -86,6 +86,30 @@ export const drawCategory = (random) => 1 + categoryRank(random.next());
 
 export const drawRating = (random) => Math.round(50 - Math.min(40, Math.abs(8 + 6 * normal(random)))) / 10;
 
+const DAYS = ['Mo', 'Tu', 'We', 'Th', 'Fr', 'Sa', 'Su'];
+
+/** Over a thousand kinds. `week` has the minutes since Monday 00:00 at which each day opens and closes. */
+function drawHours(random) {
+  const [firstDay, lastDay] = random.pick([
+    [0, 6],
+    [0, 5],
+    [0, 4],
+    [2, 6],
+  ]);
+  const [opens, closes] = [30 * (12 + random.below(14)), 30 * (32 + random.below(21))];
+  const clock = (minute) => new Date(minute * 60_000).toISOString().slice(11, 16);
+  return {
+    text: `${DAYS[firstDay]}-${DAYS[lastDay]} ${clock(opens)}-${clock(closes)}`,
+    week: DAYS.map((_, day) => [day * 1440 + opens, day * 1440 + closes]).slice(firstDay, lastDay + 1),
+  };
+}
+
+/** A tenth of the shops have none. */
+export function hoursOf(n) {
+  const random = seeded(seeded(n + 1e9).below(2 ** 32));
+  return random.chance(0.9) ? drawHours(random) : undefined;
+}
+
 /** Shop number `n`, the same in every run. */
 export function clusteredShopOf(n) {
   const random = seeded(seeded(n).below(2 ** 32));

@@ -1,14 +1,34 @@
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { zoneAt } from '../../src/catalog/hours/zones.js';
 import { asSuperuser, connect, databaseUrl, dropSearchIndexes } from '../../test/support/postgres.js';
 import { run, Scope } from '../../test/support/processes.js';
 import { ensurePostgis } from '../../test/support/programs.js';
-import { clusteredShopOf } from './clustered-shops.js';
+import { clusteredShopOf, hoursOf } from './clustered-shops.js';
 import { insertShops } from './insert.js';
 import { shopOf } from './shops.js';
 
 const peerSql = (name) => readFileSync(new URL(`../peers/${name}.sql`, import.meta.url), 'utf8');
+
+function withHours(n) {
+  return { ...clusteredShopOf(n), openHours: hoursOf(n)?.text };
+}
+
+/** The peer has its hours parsed and its zones looked up beforehand. */
+function withOpenMinutes(n) {
+  const shop = clusteredShopOf(n);
+  const week = hoursOf(n)?.week.flatMap(([from, to]) => [
+    `[${from},${to})`,
+    ...(to > 10_080 ? [`[0,${to - 10_080})`] : []),
+  ]);
+  return {
+    ...shop,
+    openMinutes: week && `{${week}}`,
+    timeZone: zoneAt(shop.location.latitude, shop.location.longitude),
+  };
+}
 
 /** Restarts Postgres on a data directory that outlasts the run. The first time, its own is moved there. */
 export async function keepDataIn(scope, postgres, folder) {
@@ -30,28 +50,42 @@ export async function runScript(args, env) {
 /** The URL of a database with these shops, for a build of Breakwater. */
 export async function breakwaterDatabase(port, data, build) {
   const migrate = (url) => runScript([build, 'migrate'], { DATABASE_URL: url });
-  const url = await database(port, data, build, async ({ url, sql, insert }) => {
-    await migrate(url);
-    const indexes =
-      await sql`select indexdef from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
-    await dropSearchIndexes(sql);
-    await insert();
-    // They would take most of the time, and the million shops are never searched.
-    if (!data.clustered && data.count > 100_000) return;
-    const create = async () => {
-      while (indexes.length > 0) await sql.unsafe(indexes.shift().indexdef);
-    };
-    await Promise.all([create(), create()]);
-  });
-  if ((await migrate(url)).startsWith('Applied')) await using(url, (sql) => sql`vacuum analyze`);
+  const url = await database(
+    port,
+    data,
+    [build, migrationsOf(build)],
+    withHours,
+    async ({ url, sql, insert }) => {
+      await migrate(url);
+      const indexes =
+        await sql`select indexdef from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
+      await dropSearchIndexes(sql);
+      await insert();
+      // They would take most of the time, and the million shops are never searched.
+      if (!data.clustered && data.count > 100_000) return;
+      const create = async () => {
+        while (indexes.length > 0) await sql.unsafe(indexes.shift().indexdef);
+      };
+      await Promise.all([create(), create()]);
+    },
+  );
+  // The triggers may have changed since it was kept.
+  await migrate(url);
   return url;
+}
+
+function migrationsOf(build) {
+  const folder = join(build, '../../../drizzle');
+  return readdirSync(folder).flatMap((name) =>
+    name.endsWith('.sql') ? readFileSync(join(folder, name), 'utf8') : [],
+  );
 }
 
 /** The same for the peers. It has their own indexes, and no triggers. */
 export function peerDatabase(port, data) {
   const [tables, indexes] = [peerSql('tables'), data.clustered ? peerSql('search') : ''];
   if (data.clustered) ensurePostgis();
-  return database(port, data, tables + indexes, async ({ name, sql, insert }) => {
+  return database(port, data, tables + indexes, withOpenMinutes, async ({ name, sql, insert }) => {
     await sql.unsafe(tables);
     await insert();
     // PostGIS is not an extension that a database's owner may install.
@@ -60,8 +94,8 @@ export function peerDatabase(port, data) {
 }
 
 /** Has a database filled, unless it was kept. It gets its name last, so one that is half full is never used. */
-async function database(port, { clustered, count }, owner, fill) {
-  const generate = clustered ? clusteredShopOf : shopOf;
+async function database(port, { clustered, count }, owner, clusteredShop, fill) {
+  const generate = clustered ? clusteredShop : shopOf;
   const name = `shops_${count}_${hash('sha1', JSON.stringify([owner, generate(1), generate(count)])).slice(0, 8)}`;
   const kept = await using(
     databaseUrl(port, 'postgres'),

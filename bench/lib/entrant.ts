@@ -108,22 +108,31 @@ export class Entrant {
   private sampledSearch(filter) {
     const { ratings } = this.side;
     const changes = ratings.isChanging ? undefined : ratings.changes.length;
-    return search(filter, {
-      keep: (data) => {
-        if (changes !== ratings.changes.length || performance.now() < this.sampledAt + SAMPLE_EVERY_MS)
-          return;
-        this.sampledAt = performance.now();
-        this.samples.push({ filter, edges: data.searchShops.edges, changes });
+    return search(
+      filter,
+      {
+        keep: (data) => {
+          if (changes !== ratings.changes.length || performance.now() < this.sampledAt + SAMPLE_EVERY_MS)
+            return;
+          this.sampledAt = performance.now();
+          this.samples.push({ filter, data, changes });
+        },
       },
-    });
+      this.workload.question,
+    );
   }
 
   private checkSamples() {
     // Redis has a larger Earth, and keeps positions to within a metre.
     const slackOf = (meters) => (this.peer ? 1 + meters / 2000 : 0.001 + meters / 1e6);
-    for (const { filter, edges, changes } of this.samples.splice(0)) {
+    for (const { filter, data, changes } of this.samples.splice(0)) {
       try {
-        this.sides.bruteForce.check(filter, edges, this.side.ratings.after(changes), slackOf);
+        this.sides.bruteForce[this.workload.question ?? 'page'](
+          filter,
+          data,
+          this.side.ratings.after(changes),
+          slackOf,
+        );
       } catch (cause) {
         throw new Error(`${this.name} gave a wrong answer to ${JSON.stringify(filter)}.`, { cause });
       }

@@ -1,20 +1,30 @@
 // Mercurius with JIT. A search is one prepared, indexed query, or GEOSEARCH and MGET.
 import Fastify from 'fastify';
 import mercurius from 'mercurius';
+import { clustersIn, countsIn } from './search-map.js';
 import { connect, JSON_OF, redis, sql } from './search-store.js';
 
 const schema = `
   type Query {
     shops(ids: [ID!]!): [Shop]!
     searchShops(filter: ShopFilter, orderBy: ShopOrder, first: Int): ShopConnection!
+    shopClusters(bounds: BoundsInput!, zoom: Int!): [Cluster!]!
   }
   type Mutation { updateShop(id: ID!, input: UpdateShopInput!): Shop }
   input UpdateShopInput { rating: Float }
-  input ShopFilter { text: String, categoryId: ID, near: NearInput, bounds: BoundsInput }
+  scalar DateTime
+  input ShopFilter {
+    text: String, categoryId: ID, near: NearInput, bounds: BoundsInput
+    excludeCategoryIds: [ID!], minRating: Float, maxPrice: Float, openAt: DateTime
+  }
   input NearInput { latitude: Float!, longitude: Float!, radiusMeters: Float }
   input BoundsInput { south: Float!, west: Float!, north: Float!, east: Float! }
   enum ShopOrder { RATING_DESC }
-  type ShopConnection { edges: [ShopEdge!]! }
+  type ShopConnection { edges: [ShopEdge!]!, totalCount: Int, facets: Facets! }
+  type Facets { categories: [CategoryCount!]!, cities: [ValueCount!]! }
+  type CategoryCount { category: Category!, count: Int! }
+  type ValueCount { value: String!, count: Int! }
+  type Cluster { count: Int!, location: Location! }
   type ShopEdge { node: Shop!, distanceMeters: Float }
   type Shop {
     id: ID!, name: String, address: String, city: String, region: String, postalCode: String, country: String
@@ -44,6 +54,17 @@ const nearest = ({ longitude, latitude }, first) =>
     longitude,
     latitude,
   ]);
+
+const nearestWhere = (condition, { longitude, latitude }, values, first) =>
+  select(
+    sql,
+    `select ${SHOWN}, ${DISTANCE} as meters from shops where ${condition} order by meters limit ${first}`,
+    [longitude, latitude, ...values],
+  );
+
+const FILTERED = 'rating >= $3 and avg_price <= $4 and not category_ids && $5::bigint[]';
+/** The first of January 2001 was a Monday. */
+const OPEN = `open_minutes @> (date_part('epoch', ($3::timestamptz at time zone time_zone) - '2001-01-01'::timestamp) / 60)::int % 10080`;
 
 const nearestInCategory = ({ longitude, latitude }, categoryId, first) =>
   select(
@@ -78,7 +99,9 @@ async function within({ longitude, latitude, radiusMeters }, first) {
   return rows.map((json, index) => ({ node: JSON.parse(json), distanceMeters: Number(hits[index][1]) }));
 }
 
-function edgesOf({ near, categoryId, bounds, text }, first) {
+function edgesOf({ near, categoryId, bounds, text, openAt, minRating, maxPrice, excludeCategoryIds }, first) {
+  if (openAt) return nearestWhere(OPEN, near, [openAt], first);
+  if (minRating) return nearestWhere(FILTERED, near, [minRating, maxPrice, `{${excludeCategoryIds}}`], first);
   if (text) return named(text, first);
   if (bounds) return bestInView(bounds, first);
   if (categoryId) return nearestInCategory(near, categoryId, first);
@@ -89,7 +112,9 @@ const resolvers = {
   Query: {
     shops: async (_root, { ids }) =>
       (await redis.mget(ids.map((id) => `details:${id}`))).map((json) => JSON.parse(json)),
-    searchShops: async (_root, { filter, first }) => ({ edges: await edgesOf(filter, first) }),
+    searchShops: async (_root, { filter, first }) =>
+      first ? { edges: await edgesOf(filter, first) } : countsIn(filter.bounds),
+    shopClusters: (_root, { bounds, zoom }) => clustersIn(bounds, zoom),
   },
   Mutation: {
     async updateShop(_root, { id, input }) {

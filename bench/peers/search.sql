@@ -14,8 +14,9 @@ alter table shops
   add search_name text collate "C" generated always as (fold(name)) stored;
 
 create index on shops using gist (place);
--- A view's shops are ranked from the index alone.
+-- A view's shops are ranked, clustered and counted from an index alone.
 create index on shops using gist (spot) include (rating, id);
+create index on shops using gist (spot) include (category_ids, city);
 create index on shops using gin (search_name gin_trgm_ops);
 
 -- The nearest in a rare category are found without passing over all the others.

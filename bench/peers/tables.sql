@@ -16,5 +16,7 @@ create table shops (
   rating float8,
   review_count integer,
   sold_count integer,
-  avg_price float8
+  avg_price float8,
+  open_minutes int4multirange,
+  time_zone text
 );
