@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { buildSchema } from 'graphql';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { FILTERS } from '../../src/catalog/search/filters.js';
-import { Matches } from '../../src/catalog/search/matches.js';
+import { Candidates } from '../../src/catalog/search/matches.js';
 import { ORDERS } from '../../src/catalog/search/orders.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
@@ -174,7 +174,7 @@ test('a filter that reads a column it did not declare fails, and so cannot go st
   onTestFinished(() => void Object.assign(FILTERS.source, { reads }));
   Object.assign(FILTERS.source, { reads: [] });
   const counted = withConnection(connectPostgres(stack.url), async (db) =>
-    db.$count((await Matches.of(db, { source: 'a' }, [])).rows),
+    db.$count(new Candidates({ source: 'a' }, []).undecided.rows),
   );
   await expect(counted).rejects.toMatchObject({ cause: { message: 'column shops.source does not exist' } });
 });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { readFilter } from '../../src/catalog/search/filter.js';
-import { Matches } from '../../src/catalog/search/matches.js';
+import { Candidates } from '../../src/catalog/search/matches.js';
 import { PAGE } from '../../src/catalog/search/page.js';
 import { planSearch } from '../../src/catalog/search/search.js';
 import { openDatabase } from '../../src/cli/database.js';
@@ -29,9 +29,9 @@ async function connectWith(env, work) {
   return withConnection(database, work);
 }
 
-async function findPage(db, filter) {
+function findPage(db, filter) {
   const search = planSearch(readFilter(filter));
-  return PAGE.inSql(db, search, await Matches.of(db, search.filter, PAGE.reads(search)));
+  return PAGE.inSql(db, search, new Candidates(search.filter, PAGE.reads(search)));
 }
 
 async function expectToFindCafe(env) {

@@ -74,7 +74,8 @@ export const CLUSTERS: Question<MapView, Clusters> = {
     return { visitor, effort: EFFORTS.heavy, answer: () => visitor.clusters() };
   },
 
-  async inSql(db, { zoom }, matches) {
+  async inSql(db, { zoom }, candidates) {
+    const matches = await candidates.decide(db);
     const square = new Grid(zoom).sql;
     const squares = await rowsOf<Square>(
       db,

@@ -15,6 +15,9 @@ export const { sortName, foldedName, searchWords } = pgTable('shops', {
 });
 
 /** `shops` with its id and these columns. Reading another is then an error, not a stale result. Postgres flattens it. */
-export function onlyColumns(columns: readonly PgColumn[]): SQL {
-  return sql`(select ${sql.join([...new Set([shops.id, ...columns])], sql`, `)} from ${shops}) shops`;
+export function onlyColumns(columns: readonly PgColumn[], clause?: SQL): SQL {
+  return sql`(select ${sql.join([...new Set([shops.id, ...columns])], sql`, `)} from ${shops} ${clause}) shops`;
 }
+
+/** A clause for `onlyColumns` that takes about 64 pages of the table. */
+export const SAMPLE = sql`tablesample system (least(100, 100.0 * 64 * 8192 / (pg_relation_size('shops') + 1))) repeatable (0) limit 2000`;

@@ -13,7 +13,7 @@ export const COUNT: Question<{ filter: Filter }, number> = {
     const visitor = new Counter(matcher);
     return { visitor, effort: EFFORTS.heavy, answer: () => visitor.count };
   },
-  inSql: async (db, _ask, matches) => db.$count(matches.rows),
+  inSql: async (db, _ask, candidates) => db.$count((await candidates.decide(db)).rows),
 };
 
 class Counter extends AllMatches {

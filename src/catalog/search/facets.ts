@@ -67,7 +67,8 @@ export const FACET: Question<{ filter: Filter; facet: FacetName }, ValueCounts> 
     return { visitor, effort: EFFORTS.heavy, answer: () => visitor.counts() };
   },
 
-  async inSql(db, { facet }, matches) {
+  async inSql(db, { facet }, candidates) {
+    const matches = await candidates.decide(db);
     const { column, values } = FACETS[facet];
     const rows = await rowsOf<{ value: string; count: number }>(
       db,

@@ -54,7 +54,8 @@ function beginningsOf({ word, corrections }: Term, kind: 'nameWord' | 'addressWo
 }
 
 /** Ways to match, best first. The index can find the shops of each, so a common word does not rank all of its own. */
-export function ranksOf({ phrase, terms }: Query): SQL[] {
+export function ranksOf(query: Query): SQL[] {
+  const { phrase, terms } = query;
   const isNameWord = ({ word, corrections }: Term): SQL =>
     hasAny((corrections?.words ?? [word]).map((each) => exactly('nameWord', each)));
   const beginsNameWord = (term: Term): SQL => hasAny(beginningsOf(term, 'nameWord'));
@@ -63,7 +64,7 @@ export function ranksOf({ phrase, terms }: Query): SQL[] {
     and(...terms.map(isNameWord)),
     hasAny([startingWith('name', phrase)]),
     and(...terms.map(beginsNameWord)),
-    terms.length > 1 ? or(...terms.map(beginsNameWord)) : undefined,
-    sql`true`,
+    terms.length > 1 ? and(or(...terms.map(beginsNameWord)), querySql(query)) : undefined,
+    querySql(query),
   ].filter((rank) => rank !== undefined);
 }

@@ -9,7 +9,7 @@ import type { Shop } from '../tables.js';
 import { collectionsOf } from '../tracking.js';
 import type { CategoryWords } from './category-words.js';
 import { columnsRead, type Filter, matcherOf } from './filter.js';
-import { fromMatches, type Matches } from './matches.js';
+import { type Candidates, forgivingTypos } from './matches.js';
 
 export interface CellRoute<Answer> {
   visitor: Visitor;
@@ -25,7 +25,7 @@ export interface Question<Ask extends { filter: Filter }, Answer> {
   reads(ask: Ask): readonly PgColumn[];
   /** Undefined where cells cannot answer. */
   inCells(ask: Ask, matcher: Matcher): CellRoute<Answer> | undefined;
-  inSql(db: Db, ask: Ask, matches: Matches): Promise<Answer>;
+  inSql(db: Db, ask: Ask, candidates: Candidates): Promise<Answer>;
   /** Whether it would be the answer if nothing matched. */
   isEmpty(answer: Answer): boolean;
 }
@@ -44,11 +44,11 @@ export function answerer<Ask extends { filter: Filter }, Answer>(
   question: Question<Ask, Answer>,
 ): Answerer<Ask, Answer> {
   const load = (db: Db, ask: Ask): Promise<Answer> =>
-    fromMatches(
+    forgivingTypos(
       db,
       ask.filter,
       question.reads(ask),
-      (matches) => question.inSql(db, ask, matches),
+      (candidates) => question.inSql(db, ask, candidates),
       question.isEmpty,
     );
   const cached: CachedQuery<Answer, Ask> = shops.query({
