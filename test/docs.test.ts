@@ -18,7 +18,8 @@ test('every GraphQL example runs on the sample shops', async () => {
   const stack = await testStack({ shops: 0 });
   await withConnection(connectPostgres(stack.url), addSampleShops);
   const node = await stack.addNode();
-  const examples = found(/```graphql\n(.*?)```/gs);
+  // The guide's have variables, and a test of their own.
+  const examples = found(/```graphql\n(.*?)```/gs).filter(({ page }) => page !== 'docs/locator.md');
   expect(examples.length).toBeGreaterThan(5);
   for (const { match } of examples) await node.must(match);
 });

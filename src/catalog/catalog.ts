@@ -26,12 +26,14 @@ export class Catalog {
 
     this.categorySizes = this.shops.query({
       name: 'in_category',
+      checkReads: false,
       collection: 'category',
       maxBatch: 1000,
       load: countPerCategory,
     });
     this.categoryOrder = this.categories.query({
       name: 'order',
+      checkReads: false,
       collection: 'list',
       lane: 'lookup',
       async load(db) {

@@ -72,6 +72,7 @@ export class Tree {
 function cacheCells(shops: CachedTable<Shop>): CachedQuery<CellEntry> {
   return shops.query<CellEntry, string, LoadedLeaf | typeof SPLIT>({
     name: 'cell',
+    checkReads: false,
     collection: 'cells',
     groupOf: groupOfCell,
     isPermanent: (cell) => cell === SPLIT,
@@ -90,6 +91,7 @@ function cacheLayer(shops: CachedTable<Shop>, layer: Layer): CachedQuery<LayerEn
   return shops.query<LayerEntry<{ bytes: number }>, string, LayerEntry<unknown>>({
     name: `cell_${layer.name}`,
     collection: `cells_${layer.name}`,
+    checkReads: false,
     groupOf: groupOfCell,
     lane: 'lookup',
     maxBatch: 32,

@@ -22,6 +22,7 @@ export class CategoryWords {
   constructor(table: CachedTable<Category>) {
     this.words = table.query({
       name: 'words',
+      checkReads: false,
       collection: 'names',
       lane: 'lookup',
       load: async (db) => [

@@ -53,6 +53,8 @@ export function answerer<Ask extends { filter: Filter }, Answer>(
     );
   const cached: CachedQuery<Answer, Ask> = shops.query({
     name: question.name,
+    // `onlyColumns` has Postgres check each statement as it runs.
+    checkReads: false,
     collection: (ask: Ask) => collectionsOf([...columnsRead(ask.filter), ...question.reads(ask)]),
     load: (db, asks) => Promise.all(asks.map((ask) => load(db, ask))),
   });

@@ -31,6 +31,7 @@ export class Searches {
     this.facets = answerer(searchable, FACET);
     this.foundPlaces = shops.query({
       name: 'places',
+      checkReads: false,
       collection: (_search: PlaceSearch) => collectionsOf(PLACE_READS),
       load: (db, searches) => Promise.all(searches.map((search) => findPlaces(db, search))),
     });

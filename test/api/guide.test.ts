@@ -1,0 +1,65 @@
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gql } from '@apollo/client';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { addSampleShops } from '../../src/catalog/samples.js';
+import { withConnection } from '../../src/db/database.js';
+import { connectPostgres } from '../../src/db/postgres.js';
+import { testStack } from '../support/fixtures.js';
+import { scratchFolder } from '../support/processes.js';
+import { ROOT } from '../support/stack.js';
+
+const guide = readFileSync('docs/locator.md', 'utf8');
+const blocks = (language) =>
+  [...guide.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
+
+test("the guide's client gets right answers to its queries, in one request of hashes", async () => {
+  const stack = await testStack({ shops: 0 });
+  await withConnection(connectPostgres(stack.url), addSampleShops);
+  const node = await stack.addNode();
+
+  const folder = scratchFolder(stack.scope);
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  writeFileSync(join(folder, 'client.mjs'), blocks('js')[0]);
+  const client = (await import(join(folder, 'client.mjs'))).connect(`${node.url}/graphql`);
+
+  const operations = blocks('graphql').map((text, index) => ({
+    query: gql(text),
+    variables: JSON.parse(blocks('json')[index]),
+  }));
+  const loadPage = async () =>
+    (await Promise.all(operations.map((each) => client.query(each)))).map(({ data }) => data);
+  const [suggest, results, counts, markers] = await loadPage();
+
+  expect(suggest.places).toMatchObject([
+    { name: 'Port Example', location: { latitude: expect.closeTo(50.37, 1) } },
+  ]);
+  expect(suggest.searchShops.edges).toHaveLength(5);
+  expect(results.searchShops.totalCount).toBe(10);
+  expect(results.searchShops.edges.map(({ node }) => [node.name.split(' ')[1], node.isOpen])).toEqual(
+    Array(4).fill(['Bakery', true]),
+  );
+  expect(counts.searchShops.facets.categories.map(({ count }) => count)).toEqual([10, 10, 10, 10, 10]);
+  expect(markers.shopClusters.reduce((sum, { count }) => sum + count, 0)).toBe(50);
+
+  const { query, variables } = operations[1];
+  const next = await client.query({
+    query,
+    variables: { ...variables, after: results.searchShops.pageInfo.endCursor },
+  });
+  expect(next.data.searchShops.edges[0].distanceMeters).toBeGreaterThan(
+    results.searchShops.edges[3].distanceMeters,
+  );
+
+  await node.must(
+    `mutation { updateShop(id: ${results.searchShops.edges[0].node.id}, input: { hidden: true }) { id } }`,
+  );
+  const sent = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => sent.mockRestore());
+  expect((await loadPage())[1].searchShops.totalCount).toBe(9);
+  const bodies = sent.mock.calls.map(([, { body }]) => JSON.parse(body));
+  expect(
+    bodies.flat().map((operation) => [operation.query, operation.extensions.persistedQuery.version]),
+  ).toEqual(Array(4).fill([undefined, 1]));
+  expect(bodies.length).toBeLessThan(4);
+});
