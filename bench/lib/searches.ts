@@ -16,9 +16,9 @@ const QUESTIONS = {
       { filter },
     ];
   },
-  facets: (filter) => [
+  facets: ({ bounds }) => [
     `query ($filter: ShopFilter) { searchShops(filter: $filter) { ${FACETS} } }`,
-    { filter },
+    { filter: { bounds } },
   ],
   clusters: (view) => [
     'query ($bounds: BoundsInput!, $zoom: Int!) { shopClusters(bounds: $bounds, zoom: $zoom) { count location { latitude longitude } } }',

@@ -33,7 +33,7 @@ export const WORKLOADS = {
   name: searches('Typing a name', FILTERS.name, 'Postgres trigrams'),
   filtered: searches('Near me, by rating, price and category', FILTERS.filtered, 'PostGIS'),
   open: searches('Near me, open then', FILTERS.open, 'PostGIS'),
-  facets: { ...searches("A map view's facets", FILTERS.map, 'Postgres GiST'), question: 'facets' },
+  facets: { ...searches("A screen's facets", FILTERS.screen, 'Postgres GiST'), question: 'facets' },
   clusters: { ...searches("A screen's clusters", FILTERS.screen, 'Postgres GiST'), question: 'clusters' },
   'near-forms': inEveryForm(near, 'Near me, by form of request'),
   cold: { ...near, title: 'Near me, on a new node with an empty Redis', peers: {}, isCold: true },

@@ -109,7 +109,7 @@ test('any filter in any order, page by page, gives what a search by hand gives',
     radiusMeters: optional(2500, 15_000, 9e6, 3e7),
   });
   const filter = fc.record({
-    text: optional(undefined, 'emile', 'e'),
+    text: optional(undefined, 'emile', 'emile 3', 'e'),
     categoryId: optional(1, 2),
     source: optional(undefined, 'a'),
     near: fc.option(near, { nil: undefined, freq: 2 }),
@@ -236,6 +236,29 @@ test.each([
   expect(queries).toBe(0);
 });
 
+test('each further letter of a name is answered with no query, however common its beginning is', async () => {
+  await stack.sql`insert into shops (id, name, hidden) select n, 'Quayside ' || n, n = 1003 from generate_series(1001, 1012) n
+    union all select n, 'Quay Road', false from generate_series(2001, 2300) n`;
+  onTestFinished(() =>
+    stack.sql`delete from shops where id > 1000`.then(() => node.admin('mutation { deleteShop(id: 9999) }')),
+  );
+  await node.admin('mutation { deleteShop(id: 9999) }');
+  const EDGES = QUERY.replace('totalCount', '');
+  const typed = async (text, after) =>
+    (await node.read(EDGES, { filter: { text }, first: 5, after })).searchShops;
+  const ids = ({ edges }) => edges.map(({ node }) => Number(node.id));
+
+  expect(ids(await typed('quay r'))).toEqual(range(2001, 5));
+  const { pageInfo } = await typed('quaysi');
+  const queries = await stack.counting(async () => {
+    expect(ids(await typed('Quayside 101'))).toEqual([1010, 1011, 1012]);
+    expect(ids(await typed('quayside 100', pageInfo.endCursor))).toEqual([1007, 1008, 1009]);
+  }, SEARCH);
+  expect(queries).toBe(0);
+  await node.rename(1011, 'Elsewhere');
+  expect(ids(await typed('Quayside 101'))).toEqual([1010, 1012]);
+});
+
 describe('with writes going on', () => {
   test('a list stays cached through a change that no list depends on, and shows that change', async () => {
     const read = () => node.read('{ searchShops(first: 1) { edges { node { phone } } } }');
@@ -316,7 +339,7 @@ describe('with writes going on', () => {
     await node.rename(id, 'still uncached');
     const before = stack.count(SEARCH);
     const release = node.toPostgres.holdReplies(SEARCH);
-    const searches = Promise.all(range(0, 30).map((n) => search({ filter: { text: `stalled ${n}` } })));
+    const searches = Promise.all(range(0, 30).map((n) => search({ filter: { text: `${n} stalled` } })));
     await expect.poll(() => stack.count(SEARCH) - before).toBe(4);
     expect(await node.name(id)).toBe('still uncached');
     expect(stack.count(SEARCH) - before).toBe(4);

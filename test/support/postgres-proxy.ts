@@ -2,7 +2,7 @@ import { FaultProxy } from './proxy.js';
 
 export const SHOP_LOAD = /^select .* from "shops" where "shops"."id" = any/s;
 export const SHOP_UPDATE = /^update "shops"/;
-export const SEARCH = /page\.sort_key/;
+export const SEARCH = /page\.(sort_key|folded_name)/;
 export const CELL_LOAD = /cell_path/;
 export const BLOOM_SCAN = /as id_text/;
 

@@ -1,6 +1,8 @@
 /** The length of the longest path. Such a cell is about 2 m wide. */
 export const MAX_DEPTH = 12;
 
+/** Every walk passes the same upper cells. The children of this many take 3 MB. */
+const MAX_KEPT_FAMILIES = 1000;
 const DIGITS = '0123456789abcdef';
 const RADIANS = Math.PI / 180;
 /** Rounding can put a shop this far outside its cell. */
@@ -19,32 +21,29 @@ export class Angle {
 
 /** A box on the map. It has 16 children, and its path has a hex digit for each step down from the whole globe. */
 export class Cell {
-  static readonly GLOBE = new Cell('', '', new Angle(-90), new Angle(90), new Angle(-180), new Angle(180));
+  static readonly GLOBE = new Cell('', new Angle(-90), new Angle(90), new Angle(-180), new Angle(180));
 
+  private static keptFamilies = 0;
+  private keptChildren: readonly Cell[] | undefined;
+
+  /** `path` is spelled as `breakwater.cell_path` does. */
   private constructor(
-    private readonly parentPath: string,
-    private readonly digit: string,
+    readonly path: string,
     private readonly south: Angle,
     private readonly north: Angle,
     private readonly west: Angle,
     private readonly east: Angle,
   ) {}
 
-  /** As `breakwater.cell_path` spells it. */
-  get path(): string {
-    return this.parentPath + this.digit;
-  }
-
-  children(): Cell[] {
-    const { path } = this;
+  children(): readonly Cell[] {
+    if (this.keptChildren) return this.keptChildren;
     const [rows, columns] = [quarters(this.south, this.north), quarters(this.west, this.east)];
     const children: Cell[] = [];
     for (let index = 0; index < 16; index++) {
       const [row, column] = [index >> 2, index & 3];
       children.push(
         new Cell(
-          path,
-          DIGITS[index] as string,
+          this.path + DIGITS[index],
           rows[row] as Angle,
           rows[row + 1] as Angle,
           columns[column] as Angle,
@@ -52,6 +51,7 @@ export class Cell {
         ),
       );
     }
+    if (Cell.keptFamilies++ < MAX_KEPT_FAMILIES) this.keptChildren = children;
     return children;
   }
 

@@ -14,15 +14,12 @@ export type Filter = { [Name in keyof Conditions]?: z.output<Conditions[Name]['i
   includeHidden: boolean;
 };
 
-const DECLARED = Object.entries(FILTERS) as [string, FilterDeclaration<unknown>][];
-
+/** GraphQL gives an input's fields in the schema's order, whatever the client's was. */
 export function readFilter(given: Record<string, unknown>): Filter {
   const filter: Record<string, unknown> = { includeHidden: false };
-  for (const [name, { input }] of DECLARED) {
-    const value =
-      given[name] === undefined || given[name] === null
-        ? undefined
-        : check(input, given[name], `filter.${name}`);
+  for (const name in given) {
+    if (given[name] === null) continue;
+    const value = check<unknown>(FILTERS[name as keyof typeof FILTERS].input, given[name], `filter.${name}`);
     if (value !== undefined) filter[name] = value;
   }
   return filter as Filter;

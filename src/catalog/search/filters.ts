@@ -31,7 +31,7 @@ export interface FilterDeclaration<Value> {
 
 const filter = <Value>(declaration: FilterDeclaration<Value>): FilterDeclaration<Value> => declaration;
 
-export const MAX_CATEGORY_IDS = 200;
+const MAX_CATEGORY_IDS = 200;
 const MAX_ATTRIBUTES_LENGTH = 2000;
 const MINUTE = 60_000;
 

@@ -24,7 +24,7 @@ export interface Question<Ask extends { filter: Filter }, Answer> {
   /** The columns that it reads besides the filter's. */
   reads(ask: Ask): readonly PgColumn[];
   /** Undefined where cells cannot answer. */
-  inCells(ask: Ask, matcher: Matcher): CellRoute<Answer> | undefined;
+  inCells?(ask: Ask, matcher: Matcher): CellRoute<Answer> | undefined;
   inSql(db: Db, ask: Ask, candidates: Candidates): Promise<Answer>;
   /** Whether it would be the answer if nothing matched. */
   isEmpty(answer: Answer): boolean;
@@ -62,8 +62,8 @@ export function answerer<Ask extends { filter: Filter }, Answer>(
     andThen(categoryWords.addTo(reads, ask.filter), (filter) => cached.get(reads, { ...ask, filter }));
 
   return (reads, ask) => {
-    const matcher = matcherOf(ask.filter);
-    const route = matcher && question.inCells(ask, matcher);
+    const matcher = question.inCells && matcherOf(ask.filter);
+    const route = matcher && question.inCells?.(ask, matcher);
     if (!route) return fromSql(reads, ask);
     return andThen(walk(tree, reads, route.visitor, route.effort), (ended) =>
       ended ? route.answer() : fromSql(reads, ask),

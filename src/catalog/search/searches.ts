@@ -8,6 +8,7 @@ import { CLUSTERS, type Cluster, clustersThatFit, type MapView } from './cluster
 import { COUNT } from './count.js';
 import { FACET, type FacetName, type ValueCounts } from './facets.js';
 import { type Filter, withoutOrigin } from './filter.js';
+import { NAMES, withStems } from './name-stems.js';
 import { PAGE } from './page.js';
 import { findPlaces, PLACE_READS, type Place, type PlaceSearch } from './places.js';
 import { type Answerer, answerer } from './question.js';
@@ -25,7 +26,7 @@ export class Searches {
   constructor(shops: CachedTable<Shop>, categories: CachedTable<Category>) {
     this.tree = new Tree(shops);
     const searchable = { shops, tree: this.tree, categoryWords: new CategoryWords(categories) };
-    this.page = answerer(searchable, PAGE);
+    this.page = withStems(answerer(searchable, NAMES), answerer(searchable, PAGE));
     this.clusters = clustersThatFit(answerer(searchable, CLUSTERS));
     this.counts = answerer(searchable, COUNT);
     this.facets = answerer(searchable, FACET);
