@@ -93,7 +93,7 @@ export class Writer {
       if (!now) continue;
       if (now.history !== target?.history) target = now;
       // A new history starts with an empty registry, while leases from the old one may still run.
-      const registryIsComplete = this.options.embedded || performance.now() - now.history.seenAt > LEASE_MS;
+      const registryIsComplete = this.options.embedded || performance.now() - now.history.beganBy > LEASE_MS;
       if (registryIsComplete && (now.slowestPeer ?? target.head) >= target.head) break;
     }
     return target !== undefined;

@@ -6,9 +6,10 @@ import pg from 'pg';
 import { describe, expect, test } from 'vitest';
 import { install, openCache } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
-import { fileScope, postgresPort, testScope } from '../support/fixtures.js';
+import { fileScope, postgresPort, testScope, testStack } from '../support/fixtures.js';
 import { openNode } from '../support/library.js';
 import { databaseUrl, startPgBouncer } from '../support/postgres.js';
+import { PostgresProxy } from '../support/postgres-proxy.js';
 import { DRIVERS, posts, startBlog, users, userTags } from './blog.js';
 
 const scope = fileScope();
@@ -165,6 +166,22 @@ test("the cache works while the application's pool is exhausted, and has its ses
         .where(eq(posts.id, id)),
   });
   await db.transaction(async () => expect(await day.loader().load(1)).toEqual({ at: '09' }));
+});
+
+test('settle on a lone node is one sync, unless the history is new and so may have nodes that it does not list', async () => {
+  const stack = await testStack({ shops: 0 });
+  const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
+  const syncsToSettle = async () => {
+    const cache = await openNode(stack, { database: databaseUrl(proxy.port, stack.database) });
+    const before = proxy.count(/breakwater.sync/);
+    await cache.settle();
+    await cache.close();
+    return proxy.count(/breakwater.sync/) - before;
+  };
+  expect(await syncsToSettle()).toBeGreaterThan(5);
+  await stack.sql`update breakwater.log set numbered_at = now() - interval '1 minute'`;
+  // The node's first report and a poll may fall in between.
+  expect(await syncsToSettle()).toBeLessThanOrEqual(3);
 });
 
 test('a single node-postgres client will do, and another driver is refused', async () => {

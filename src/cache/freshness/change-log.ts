@@ -33,6 +33,8 @@ export interface KnownTable {
 export interface LogView {
   /** Null while the log is empty. */
   identity: string | null;
+  /** If that is not the known one, it is at least this many milliseconds old. */
+  age: number;
   /** The highest number. Unless the sync was only a report, it covers all that had committed before it. */
   head: number;
   /** All that the node lacks up to `head`, oldest first. */

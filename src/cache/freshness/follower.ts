@@ -38,7 +38,7 @@ interface QueuedSync {
 /** Follows the change log: keeps the floors current, the tables inspected and the lease renewed. */
 export class Follower {
   readonly floors = new Floors();
-  private history: History = { identity: '', firstStamp: 0, seenAt: 0 };
+  private history: History = { identity: '', firstStamp: 0, beganBy: 0 };
   private readonly tables: WatchedTable[] = [];
   /** The last number that the registry has heard of from this node. */
   private reported = 0;
@@ -121,7 +121,7 @@ export class Follower {
     const view = await this.read(known, purpose);
 
     const isNew = view.identity !== known.identity;
-    if (isNew) this.enter(view.identity);
+    if (isNew) this.enter(view);
     for (const table of this.tables) this.judge(table, view.inspections.get(table.name));
     for (const change of view.changes) this.apply(this.history.firstStamp + change.seq, change);
     if (purpose !== 'report') this.lease.renew(startedAt);
@@ -165,12 +165,12 @@ export class Follower {
     if (slowestPeer !== null && this.reported < this.progress.seq) await this.sync('report');
   }
 
-  private enter(identity: string): void {
+  private enter({ identity, age }: { identity: string; age: number }): void {
     if (this.history.identity) {
       this.logger.warn({ identity }, 'the database has a new identity; starting with a cold cache');
       this.hooks.onNewHistory();
     }
-    this.history = { identity, firstStamp: this.floors.applied + 1, seenAt: performance.now() };
+    this.history = { identity, firstStamp: this.floors.applied + 1, beganBy: performance.now() - age };
     this.apply(this.history.firstStamp, { keys: [EVERYTHING], deletedKeys: [] });
   }
 

@@ -9,8 +9,8 @@ export interface History {
   readonly identity: string;
   /** The stamp of number 0. */
   readonly firstStamp: number;
-  /** When this node first saw it, on the monotonic clock. */
-  readonly seenAt: number;
+  /** It began no later than this, on the monotonic clock. */
+  readonly beganBy: number;
 }
 
 /** What a node knows of some tables at one moment. A step takes one before it waits for anything. */

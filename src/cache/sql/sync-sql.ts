@@ -9,12 +9,15 @@ const MAX_WEIGHT = 12_000_000;
 /** A node that is further behind skips to the newest of them. */
 const MAX_LOG_ROWS = 20_000;
 
+/** How far the server's clock may step forward. */
+const CLOCK_MARGIN_MS = 800;
+
 const REGISTER = `-- A row outlasts the lease it backs, as a margin for steps of the server's clock.
 create or replace function breakwater.register(node uuid, node_name text, known_identity text, known_seq bigint)
 returns void ${BY_INDEX} as $$
 begin
   if exists (
-    select from breakwater.registry where expires_at >= (select clock_timestamp() + interval '${1.8 * LEASE_MS} ms') and id = node
+    select from breakwater.registry where expires_at >= (select clock_timestamp() + interval '${LEASE_MS + CLOCK_MARGIN_MS} ms') and id = node
   ) then
     return;
   end if;
@@ -92,11 +95,16 @@ declare
   head bigint;
   after_seq bigint;
   changes json := '[]';
+  began_by timestamptz;
 begin
   update breakwater.registry set identity = known_identity, applied = known_seq
   where expires_at > now() and id = node and (identity, applied) <> (known_identity, known_seq);
   select identity, seq into current_identity, head from breakwater.log order by seq desc limit 1;
   after_seq := case when current_identity = known_identity then known_seq else 0 end;
+  if current_identity <> known_identity then
+    select min(numbered_at) into began_by from breakwater.log
+    where seq in (head, (select min(seq) from breakwater.log)) and identity = current_identity;
+  end if;
   if head > after_seq then
     select coalesce(json_agg(json_build_object(
       'seq', seq,
@@ -109,6 +117,7 @@ begin
     ) newest;
   end if;
   return json_build_object('version', breakwater.log_version(), 'identity', current_identity, 'head', head,
+    'age', greatest(1000 * extract(epoch from now() - began_by) - ${CLOCK_MARGIN_MS}, 0),
     'changes', changes, 'slowestPeer', (
     select min(case when identity = current_identity then applied else -1 end)
     from breakwater.registry where expires_at > now() and id <> node));
