@@ -42,7 +42,7 @@ describe.each(blogs)('on %s', (_, { db, sql, a, b, proxy }) => {
     for (const statement of [
       "update users set full_name = 'Renamed' where id = 3",
       "update posts set title = 'Retitled' where id = 6",
-      "alter table users alter karma type bigint using karma + 5",
+      'alter table users alter karma type bigint using karma + 5',
     ]) {
       const reads = b.cache.reads();
       await onB.get(reads, argument);

@@ -12,7 +12,7 @@ const command =
     redis.client.call(...words);
 const rights = (rule) => command('acl', 'setuser', 'default', rule);
 const makeReadOnly = async (redis) => redis.client.replicaof('127.0.0.1', await freePort());
-const lock = (link, name) => link.lock(link.groupOf(name), name, 60_000);
+const lock = (link, name) => link.lock(link.groupOf(name), [name], 60_000);
 
 async function workingLink(url) {
   const link = openLink(scope, url);

@@ -142,7 +142,7 @@ test('a wrong password for the Sentinels is logged', async () => {
 
 test.each([
   ['a write', write],
-  ['a lock', (link) => link.lock(link.groupOf('key'), 'key', 60_000)],
+  ['a lock', (link) => link.lock(link.groupOf('key'), ['key'], 60_000)],
 ])(
   'when the primary is demoted and its address leads to the new one, %s follows it',
   async (_title, work) => {

@@ -77,7 +77,7 @@ export class RedisCopy {
   }
 
   lock(purpose: 'building' | 'renewed', ttl: number): Promise<HeldLock | 'taken' | undefined> {
-    return this.link.lock(this.link.groupOf(this.name), `${this.name}:${purpose}`, ttl);
+    return this.link.lock(this.link.groupOf(this.name), [`${this.name}:${purpose}`], ttl);
   }
 
   private async manifest(): Promise<Manifest | undefined> {

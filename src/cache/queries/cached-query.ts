@@ -5,7 +5,7 @@ import type { WatchedTable } from '../freshness/watched-table.js';
 import { checkName } from '../keys.js';
 import { Loader } from '../read/loader.js';
 import type { ReadServices, Reads } from '../read/reads.js';
-import type { Source } from '../read/source.js';
+import { MAX_BATCH, type Source } from '../read/source.js';
 import type { CachedTable } from '../tables/cached-table.js';
 import { shapeOf } from '../tables/row-sources.js';
 import { copyUnshared, freezeShared } from '../tables/sharing.js';
@@ -26,7 +26,7 @@ export interface QueryOptions<V, Argument = string, Loaded = V, Database = Db>
   checkReads?: boolean;
   /** Change it when the results change for another reason than their rows. */
   version?: number;
-  /** The most arguments that one call of `load` is given. Defaults to 1. */
+  /** The most arguments that one call of `load` is given, up to 1,000. Defaults to 1. */
   maxBatch?: number;
   /** Queries run in the search lane unless they are as cheap as a lookup by key. */
   lane?: 'lookup' | 'search';
@@ -70,7 +70,7 @@ export class CachedQuery<V, Argument = string> {
       table,
       otherTables: others.length > 0 ? others.map((other) => other.table) : undefined,
       lane,
-      maxBatch,
+      maxBatch: Math.min(maxBatch, MAX_BATCH),
       dependenciesOf: (id) => this.keysFor(decode(id) as Argument),
       load: (db, ids) => this.load(db, ids),
       toJson: encode,

@@ -2,7 +2,7 @@ import DataLoader from 'dataloader';
 import type { Entry } from './entry.js';
 import { LoaderCache } from './loader-cache.js';
 import { type ReadServices, Reads } from './reads.js';
-import { type Source, valueForCaller } from './source.js';
+import { type AnySource, type Source, valueForCaller } from './source.js';
 
 /** How a loader's keys and results relate to the ids and values of its source. */
 export interface LoaderShape<K, Stored, V> {
@@ -47,23 +47,32 @@ async function loadBatch<K, Stored>(
   services: ReadServices,
   keys: readonly K[],
 ): Promise<(Cached<Stored> | Error)[]> {
-  const { path, lease, hotKeys } = services;
-  const { source } = shape;
   const ids = keys.map((key) => idOrError(shape, key));
-  const now = lease.isHeld ? Date.now() : undefined;
-  const known = ids.map((id) =>
-    typeof id !== 'string' ? id : now === undefined ? undefined : path.peek(source, id, now),
-  );
-  const missing = ids.filter((_, index) => !known[index]) as string[];
-  const loaded = missing.length > 0 ? await Reads.begin(services, {}).readBatch(source, missing) : [];
+  const wellFormed = ids.filter((id) => typeof id === 'string');
+  const outcomes: (Entry | Error)[] = leadingHits(shape.source, wellFormed, services);
+  const rest = wellFormed.slice(outcomes.length);
+  if (rest.length > 0)
+    for (const each of await Reads.begin(services, {}).readBatch(shape.source, rest)) outcomes.push(each);
 
   let next = 0;
-  return known.map((each) => {
-    const outcome = each ?? (loaded[next++] as Entry | Error);
+  return ids.map((id) => {
+    const outcome = typeof id === 'string' ? (outcomes[next++] as Entry | Error) : id;
     if (outcome instanceof Error) return outcome;
-    if (!outcome.dependsOn) hotKeys.record(outcome.key);
+    if (!outcome.dependsOn) services.hotKeys.record(outcome.key);
     return new Cached(outcome.value as Stored | null);
   });
+}
+
+/** What memory holds, up to the first miss. A batch that it holds whole needs no deadline and no span. */
+function leadingHits(source: AnySource, ids: string[], { path, lease }: ReadServices): Entry[] {
+  const hits: Entry[] = [];
+  const now = Date.now();
+  for (const id of lease.isHeld ? ids : []) {
+    const entry = path.peek(source, id, now);
+    if (!entry) break;
+    hits.push(entry);
+  }
+  return hits;
 }
 
 function idOrError<K>({ idOf }: Pick<LoaderShape<K, unknown, unknown>, 'idOf'>, key: K): string | Error {

@@ -1,6 +1,9 @@
 import type { Db } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 
+/** The most ids that are loaded together. */
+export const MAX_BATCH = 1000;
+
 /** A value as a string with one byte in each character, which is never empty. */
 export interface Packing<V> {
   toBytes(value: V): string;

@@ -104,21 +104,18 @@ export class Tiers {
     source: AnySource,
     { misses, unshared }: Omit<RedisResult<W>, 'hits'>,
   ): Promise<PostgresResult<W>> {
-    const attempts = (await this.inRedis(source)?.lock(misses, this.services.tuning.lockTtl)) ?? [];
-    const locks = attempts.filter((attempt) => typeof attempt === 'object');
-    const won = misses.filter((_, index) => typeof attempts[index] === 'object');
-    const lockedElsewhere = misses.filter((_, index) => attempts[index] === 'taken');
-    const lockFailed = misses.filter((_, index) => attempts[index] === undefined);
+    const locks = await this.inRedis(source)?.lock(misses, this.services.tuning.lockTtl);
+    const { held = [], won = [], taken = [], failed = misses } = locks ?? {};
 
     let filled: Promise<void> | undefined;
     try {
       const again = await this.fromRedis(source, won);
-      const query = await this.query(source, again.misses, [...unshared, ...lockFailed, ...again.unshared]);
+      const query = await this.query(source, again.misses, [...unshared, ...failed, ...again.unshared]);
       filled = query.filled;
-      return { hits: again.hits, loaded: query.loaded, lockedElsewhere };
+      return { hits: again.hits, loaded: query.loaded, lockedElsewhere: taken };
     } finally {
       // The fill is ahead of the release on the same connection, so they can share a round trip.
-      await Promise.all([filled, ...locks.map((lock) => lock.release())]);
+      await Promise.all([filled, ...held.map((lock) => lock.release())]);
     }
   }
 

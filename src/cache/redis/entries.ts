@@ -8,7 +8,17 @@ import type { HeldLock, RedisLink, SlotGroup } from './link.js';
 /** `garbage` is anything that was not written for this key. */
 export type Lookup = { found: 'entry'; entry: Entry } | { found: 'nothing' | 'garbage' | 'unreachable' };
 
-export type LockAttempt = HeldLock | 'taken' | undefined;
+/** Each address is in one of the last three. */
+export interface Locks<A> {
+  held: HeldLock[];
+  won: A[];
+  taken: A[];
+  failed: A[];
+}
+
+/** A command for each key would cost the client far more than this costs the server. */
+const SET_EACH =
+  "for i, key in ipairs(KEYS) do redis.call('set', key, ARGV[2 * i - 1], 'PX', ARGV[2 * i]) end";
 
 const HEADER = /^(\d+) (\d+) (\d+) (\d+) /;
 
@@ -19,6 +29,7 @@ const HEADER = /^(\d+) (\d+) (\d+) (\d+) /;
 export class RedisEntries {
   /** The history, the table and the shape that entries belong to. In any other they mean nothing. */
   private readonly scope: string;
+  private readonly scopeChecksum: number;
 
   constructor(
     private readonly link: RedisLink,
@@ -26,6 +37,7 @@ export class RedisEntries {
     private readonly checkpoint: Checkpoint,
   ) {
     this.scope = `${checkpoint.identity}:${checkpoint.signature}${source.shape}`;
+    this.scopeChecksum = crc32(this.scope);
   }
 
   /** One lookup for each address, in order. */
@@ -51,22 +63,21 @@ export class RedisEntries {
    * entry. Its stamp makes that a miss, not a wrong answer.
    */
   set(fills: readonly { key: string; entry: Entry; json: string }[]): Promise<void> {
-    return this.perGroup('set', fills, (group, members) =>
-      this.link.call(group, (redis) =>
-        Promise.all(
-          members.map(({ key, entry: { refreshAt, expiresAt }, json }) => {
-            const body = `${this.checkpoint.seq} ${refreshAt} ${expiresAt} ${json}`;
-            const ttl = Math.max(expiresAt - Date.now(), 1);
-            return redis.set(
-              group.prefix + this.nameOf(key),
-              `${this.checksum(key, body)} ${body}`,
-              'PX',
-              ttl,
-            );
-          }),
-        ),
-      ),
-    );
+    return this.perGroup('set', fills, (group, members) => {
+      const now = Date.now();
+      const names = members.map(({ key }) => group.prefix + this.nameOf(key));
+      const values: string[] = [];
+      for (const { key, entry, json } of members) {
+        const body = `${this.checkpoint.seq} ${entry.refreshAt} ${entry.expiresAt} ${json}`;
+        values.push(`${this.checksum(key, body)} ${body}`, String(Math.max(entry.expiresAt - now, 1)));
+      }
+      const [name, text, ttl] = [names[0], ...values] as [string, string, string];
+      return this.link.call<unknown>(group, (redis) =>
+        names.length === 1
+          ? redis.set(name, text, 'PX', ttl)
+          : redis.eval(SET_EACH, names.length, names.concat(values)),
+      );
+    });
   }
 
   delete(keys: readonly string[]): Promise<void> {
@@ -80,13 +91,19 @@ export class RedisEntries {
     );
   }
 
-  /** One lock per key, because a lock on several keys is all or nothing. */
-  lock(addresses: readonly Address[], ttl: number): Promise<LockAttempt[]> {
-    return traced('breakwater.redis.lock', { 'breakwater.keys': addresses.length }, () =>
-      Promise.all(
-        addresses.map(({ key }) => this.link.lock(this.link.groupOf(key), this.nameOf(key, 'lock'), ttl)),
-      ),
-    );
+  /** A lock on several keys is cheap, but all or nothing. If one of them is taken, each is tried alone. */
+  async lock<A extends Address>(addresses: readonly A[], ttl: number): Promise<Locks<A>> {
+    const result: Locks<A> = { held: [], won: [], taken: [], failed: [] };
+    const attempt = async (group: SlotGroup, members: A[]): Promise<unknown> => {
+      const names = members.map(({ key }) => this.nameOf(key, 'lock'));
+      const lock = await this.link.lock(group, names, ttl);
+      if (lock === 'taken' && members.length > 1)
+        return Promise.all(members.map((each) => attempt(group, [each])));
+      if (typeof lock === 'object') result.held.push(lock);
+      return result[typeof lock === 'object' ? 'won' : (lock ?? 'failed')].push(...members);
+    };
+    await this.perGroup('lock', addresses, attempt);
+    return result;
   }
 
   private decode(address: Address, text: string): Lookup {
@@ -103,7 +120,7 @@ export class RedisEntries {
   }
 
   private checksum(key: string, body: string): number {
-    return crc32(body, crc32(this.scope + key));
+    return crc32(body, crc32(key, this.scopeChecksum));
   }
 
   private nameOf(key: string, kind: 'cache' | 'lock' = 'cache'): string {

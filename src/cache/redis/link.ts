@@ -25,6 +25,20 @@ const PROBE_LOCK_TTL_MS = 1000;
 /** One tag in each sixteenth of Redis Cluster's slots, so that keys reach every shard. */
 const HASH_TAGS = '18 3 1a j 19 2 1d k 6n 1 1c h 6o 0 1b i'.split(' ');
 
+/** Redlock's own make two calls for each key. Lua can unpack some 8,000 keys, which is more than a batch has. */
+const LOCK_SCRIPTS = {
+  acquireScript: () => `
+    if redis.call('exists', unpack(KEYS)) > 0 then return 0 end
+    for _, key in ipairs(KEYS) do redis.call('set', key, ARGV[1], 'PX', ARGV[2]) end
+    return #KEYS`,
+  releaseScript: () => `
+    local own = {}
+    for i, holder in ipairs(redis.call('mget', unpack(KEYS))) do
+      if holder == ARGV[1] then own[#own + 1] = KEYS[i] end
+    end
+    return #own > 0 and redis.call('del', unpack(own)) or 0`,
+};
+
 /** Keys that one command may name together. They share a server, and so a breaker. */
 export interface SlotGroup {
   readonly prefix: string;
@@ -52,7 +66,7 @@ export class RedisLink {
   ) {
     this.client = createRedisClient(url);
     this.client.on('error', (error: Error) => this.warn(error));
-    this.redlock = new Redlock([this.client], { retryCount: 0 });
+    this.redlock = new Redlock([this.client], { retryCount: 0 }, LOCK_SCRIPTS);
     const prefixes = this.client.isCluster ? HASH_TAGS.map((tag) => `${prefix}:{${tag}}:`) : [`${prefix}:`];
     // A server that refuses a write for lack of memory still answers reads.
     const isOutage = handleWhen((error) => !error.message.startsWith('OOM'));
@@ -121,9 +135,10 @@ export class RedisLink {
     return this.call(group, (client) => work(client, group.prefix + name));
   }
 
-  /** One attempt, with no retry. `taken` means that someone else holds it. */
-  async lock(group: SlotGroup, name: string, ttl: number): Promise<HeldLock | 'taken' | undefined> {
-    const lock = await this.call(group, () => this.redlock.acquire([group.prefix + name], ttl).catch(taken));
+  /** One attempt at all the names, with no retry. `taken` means that someone else holds one of them. */
+  async lock(group: SlotGroup, names: string[], ttl: number): Promise<HeldLock | 'taken' | undefined> {
+    const keys = names.map((name) => group.prefix + name);
+    const lock = await this.call(group, () => this.redlock.acquire(keys, ttl).catch(taken));
     // Finding a lock taken writes nothing, so it proves nothing.
     if (lock !== 'taken') group.health.record(lock !== undefined);
     if (typeof lock !== 'object') return lock;
@@ -140,7 +155,7 @@ export class RedisLink {
     const name = `probe:${randomUUID()}`;
     if (!(await this.call(group, (redis) => redis.mget(group.prefix + name))))
       return group.health.record(false);
-    const lock = await this.lock(group, name, PROBE_LOCK_TTL_MS);
+    const lock = await this.lock(group, [name], PROBE_LOCK_TTL_MS);
     if (typeof lock === 'object') await lock.release();
   }
 

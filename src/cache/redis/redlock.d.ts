@@ -13,7 +13,11 @@ declare module 'redlock' {
   }
 
   export default class Redlock {
-    constructor(clients: (Redis | Cluster)[], settings: { retryCount: number });
+    constructor(
+      clients: (Redis | Cluster)[],
+      settings: { retryCount: number },
+      scripts: Record<'acquireScript' | 'releaseScript', () => string>,
+    );
     acquire(resources: string[], duration: number): Promise<Lock>;
   }
 }

@@ -36,21 +36,33 @@ export interface RowCodec<Row> {
 }
 
 /**
- * Rows as JSON, giving back the bigints, dates and other values that JSON lacks. A custom type may
+ * Rows as JSON arrays, giving back the bigints, dates and other values that JSON lacks. A custom type may
  * give an instance of any class, so it is kept as the driver gave it, and made anew for each caller.
  */
 export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
   const columns = Object.entries(getTableColumns(table));
   const custom = columns.filter(([, column]) => isCustom(column));
-  const conversions = columns.flatMap(([property, column]) => {
-    const conversion = isCustom(column) ? ANY_VALUE : conversionOf(column);
-    return conversion ? [{ property, conversion }] : [];
-  });
-  const convert = (row: Fields, direction: keyof Conversion): Fields => {
-    for (const { property, conversion } of conversions) {
-      if (row[property] !== null) row[property] = conversion[direction](row[property]);
-    }
-    return row;
+  const fields = columns.map(([property, column]) => ({
+    property,
+    conversion: isCustom(column) ? ANY_VALUE : conversionOf(column),
+  }));
+  // Copies of one object share its shape, so no property is added to a row.
+  const blank: Fields = Object.fromEntries(fields.map(({ property }) => [property, null]));
+  const toJson = (row: unknown): string =>
+    JSON.stringify(
+      fields.map(({ property, conversion }) => {
+        const value = (row as Fields)[property];
+        return conversion && value !== null ? conversion.toJson(value) : value;
+      }),
+    );
+  const fromJson = (json: string): Row => {
+    const values: unknown[] = JSON.parse(json);
+    const row = { ...blank };
+    fields.forEach(({ property, conversion }, index) => {
+      const value = values[index];
+      if (value !== null) row[property] = conversion ? conversion.fromJson(value) : value;
+    });
+    return freezeShared(row) as Row;
   };
   const withCustomValues = (row: Row): Row => {
     const copy = { ...copyUnshared(row) } as Fields;
@@ -63,8 +75,8 @@ export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
     selection: Object.fromEntries(
       columns.map(([property, column]) => [property, isCustom(column) ? sql`${column}` : column]),
     ),
-    toJson: (row) => JSON.stringify(convert({ ...(row as Fields) }, 'toJson')),
-    fromJson: (json) => freezeShared(convert(JSON.parse(json), 'fromJson')) as Row,
+    toJson,
+    fromJson,
     forCaller: custom.length > 0 ? withCustomValues : copyUnshared,
   };
 }

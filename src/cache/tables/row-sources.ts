@@ -4,13 +4,12 @@ import type { PgTable } from 'drizzle-orm/pg-core';
 import { type Db, oncePerDb } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import { collectionKey } from '../keys.js';
-import type { Source } from '../read/source.js';
+import { MAX_BATCH, type Source } from '../read/source.js';
 import type { ColumnKey } from './column-key.js';
 import { packedCodec } from './packed-row.js';
 import { type RowCodec, rowCodec } from './row-codec.js';
 import type { Lookup } from './tracking.js';
 
-const MAX_BATCH = 1000;
 /** What a parsed row takes beyond the length of its JSON. */
 const ROW_OVERHEAD_BYTES = 100;
 
@@ -45,7 +44,7 @@ export function rowSource<Row extends object>(
     lane: 'lookup',
     maxBatch: MAX_BATCH,
     ...codec,
-    load: async (db, ids) => new Map((await select(db, ids)).map(({ [ID]: id, ...row }) => [id, row])),
+    load: async (db, ids) => new Map((await select(db, ids)).map((row) => [row[ID], row])),
   };
 }
 
@@ -68,8 +67,8 @@ export function lookupSource<Row extends object>(
     dependenciesOf: (id) => [whole, collectionKey(watched.name, name, id)],
     async load(db, ids) {
       const groups = new Map<string, unknown[]>();
-      for (const { [ID]: id, ...row } of await select(db, ids)) {
-        if (!groups.get(id)?.push(row)) groups.set(id, [row]);
+      for (const row of await select(db, ids)) {
+        if (!groups.get(row[ID])?.push(row)) groups.set(row[ID], [row]);
       }
       return groups;
     },
