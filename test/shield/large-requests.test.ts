@@ -45,7 +45,11 @@ test('a rejection that nothing handles is counted, and ends no node', async () =
 describe('the size of an answer', () => {
   test('500 shops with every field pass, and so do 15 MB', async () => {
     const { __type } = await node.read('{ __type(name: "Shop") { fields { name } } }');
-    const inner = { categories: '{ id name icon sort shopCount }', location: '{ latitude longitude }' };
+    const inner = {
+      categories: '{ id name icon sort shopCount }',
+      location: '{ latitude longitude }',
+      isOpen: '(at: "2026-01-01T00:00:00Z")',
+    };
     const fields = __type.fields.map(({ name }) => `${name} ${inner[name] ?? ''}`).join(' ');
     const answers = await Promise.all(range(0, 20).map(() => node.post(lists(1, fields, range(101, 500)))));
     for (const { json } of answers) expect([json.errors, json.data.a0.length]).toEqual([undefined, 500]);

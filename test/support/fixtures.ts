@@ -1,9 +1,9 @@
 import { afterAll, inject, onTestFinished } from 'vitest';
-import { Scope } from './processes.js';
+import { Scope, WORKER } from './processes.js';
 import { startStack } from './stack.js';
 
-/** The one Postgres server that all test files share, each with databases of its own. */
-export const postgresPort = inject('postgresPort');
+/** The Postgres server that this worker's test files use in turn, each with databases of its own. */
+export const postgresPort = inject('postgresPorts')[WORKER - 1];
 
 export function testScope() {
   const scope = new Scope();

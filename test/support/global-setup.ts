@@ -1,10 +1,16 @@
+import { range } from './client.js';
 import { startPostgres } from './postgres.js';
-import { Scope } from './processes.js';
+import { Scope, WORKERS } from './processes.js';
 import { ensureInstalled } from './programs.js';
 
 export default async function setUp(project) {
   ensureInstalled();
   const scope = new Scope();
-  project.provide('postgresPort', (await startPostgres(scope)).port);
+  // Roles, locks and snapshots belong to a whole server, so files that run together do not share one.
+  const servers = await Promise.all(range(0, WORKERS).map(() => startPostgres(scope)));
+  project.provide(
+    'postgresPorts',
+    servers.map(({ port }) => port),
+  );
   return () => scope.close();
 }
