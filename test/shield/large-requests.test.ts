@@ -109,13 +109,14 @@ describe('the size of an answer', () => {
   });
 
   test('waiting for too many rows at once is refused, and not held', async () => {
-    await node.must('mutation { purgeCache }');
+    // After a purge the other node would reload the categories by itself, since they are hot there.
+    const cold = await stack.addNode();
     const payload = lists(
       1,
       repeat(45, (n) => `c${n}: categories { id }`),
       range(LONG + 1, 500),
     );
-    expect(await node.post(payload)).toMatchObject({ status: 503, code: 'OVERLOADED' });
+    expect(await cold.post(payload)).toMatchObject({ status: 503, code: 'OVERLOADED' });
   });
 });
 
