@@ -83,8 +83,9 @@ class Walk {
       const bound = queue.peekValue() as number;
       if (bound > visitor.limit || (bound > neededBound && loading.length >= 4 * 2 ** this.loads)) break;
       if (this.work > SHORT_WORK) {
-        if (!this.charge()) return giveUp(loading);
-        const pause = pauseIfDue();
+        const spent = this.chargeRequest();
+        if (this.work > this.effort.work || spent > MAX_WORK_PER_REQUEST) return giveUp(loading);
+        const pause = pauseIfDue(spent);
         if (pause && loading.length > 0) break;
         if (pause) return pausedWalks < MAX_PAUSED_WALKS && this.goOnAfter(pause);
       }
@@ -125,12 +126,12 @@ class Walk {
     this.queue.push(cell, bound);
   }
 
-  /** False once this walk, or those of its request together, have done too much. */
-  private charge(): boolean {
+  /** Returns what all the long walks of its request have done. */
+  private chargeRequest(): number {
     const spent = (workOfRequest.get(this.reads) ?? 0) + this.work - this.chargedWork;
     workOfRequest.set(this.reads, spent);
     this.chargedWork = this.work;
-    return this.work < this.effort.work && spent < MAX_WORK_PER_REQUEST;
+    return spent;
   }
 
   private async goOnAfter(pause: Promise<void>): Promise<boolean> {
