@@ -8,11 +8,14 @@ import type { Report } from './report.js';
 import { ShopChanges } from './shop-changes.js';
 import { COUNTED_FIELDS, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
+import { dropIndexesIfUnused } from './store/first-load.js';
 import { matchRemaining, settleDeleted, twins } from './store/matching.js';
 import { Staging } from './store/staging.js';
 
 /** Statistics are refreshed after a change of this many rows, so that searches use their indexes at once. */
 const ANALYZE_ROWS = 1000;
+/** Fewer shops than this gain too little from building the indexes afterwards. */
+const FIRST_LOAD_ROWS = 5000;
 
 export type Progress = (step: string, fraction: number) => void;
 
@@ -43,8 +46,14 @@ export async function importShops(
     await (dryRun ? changes.listDeleted(staging.missing()) : staging.deleteMissing());
   }
   if (dryRun) await changes.listCreated(staging.newRows());
-  else if (report.created > 0)
+  else if (report.created > 0) {
+    const indexes = report.created >= FIRST_LOAD_ROWS ? await dropIndexesIfUnused(db) : [];
     await staging.insertNew(keepIds, staged.lastLine, (fraction) => progress('Adding', fraction));
+    for (const [done, definition] of indexes.entries()) {
+      progress('Indexing', done / indexes.length);
+      await db.execute(sql.raw(definition));
+    }
+  }
   const analyzeAfter = async (rows: number): Promise<unknown> =>
     !dryRun && rows > ANALYZE_ROWS && db.execute(sql`analyze ${shops}`);
   await analyzeAfter(report.created + report.deleted);

@@ -8,6 +8,7 @@ import { isSpreadsheetSpelling } from './rows/cells.js';
 import { hasValue } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
 import { merge, noteEdits } from './store/merge.js';
+import { rereadAttributes, withValues } from './store/reread.js';
 import { type PendingRow, type Staging, toColumns } from './store/staging.js';
 
 const FIELD_OF_COLUMN = toColumns(
@@ -24,19 +25,12 @@ export class ShopChanges {
 
   /** The shop's id and the columns to set, if there are any. */
   updateFor({ line, shop, fields, external_id, is_current }: PendingRow): Values | undefined {
-    const { kind, file, options, speaksFor } = this.plan;
+    const { kind, options, speaksFor } = this.plan;
     const current = withTextIds(parseExactJson(shop) as Values);
-    const given = {
-      ...(parseExactJson(fields) as Values),
-      ...(external_id !== null && { external_id }),
-    } as Values;
-    if (kind === 'export' && file.isTable) {
-      for (const column in given)
-        if (isSpreadsheetSpelling(given[column], current[column])) given[column] = current[column];
-    }
+    const given = { ...(parseExactJson(fields) as Values), ...withValues({ external_id }) };
     // Whatever differs in an export of the shop as it is now was edited in the export.
-    const imported = is_current ? {} : withTextIds((current.imported_values ?? {}) as Values);
-    const merged = merge(current, imported, given, speaksFor);
+    const imported = is_current ? {} : this.lastImported(current);
+    const merged = merge(current, imported, this.withoutSpreadsheetDamage(given, current), speaksFor);
     noteEdits(merged, `shop ${current.id}`, line, this.report);
     const { changes, importedValues, replaced } = merged;
     if (Object.keys(changes).length === 0) return undefined;
@@ -62,13 +56,29 @@ export class ShopChanges {
   async listCreated(rows: ReturnType<Staging['newRows']>): Promise<void> {
     for await (const { line, external_id, fields } of rows) {
       const values = parseExactJson(fields) as Values;
-      const filled = Object.entries(values).filter(([, value]) => hasValue(value));
-      if (!this.list('create', line, { name: values.name, external_id }, Object.fromEntries(filled))) break;
+      if (!this.list('create', line, { name: values.name, external_id }, withValues(values))) break;
     }
   }
 
   async listDeleted(shops: ReturnType<Staging['missing']>): Promise<void> {
     for await (const shop of shops) if (!this.list('delete', null, shop, {})) break;
+  }
+
+  /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
+  private lastImported(shop: Values): Values {
+    const imported = withTextIds((shop.imported_values ?? {}) as Values);
+    const unknown = Object.keys(imported).filter((column) => imported[column] === null);
+    if (this.plan.kind !== 'feed' || unknown.length === 0) return imported;
+    const found = rereadAttributes({ ...shop, ...imported }, this.plan);
+    return { ...imported, ...Object.fromEntries(unknown.map((column) => [column, found[column] ?? null])) };
+  }
+
+  private withoutSpreadsheetDamage(given: Values, shop: Values): Values {
+    if (this.plan.kind !== 'export' || !this.plan.file.isTable) return given;
+    const repaired = Object.keys(given).filter((column) =>
+      isSpreadsheetSpelling(given[column], shop[column]),
+    );
+    return { ...given, ...Object.fromEntries(repaired.map((column) => [column, shop[column]])) };
   }
 
   private list(

@@ -5,8 +5,6 @@ import { hasValue, Rejection, type ShopRow } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
 import { type Sources, type StagedRow, type Staging, toColumns } from './store/staging.js';
 
-const BATCH_ROWS = 2000;
-
 /** What a report counts. Each has a bit in the `filled` of a staged row. */
 export const COUNTED_FIELDS = FIELDS.filter(
   (field) => !/^(categoryKeys|street|houseNumber|latitude|longitude)$/.test(field),
@@ -35,11 +33,9 @@ export async function stageRecords(
 ): Promise<Staged> {
   const sources = new Set<string | null>(plan.source === undefined ? [] : [plan.source]);
   let [lastLine, unidentified, given] = [0, 0, 0];
-  let batch: StagedRow[] = [];
-  // Postgres takes in one batch while the next is parsed.
-  let sending: Promise<void> = Promise.resolve();
 
   for await (const records of plan.file.records(onProgress)) {
+    const batch: StagedRow[] = [];
     for (const record of records) {
       const { line } = record;
       const row = 'problem' in record ? new Rejection(record.problem) : plan.readRow(record.values);
@@ -61,15 +57,9 @@ export async function stageRecords(
       if (row.identity) staged[5] = toColumns(row.identity);
       batch.push(staged);
     }
-    if (batch.length < BATCH_ROWS) continue;
-    await sending;
-    sending = staging.add(batch);
-    // Its failure surfaces at the next await of it.
-    sending.catch(() => {});
-    batch = [];
+    await staging.add(batch);
   }
-  await sending;
-  await staging.add(batch);
+  await staging.flush();
   return {
     lastLine,
     sources: [...sources],

@@ -1,14 +1,21 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { migrate } from '../../src/catalog/migrate.js';
+import { withConnection } from '../../src/db/database.js';
+import { openEmbedded } from '../../src/db/embedded.js';
+import { runImport } from '../../src/transfer/import.js';
+import { planImport } from '../../src/transfer/plan.js';
+import { Report } from '../../src/transfer/report.js';
 import { range } from '../support/client.js';
 import { fileStack, postgresPort } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
 import { launch, scratchFolder } from '../support/processes.js';
-import { CLI } from '../support/stack.js';
+import { breakwater, CLI } from '../support/stack.js';
 
 const stack = await fileStack({ shops: 0, nodes: 2 });
+const { sql } = stack;
 const file = join(scratchFolder(stack.scope), 'shops.csv');
 
 function importing(content, ...options) {
@@ -73,3 +80,86 @@ test.each(['SIGINT', 'SIGKILL', 'a cut connection'])(
     ]);
   },
 );
+
+test('while an import runs, the API reads, and writes the shops that the import has yet to change', async () => {
+  await sql`truncate shops restart identity`;
+  await importing('id,name,city\n1,a,X\n2,b,X');
+  const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
+  const hold = proxy.holdReply(/^insert into "shops"/);
+  writeFileSync(file, 'id,name,city\n1,a,Y\n2,b,X\n3,c,X');
+  const running = launch(stack.scope, process.execPath, [CLI, 'import', file], {
+    env: { DATABASE_URL: databaseUrl(proxy.port, stack.database) },
+  });
+  await hold.answered;
+  for (const id of [1, 2]) await stack.nodes[0].rename(id, 'edited');
+  hold.release();
+  expect(await running.exited).toBe(0);
+  expect(await sql`select name, city from shops order by id`.values()).toEqual([
+    ['edited', 'Y'],
+    ['edited', 'X'],
+    ['c', 'X'],
+  ]);
+});
+
+test('a large first load does not lock out the readers of a node', async () => {
+  await sql`truncate shops`;
+  const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
+  const hold = proxy.holdReply(/^insert into "shops"/);
+  writeFileSync(file, ['name', ...range(1, 5000)].join('\n'));
+  const running = launch(stack.scope, process.execPath, [CLI, 'import', file], {
+    env: { DATABASE_URL: databaseUrl(proxy.port, stack.database) },
+  });
+  await hold.answered;
+  expect(await stack.nodes[0].must('{ searchShops(filter: { text: "1" }) { totalCount } }')).toEqual({
+    searchShops: { totalCount: 0 },
+  });
+  await running.stop('SIGKILL');
+});
+
+test('a dry run prints what would change, and how many notes it leaves out', async () => {
+  await sql`truncate shops restart identity`;
+  await sql`insert into shops (source, external_id, name) values ('shops', '1', 'old')`;
+  const { stdout, stderr } = await importing(
+    ['id,name,price', ...range(1, 102).map((id) => `${id},new,dear`)].join('\n'),
+    '--dry-run',
+  );
+  expect(stdout).toContain('Would create 101:\n  "new" (externalId "2", line 3): name, attributes.price\n');
+  expect(stdout).toContain(
+    '… and 1 more\n\nWould update 1:\n  "old" (id 1, externalId "1", line 2)\n    name: "old" -> "new"\n',
+  );
+  expect(stderr).toContain('… and 82 more, kept in attributes');
+});
+
+test('copy moves the embedded database to Postgres with its ids, edits and deletions', async () => {
+  const DATA_DIR = scratchFolder(stack.scope);
+  const copy = () => breakwater(['copy'], { DATA_DIR, DATABASE_URL: stack.url });
+  expect((await copy()).stderr).toContain('There is no embedded database');
+
+  const feed = 'id,name,category,lat,lon,long id\n1,a,cafe,50.123456789012345,1,9007199254740993\n2,b,,,,\n';
+  const everything = `select (select json_agg(to_jsonb(s) - '{created_at,updated_at}'::text[]) from shops s)::text as shops,
+    (select extract(epoch from max(updated_at))::text from shops) as updated, (select json_agg(c) from categories c)::text as categories`;
+  writeFileSync(file, feed);
+  const embedded = await openEmbedded(DATA_DIR);
+  await migrate(embedded);
+  await runImport(embedded, await planImport(file, {}), new Report(), () => {});
+  const before = await withConnection(embedded, async (db) => {
+    await db.execute("update shops set name = 'edited' where id = 1");
+    await db.execute(
+      "delete from shops where id = 2 and set_config('breakwater.keep_deleted', 'on', true) = 'on'",
+    );
+    return (await db.execute(everything)).rows;
+  });
+  await embedded.close();
+
+  expect(await copy()).toMatchObject({ code: 1, stderr: expect.stringContaining('must be empty') });
+  await sql`truncate shops, categories restart identity`;
+  expect(await copy()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Copied 1 shops and 1 categories'),
+  });
+  expect(await sql.unsafe(everything)).toEqual(before);
+  expect((await importing(`${feed}3,c,,,,`)).stdout).toMatch(
+    /1 created.*1 kept their edits.*stay deleted though the file has them: 1/s,
+  );
+  expect([await stack.nodes[0].name(1), await stack.nodes[0].name(3)]).toEqual(['edited', 'c']);
+});

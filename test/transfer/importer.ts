@@ -30,14 +30,15 @@ export async function importer() {
   }
 
   return {
+    stack,
     sql: stack.sql,
     addNode: stack.addNode,
     empty,
     exported,
-    async load(content, { name = 'shops.csv', ...options } = {}) {
+    async load(content, { name = 'shops.csv', onProgress = () => {}, ...options } = {}) {
       writeFileSync(join(folder, name), content);
       const report = new Report();
-      await runImport(database, await planImport(join(folder, name), options), report, () => {});
+      await runImport(database, await planImport(join(folder, name), options), report, onProgress);
       return {
         ...report,
         rejected: report.counts.rejected,
@@ -48,7 +49,10 @@ export async function importer() {
     async stored() {
       const lines = (await exported({ format: 'jsonl' })).split('\n').filter(Boolean);
       const given = ([field, value]) =>
-        !/^(id|source|version|createdAt|updatedAt)$/.test(field) && value !== null && value !== false && value.length !== 0;
+        !/^(id|source|version|createdAt|updatedAt)$/.test(field) &&
+        value !== null &&
+        value !== false &&
+        value.length !== 0;
       return lines.map((line) => Object.fromEntries(Object.entries(JSON.parse(line)).filter(given)));
     },
     head: async () => (await stack.sql`select count(*) from breakwater.inbox`)[0].count,

@@ -225,3 +225,62 @@ test('an export of one source has only its shops, and a misspelt source is refus
   expect(JSON.parse(await exported({ format: 'geojson', source: 'a' })).features).toHaveLength(1200);
   await expect(exported({ format: 'csv', source: 'c' })).rejects.toThrow('No shop has the source "c"');
 });
+
+test('a dry run lists each shop and field that would change', async () => {
+  await load(table('id,name,note', '1,a,x', '2,b,x', '3,c,x'), { source: 's' });
+  const file = table('id,name,category,note', '1,a,,x', '2,b,new,y', '4,d,,');
+  expect((await load(file, { source: 's', prune: true, dryRun: true })).changes).toEqual([
+    { action: 'delete', line: null, id: '3', externalId: '3', name: 'c', fields: [] },
+    {
+      action: 'create',
+      line: 4,
+      id: null,
+      externalId: '4',
+      name: 'd',
+      fields: [{ field: 'name', after: 'd' }],
+    },
+    {
+      ...{ action: 'update', line: 3, id: '2', externalId: '2', name: 'b' },
+      fields: [
+        { field: 'categories', before: [], after: ['new'] },
+        { field: 'attributes.note', before: 'x', after: 'y' },
+      ],
+    },
+  ]);
+});
+
+test('the report counts the shops that got each field', async () => {
+  const { filled, warnings } = await load(
+    table('id,name,phone,lat,lon', '1,a,,1,1', '2,b,,0,0', '1,repeat,1,1,1'),
+  );
+  expect([filled, warnings]).toEqual([{ externalId: 2, name: 2, location: 1, phone: 0 }, []]);
+});
+
+test.each([
+  ['id,name', 'Nothing was imported: the file has no records'],
+  [
+    'name,Easting,Northing\na,248000,54000',
+    'No shop got a location, though the file has "Easting", "Northing"',
+  ],
+  ['name,lat,lon\na,248000,54000', 'No shop got a location, though the file has "lat", "lon"'],
+  ['name,Permit ID\na,7', 'No shop got an id, though the file has "Permit ID"'],
+])('the report speaks up about %j', async (file, warning) => {
+  expect((await load(file)).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+test("the report speaks up once when a new source repeats another's ids", async () => {
+  await load(numbered(4), { source: 'a' });
+  expect((await load(numbered(5), { source: 'b' })).warnings).toEqual([
+    expect.stringMatching(/4 of its 5 ids.*--source "a"/),
+  ]);
+  expect((await load(numbered(5), { source: 'b' })).warnings).toEqual([]);
+});
+
+test('a first load that builds the indexes afterwards leaves the same indexes', async () => {
+  const indexes = () => sql`select indexdef from pg_indexes where tablename = 'shops' order by 1`.values();
+  const [before, steps] = [await indexes(), new Set()];
+  expect(await load(numbered(5000), { onProgress: (step) => steps.add(step) })).toMatchObject({
+    created: 5000,
+  });
+  expect([steps.has('Indexing'), await indexes()]).toEqual([true, before]);
+});

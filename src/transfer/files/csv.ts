@@ -1,5 +1,4 @@
-import { CsvError, type Options, Parser } from 'csv-parse';
-import { parse } from 'csv-parse/sync';
+import { type Options, parse } from 'csv-parse/sync';
 import { badInput } from '../../base/errors.js';
 import { type FileRecord, isBlank, type Judge, MAX_RECORD_LENGTH, type RecordFile } from './record-file.js';
 import { bestHeader, findHeader, HEADER_ROWS, Table } from './table.js';
@@ -7,6 +6,7 @@ import type { Text } from './text.js';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'vertical bars' };
 const LINE_END = /\r\n?|\n/;
+const LINES = /[^\r\n]*(\r\n?|\n)|[^\r\n]+/g;
 
 const DIALECT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
@@ -14,13 +14,14 @@ const DIALECT: Options = {
   // A quote inside a bare value, as in 12" Records, is text.
   relax_quotes: true,
   ltrim: true,
+  skip_records_with_error: true,
 };
 
 /** The separator is the one under which the header makes most sense. */
 export function openCsv(text: Text, head: string, judge: Judge): RecordFile {
   const header = bestHeader(
     Object.entries(SEPARATORS).map(([delimiter, description]) => {
-      const rows = parse(head, { ...DIALECT, delimiter, to: HEADER_ROWS, skip_records_with_error: true });
+      const rows = parse(head, { ...DIALECT, delimiter, to: HEADER_ROWS });
       return { ...findHeader(rows, judge), delimiter, description };
     }),
   );
@@ -53,24 +54,29 @@ interface Row {
   cells: string[];
 }
 
-/** Collects its rows itself. A stream would cost a promise for each, and an error would discard them. */
-class RowParser extends Parser {
-  readonly rows: string[][] = [];
-
-  override push(cells: string[] | null): boolean {
-    if (cells) this.rows.push(cells);
-    return true;
-  }
-
-  /** With no text it ends. */
-  feed(text?: string): Promise<Error | null | undefined> {
-    return new Promise((resolve) => (text === undefined ? this.end(resolve) : this.write(text, resolve)));
-  }
-}
-
 async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
-  const parser = new RowParser({ ...DIALECT, delimiter }).on('error', () => {});
-  let [nextLine, index, unfinished] = [1, 0, 0];
+  let [nextLine, index, rest] = [1, 0, ''];
+
+  /** Takes the whole rows off the first `length` characters of the rest. */
+  function takeRows(length: number): Row[] {
+    const block = rest.slice(0, length);
+    rest = rest.slice(length);
+    // Without quotes there is nothing to parse, and splitting takes a quarter of the time.
+    if (!block.includes('"')) {
+      const lines = block.split(LINE_END);
+      if (lines.at(-1) === '') lines.pop();
+      return lines.map((line) => ({
+        line: nextLine++,
+        index: index++,
+        cells: line.split(delimiter).map((cell) => cell.trimStart()),
+      }));
+    }
+    const firstLine = nextLine;
+    // The only row that the dialect skips is one whose quote is still open at the end. It goes back to the rest.
+    const rows = parse(block, { ...DIALECT, delimiter }).map(toRow);
+    rest = (block.match(LINES) ?? []).slice(nextLine - firstLine).join('') + rest;
+    return rows;
+  }
 
   function toRow(cells: string[]): Row {
     const line = nextLine++;
@@ -83,21 +89,18 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
     return { line, index: index++, cells };
   }
 
-  async function rowsIn(piece?: string): Promise<Row[]> {
-    const error = await parser.feed(piece);
-    const rows = parser.rows.splice(0).map(toRow);
-    unfinished = rows.length > 0 ? 0 : unfinished + (piece?.length ?? 0);
-    if (
-      unfinished > MAX_RECORD_LENGTH ||
-      (error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED')
-    )
-      throw unclosedQuote(nextLine);
-    if (error) throw badInput(`Line ${nextLine} cannot be read: ${error.message}`);
-    return rows;
+  let parsedLength = 0;
+  for await (const piece of text) {
+    rest += piece;
+    // A long row is tried again only when it has doubled.
+    if (rest.length < Math.min(2 * parsedLength, MAX_RECORD_LENGTH)) continue;
+    // A last CR may be half of a line end.
+    yield takeRows(Math.max(rest.lastIndexOf('\n'), rest.slice(0, -1).lastIndexOf('\r')) + 1);
+    parsedLength = rest.length;
+    if (rest.length >= MAX_RECORD_LENGTH) throw unclosedQuote(nextLine);
   }
-
-  for await (const piece of text) yield await rowsIn(piece);
-  yield await rowsIn();
+  yield takeRows(rest.length);
+  if (rest !== '') throw unclosedQuote(nextLine);
 }
 
 /** A stray opening quote swallows the rows up to the next quote, and the parser then leaves it in the value. */

@@ -46,21 +46,23 @@ export async function openJson(
     path: [],
     tree: new ColumnTree(),
   };
+  const isOnePerLine = isLines && path.length === 0;
   const leadsThere = (keys: Path): boolean => keys.every((key, depth) => path[depth] === key);
 
   return {
     format: `${isLines ? 'JSON Lines' : 'JSON'}${path.length > 0 ? ` (the list ${quote(path.join('.'))})` : ''}`,
     isTable: false,
-    unit: isLines ? 'line' : 'record',
+    unit: isOnePerLine ? 'line' : 'record',
     columns: tree.paths(),
     async *records(onProgress) {
       let count = 0;
       const recordsIn = ({ path: keys, value, line, problem }: Part): FileRecord[] => {
-        if (problem) return [{ line: line as number, problem }];
+        const next = (): number => (isOnePerLine ? (line as number) : ++count);
+        if (problem) return [{ line: next(), problem }];
         return itemsAt(value, path.slice(keys.length)).map((item) =>
           isObject(item)
-            ? { line: line ?? ++count, values: flattenFeature(item, spatialReference) }
-            : { line: line ?? ++count, problem: 'it is not a JSON object' },
+            ? { line: next(), values: flattenFeature(item, spatialReference) }
+            : { line: next(), problem: 'it is not a JSON object' },
         );
       };
       const pieces = text(onProgress);

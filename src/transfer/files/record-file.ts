@@ -48,6 +48,13 @@ export class Link {
   }
 }
 
+const NO_MEMBERS = Object.create(null);
+
+/** Any key is safe in it, `__proto__` too, and it is quicker than an object with no prototype at all. */
+export function noValues(): Values {
+  return Object.create(NO_MEMBERS);
+}
+
 export function isObject(value: unknown): value is Values {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

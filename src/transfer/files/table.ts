@@ -1,10 +1,7 @@
-import { type FileRecord, type Judge, MAX_COLUMNS, tooManyColumns, type Values } from './record-file.js';
+import { type FileRecord, type Judge, MAX_COLUMNS, noValues, tooManyColumns } from './record-file.js';
 
 /** How far down a header is looked for, past titles and notes. */
 export const HEADER_ROWS = 30;
-
-/** Lets a column be named `__proto__`, while rows keep the speed of objects that have a prototype. */
-const NO_MEMBERS = Object.create(null);
 
 export interface Header {
   /** Its place among the rows. */
@@ -61,7 +58,7 @@ export class Table {
 
   /** `columns` are the indexes of the cells to read. */
   record(line: number, cells: unknown[], columns: Iterable<number>): FileRecord {
-    const values: Values = Object.create(NO_MEMBERS);
+    const values = noValues();
     for (const column of columns) values[this.names[column] as string] = withoutTextFormula(cells[column]);
     return { line, values };
   }

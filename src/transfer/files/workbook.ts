@@ -87,7 +87,7 @@ export class Workbook {
     for await (const elements of this.read(path, ['row', ...otherNames], onProgress)) {
       const rows: Row[] = [];
       for (const row of elements.filter(({ name }) => name === 'row')) {
-        line = Number(row.attributes.r ?? line + 1);
+        line = Math.max(Number(row.attributes.r) || 0, line + 1);
         const cells: unknown[] = [];
         let column = -1;
         for (const cell of row.children) {

@@ -11,7 +11,7 @@ const OTHER_FORMS = {
   longitude: {
     location:
       'geometry location coordinates latlng latlon latlong coords position wkt geom lnglat lonlat longlat ' +
-      'latitudelongitude longitudelatitude thegeom geolocation geopoint geopoint2d geocode geo gps point 经纬度 坐标',
+      'latitudelongitude longitudelatitude thegeom geolocation geopoint geopoint2d geocode geo gps point center centroid loc pos 经纬度 坐标',
   },
 };
 

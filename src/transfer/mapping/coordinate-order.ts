@@ -24,9 +24,10 @@ export async function chooseOrder(
     const pairs: number[][] = [];
     for (const { values } of records.filter((record) => 'values' in record)) {
       if (halves.some((path) => valueAt(values, path))) continue;
-      for (const found of paths.map((path) => positionIn(valueAt(values, path)))) {
+      for (const value of paths.map((path) => valueAt(values, path))) {
+        const found = positionIn(value);
         if (!found || found.isOrdered || found.pair.every((degrees) => degrees === 0)) continue;
-        isList ??= found.isList;
+        isList ??= Array.isArray(value) || String(value).startsWith('[');
         pairs.push(found.pair);
       }
     }

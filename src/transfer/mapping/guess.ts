@@ -5,6 +5,7 @@ import { FIELDS, type Field, plainName } from './column-names.js';
 import {
   addressLineNumber,
   INFERRED,
+  isOthers,
   looksLikeId,
   meaningsOf,
   subjectOf,
@@ -14,6 +15,7 @@ import type { Origin } from './mapping.js';
 
 /** OpenStreetMap has several tags for one thing, and each record picks its own. */
 const FALLBACK_TAGS = /^(addr:|contact:|(shop|amenity)$)/;
+const WKT = /^(SRID=\d+;)?(MULTI)?(POINT|POLYGON)[ ZM]*\(/i;
 
 const hasLetters = (values: unknown[]): boolean => values.some((value) => /\p{L}/u.test(String(value)));
 const hasDegrees = (values: unknown[]): boolean =>
@@ -22,7 +24,8 @@ const hasDegrees = (values: unknown[]): boolean =>
 /** What the first values of a column must be like for an inferred meaning to hold. */
 const PLAUSIBLE: Partial<Record<Field, (values: unknown[]) => boolean>> = {
   // A few repeats are faults of the file. Many mean that it is the id of something else.
-  externalId: (values) => new Set(values).size >= 0.9 * values.length - (values.length > 3 ? 1 : 0),
+  externalId: (values) =>
+    new Set(values.map(String)).size >= 0.9 * values.length - (values.length > 3 ? 1 : 0),
   name: hasLetters,
   area: hasLetters,
   city: hasLetters,
@@ -39,9 +42,7 @@ export function guessColumns(
   columns: readonly Path[],
   sample: readonly Values[],
 ): void {
-  const isNamed =
-    fields.has('name') || columns.some((path) => meaningsOf(path).some(({ field }) => field === 'name'));
-  const subject = isNamed ? [] : subjectOf(columns);
+  const subject = subjectOf(columns);
   const meanings = columns.flatMap((path) =>
     meaningsOf(path, subject).map((meaning) => ({ ...meaning, path })),
   );
@@ -57,26 +58,29 @@ export function guessColumns(
     return values.length === 0 || (PLAUSIBLE[field]?.(values) ?? true);
   }
 
+  const isGeometry = (path: Path): boolean =>
+    path.at(-1) === 'geometry' ||
+    (has(...path, 'type') && (has(...path, 'coordinates') || has(...path, 'geometries')));
+
+  function canGive(field: Field, path: Path, rank: number): boolean {
+    if (field === 'location' && isGeometry(path)) return true;
+    if (groups.has(path.join('\0')) || (field === 'location' && isGeometry(path.slice(0, -1)))) return false;
+    // In OpenStreetMap `shop` is the kind of shop, and its features may all lack a name.
+    if (field === 'name' && path.at(-1) === 'shop' && has('geometry')) return false;
+    // A feature's own geometry is surer than a position that is inferred.
+    if (field === 'latitude' && rank >= INFERRED && valuesOf(['geometry']).some(positionIn)) return false;
+    // Half a nested position belongs with the half beside it.
+    const half = field === 'longitude' ? fields.get('latitude')?.[0]?.[0] : undefined;
+    if (half && half.length > 1 && path.length > 1 && parentOf(half) !== parentOf(path)) return false;
+    // "Location" is as often a description, and "Point" a score.
+    const isVague = field === 'location' && !/wkt|geom|lat|coord/i.test(path.at(-1) ?? '');
+    return (rank < INFERRED && !isVague) || isPlausible(field, path);
+  }
+
   function best(field: Field): Path[] {
-    const isGeometry = (path: Path): boolean =>
-      path.at(-1) === 'geometry' ||
-      (has(...path, 'type') && (has(...path, 'coordinates') || has(...path, 'geometries')));
-    // Half a position belongs with the half beside it.
-    const latitude = field === 'longitude' ? fields.get('latitude')?.[0]?.[0] : undefined;
     const ranked = meanings
-      .filter((meaning) => meaning.field === field && isFree(meaning.path))
-      .filter(({ path }) => !groups.has(path.join('\0')) || (field === 'location' && isGeometry(path)))
-      // In OpenStreetMap `shop` is the kind of shop, and its features may all lack a name.
-      .filter(({ path }) => !(field === 'name' && path.at(-1) === 'shop' && has('geometry')))
-      .filter(({ path, rank }) => rank < INFERRED || isPlausible(field, path))
-      // A feature's own geometry is surer than a position that is inferred.
       .filter(
-        ({ rank }) =>
-          !(field === 'latitude' && rank >= INFERRED && has('geometry') && valuesOf(['geometry']).length > 0),
-      )
-      .filter(
-        ({ path }) =>
-          !latitude || parentOf(path) === parentOf(latitude) || path.length === 1 || latitude.length === 1,
+        ({ path, rank, ...meaning }) => meaning.field === field && isFree(path) && canGive(field, path, rank),
       )
       .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length);
     return ranked
@@ -100,14 +104,28 @@ export function guessColumns(
 
   /** For a field that no header names. */
   function lastResort(field: Field): Origin {
+    const free = columns.filter(isFree);
     if (field === 'externalId') {
-      const ids = columns.filter(
-        (path, index) => path.length === 1 && (index === 0 || /^global_?id$/i.test(String(path))),
+      const ofArcGis = ['globalid', 'objectid'].map((name) =>
+        free.find((path) => plainName(String(path)) === name),
       );
-      return ids.filter((path) => looksLikeId(path) && isFree(path) && isPlausible(field, path)).slice(-1);
+      const ids = [...ofArcGis, columns[0]].filter((path) => path !== undefined);
+      return ids
+        .filter((path) => free.includes(path) && looksLikeId(path) && isPlausible(field, path))
+        .slice(0, 1);
+    }
+    if (field === 'location' && !fields.has('latitude')) {
+      const holdsShape = (path: Path): boolean =>
+        isGeometry(path) ||
+        valuesOf(path)
+          .slice(0, 1)
+          .some((value) => typeof value === 'string' && WKT.test(value));
+      return free
+        .filter((path) => !path.includes('0') && !path.some(isOthers) && holdsShape(path))
+        .slice(0, 1);
     }
     if (field !== 'openHours') return [];
-    const days = columns.filter((path) => weekdayOf(path) !== undefined && isFree(path));
+    const days = free.filter((path) => weekdayOf(path) !== undefined);
     const isHours = days
       .flatMap(valuesOf)
       .some((value) => typeof value === 'string' && /\d\D*(-|–|to)\s*\d/.test(value));

@@ -72,7 +72,10 @@ export function meaningsOf(path: Path, subject: readonly string[] = []): Meaning
     } else if (INFERRED_PART_KEYS.has(key)) {
       meanings = inferred(meanings.filter(({ field }) => !IDENTITY.includes(field)));
     } else {
-      meanings = isOthers(parent) ? [] : inferred(meanings.filter(({ field }) => POSITION.includes(field)));
+      // An x and a y may as well be pixels.
+      const isPixel = /^[xy]$/i.test(header) && !looksLikePosition([parent]);
+      meanings =
+        isOthers(parent) || isPixel ? [] : inferred(meanings.filter(({ field }) => POSITION.includes(field)));
     }
   }
   return meanings;
@@ -105,6 +108,7 @@ export function isOthers(header: string): boolean {
 
 /** In a file whose only "… Name" is "Pharmacy Name", a shop is called a pharmacy. */
 export function subjectOf(columns: readonly Path[]): string[] {
+  if (columns.some((path) => meaningsOf(path).some(({ field }) => field === 'name'))) return [];
   const subjects = columns
     .filter(([header = '', nested]) => nested === undefined && /name\W*$/i.test(header) && !isOthers(header))
     .map(([header = '']) => wordsOf(header))
@@ -140,8 +144,10 @@ export function looksLikeId([header = '']: Path): boolean {
   return isNamedSo && !isOthers(header) && !/^(GRID|PAID|VALID)$/.test(header);
 }
 
+const POSITION_WORD =
+  /^(lat|lon|lng|long|latl[no]\w+|(lat|long)itud\w*|[ck]oord\w*|geo(m|metry|code|point)?|gps|wk[tb]|easting|northing|utm|[xy])$|[经纬]度|坐标/;
+
 export function looksLikePosition(path: Path): boolean {
-  const position =
-    /^(lat|lon|lng|long|latitud|longitud|coord|koord|geo$|geom|geocod|gps|wkt|wkb|easting|northing|utm|[xy]$|.*[经纬]度|.*坐标)/;
-  return path.flatMap(wordsOf).some((word) => position.test(word) && !/^(late|lati?n|lond|longe)/.test(word));
+  const all = path.flatMap(wordsOf);
+  return all.some((word) => POSITION_WORD.test(word)) || /^(location|position|point)\d?$/.test(all.join(''));
 }

@@ -42,11 +42,10 @@ export function judgeWith(overrides: Overrides): Judge {
       meaningsOf(path, subject).filter(({ field }) => !overrides.has(field)),
     );
     const fields = new Set([...given.keys(), ...meanings.flat().map(({ field }) => field)]);
-    // A shop that is called "No Name" is no header.
+    // Alone in a row, "No Name" is likelier a shop than a header.
     const isNamed =
       overrides.get('name') === '' ||
-      (fields.has('name') &&
-        (subject.length === 0 || fields.size > 1 || columns.some((path) => meaningsOf(path).length > 0)));
+      (fields.has('name') && (fields.size > 1 || given.size > 0 || subject.length === 0));
     return { score: isNamed ? fields.size : 0, isPlace: PLACE_FIELDS.some((field) => fields.has(field)) };
   };
 }

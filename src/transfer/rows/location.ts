@@ -3,12 +3,15 @@ import type { Path } from '../files/record-file.js';
 import type { Mapping } from '../mapping/mapping.js';
 import { Misfit, readDegrees } from './cells.js';
 import { isEmptyGeometry, type Order, positionIn } from './position.js';
-import { fitting, type RecordReader } from './record-reader.js';
+import { fitting, type Join, type RecordReader } from './record-reader.js';
 
 export interface Location {
   readonly latitude: number | null;
   readonly longitude: number | null;
 }
+
+/** Lets `--map location=LAT+LON` name two columns. */
+const joinHalves: Join = (values) => values.join(';');
 
 const NOWHERE: Location = { latitude: null, longitude: null };
 
@@ -30,7 +33,7 @@ export function readLocation(record: RecordReader, { fields }: Mapping, order: O
     if (found?.degrees instanceof Misfit) record.noteMisfit(found.path, found.degrees.reason);
     else if (found && !(north && east)) record.noteMisfit(found.path, 'is half a location');
   }
-  return record.take(fields.get('location'), (value) => readPosition(value, order)) ?? NOWHERE;
+  return record.take(fields.get('location'), (value) => readPosition(value, order), joinHalves) ?? NOWHERE;
 }
 
 function readPosition(value: unknown, order: Order): Location | Misfit {

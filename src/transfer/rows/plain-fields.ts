@@ -69,7 +69,7 @@ export function plainFieldReader(
     const context: CellContext = { mapping, decimalMark, fields: {} };
     for (const { name, rule, read, join, origins } of mapped) {
       const parse = (value: unknown): unknown => fitting(rule, read(value, context));
-      context.fields[name] = join ? record.take(origins, parse, join) : record.takeOne(origins, parse);
+      context.fields[name] = record.take(origins, parse, join);
     }
     return context.fields;
   };

@@ -10,7 +10,6 @@ export interface Found {
   /** Longitude and latitude if `isOrdered`, and otherwise as they were written. */
   readonly pair: Position;
   readonly isOrdered: boolean;
-  readonly isList?: boolean;
 }
 
 /** From the surest to the least, since a comma may be a decimal mark and a space may be inside 50° 22′ N. */
@@ -21,8 +20,8 @@ export function positionIn(given: unknown): Found | undefined {
   const value = typeof given === 'string' ? (parseJson(given.trim()) ?? given) : given;
   if (typeof value === 'string') return value.length < 200 ? (pairIn(value) ?? wktIn(value)) : wktIn(value);
   const pair = pointOf(value);
-  const isList = Array.isArray(value) && !value.some((item) => Array.isArray(item) || isObject(item));
-  return pair && { pair, isOrdered: !isList, isList };
+  const isList = Array.isArray(value) && typeof value[0] !== 'object';
+  return pair && { pair, isOrdered: !isList };
 }
 
 /** Whether a geometry says that it has no position, as opposed to being unreadable. */

@@ -1,6 +1,6 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { quote } from '../../base/errors.js';
-import { isBlank, Link, type Path, type Values, valueAt } from '../files/record-file.js';
+import { isBlank, Link, noValues, type Path, type Values, valueAt } from '../files/record-file.js';
 import type { Origin } from '../mapping/mapping.js';
 import { Misfit, SPREADSHEET_ERROR } from './cells.js';
 
@@ -37,36 +37,34 @@ export class RecordReader {
     return valueAt(this.values, path);
   }
 
-  /** The parsed value, which leaves the record. One that does not fit stays, and gives null. */
+  /**
+   * The parsed value, which leaves the record. One that does not fit stays, and gives null.
+   * Without `join` the field holds one value: of a list it takes the first, and a longer list stays as well.
+   */
   take<T>(
     origins: readonly Origin[] | undefined,
     parse: (value: unknown) => T | Misfit,
-    join: Join = joinWords,
+    join?: Join,
   ): T | null {
-    const paths = this.find(origins);
+    let paths = this.find(origins);
     if (!paths) return null;
-    const values = paths.map((path) => this.at(path));
-    const error = values.findIndex(isSpreadsheetError);
-    const isJoined = paths.length > 1 || (join !== joinWords && origins?.[0]?.length !== 1);
-    const parsed =
-      error < 0 ? parse(isJoined ? join(values, paths) : values[0]) : new Misfit("is a spreadsheet's error");
+    let path = paths[0] as Path;
+    let value = this.at(path);
+    if (paths.length > 1 || (join && origins?.[0]?.length !== 1)) {
+      const values = paths.map((each) => this.at(each));
+      path = paths[values.findIndex(isSpreadsheetError)] ?? path;
+      value = values.find(isSpreadsheetError) ?? (join ?? joinWords)(values, paths);
+    } else if (!join && Array.isArray(value)) {
+      paths = [[...path, '0']];
+      value = value[0] ?? '';
+    }
+    const parsed = isSpreadsheetError(value) ? new Misfit("is a spreadsheet's error") : parse(value);
     if (parsed instanceof Misfit) {
-      this.noteMisfit(paths[Math.max(error, 0)] as Path, parsed.reason);
+      this.noteMisfit(path, parsed.reason);
       return null;
     }
-    for (const path of paths) this.remove(path);
+    for (const each of paths) this.remove(each);
     return parsed;
-  }
-
-  /** As `take`, for a field that holds one value. Of a list it takes the first, and a longer list stays as well. */
-  takeOne<T>(origins: readonly Origin[] | undefined, parse: (value: unknown) => T | Misfit): T | null {
-    const paths = this.find(origins);
-    if (!paths) return null;
-    const path = paths[0] as Path;
-    return this.take(
-      paths.length === 1 && Array.isArray(this.at(path)) ? [[[...path, '0']]] : origins,
-      parse,
-    );
   }
 
   noteMisfit(path: Path, reason: string): void {
@@ -93,13 +91,14 @@ export class RecordReader {
 
   /** Null if nothing is. */
   leftOver(): Values | null {
-    const entries: [string, unknown][] = [];
+    let left: Values | null = null;
     for (const key in this.values) {
       const value = this.values[key];
       if (isBlank(value)) continue;
-      entries.push([key, typeof value === 'string' ? value.replace(/\0+$/, '').trim() : plain(value)]);
+      left ??= noValues();
+      left[key] = typeof value === 'string' ? value.replace(/\0+$/, '').trim() : plain(value);
     }
-    return entries.length > 0 ? Object.fromEntries(entries) : null;
+    return left;
   }
 
   /** Database dumps write NULL or \N for an unknown value, and some APIs an empty list. */
@@ -123,9 +122,13 @@ function plain(value: unknown): unknown {
     : { ...value };
 }
 
+/** A compiled rule takes a fifth of the time. */
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
 /** Holds a parsed value to the rule that the API has for its field. */
 export function fitting<T>(rule: z.ZodType<T>, parsed: unknown): T | Misfit {
   if (parsed instanceof Misfit) return parsed;
-  const result = rule.safeParse(parsed);
+  if (!compiled.has(rule)) compiled.set(rule, z.compile(rule));
+  const result = (compiled.get(rule) as z.ZodType<T>).safeParse(parsed);
   return result.success ? result.data : new Misfit(result.error.issues[0]?.message ?? 'does not fit');
 }

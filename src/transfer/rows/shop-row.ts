@@ -58,7 +58,7 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
 
   return (values) => {
     const record = new RecordReader(values);
-    const externalId = record.takeOne(columns.get('externalId'), (value) =>
+    const externalId = record.take(columns.get('externalId'), (value) =>
       fitting(shopFields.externalId, readCode(value)),
     );
     if (record.misfits.length > 0) return new Rejection(record.misfits.join());

@@ -4,7 +4,7 @@ import type { Db } from '../../db/database.js';
 import { parseExactJson } from '../files/exact-json.js';
 import type { Values } from '../files/record-file.js';
 import type { ImportPlan } from '../plan.js';
-import { rereadShop } from '../rows/reread.js';
+import { rereadTraits } from './reread.js';
 import { fetchAll, fetchPages, jsonParam } from './sql.js';
 import { IS_NEW, inSources, type Sources } from './staging.js';
 
@@ -150,7 +150,7 @@ async function rereadCandidates(db: Db, plan: ImportPlan): Promise<void> {
   for await (const page of fetchPages<{ id: string; shop: string }>(db, candidates)) {
     const found = page.map(({ id, shop }) => ({
       id,
-      reread: rereadShop(parseExactJson(shop) as Values, plan),
+      reread: rereadTraits(parseExactJson(shop) as Values, plan),
     }));
     await db.execute(sql`update import_candidates c set reread = found.reread
       from jsonb_to_recordset(${jsonParam(found)}) found (id bigint, reread jsonb)

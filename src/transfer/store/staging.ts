@@ -5,7 +5,10 @@ import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
 import { columnList, fetchAll, fetchPages, jsonParam } from './sql.js';
 
-const INSERT_LINES = 20_000;
+/** In characters of JSON. The driver needs a few turns of the event loop to send one, however small. */
+const BATCH_LENGTH = 2 * 2 ** 20;
+/** Enough that the change log notes the table, and not each row. */
+const INSERT_LINES = 60_000;
 
 const COLUMNS = getTableColumns(shops);
 const COLUMN_NAMES = new Map(Object.entries(COLUMNS).map(([property, { name }]) => [property, name]));
@@ -60,6 +63,9 @@ export const IS_NEW = sql`r.shop_id is null and r.fields is not null`;
  * A record that equals its shop keeps no `fields`, so an unchanged file is compared once and stored small.
  */
 export class Staging {
+  private batch = '';
+  private sending: Promise<void> = Promise.resolve();
+
   private constructor(private readonly db: Db) {}
 
   static async create(db: Db): Promise<Staging> {
@@ -69,12 +75,29 @@ export class Staging {
     return new Staging(db);
   }
 
-  /** Matches by id as it goes. The limit keeps each lookup an index scan, whatever the statistics say. */
+  /** Postgres takes in one batch while the caller reads on. */
   async add(rows: StagedRow[]): Promise<void> {
+    if (rows.length > 0) this.batch += `${this.batch && ','}${JSON.stringify(rows).slice(1, -1)}`;
+    if (this.batch.length < BATCH_LENGTH) return;
+    await this.sending;
+    this.sending = this.send();
+    // Its failure surfaces at the next await of it.
+    this.sending.catch(() => {});
+  }
+
+  async flush(): Promise<void> {
+    await this.sending;
+    await this.send();
+  }
+
+  /** Matches by id as it goes. The limit keeps each lookup an index scan, whatever the statistics say. */
+  private async send(): Promise<void> {
+    const rows = `[${this.batch}]`;
+    this.batch = '';
     await this.db.execute(sql`insert into import_rows
       select (r -> 0)::int, (r ->> 3)::int, found.id, r ->> 1, r ->> 2,
         case when found.is_same is not true then r -> 4 end, r -> 5
-      from jsonb_array_elements(${jsonParam(rows)}) r left join lateral (
+      from jsonb_array_elements(${rows}::text::jsonb) r left join lateral (
         select s.id, jsonb_populate_record(s, r -> 4) *= s as is_same from ${shops} s
         where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') limit 1
       ) found on true`);
