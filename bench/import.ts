@@ -1,7 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { range } from '../test/support/client.js';
+import { asSuperuser } from '../test/support/postgres.js';
 import { launch, scratchFolder } from '../test/support/processes.js';
 import { CLI, startStack } from '../test/support/stack.js';
 import { figure, median, memoryOf, percentile, printTable, timed } from './lib/measure.js';
@@ -9,46 +11,48 @@ import { startServer } from './lib/servers.js';
 import { shopOf } from './lib/shops.js';
 
 const SEARCHES = 50;
+const WRITERS = 4;
+const SHOPS = 1_000_000;
+const CHANGED_SHOPS = 100_000;
 
-/** CSV import against a bare INSERT ... SELECT, then searches over what it imported. */
-export default async function benchImport(scope, postgres) {
+/**
+ * Times the import of a new file and of the same file again. An argument that is the `main.js` of another
+ * version is timed beside this one. `writes` and `searches` each run only that part.
+ */
+export default async function benchImport(scope, postgres, args) {
+  const file = join(scratchFolder(scope), 'shops.csv');
+  const write = (lines) => pipeline(lines, createWriteStream(file));
+  const emptyStack = () => startStack(scope, postgres.port, { shops: 0, template: 'template0' });
+  if (args.includes('writes')) return benchWrites(scope, await emptyStack(), file, write);
+
+  await write(csvLines(SHOPS));
   const rows = [];
-  let stack;
-  for (const count of [100_000, 1_000_000]) {
-    const file = join(scratchFolder(scope), 'shops.csv');
-    await pipeline(csvLines(count), createWriteStream(file));
-    stack = await startStack(scope, postgres.port, { shops: 0 });
-    const [first, again] = [await runImport(scope, stack, file), await runImport(scope, stack, file)];
-    const bare = await bareInsert(stack);
-    const rate = (ms) => figure((1000 * count) / ms);
-    rows.push([
-      figure(count),
-      figure(first.ms / 1000, 1),
-      rate(first.ms),
-      rate(bare),
-      figure(bare / first.ms, 2),
-      figure(first.memory),
-      figure(again.ms / 1000, 1),
-    ]);
+  for (const cli of [...args.filter((arg) => arg.endsWith('.js')), CLI]) {
+    const stack = await emptyStack();
+    await runCommand(scope, stack, cli, 'migrate');
+    const first = await runCommand(scope, stack, cli, 'import', file);
+    if (args.includes('searches')) return benchSearch(scope, stack);
+    // Otherwise the second run would share the machine with the upkeep that the first one calls for.
+    await stack.sql`vacuum analyze shops`;
+    await asSuperuser(postgres.port, 'checkpoint');
+    const again = await runCommand(scope, stack, cli, 'import', file);
+    const figures = [first, again].flatMap(({ ms, memory }) => [figure(ms / 1000, 1), figure(memory)]);
+    rows.push([cli === CLI ? 'This one' : cli, ...figures]);
   }
-  printTable(
-    ['Shops', 'Seconds', 'Rows/s', 'Bare rows/s', 'Ratio', 'Peak MB', 'Seconds when unchanged'],
-    rows,
-  );
-  await benchSearch(scope, stack);
+  printTable(['Version', 'New, seconds', 'Peak MB', 'Unchanged, seconds', 'Peak MB'], rows);
 }
 
-function* csvLines(count) {
+function* csvLines(count, note = 'note') {
   yield 'id,name,category,address,city,latitude,longitude,rating,reviews,price,notes\n';
   for (let n = 1; n <= count; n++) {
     const { name, categories, address, city, location, rating, reviewCount, avgPrice } = shopOf(n);
     const kinds = categories.map((category) => category.name).join(';');
-    yield `${[`e${n}`, name, kinds, address, city, location.latitude, location.longitude, rating, reviewCount, avgPrice, `note ${n}`]}\n`;
+    yield `${[`e${n}`, name, kinds, address, city, location.latitude, location.longitude, rating, reviewCount, avgPrice, `${note} ${n}`]}\n`;
   }
 }
 
-async function runImport(scope, { url }, file) {
-  const running = launch(scope, process.execPath, [CLI, 'import', file], { env: { DATABASE_URL: url } });
+async function runCommand(scope, { url }, cli, ...args) {
+  const running = launch(scope, process.execPath, [cli, ...args], { env: { DATABASE_URL: url } });
   let memory = 0;
   const watch = setInterval(() => {
     if (running.alive) memory = Math.max(memory, memoryOf(running.pid));
@@ -59,26 +63,34 @@ async function runImport(scope, { url }, file) {
   return { ms, memory };
 }
 
-/** The same rows into a table with the same indexes and checks, and no triggers. */
-async function bareInsert({ sql }) {
-  await sql`create table bare (like shops including all)`;
-  const columns = sql([
-    'name',
-    'category_ids',
-    'address',
-    'city',
-    'latitude',
-    'longitude',
-    'rating',
-    'review_count',
-    'avg_price',
-    'attributes',
-    'source',
-    'external_id',
-  ]);
-  const ms = await timed(() => sql`insert into bare (${columns}) select ${columns} from shops`);
-  await sql`drop table bare`;
-  return ms;
+/** How API updates of the file's shops end, while an import changes none of them and while it changes all. */
+async function benchWrites(scope, stack, file, write) {
+  await write(csvLines(CHANGED_SHOPS));
+  await runCommand(scope, stack, CLI, 'import', file);
+  const node = await startServer(scope, stack);
+  const rows = [];
+  for (const note of ['note', 'changed']) {
+    await write(csvLines(CHANGED_SHOPS, note));
+    let isRunning = true;
+    const importing = runCommand(scope, stack, CLI, 'import', file).finally(() => {
+      isRunning = false;
+    });
+    const outcomes = { written: 0, UNAVAILABLE: 0, OUTCOME_UNKNOWN: 0 };
+    const writer = async (first) => {
+      for (let n = first; isRunning; n += WRITERS) {
+        const id = 1 + ((n * 7919) % CHANGED_SHOPS);
+        const { code } = await node.admin(
+          `mutation { updateShop(id: ${id}, input: { phone: "${note} ${n}" }) { id } }`,
+        );
+        const outcome = code ?? 'written';
+        outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+        await sleep(20);
+      }
+    };
+    await Promise.all([importing, ...range(0, WRITERS).map(writer)]);
+    rows.push([note === 'note' ? 'Unchanged' : 'Every shop changed', JSON.stringify(outcomes)]);
+  }
+  printTable(['File', 'Updates'], rows);
 }
 
 /** Each search is one that the node has not seen, and is timed at the client with its 20 shops loaded. */

@@ -19,6 +19,13 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+// A reader such as `head` may stop early. That must not end the work.
+for (const output of [process.stdout, process.stderr]) {
+  output.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
 // Each command loads its own code, so that none pays for the libraries of the others.
 const program = new Command('breakwater').version(version).description(description);
 
@@ -82,7 +89,6 @@ program
     const { runExport } = await import('../transfer/export.js');
     await withDatabase(settings(), (database) => runExport(database, options, process.stdout)).catch(
       (error) => {
-        // A reader such as `head` may stop early.
         if (error.code !== 'EPIPE') throw error;
       },
     );

@@ -14,6 +14,8 @@ import { type RowReader, shopRowReader } from './rows/shop-row.js';
 import type { AttributeScope } from './store/merge.js';
 
 const SAMPLED_RECORDS = 1000;
+/** Of about 64 KB each. Large records make a smaller sample. */
+const SAMPLED_PIECES = 200;
 
 export interface ImportOptions extends FileOptions {
   source?: string | undefined;
@@ -90,11 +92,12 @@ export async function planImport(path: string, options: ImportOptions): Promise<
 
 async function firstRecords(file: RecordFile): Promise<Values[]> {
   const sample: Values[] = [];
+  let pieces = 0;
   for await (const records of file.records()) {
-    for (const record of records)
-      if ('values' in record && sample.push(record.values) >= SAMPLED_RECORDS) return sample;
+    for (const record of records) if ('values' in record) sample.push(record.values);
+    if (sample.length >= SAMPLED_RECORDS || (sample.length > 0 && ++pieces >= SAMPLED_PIECES)) break;
   }
-  return sample;
+  return sample.slice(0, SAMPLED_RECORDS);
 }
 
 /**

@@ -31,6 +31,7 @@ export function warningsAbout({ file, kind, mapping, options }: ImportPlan, repo
     !report.filled.location && suspects(looksLikePosition, 'latitude', 'longitude', 'location');
   const ids = !report.filled.externalId && suspects(looksLikeId, 'externalId');
   return [
+    report.filled.name === 0 && `No shop got a name, though the file has ${suspects(() => false, 'name')}.`,
     positions &&
       `No shop got a location, though the file has ${positions}. Locations must be in degrees. ` +
         'Name their columns with --map latitude=COLUMN --map longitude=COLUMN, or --map location=COLUMN.',

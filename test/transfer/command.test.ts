@@ -11,7 +11,7 @@ import { range } from '../support/client.js';
 import { fileStack, postgresPort } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
-import { launch, scratchFolder } from '../support/processes.js';
+import { launch, run, scratchFolder } from '../support/processes.js';
 import { breakwater, CLI } from '../support/stack.js';
 
 const stack = await fileStack({ shops: 0, nodes: 2 });
@@ -162,4 +162,15 @@ test('copy moves the embedded database to Postgres with its ids, edits and delet
     /1 created.*1 kept their edits.*stay deleted though the file has them: 1/s,
   );
   expect([await stack.nodes[0].name(1), await stack.nodes[0].name(3)]).toEqual(['edited', 'c']);
+});
+
+test('an import goes on, and an export ends quietly, when nobody reads what they print', async () => {
+  writeFileSync(file, 'id,name\n1,unheard\n');
+  const unread = (command) =>
+    run('bash', ['-c', `set -o pipefail; "$0" "$1" ${command} | true`, process.execPath, CLI, file], {
+      env: { PATH: process.env.PATH, DATABASE_URL: stack.url },
+    });
+  for (const command of ['import "$2" --source unheard', 'export'])
+    expect(await unread(command)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('EPIPE') });
+  expect(await sql`select from shops where name = 'unheard'`).toHaveLength(1);
 });

@@ -224,7 +224,8 @@ test('two lists of shops are named, and --list chooses', async () => {
 const LONG = 'x'.repeat(5 * 2 ** 20);
 
 test.each([
-  ['NaN', '[{"name":"é"},\n{"name":"b","lat":NaN}]', 'Line 2 is not JSON from "NaN" on'],
+  ['NaN', '[{"name":"é"},\n{"name":"b","lat":NaN}]', 'Line 2 is not JSON at "NaN.*write null'],
+  ['a stray comma', '[{"name":"a"},\n\n{"name":"b",}]', 'Line 3 is not JSON at "}]"'],
   ['deep JSON', `[{"a":${'['.repeat(1000)}`, 'nested more than 100 levels'],
   ['other XML', '<?xml version="1.0"?><shops/>', 'only KML'],
   ['broken KML', KML.slice(0, -9), 'broken or cut off'],

@@ -6,7 +6,6 @@ import type { Text } from './text.js';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'vertical bars' };
 const LINE_END = /\r\n?|\n/;
-const LINES = /[^\r\n]*(\r\n?|\n)|[^\r\n]+/g;
 
 const DIALECT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
@@ -74,7 +73,7 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
     const firstLine = nextLine;
     // The only row that the dialect skips is one whose quote is still open at the end. It goes back to the rest.
     const rows = parse(block, { ...DIALECT, delimiter }).map(toRow);
-    rest = (block.match(LINES) ?? []).slice(nextLine - firstLine).join('') + rest;
+    rest = withoutLines(block, nextLine - firstLine) + rest;
     return rows;
   }
 
@@ -101,6 +100,12 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
   }
   yield takeRows(rest.length);
   if (rest !== '') throw unclosedQuote(nextLine);
+}
+
+function withoutLines(text: string, count: number): string {
+  const lineEnds = new RegExp(LINE_END, 'g');
+  for (let passed = 0; passed < count; passed++) if (!lineEnds.test(text)) return '';
+  return text.slice(lineEnds.lastIndex);
 }
 
 /** A stray opening quote swallows the rows up to the next quote, and the parser then leaves it in the value. */

@@ -10,13 +10,21 @@ class ExactTokenizer extends Tokenizer {
   }
 }
 
+export interface JsonStream {
+  write(text: string): void;
+  end(): void;
+  /** The byte at which an error of `write` was found. */
+  offsetOf(error: Error): number;
+}
+
 /** A parser of one or more documents that is written to in pieces. `onValue` gets each value as it ends. */
-export function jsonStream(onValue: TokenParser['onValue']): { write(text: string): void; end(): void } {
+export function jsonStream(onValue: TokenParser['onValue']): JsonStream {
   const tokenizer = new ExactTokenizer();
   const parser = new TokenParser({ separator: '' });
-  let depth = 0;
+  let [depth, offset] = [0, 0];
   tokenizer.onToken = (parsed) => {
     const { token } = parsed;
+    offset = parsed.offset;
     if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
     else if ((token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) && ++depth > MAX_DEPTH)
       throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
@@ -25,6 +33,7 @@ export function jsonStream(onValue: TokenParser['onValue']): { write(text: strin
   parser.onValue = onValue;
   return {
     write: (text) => tokenizer.write(text),
+    offsetOf: ({ message }) => Number(/absolute position "(\d+)"/.exec(message)?.[1] ?? offset),
     end() {
       tokenizer.end();
       if (!parser.isEnded) parser.end();

@@ -1,4 +1,4 @@
-import { BreakwaterError, badInput } from '../../base/errors.js';
+import { badInput, quote } from '../../base/errors.js';
 import { jsonStream, parseExactJson } from './exact-json.js';
 import { MAX_RECORD_LENGTH, type Path, tooLong } from './record-file.js';
 
@@ -54,32 +54,36 @@ export async function* documentParts(
     if (!keepsFirst || key !== 0) parent.pop();
   });
 
-  let [line, unfinished, piece] = [1, 0, ''];
-  const linesIn = (passed: string): number => passed.split('\n').length - 1;
-  try {
-    for await (piece of text) {
+  let [line, offset, unfinished] = [1, 0, 0];
+  for await (const piece of text) {
+    try {
       stream.write(piece.replaceAll(RECORD_SEPARATOR, ' '));
-      line += linesIn(piece);
-      unfinished = parts.length > 0 ? 0 : unfinished + piece.length;
-      if (unfinished > MAX_RECORD_LENGTH) throw tooLong(`The record at line ${line}`);
-      yield parts.splice(0);
+    } catch (error) {
+      throw notJson(error as Error, Buffer.from(piece), stream.offsetOf(error as Error) - offset, line);
     }
-    piece = '';
-    stream.end();
-  } catch (error) {
-    if (error instanceof BreakwaterError) throw error;
-    const { message } = error as Error;
-    // The tokenizer counts the bytes of the piece. Other errors have no position.
-    const position = /chunk position "(\d+)"/.exec(message)?.[1];
-    if (!position) throw badInput(`The JSON is broken or cut off after line ${line - 1}: ${message}`);
-    const bytes = Buffer.from(piece);
-    const [before, after] = [bytes.subarray(0, Number(position)), bytes.subarray(Number(position))].map(
-      String,
-    );
-    const word = /^(\w+|.)/s.exec(after ?? '')?.[0].slice(0, 40);
-    const advice = word === 'NaN' || word === 'Infinity' ? ' Write null for an unknown number.' : '';
-    throw badInput(
-      `Line ${line + linesIn(before ?? '')} is not JSON from ${JSON.stringify(word)} on.${advice}`,
-    );
+    line += lineEndsIn(piece);
+    offset += Buffer.byteLength(piece);
+    unfinished = parts.some(({ value }) => typeof value === 'object') ? 0 : unfinished + piece.length;
+    if (unfinished > MAX_RECORD_LENGTH) throw tooLong(`The record at line ${line}`);
+    yield parts.splice(0);
   }
+  try {
+    stream.end();
+  } catch {
+    throw badInput(`The JSON is cut off at line ${line}.`);
+  }
+}
+
+function notJson({ message }: Error, piece: Buffer, offset: number, firstLine: number): Error {
+  const at = Math.max(offset, 0);
+  const line = firstLine + lineEndsIn(piece.toString('utf8', 0, at));
+  const found = piece.toString('utf8', at, at + 20);
+  const cause = /^(NaN|Infinity)/.test(found)
+    ? 'write null for an unknown number'
+    : message.replace(/ (at chunk|in state) .*/s, '');
+  return badInput(`Line ${line} is not JSON at ${quote(found)}: ${cause}.`);
+}
+
+function lineEndsIn(text: string): number {
+  return text.split('\n').length - 1;
 }

@@ -31,6 +31,7 @@ export class Workbook {
   private readonly texts: string[] = [];
   /** By style, how a number is shown, where that matters to its meaning. */
   private formats: (((value: number) => unknown) | undefined)[] = [];
+  private readonly sharedFormulas = new Map<string, string>();
   private epoch = EPOCH_1900;
 
   private constructor(private readonly files: Map<string, Bytes>) {}
@@ -103,7 +104,7 @@ export class Workbook {
   }
 
   private valueIn(cell: Element): unknown {
-    const formula = childNamed(cell, 'f')?.text;
+    const formula = this.formulaIn(cell);
     const stored = this.storedIn(cell);
     if (formula === undefined) return stored;
     if (!/^HYPERLINK\(/i.test(formula)) return stored ?? NOT_CALCULATED;
@@ -114,6 +115,14 @@ export class Workbook {
     return text === url || !(url || formula.includes(','))
       ? text
       : new Link(String(text), url ?? NOT_CALCULATED);
+  }
+
+  /** A formula that was filled down is written only in its first cell. */
+  private formulaIn(cell: Element): string | undefined {
+    const { text, attributes } = childNamed(cell, 'f') ?? {};
+    if (attributes?.si === undefined) return text;
+    if (text) this.sharedFormulas.set(attributes.si, text);
+    return this.sharedFormulas.get(attributes.si) ?? '';
   }
 
   private storedIn(cell: Element): unknown {

@@ -4,6 +4,9 @@ import { type Field, fieldsCalled, type Meaning, plainName } from './column-name
 /** Added to the rank of a meaning that is inferred, so that a column with a listed name always wins. */
 export const INFERRED = 1000;
 
+/** A longer text is a title or data, and is not looked at to its end. */
+const MAX_HEADER_LENGTH = 200;
+
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
 const HAN_WORDS = /门店|商家|商户|店铺|店舗|餐厅|公司|企业|详细|联系|所在|所属/g;
@@ -35,6 +38,7 @@ const IDENTITY: Field[] = ['externalId', 'name', 'categories'];
 
 export function wordsOf(header: string): string[] {
   return header
+    .slice(0, MAX_HEADER_LENGTH)
     .replace(/(\p{Ll})(\p{Lu}|\d)/gu, '$1 $2')
     .replace(HAN_WORDS, ' $& ')
     .split(/[^\p{L}\p{N}\p{M}]+/u)
@@ -110,7 +114,7 @@ export function isOthers(header: string): boolean {
 export function subjectOf(columns: readonly Path[]): string[] {
   if (columns.some((path) => meaningsOf(path).some(({ field }) => field === 'name'))) return [];
   const subjects = columns
-    .filter(([header = '', nested]) => nested === undefined && /name\W*$/i.test(header) && !isOthers(header))
+    .filter(([header = '', nested]) => nested === undefined && !isOthers(header))
     .map(([header = '']) => wordsOf(header))
     .filter((all) => all.at(-1) === 'name' && all.length <= 3);
   return subjects.length === 1 ? (subjects[0]?.slice(0, -1) ?? []) : [];
@@ -119,7 +123,9 @@ export function subjectOf(columns: readonly Path[]): string[] {
 /** 2 for "Address line 2", "Street2" and their like. */
 export function addressLineNumber(path: Path): number | undefined {
   const [, base, number] =
-    /^(.*?)[\s_-]*(?:line|zeile|ligne)?[\s_#(-]*([1-6])\)?$/i.exec(path.at(-1) ?? '') ?? [];
+    /^(.*?)[\s_-]*(?:line|zeile|ligne)?[\s_#(-]*([1-6])\)?$/i.exec(
+      path.at(-1)?.slice(0, MAX_HEADER_LENGTH) ?? '',
+    ) ?? [];
   if (!number) return undefined;
   const isAddress = meaningsOf([base || (/line/i.test(String(path)) ? 'address' : '')]).some(
     ({ field }) => field === 'address' || field === 'street',
@@ -140,7 +146,8 @@ export function weekdayOf(path: Path): number | undefined {
 
 export function looksLikeId([header = '']: Path): boolean {
   const isNamedSo =
-    /\p{Lu}ID$/u.test(header) || /^(id|uid|uuid|guid|identifier)$/.test(wordsOf(header).at(-1) ?? '');
+    /\p{Lu}ID$/u.test(header) ||
+    /^(id|uid|uuid|guid|identifier|ref|reference|code)$/.test(wordsOf(header).at(-1) ?? '');
   return isNamedSo && !isOthers(header) && !/^(GRID|PAID|VALID)$/.test(header);
 }
 

@@ -11,20 +11,22 @@ const LOCK_NOT_AVAILABLE = '55P03';
  * that build them again, to be run in the same transaction.
  */
 export async function dropIndexesIfUnused(db: Db): Promise<string[]> {
-  const isUnused = sql`not exists (select from ${shops}) and not exists (select from breakwater.registry where expires_at > now())`;
-  const findIndexes = (): Promise<{ name: string; definition: string }[]> =>
-    rowsOf(
-      db,
-      sql`select indexrelid::regclass::text as name, pg_get_indexdef(indexrelid) as definition
-          from pg_index join pg_class on oid = indexrelid
-          where indrelid = 'shops'::regclass and starts_with(relname, 'shops_')
-            and not indisunique and not indisclustered and not indisexclusion and relkind = 'i' and reltablespace = 0
-            and obj_description(oid, 'pg_class') is null and pg_has_role(relowner, 'usage') and ${isUnused}`,
-    );
-  if ((await findIndexes()).length === 0 || !(await tryLock(db))) return [];
-  const indexes = await findIndexes();
+  const indexes = await rowsOf<{ name: string; definition: string }>(
+    db,
+    sql`select indexrelid::regclass::text as name, pg_get_indexdef(indexrelid) as definition
+        from pg_index join pg_class on oid = indexrelid
+        where indrelid = 'shops'::regclass and starts_with(relname, 'shops_') and pg_has_role(relowner, 'usage')
+          and not (indisunique or indisclustered or indisexclusion) and relkind = 'i' and reltablespace = 0
+          and obj_description(oid, 'pg_class') is null`,
+  );
+  if (indexes.length === 0 || (await isInUse(db)) || !(await tryLock(db))) return [];
   for (const { name } of indexes) await db.execute(sql.raw(`drop index ${name}`));
   return indexes.map(({ definition }) => definition);
+}
+
+async function isInUse(db: Db): Promise<boolean> {
+  const signs = sql`select 1 where exists (select from ${shops}) or exists (select from breakwater.registry where expires_at > now())`;
+  return (await rowsOf(db, signs)).length > 0;
 }
 
 async function tryLock(db: Db): Promise<boolean> {
