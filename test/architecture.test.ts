@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 
-const LAYERS = ['cli', 'drill', 'http', 'graphql', 'transfer', 'catalog', 'cache', 'db', 'base'];
+const LAYERS = ['cli', 'drill', 'http', 'graphql', 'transfer', 'catalog', 'cache', 'redis', 'db', 'base'];
 
 const imports = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.ts'))

@@ -1,10 +1,13 @@
 import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { unavailable } from '../base/errors.js';
+import { LatencyHistogram } from '../base/latency-histogram.js';
+import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
 import { adopt } from '../db/adopt.js';
 import type { AnyDb, Database, Db } from '../db/database.js';
 import { describeError, sqlState } from '../db/errors.js';
 import { connectPostgres } from '../db/postgres.js';
+import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
 import { hashLoaded } from './bloom/bloom-filter.js';
 import { Filters } from './bloom/filters.js';
@@ -15,6 +18,7 @@ import { LogConnection } from './freshness/log-connection.js';
 import { liveNodes, logChange, type NodeStatus } from './freshness/statements.js';
 import { WatchedTable } from './freshness/watched-table.js';
 import { EVERYTHING } from './keys.js';
+import { addCacheMetrics } from './metrics.js';
 import { type CacheOptions, DEFAULT_TUNING, LEASE_MS, type Tuning } from './options.js';
 import { type HotKey, HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
@@ -23,7 +27,6 @@ import type { Receipt } from './read/receipt.js';
 import { Refresher } from './read/refresher.js';
 import type { AnySource } from './read/source.js';
 import { Tiers } from './read/tiers.js';
-import { RedisLink } from './redis/link.js';
 import { type Lane, NO_CLIENT, Shield } from './shield/shield.js';
 import { Stats } from './stats.js';
 import { CachedTable, type LoaderResults } from './tables/cached-table.js';
@@ -42,7 +45,7 @@ export interface CacheStatus {
   memory: { entries: number; bytes: number };
   bloomBytes: [table: string, bytes: number][];
   inFlight: [lane: Lane, queries: number][];
-  redis: Pick<RedisLink, 'connected' | 'healthy' | 'breaker'> | undefined;
+  redis: { connected: boolean; healthy: boolean; breaker: 'closed' | 'half-open' | 'open' } | undefined;
   hotKeys: readonly HotKey[];
 }
 
@@ -100,7 +103,7 @@ async function databaseOf({ database }: CacheOptions): Promise<Database> {
 /** The cache in one process, which is one node. `Instance` is the Drizzle instance that queries and writes are given. */
 export class Cache<Instance = Db> {
   readonly stats: Readonly<Stats>;
-  /** The Redis connection with its timeouts and breakers, for other shared state. */
+  /** @internal The Redis connection with its timeouts and breakers, for other shared state. */
   readonly redis: RedisLink | undefined;
   /** The rows of each table, by its name. */
   private readonly sources = new Map<string, AnySource>();
@@ -111,6 +114,10 @@ export class Cache<Instance = Db> {
   private readonly filters: Filters;
   private readonly reading: ReadServices;
   private readonly writer: Writer;
+  private readonly writeWaits = new LatencyHistogram(
+    'breakwater_write_wait_seconds',
+    'Time a write waited for the other nodes.',
+  );
   private readonly stopUpkeep: () => void;
 
   /** @internal Wires the parts together. Each is given only the parts that it uses. */
@@ -148,7 +155,14 @@ export class Cache<Instance = Db> {
     const refresher = new Refresher(tiers, stats, logger);
     const path = new ReadPath(lease, tiers, filters, refresher, services);
     const hotKeys = new HotKeys();
-    const writer = new Writer(shield, follower, lease, { deadline: tuning.deadline, embedded, onWriteWait });
+    const writer = new Writer(shield, follower, lease, {
+      deadline: tuning.deadline,
+      embedded,
+      onWriteWait: (ms) => {
+        this.writeWaits.observe(ms / 1000);
+        onWriteWait?.(ms);
+      },
+    });
     const auditor = new Auditor(tiers, writer, services, logger);
 
     this.stats = stats;
@@ -240,6 +254,13 @@ export class Cache<Instance = Db> {
       redis: redis && { connected: redis.connected, healthy: redis.healthy, breaker: redis.breaker },
       hotKeys: this.reading.hotKeys.list(),
     };
+  }
+
+  /** Adds the cache's Prometheus metrics to a registry of prom-client. */
+  registerMetrics(registry: MetricRegistry): void {
+    const metrics = new MetricSet(registry);
+    metrics.add(this.writeWaits);
+    addCacheMetrics(metrics, this);
   }
 
   nodes(): Promise<NodeStatus[]> {

@@ -8,8 +8,6 @@ export { type CacheOptions, DEFAULT_TUNING, type Tuning } from './options.js';
 export type { CachedQuery, QueryOptions } from './queries/cached-query.js';
 export type { ReadOptions, Reads } from './read/reads.js';
 export type { Receipt } from './read/receipt.js';
-export { isRedisUrl, REDIS_URL_FORMS } from './redis/client.js';
-export type { RedisLink } from './redis/link.js';
 export { install, uninstall } from './sql/install.js';
 export { changeLogSql } from './sql/log-sql.js';
 export { triggerSql } from './sql/trigger-sql.js';

@@ -3,6 +3,7 @@ import { drizzle } from 'drizzle-orm/node-postgres';
 import { char, customType, date, integer, pgSchema, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import fc from 'fast-check';
 import pg from 'pg';
+import { Registry } from 'prom-client';
 import { describe, expect, test } from 'vitest';
 import { install, openCache } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
@@ -272,4 +273,18 @@ test('a loader that is not installed, not declared or not unique says so', async
   await install(blog.db, declared);
   await blog.a.cache.settle();
   await expect(cached.loader('byAuthor').load(1)).rejects.toThrow('declared unique, but found 2 rows');
+});
+
+test("the cache's metrics go into the application's registry", async () => {
+  const { cache, users } = await blog.nodeOn(blog.db, { redisUrl: undefined });
+  const registry = new Registry();
+  cache.registerMetrics(registry);
+  await users.loader().loadMany([1, 2]);
+  await cache.settle();
+  expect((await registry.metrics()).split('\n')).toEqual(
+    expect.arrayContaining([
+      'breakwater_reads_total{tier="postgres"} 2',
+      'breakwater_write_wait_seconds_count 1',
+    ]),
+  );
 });

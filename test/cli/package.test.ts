@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fileScope } from '../support/fixtures.js';
@@ -36,6 +36,17 @@ test('importing breakwater/cache loads neither Apollo, GraphQL nor PGlite', asyn
   };
   expect(await importing('breakwater/cache')).toMatchObject({ code: 0 });
   expect(await importing('@apollo/server')).toMatchObject({ code: 1 });
+});
+
+test('breakwater/cache loads with require, and exports only what its pages show', async () => {
+  const { stdout } = await run(process.execPath, ['-p', "Object.keys(require('breakwater/cache')).join()"], {
+    cwd,
+  });
+  const pages = ['library', 'library-reference']
+    .map((name) => readFileSync(join(ROOT, `docs/${name}.md`), 'utf8'))
+    .join();
+  expect(stdout).toContain('openCache');
+  expect(stdout.match(/\w+/g).filter((name) => !pages.includes(`\`${name}`))).toEqual([]);
 });
 
 test("the package's types check a user's code", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { tlsFor } from '../../src/cache/redis/tls.js';
-import { parseRedisUrl } from '../../src/cache/redis/url.js';
+import { tlsFor } from '../../src/redis/tls.js';
+import { parseRedisUrl } from '../../src/redis/url.js';
 import { range } from '../support/client.js';
 import { fileStack, testScope } from '../support/fixtures.js';
 import { freePort, until } from '../support/processes.js';

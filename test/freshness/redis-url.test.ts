@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
-import { isRedisUrl, parseRedisUrl } from '../../src/cache/redis/url.js';
 import { readSettings } from '../../src/cli/settings.js';
+import { isRedisUrl, parseRedisUrl } from '../../src/redis/url.js';
 
 test.each([
   'redis://host',

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import type { HeldLock, RedisLink } from '../../redis/link.js';
 import type { Checkpoint } from '../freshness/history.js';
-import type { HeldLock, RedisLink } from '../redis/link.js';
 import { BloomFilter } from './bloom-filter.js';
 
 const SHARD_BYTES = 512 * 1024;

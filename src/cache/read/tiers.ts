@@ -1,15 +1,15 @@
 import { crc32 } from 'node:zlib';
 import { RepeatDetector } from '../../base/repeat-detector.js';
+import type { RedisLink } from '../../redis/link.js';
 import type { Follower } from '../freshness/follower.js';
 import type { Tuning } from '../options.js';
-import { RedisEntries } from '../redis/entries.js';
-import type { RedisLink } from '../redis/link.js';
 import type { Payer } from '../shield/fair-queue.js';
 import type { Shield } from '../shield/shield.js';
 import type { Stats } from '../stats.js';
 import { type Entry, entryOf, isUsable, jsonOf, newLifetime } from './entry.js';
 import { Memory } from './memory.js';
 import { Pacer } from './pacer.js';
+import { RedisEntries } from './redis-entries.js';
 import { type Address, type AnySource, tablesOf } from './source.js';
 
 /** One entry that is being looked for beyond memory. */

@@ -76,9 +76,13 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
   }
 
   /** Caches the results of a query that reads this table, and perhaps others. */
+  query<V, Argument = string>(
+    options: QueryOptions<V, Argument, V, Database> & { inMemory?: undefined },
+  ): CachedQuery<V, Argument>;
   query<V, Argument = string, Loaded = V>(
     options: QueryOptions<V, Argument, Loaded, Database>,
-  ): CachedQuery<V, Argument> {
+  ): CachedQuery<V, Argument>;
+  query<V, Argument>(options: QueryOptions<V, Argument, unknown, Database>): CachedQuery<V, Argument> {
     const { name, load } = options;
     // They would be served each other's entries.
     if ((this.queries.get(name) ?? String(load)) !== String(load))

@@ -3,8 +3,6 @@ import { sentinelConnector } from './sentinel.js';
 import { tlsFor } from './tls.js';
 import { parseRedisUrl, REDIS_URL_FORMS, type RedisUrl, type Server } from './url.js';
 
-export { isRedisUrl, REDIS_URL_FORMS } from './url.js';
-
 export type RedisClient = Redis | Cluster;
 
 const reconnectDelay = (attempt: number): number => Math.min(attempt * 100, 1000);

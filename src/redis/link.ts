@@ -10,9 +10,8 @@ import {
   isBrokenCircuitError,
 } from 'cockatiel';
 import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
-import type { Logger } from '../../base/log.js';
-import { repeat, within } from '../../base/time.js';
-import type { Stats } from '../stats.js';
+import type { Logger } from '../base/log.js';
+import { repeat, within } from '../base/time.js';
 import { createRedisClient, gatherWrites, type RedisClient } from './client.js';
 import { Health } from './health.js';
 
@@ -61,7 +60,7 @@ export class RedisLink {
   constructor(
     url: string,
     prefix: string,
-    private readonly stats: Stats,
+    private readonly stats: { redisErrors: number },
     private readonly logger: Logger,
   ) {
     this.client = createRedisClient(url);

@@ -1,9 +1,9 @@
 import { crc32 } from 'node:zlib';
 import { traced } from '../../base/tracing.js';
+import type { HeldLock, RedisLink, SlotGroup } from '../../redis/link.js';
 import type { Checkpoint } from '../freshness/history.js';
-import { type Entry, entryOf } from '../read/entry.js';
-import type { Address, AnySource } from '../read/source.js';
-import type { HeldLock, RedisLink, SlotGroup } from './link.js';
+import { type Entry, entryOf } from './entry.js';
+import type { Address, AnySource } from './source.js';
 
 /** `garbage` is anything that was not written for this key. */
 export type Lookup = { found: 'entry'; entry: Entry } | { found: 'nothing' | 'garbage' | 'unreachable' };
