@@ -41,7 +41,6 @@ export async function startApp(settings: Settings, database: Database, logger: L
     database,
     redisUrl: settings.REDIS_URL,
     logger,
-    onWriteWait: (ms) => metrics.writeWaitSeconds.observe(ms / 1000),
   });
   const gate = new Gate(options, cache.redis, logger);
   const services = {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { badInput } from '../base/errors.js';
-import { DEFAULT_TUNING, isRedisUrl, REDIS_URL_FORMS, type Tuning } from '../cache/index.js';
+import { DEFAULT_TUNING, type Tuning } from '../cache/index.js';
 import { clientAddresses } from '../http/limits/client-address.js';
 import type { HttpOptions } from '../http/options.js';
+import { isRedisUrl, REDIS_URL_FORMS } from '../redis/url.js';
 import { isGuessable } from './guessable.js';
 
 const DAY_MS = 86_400_000;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Histogram, Registry } from 'prom-client';
 import { expect, test } from 'vitest';
-import { LatencyHistogram } from '../../src/http/latency-histogram.js';
+import { LatencyHistogram } from '../../src/base/latency-histogram.js';
 
 const NAMES = { name: 'wait_seconds', help: 'Time waited.' };
 

@@ -1,5 +1,5 @@
-import { RedisLink } from '../../src/cache/redis/link.js';
 import { Stats } from '../../src/cache/stats.js';
+import { RedisLink } from '../../src/redis/link.js';
 
 /** A node's link to Redis, with no node around it. `warnings` has what it logged. */
 export function openLink(scope, url) {

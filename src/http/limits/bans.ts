@@ -1,7 +1,7 @@
 import { unavailable } from '../../base/errors.js';
-import type { RedisLink } from '../../cache/index.js';
 import type { BanList } from '../../graphql/context.js';
 import type { Ban, BanReason } from '../../graphql/generated.js';
+import type { RedisLink } from '../../redis/link.js';
 
 const MAX_BANS = 1000;
 const KEY = 'bans';

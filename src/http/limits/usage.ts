@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { RedisLink } from '../../cache/index.js';
+import type { RedisLink } from '../../redis/link.js';
 
 const WINDOW_MS = 60_000;
 const MAX_CLIENTS = 10_000;
