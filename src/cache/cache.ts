@@ -1,15 +1,10 @@
 import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
-import { unavailable } from '../base/errors.js';
 import { LatencyHistogram } from '../base/latency-histogram.js';
 import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
-import { adopt } from '../db/adopt.js';
-import type { AnyDb, Database, Db } from '../db/database.js';
-import { describeError, sqlState } from '../db/errors.js';
-import { connectPostgres } from '../db/postgres.js';
+import type { Database, Db } from '../db/database.js';
 import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
-import { hashLoaded } from './bloom/bloom-filter.js';
 import { Filters } from './bloom/filters.js';
 import { ChangeLog } from './freshness/change-log.js';
 import { Follower } from './freshness/follower.js';
@@ -19,7 +14,7 @@ import { liveNodes, logChange, type NodeStatus } from './freshness/statements.js
 import { WatchedTable } from './freshness/watched-table.js';
 import { EVERYTHING } from './keys.js';
 import { addCacheMetrics } from './metrics.js';
-import { type CacheOptions, DEFAULT_TUNING, LEASE_MS, type Tuning } from './options.js';
+import { type CacheOptions, LEASE_MS, type Tuning } from './options.js';
 import { type HotKey, HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
 import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
@@ -49,9 +44,6 @@ export interface CacheStatus {
   hotKeys: readonly HotKey[];
 }
 
-/** No such schema, table or procedure. */
-const NOT_INSTALLED = /^(3F000|42P01|42883)$/;
-
 /** The cache of a table that is declared with these options. */
 type CachedWith<T extends PgTable, Options, Instance> = CachedTable<
   Readonly<T['$inferSelect']>,
@@ -64,41 +56,6 @@ export type CachedTables<Declared extends Tables, Instance = Db> = {
     ? CachedWith<Declared[Label], unknown, Instance>
     : CachedWith<(Declared[Label] & Declaration)['table'], Declared[Label], Instance>;
 };
-
-/** Connects, and resolves after the first sync. Redis may be down. */
-export function openCache<Instance extends AnyDb>(
-  options: CacheOptions<Instance>,
-): Promise<Cache<Omit<Instance, '$client'>>>;
-export function openCache(options: CacheOptions): Promise<Cache>;
-export async function openCache(options: CacheOptions): Promise<Cache> {
-  const given = Object.entries(options).filter(
-    ([name, value]) => name in DEFAULT_TUNING && value !== undefined,
-  );
-  const [database] = await Promise.all([databaseOf(options), hashLoaded]);
-  const cache = new Cache(database, { ...DEFAULT_TUNING, ...Object.fromEntries(given) }, options);
-  try {
-    await cache.connect();
-    return cache;
-  } catch (error) {
-    await cache.close();
-    if (NOT_INSTALLED.test(sqlState(error) ?? '')) {
-      throw unavailable(
-        'The database has no change log of this version. Run install, or a new migration from "breakwater-cache generate".',
-      );
-    }
-    throw unavailable(`Cannot read the change log: ${describeError(error)}`);
-  }
-}
-
-async function databaseOf({ database }: CacheOptions): Promise<Database> {
-  if (typeof database === 'string') return connectPostgres(database);
-  if (database && 'open' in database) return database;
-  return adopt(database).catch((error) => {
-    throw error instanceof TypeError
-      ? error
-      : unavailable(`Cannot connect to Postgres: ${describeError(error)}`);
-  });
-}
 
 /** The cache in one process, which is one node. `Instance` is the Drizzle instance that queries and writes are given. */
 export class Cache<Instance = Db> {

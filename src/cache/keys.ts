@@ -11,6 +11,9 @@
 
 export const EVERYTHING = '*';
 
+/** With it, the names of a table's triggers fit Postgres's 63 bytes. */
+export const MAX_NAME_LENGTH = 40;
+
 export function rowKey(table: string, id: string): string {
   return `${table}:${id}`;
 }
@@ -39,6 +42,8 @@ export function isRowKey(key: string): boolean {
 
 /** The name of a table, collection or query in keys, triggers and Redis. */
 export function checkName(name: string): string {
-  if (/^\w{1,40}$/.test(name)) return name;
-  throw new TypeError(`A cache name must be 1 to 40 letters, digits or underscores, but got "${name}".`);
+  if (/^\w+$/.test(name) && name.length <= MAX_NAME_LENGTH) return name;
+  throw new TypeError(
+    `A cache name must be 1 to ${MAX_NAME_LENGTH} letters, digits or underscores, but got "${name}".`,
+  );
 }

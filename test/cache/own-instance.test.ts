@@ -288,3 +288,23 @@ test("the cache's metrics go into the application's registry", async () => {
     ]),
   );
 });
+
+test('lists follow a partitioned table, a statement of many rows and a table whose name is not plain', async () => {
+  const events = pgTable('évents of-2027', { id: integer().primaryKey(), userId: integer(), note: text() });
+  await blog.sql.unsafe(`create table "évents of-2027" (id int primary key, user_id int, note text) partition by hash (id);
+    create table all_events partition of "évents of-2027" for values with (modulus 1, remainder 0);
+    create table bulk (like all_events); insert into all_events values (1, 1, 'old'); insert into bulk select n, n, 'old' from generate_series(1, 3000) n`);
+  const bulk = pgTable('bulk', { id: integer().primaryKey(), userId: integer(), note: text() });
+  const both = {
+    events: { table: events, lists: { byUser: events.userId } },
+    bulk: { table: bulk, lists: { byUser: bulk.userId } },
+  };
+  await install(blog.db, both);
+  const cached = Object.values(blog.b.cache.tables(both));
+  const notes = () =>
+    Promise.all(cached.map(async (table) => (await table.loader('byUser').load(1))[0].note));
+  expect(await notes()).toEqual(['old', 'old']);
+  await blog.sql.unsafe("update all_events set note = 'new'; update bulk set note = 'new'");
+  await blog.a.cache.settle();
+  expect(await notes()).toEqual(['new', 'new']);
+});

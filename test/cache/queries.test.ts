@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { copyUnshared, freezeShared } from '../../src/cache/tables/sharing.js';
 import { decode, encode } from '../../src/cache/tables/value-codec.js';
 import { fileScope } from '../support/fixtures.js';
-import { DRIVERS, posts, startBlog, users } from './blog.js';
+import { DRIVERS, posts, startBlog, users, userTags } from './blog.js';
 
 const scope = fileScope();
 const blogs = await Promise.all(
@@ -217,4 +217,11 @@ test('any value comes back as it was, whatever a caller does to its copy', () =>
     expect(copyUnshared(cached)).toStrictEqual(original);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a table that a row security policy reads counts as read', async () => {
+  await blog.sql.unsafe(`alter table user_tags enable row level security, force row level security;
+    create policy known on user_tags using (user_id in (select id from users))`);
+  const query = blog.b.userTags.query({ name: 'count', load: async (own) => [await own.$count(userTags)] });
+  await expect(query.loader().load('')).rejects.toThrow('reads the table users');
 });

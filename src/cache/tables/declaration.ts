@@ -20,7 +20,7 @@ export type List = Columns | { by: Columns; orderBy: PgColumn | SQL | readonly (
 
 /** What the triggers of a table must know. */
 export interface Tracking {
-  /** Names the table in keys and triggers. Defaults to the table's own name. */
+  /** Names the table in keys and triggers. Defaults to the table's own name, in plain characters. */
   name?: string;
   /** The columns that identify a row and are never null. Defaults to the primary key. */
   key?: Columns;

@@ -1,17 +1,10 @@
-import { type Casing, getTableColumns, getTableName, is, SQL, sql } from 'drizzle-orm';
-import { CasingCache } from 'drizzle-orm/casing';
-import { getTableConfig, PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
-import { checkName } from '../keys.js';
+import { type Casing, getTableColumns, getTableName, is, SQL } from 'drizzle-orm';
+import { getTableConfig, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import { checkName, MAX_NAME_LENGTH } from '../keys.js';
 import { fingerprintOf, identifier } from '../sql/conventions.js';
-import { ColumnKey, type NamedColumn } from './column-key.js';
-import {
-  type Collection,
-  type Columns,
-  declarationsIn,
-  type List,
-  type Tables,
-  type Tracking,
-} from './declaration.js';
+import type { ColumnKey, NamedColumn } from './column-key.js';
+import { ColumnNames, columnsIn } from './column-names.js';
+import { type Collection, declarationsIn, type List, type Tables, type Tracking } from './declaration.js';
 
 export interface TrackedCollection {
   readonly name: string;
@@ -50,7 +43,7 @@ export function trackAll(tables: Tables, casing: Casing | undefined): TrackedTab
 
 export function track(table: PgTable, tracking: Tracking, casing?: Casing): TrackedTable {
   const { unique = {}, lists = {} } = tracking;
-  const name = checkName(tracking.name ?? getTableName(table));
+  const name = checkName(tracking.name ?? getTableName(table).replace(/\W/g, '_').slice(0, MAX_NAME_LENGTH));
   const config = getTableConfig(table);
   const names = new ColumnNames(table, casing);
   const key = names.keyOf(tracking.key ?? primaryKeyOf(table), `The key of the table "${config.name}"`);
@@ -119,48 +112,4 @@ function trackLookup(name: string, list: List, isUnique: boolean, names: ColumnN
     lookup: { by: key, isUnique, orderBy: terms },
     fingerprint: fingerprintOf([collection.fingerprint, 'whole rows']),
   };
-}
-
-function columnsIn(chunk: unknown): PgColumn[] {
-  if (is(chunk, PgColumn)) return [chunk];
-  if (is(chunk, SQL)) return columnsIn(chunk.queryChunks);
-  return Array.isArray(chunk) ? chunk.flatMap(columnsIn) : [];
-}
-
-/** The columns of one table, as Drizzle names them under a `casing`. */
-class ColumnNames {
-  readonly all: NamedColumn[];
-  private readonly dialect: PgDialect;
-
-  constructor(
-    private readonly table: PgTable,
-    private readonly casing: Casing | undefined,
-  ) {
-    this.dialect = new PgDialect({ casing });
-    this.all = Object.values(getTableColumns(table)).map((column) => this.of(column));
-  }
-
-  /** It may come from a second declaration of the table, which lists columns that rows are to leave out. */
-  of(column: PgColumn): NamedColumn {
-    const table = getTableName(this.table);
-    if (!is(column, PgColumn) || getTableName(column.table) !== table) {
-      const given = is(column, PgColumn) ? `${getTableName(column.table)}.${column.name}` : String(column);
-      throw new TypeError(`Expected a column of the table "${table}", but got ${given}.`);
-    }
-    const [property = column.name] =
-      Object.entries(getTableColumns(column.table)).find(([, each]) => each === column) ?? [];
-    return { property, column, name: new CasingCache(this.casing).getColumnCasing(column) };
-  }
-
-  keyOf(columns: Columns, role: string): ColumnKey {
-    const named = [columns].flat().map((column) => this.of(column));
-    if (named.length === 0) throw new TypeError(`${role} needs at least one column.`);
-    return new ColumnKey(named, role);
-  }
-
-  /** As in an index, columns are named without their table. */
-  print(expression: Columns | SQL): string {
-    for (const column of columnsIn(expression)) this.of(column);
-    return this.dialect.sqlToQuery(sql`${expression}`.inlineParams(), 'indexes').sql;
-  }
 }
