@@ -2,6 +2,7 @@ import { ApolloServer, HeaderMap } from '@apollo/server';
 import { expect, test } from 'vitest';
 import { connectPostgres, openCache } from '../../src/cache/index.js';
 import { Catalog } from '../../src/catalog/catalog.js';
+import { UNUSABLE } from '../../src/catalog/cells/tree.js';
 import { Tally } from '../../src/graphql/context.js';
 import { plainIds } from '../../src/graphql/public-ids.js';
 import { schema } from '../../src/graphql/schema.js';
@@ -23,7 +24,7 @@ async function startReference({ scope, url }) {
   };
   // It was needed only to declare the sources. Closed, it can answer nothing.
   await cache.close();
-  services.catalog.cells = { page() {}, count() {} };
+  services.catalog.searches.tree.open = () => UNUSABLE;
   const reads = { get: async (source, id) => (await source.load(pool.db, [id])).get(id) ?? null };
   const apollo = new ApolloServer({
     schema,

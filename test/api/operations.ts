@@ -6,13 +6,19 @@ export function requestMaker(random) {
 
   const TYPES = {
     Shop: {
-      ...leaves('id name city rating avgPrice images attributes version createdAt updatedAt soldCount'),
+      ...leaves(
+        'id name city rating avgPrice images attributes version createdAt updatedAt soldCount hidden timeZone',
+      ),
       location: 'Location',
       categories: 'Category',
     },
     Location: leaves('latitude longitude'),
     Category: leaves('id name sort shopCount'),
-    ShopConnection: { totalCount: null, edges: 'ShopEdge', pageInfo: 'PageInfo' },
+    ShopConnection: { totalCount: null, edges: 'ShopEdge', pageInfo: 'PageInfo', facets: 'Facets' },
+    Facets: { categories: 'CategoryCount', cities: 'ValueCount' },
+    CategoryCount: { category: 'Category', count: null },
+    ValueCount: leaves('value count'),
+    Cluster: { count: null, location: 'Location', shop: 'Shop' },
     ShopEdge: { ...leaves('cursor distanceMeters'), node: 'Shop' },
     PageInfo: leaves('hasNextPage endCursor'),
   };
@@ -43,12 +49,21 @@ export function requestMaker(random) {
     };
 
     const filter = () =>
-      pick([{}, { text: 'é' }, { categoryId: '2' }, { near: { latitude: 1, longitude: 1 } }]);
+      pick([
+        {},
+        { text: 'é' },
+        { query: 'sho' },
+        { minRating: 2 },
+        { categoryId: '2' },
+        { near: { latitude: 1, longitude: 1 } },
+      ]);
     const roots = [
       () => `shop(id: ${argument('ID!', shopId)}) ${directive()} ${selection('Shop')}`,
       () => `shops(ids: ${argument('[ID!]!', () => some(shopId, 5))}) ${selection('Shop')}`,
       () => `shops(ids: ${argument('[ID!]!', () => some(shopId, 5))}) ${selection('Shop')}`,
       () => `categories ${selection('Category')}`,
+      () =>
+        `shopClusters(bounds: { south: -9, west: -9, north: 9, east: 9 }, zoom: ${argument('Int!', () => below(9))}) ${selection('Cluster')}`,
       () => {
         const first = argument('Int', () => (chance(0.05) ? 101 : below(6)));
         return `searchShops(first: ${first}, filter: ${argument('ShopFilter', filter)}, orderBy: ${pick(['null', 'RATING_DESC', 'NAME_ASC'])}) ${selection('ShopConnection')}`;

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { afterEach, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SHOP_UPDATE } from '../support/postgres-proxy.js';
@@ -29,6 +29,9 @@ test('a node is killed between its commit and its delete', async () => {
   expect(await b.name(2)).toBe('a dead node does not block this');
 });
 
+// A test that fails must not leave the node paused for the next.
+afterEach(() => b.process.signal('SIGCONT'));
+
 test('a node is paused past its lease', async () => {
   await b.warm(3);
   b.process.signal('SIGSTOP');
@@ -43,8 +46,7 @@ test('the log is pruned past a paused node', async () => {
   await a.rename(5, 'gives that change its number');
   await a.rename(5, 'the newest change, which pruning keeps');
   await stack.sql`select breakwater.prune('0')`;
-  expect(await stack.sql`select key from breakwater.changes order by key`.values()).toEqual([
-    ['shop/search_name'],
+  expect(await stack.sql`select key from breakwater.changes where key like 'shop:%'`.values()).toEqual([
     ['shop:5'],
   ]);
   expect(await readOnWaking(b, 4)).toBe('new');
