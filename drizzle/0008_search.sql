@@ -1,20 +1,46 @@
+-- A name as it is folded, and then the other ways in which it gets typed: without what separates its
+-- parts ("Wal-Mart", "K.F.C.", a space in Japanese), and with an elided article set apart ("L'Atelier").
+-- Two spaces stand between them, which no folded text has.
+create function breakwater.spellings_of(name text) returns text
+language plpgsql immutable strict parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  spellings text := breakwater.fold_text(name);
+  other text;
+begin
+  if name collate "C" !~ '[-.&''`]|[^ -~]' then
+    return spellings;
+  end if;
+  foreach other in array array[
+    regexp_replace(name collate "C", E'[-.&\\u00b7\\u2010-\\u2015\\u30fb\\uff06\\uff0d\\uff0e\\uff65]|'
+      '([\\u0e00-\\u109f\\u1780-\\u17ff\\u3040-\\u9fff\\uff66-\\uff9f])[ \\u3000]+', E'\\1', 'g'),
+    regexp_replace(name collate "C", E'\\m([A-Za-z]{1,2}|[Dd]ell|[Aa]ll)[''`\\u00b4\\u2019](?=[^ ]{3})', E'\\1 ', 'g')
+  ] loop
+    if other <> name then
+      spellings := spellings || '  ' || breakwater.fold_text(other);
+    end if;
+  end loop;
+  return spellings;
+end $$;
+--> statement-breakpoint
 -- The lexemes that searches find a shop by. src/catalog/search/lexemes.ts spells them alike.
 -- Text is cut far beyond what the API accepts, so that nothing written by plain SQL is too large for them.
--- It runs as its owner because a role that may write shops need not be allowed into this schema.
+-- Both functions run as their owner, because a role that may write shops need not be allowed into this schema.
 create function breakwater.search_words(name text, address text, area text, city text, region text, postal_code text, country text)
 returns tsvector language plpgsql immutable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
   lexemes text[];
   word text;
+  joined_code text;
 begin
-  name := breakwater.fold_text(left(name, 1000));
+  name := breakwater.spellings_of(left(name, 1000));
   address := breakwater.fold_text(coalesce(left(address, 1000), '') || ' ' || coalesce(left(area, 1000), ''));
   city := breakwater.fold_text(left(city, 500));
   region := breakwater.fold_text(left(region, 500));
   postal_code := breakwater.fold_text(left(postal_code, 500));
   country := breakwater.fold_text(left(country, 500));
-  word := left(concat_ws(' ', address, city, region, postal_code, country), 5000);
-  lexemes := breakwater.words_of(word) || array['=' || left(name, 60),
+  joined_code := nullif(replace(postal_code, ' ', ''), postal_code);
+  word := left(concat_ws(' ', address, city, region, postal_code, joined_code, country), 5000);
+  lexemes := breakwater.words_of(word) || array['=' || left(split_part(name, '  ', 1), 60), '#p' || left(joined_code, 400),
     '#c' || left(city, 400), '#r' || left(region, 400), '#n' || left(country, 400), '#p' || left(postal_code, 400)];
   word := left(coalesce(name, ''), 2000);
   foreach word in array breakwater.words_of(word) loop
@@ -28,9 +54,12 @@ drop index if exists shops_text;
 alter table shops
   add column time_zone text,
   add column hidden boolean default false not null,
-  add column folded_name text collate "C" generated always as (breakwater.fold_text(name)) stored,
+  add column folded_name text collate "C" generated always as (breakwater.spellings_of(name)) stored,
   add column search_words tsvector
     generated always as (breakwater.search_words(name, address, area, city, region, postal_code, country)) stored;
+--> statement-breakpoint
+-- The API cannot return a list of lists. Rows that were there before are left as they are.
+alter table shops add constraint shops_categories_flat check (array_ndims(category_ids) = 1) not valid;
 --> statement-breakpoint
 create index shops_text on shops using gin (folded_name gin_trgm_ops);
 --> statement-breakpoint
@@ -159,5 +188,5 @@ begin
   end loop;
 end $$;
 --> statement-breakpoint
--- Whoever writes a shop runs the first. Only a role that was let into the schema can name the second.
-grant execute on function breakwater.search_words, breakwater.words_near to public;
+-- Whoever writes a shop runs the first two. Only a role that was let into the schema can name the third.
+grant execute on function breakwater.spellings_of, breakwater.search_words, breakwater.words_near to public;

@@ -109,11 +109,17 @@ const upTo =
   ({ first }: Limited): number =>
     Math.min(Math.max(first ?? usual, 1), most);
 
+/** Where cells cannot answer, the node itself tests the hours of every other match. */
+const withOpenAt =
+  (cost: number) =>
+  ({ filter }: Pick<QueryShopClustersArgs, 'filter'>): number =>
+    filter?.openAt ? 10 * cost : cost;
+
 const facetHint = { cost: SCAN, count: upTo(FACET_VALUES, FACET_VALUES) };
 
 export const searchHints: Record<string, FieldHint> = {
-  'Query.searchShops': { cost: STATEMENT, count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) },
-  'Query.shopClusters': { cost: SCAN, count: clustersAtMost },
+  'Query.searchShops': { cost: withOpenAt(STATEMENT), count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) },
+  'Query.shopClusters': { cost: withOpenAt(SCAN), count: clustersAtMost },
   'Query.places': { cost: SCAN, count: upTo(DEFAULT_PLACES, MAX_PLACES) },
   'ShopConnection.facets': { isBesideList: true },
   ...Object.fromEntries(Object.keys(searchResolvers.Facets).map((name) => [`Facets.${name}`, facetHint])),

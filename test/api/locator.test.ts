@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
-import { fileStack } from '../support/fixtures.js';
+import { fileStack, testStack } from '../support/fixtures.js';
 import { CELL_LOAD } from '../support/postgres-proxy.js';
 import { seeded } from '../support/random.js';
 
@@ -344,6 +344,30 @@ test('a shop tells its zone and whether it is open, across daylight saving and a
   ).toContain('IANA');
 });
 
+test('positions that are all but zero are searched in SQL too', async () => {
+  const ids = [];
+  for (const latitude of [0, 1e-200])
+    ids.push(await create({ name: 'zero', location: { latitude, longitude: latitude } }));
+  for (const latitude of [0, 1e-200, 5e-324]) {
+    const near = { latitude, longitude: latitude, radiusMeters: 1 };
+    for (const filter of [{ near }, { near, text: 'zero' }])
+      expect(idsOf(await node.read(IDS, { filter }))).toEqual(ids);
+  }
+});
+
+test('openAt is tested in SQL on more shops than one statement brings', async () => {
+  const own = await testStack({ shops: 20_100, nodes: 1 });
+  await own.sql`update shops set open_hours = case when id % 50 = 0 then '24/7' else 'Su 03:00-04:00' end, time_zone = 'UTC'`;
+  await own.nodes[0].rename(1, 'catches up');
+  const { searchShops } = await own.nodes[0].read(
+    `{ searchShops(filter: { openAt: "${TIMES[0]}" }) { totalCount edges { node { id } } } }`,
+  );
+  expect([searchShops.totalCount, idsOf({ searchShops })]).toEqual([
+    402,
+    range(1, 20).map((n) => String(50 * n)),
+  ]);
+});
+
 describe('a hidden shop', () => {
   const bounds = '{ south: 60, west: 10, north: 61, east: 11 }';
   const everywhere = (id, filter = '') => `{
@@ -412,6 +436,10 @@ test.each([
   ],
   [
     `{ ${range(0, 30).map((n) => `a${n}: shopClusters(bounds: { south: 0, west: 0, north: 80, east: 90 }, zoom: 9) { count }`)} }`,
+    'cost limit',
+  ],
+  [
+    `{ ${range(0, 20).map((n) => `a${n}: searchShops(filter: { openAt: "${TIMES[0]}" }) { totalCount }`)} }`,
     'cost limit',
   ],
   [`{ ${range(0, 100).map((n) => `a${n}: places(query: "a") { name }`)} }`, 'cost limit'],

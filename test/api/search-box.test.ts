@@ -95,10 +95,17 @@ describe('what visitors type', () => {
     };
     for (const [query, expected] of Object.entries(found))
       expect(await names({ query }), query).toEqual(expected);
-    expect((await names({ query: 'hopwroks' })).slice(0, 2)).toEqual(['Hopworks Urban Brewery', 'Hopworks']);
+    expect((await names({ query: 'hopwroks' })).slice(0, 2)).toEqual(['Hopworks', 'Hopworks Urban Brewery']);
     // A page past the last exact match is not "nothing".
     const { pageInfo } = await search({ filter: { query: 'pizza' } });
     expect(await names({ query: 'pizza' }, { after: pageInfo.endCursor })).toEqual([]);
+  });
+
+  test('is ranked alike whatever words hidden shops have', async () => {
+    const page = () => node.read('{ searchShops(filter: { query: "hopworkz" }) { edges { cursor } } }');
+    const before = await page();
+    await writer.must('mutation { createShop(input: { name: "Hopworkz", hidden: true }) { id } }');
+    expect(await page()).toEqual(before);
   });
 
   test('combines with filters, orders, counts, facets and clusters', async () => {
@@ -181,6 +188,12 @@ test('text and query both find a name that is spelled another way', async () => 
     ['Salt-Marsh Stores', 'salt marsh'],
     ['St. Elmo', 'st elmo'],
     ['カモメ食堂', 'かもめ'],
+    ['Wal-Mart', 'walmart'],
+    ['K.F.C.', 'kfc'],
+    ['H&M', 'hm'],
+    ['L’Atelier du Pain', 'atelier du'],
+    ['ドン・キホーテ', 'ドンキホーテ'],
+    ['星巴克 咖啡', '星巴克咖啡'],
     ['カメラ堂', 'かめら'],
     ['ガメラ堂', 'がめら'],
   ];
@@ -277,7 +290,7 @@ describe('places', () => {
     });
     await replaceShops([
       shop('Portland', 'Maine', 43.6, -70.2, '04101'),
-      shop('Portland', 'Maine', 43.8, -70.4, '04101'),
+      shop('Portland', 'Maine', 43.8, -70.4, '04101-2345'),
       shop('Portland', 'Oregon', 45.4, -122.7, '97201'),
       shop('PORTLAND ', 'oregon', 45.6, -122.6),
       shop('Portland', 'Oregon', -45.5, 122.6),
@@ -286,7 +299,7 @@ describe('places', () => {
       shop('Portland', 'Oregon', null, null),
       shop('Port Orford', 'Oregon', 42.7, -124.5),
       shop('Portnowhere', 'Oregon', null, null),
-      shop('Taveuni', null, -16.8, 179.9),
+      shop('Taveuni', null, -16.8, 179.9, 'SW1A 1AA'),
       shop('Taveuni', null, -16.8, -179.95),
     ]);
     const near = (value) => expect.closeTo(value, 1);
@@ -310,6 +323,8 @@ describe('places', () => {
     expect(await labels('portland, ma')).toEqual(['Portland, Maine']);
     expect(await labels('portland oregon us')).toEqual(['Portland, Oregon']);
     expect(await labels('port or')).toEqual(['Port Orford, Oregon']);
+    expect(await labels('portland me')).toEqual(['Portland, Maine']);
+    expect(await labels('sw1a1')).toEqual(['SW1A 1AA, null']);
     expect(await labels('041')).toEqual(['04101, Maine']);
     expect((await places('tav'))[0].location.longitude).toBeCloseTo(179.975, 3);
     for (const query of ['', 'land', '%', "'", '\\']) expect(await labels(query)).toEqual([]);

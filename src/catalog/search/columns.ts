@@ -8,7 +8,7 @@ const tsvector = customType<{ data: string }>({ dataType: () => 'tsvector' });
 export const { sortName, foldedName, searchWords } = pgTable('shops', {
   /** The name without case, accents or width. */
   sortName: text('search_name'),
-  /** The name as `fold` gives it. */
+  /** The name as `fold` gives it, and then its other spellings. */
   foldedName: text('folded_name'),
   /** See lexemes.ts. */
   searchWords: tsvector('search_words'),

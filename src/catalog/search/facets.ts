@@ -56,6 +56,11 @@ export type FacetName = keyof typeof FACETS;
 /** Largest first. Spellings that fold alike count as one value, as they do for a filter, under the commonest. */
 export type ValueCounts = [value: string, count: number][];
 
+/** Of a group of spellings, each with its `count`. */
+export function commonest(column: string): SQL {
+  return sql.raw(`(array_agg(${column} order by count desc, ${column} collate "C"))[1]`);
+}
+
 export const FACET: Question<{ filter: Filter; facet: FacetName }, ValueCounts> = {
   name: 'facet',
   reads: ({ facet }) => [FACETS[facet].column],
@@ -72,7 +77,7 @@ export const FACET: Question<{ filter: Filter; facet: FacetName }, ValueCounts> 
     const { column, values } = FACETS[facet];
     const rows = await rowsOf<{ value: string; count: number }>(
       db,
-      sql`select (array_agg(written order by count desc, written collate "C"))[1] as value, sum(count)::int as count from (
+      sql`select ${commonest('written')} as value, sum(count)::int as count from (
           select written, breakwater.fold_text(written) collate "C" as folded, sum(count) as count
           from (select ${column} as stored, count(*) from ${matches.rows} group by 1) found, lateral (${values}) listed (written)
           group by written

@@ -21,7 +21,7 @@ export interface Term {
   categoryIds?: string[];
   /** Those that it matches if typos are forgiven. */
   categoryIdsWithTypos?: string[];
-  /** Set once typos are forgiven: what a shop's word may begin with, and the likeliest whole words. */
+  /** Set once typos are forgiven: what a shop's word may begin with, and the whole words that are one typo away. */
   corrections?: { prefixes: string[]; words: string[] };
 }
 
@@ -59,10 +59,11 @@ export function ranksOf(query: Query): SQL[] {
   const isNameWord = ({ word, corrections }: Term): SQL =>
     hasAny((corrections?.words ?? [word]).map((each) => exactly('nameWord', each)));
   const beginsNameWord = (term: Term): SQL => hasAny(beginningsOf(term, 'nameWord'));
+  const lone = terms.length === 1 ? terms[0]?.corrections : undefined;
   return [
-    hasAny([exactly('name', phrase)]),
+    hasAny((lone?.words ?? [phrase]).map((name) => exactly('name', name))),
     and(...terms.map(isNameWord)),
-    hasAny([startingWith('name', phrase)]),
+    hasAny((lone?.prefixes ?? [phrase]).map((name) => startingWith('name', name))),
     and(...terms.map(beginsNameWord)),
     terms.length > 1 ? and(or(...terms.map(beginsNameWord)), querySql(query)) : undefined,
     querySql(query),

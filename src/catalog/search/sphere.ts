@@ -20,11 +20,14 @@ export interface Point {
   longitude: number;
 }
 
+/** Adding 1 and taking it away drops what is too small to square. Postgres would fail with an underflow. */
 export const UNIT_VECTOR = {
-  x: sql`cosd(latitude) * cosd(longitude)`,
-  y: sql`cosd(latitude) * sind(longitude)`,
-  z: sql`sind(latitude)`,
+  x: sql`(cosd(latitude) * cosd(longitude) + 1 - 1)`,
+  y: sql`(cosd(latitude) * sind(longitude) + 1 - 1)`,
+  z: sql`(sind(latitude) + 1 - 1)`,
 };
+
+const withoutTiny = (value: number): number => (Math.abs(value) < 1e-20 ? 0 : value);
 
 const INDEXED_POSITION = sql`breakwater.on_sphere(latitude, longitude)`;
 
@@ -51,11 +54,11 @@ export class Origin {
   private readonly z: number;
 
   constructor({ latitude, longitude }: Point) {
-    this.latitude = new Angle(latitude);
-    this.longitude = new Angle(longitude);
-    this.x = this.latitude.cos * this.longitude.cos;
-    this.y = this.latitude.cos * this.longitude.sin;
-    this.z = this.latitude.sin;
+    this.latitude = new Angle(withoutTiny(latitude));
+    this.longitude = new Angle(withoutTiny(longitude));
+    this.x = withoutTiny(this.latitude.cos * this.longitude.cos);
+    this.y = withoutTiny(this.latitude.cos * this.longitude.sin);
+    this.z = withoutTiny(this.latitude.sin);
   }
 
   chordTo(leaf: Leaf, row: number): number {

@@ -49,16 +49,14 @@ async function withCorrections(db: Db, term: Term): Promise<Term> {
     sql`select string_agg(word, ' ') as words from breakwater.words_near(${term.word}, ${allowed}) word`,
   );
   const prefixes = new Set<string>();
-  const wordsByTypos: string[][] = Array.from({ length: allowed + 1 }, () => []);
+  const words: string[] = [];
   await mapInSlices(found?.words?.split(' ') ?? [], (word) => {
     const letters = [...word];
     const typos = typosByLength(typed, letters);
     const length = typos.findIndex((count) => count <= allowed);
     if (length >= 0) prefixes.add(letters.slice(0, length).join(''));
-    wordsByTypos[typos.at(-1) as number]?.push(word);
+    // The list has words of hidden and deleted shops too, so no word's fate may depend on the others.
+    if ((typos.at(-1) as number) <= 1) words.push(word);
   });
-  return {
-    ...term,
-    corrections: { prefixes: [...prefixes], words: wordsByTypos.find((words) => words.length > 0) ?? [] },
-  };
+  return { ...term, corrections: { prefixes: [...prefixes], words } };
 }

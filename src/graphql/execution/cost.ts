@@ -1,4 +1,5 @@
 import { getArgumentValues } from 'graphql';
+import type { Measure } from './hints.js';
 import type { PlannedField, Selection, Variables } from './plan.js';
 
 /** A field that may need a statement of its own costs this many plain fields. */
@@ -17,17 +18,20 @@ export function estimate(selection: Selection, variables: Variables): Estimate {
     for (const field of fields) {
       const times = field.hint?.isBesideList ? parents : parents * count;
       total.values += times;
-      total.cost += times * (field.hint?.cost ?? 1);
-      if (field.selection) add(field.selection, times, countOf(field, variables));
+      total.cost += times * measure(field.hint?.cost, field, variables);
+      if (field.selection) add(field.selection, times, measure(field.hint?.count, field, variables));
     }
   };
   add(selection, 1, 1);
   return total;
 }
 
-function countOf({ hint, definition, nodes }: PlannedField, variables: Variables): number {
-  const count = hint?.count ?? 1;
-  return typeof count === 'number'
-    ? count
-    : count(getArgumentValues(definition, nodes[0], variables) as never);
+function measure(
+  given: Measure | undefined,
+  { definition, nodes }: PlannedField,
+  variables: Variables,
+): number {
+  return typeof given === 'function'
+    ? given(getArgumentValues(definition, nodes[0], variables) as never)
+    : (given ?? 1);
 }

@@ -2,13 +2,16 @@ import { type GraphQLSchema, isAbstractType, isObjectType, Kind } from 'graphql'
 import { getFieldDef } from 'graphql/execution/execute.js';
 import type { Context } from '../context.js';
 
+/** A function is given the field's arguments. */
+export type Measure = number | ((args: never) => number);
+
 export interface FieldHint {
   /** What it costs, if more than the 1 of a plain field. */
-  readonly cost?: number;
+  readonly cost?: Measure;
   /** Set if its parent's `count` is that of a list beside it, so that it comes only once. */
   readonly isBesideList?: boolean;
-  /** How many objects it is taken to give, if not one. A function is given the field's arguments. */
-  readonly count?: number | ((args: never) => number);
+  /** How many objects it is taken to give, if not one. */
+  readonly count?: Measure;
   /** Set if it reads further cached rows, which makes the JSON of a packed row that has it worth keeping. */
   readonly readsRows?: boolean;
   /** Its JSON as a byte string, where that is at hand. Undefined leaves it to the resolver. */
