@@ -67,8 +67,10 @@ export class ShopChanges {
   /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
   private lastImported(shop: Values): Values {
     const imported = withTextIds((shop.imported_values ?? {}) as Values);
+    // A shop with no source has no such record. An older export must not show it to the public all the same.
+    if (this.plan.kind === 'export') return shop.hidden ? { ...imported, hidden: false } : imported;
     const unknown = Object.keys(imported).filter((column) => imported[column] === null);
-    if (this.plan.kind !== 'feed' || unknown.length === 0) return imported;
+    if (unknown.length === 0) return imported;
     const found = rereadAttributes({ ...shop, ...imported }, this.plan);
     return { ...imported, ...Object.fromEntries(unknown.map((column) => [column, found[column] ?? null])) };
   }

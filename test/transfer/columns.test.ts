@@ -48,6 +48,19 @@ test("a file's own word for a shop is learned from its name column", async () =>
   ]);
 });
 
+test('a first column is the id only if it is nothing else, and a title is not the header', async () => {
+  expect(await shopsIn('Permit Ref,Name\n7,a')).toEqual([{ externalId: '7', name: 'a' }]);
+  expect(await shopsIn('Zip Code,Name\n7,a')).toEqual([{ postalCode: '7', name: 'a' }]);
+  for (const title of ['Shop', 'Business (March)'])
+    expect(await shopsIn(`${title}\nName,Note\na,`)).toEqual([{ name: 'a' }]);
+});
+
+test('a column that --map names, in any letter case, is not guessed for another field', async () => {
+  expect(await shopsIn('Title,Shop\nSaltby,a', { map: ['city=title'] })).toEqual([
+    { name: 'a', city: 'Saltby' },
+  ]);
+});
+
 test('a listed header outranks an inferred one, and an id that repeats is not inferred', async () => {
   expect(await one({ 'Outlet ID': '1', uuid: 'u' })).toMatchObject({ externalId: 'u' });
   const shops = await shopsIn('Company ID,Name\n1,a\n1,b\n1,c');
@@ -147,6 +160,9 @@ test.each([
   [{ address: 'Quay Road', 'House No': 1 }, '1 Quay Road'],
   [{ address: '1 Quay Road', street: 'Quay Road', 'House No': 1 }, '1 Quay Road'],
   [{ Straße: 'Am Kai', Hausnummer: '16a' }, 'Am Kai 16a'],
+  [{ Straße: 'Am Kai', 'Nr.': '16' }, 'Am Kai 16'],
+  [{ address: { number: 1, street: 'Quay Road' } }, '1 Quay Road'],
+  [{ address1: 'Flat 2', address2: '1', address3: 'Quay Road' }, 'Flat 2, 1 Quay Road'],
   [{ 'addr:street': 'Kaistraße', 'addr:housenumber': '16' }, 'Kaistraße 16'],
   [{ street: 'Nyhavn', housenumber: '16', country: 'Denmark' }, 'Nyhavn 16'],
   [{ street: 'Rue du Quai', housenumber: '16' }, '16 Rue du Quai'],

@@ -65,6 +65,15 @@ test('an older export keeps the edits made since, and says when it undoes a chan
   expect((await stored())[0].hidden).toBe(true);
 });
 
+test('only an export made since a shop was hidden can show it again', async () => {
+  await sql`insert into shops (name) values ('a')`;
+  const older = await exported({ format: 'jsonl' });
+  await sql`update shops set hidden = true`;
+  expect(await load(older)).toMatchObject({ unchanged: 1, counts: { editKept: 1 } });
+  await load(await editedExport(([shop]) => Object.assign(shop, { hidden: 'FALSE' })));
+  expect(await stored()).toEqual([{ name: 'a' }]);
+});
+
 test('a category renamed in an export keeps that name', async () => {
   const types = 'id,name,icon,sort\n1,KTV,k.png,2';
   await load(types);

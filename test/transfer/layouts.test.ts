@@ -158,7 +158,7 @@ test.each([
       address: '1 Quay Road, Unit 4',
       region: 'Devon',
       categories: ['Cafe', 'Bakery', 'Deli'],
-      openHours: 'Mo 09:00-12:00, 13:00-17:00; Su off',
+      openHours: 'Mon 09:00-12:00, 13:00-17:00; Sun closed',
     },
   ],
   [

@@ -17,8 +17,12 @@ export function findHeader(rows: unknown[][], judge: Judge): Header {
       const cells = Array.from(row, (cell) => String(cell ?? '').trim());
       const filled = cells.filter(Boolean);
       const { score } = judge(filled.map((cell) => [cell]));
-      // A data row can look a little like a header too, so width only breaks ties at zero.
-      return { index, cells, score: score || filled.length / (filled.length + 1) };
+      // A data row can look a little like a header too, so width only breaks ties at zero, and against a title.
+      return {
+        index,
+        cells,
+        score: score ? score + (filled.length > 1 ? 0.1 : 0) : filled.length / (filled.length + 1),
+      };
     }),
   );
 }

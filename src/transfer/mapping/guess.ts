@@ -46,6 +46,7 @@ export function guessColumns(
   const meanings = columns.flatMap((path) =>
     meaningsOf(path, subject).map((meaning) => ({ ...meaning, path })),
   );
+  const meant = new Set(meanings.map(({ path }) => path));
   const labels = new Set(columns.map((path) => path.join('\0')));
   const has = (...path: string[]): boolean => labels.has(path.join('\0'));
   const groups = new Set(columns.filter((path) => path.at(-1) !== '0').map(parentOf));
@@ -104,7 +105,7 @@ export function guessColumns(
 
   /** For a field that no header names. */
   function lastResort(field: Field): Origin {
-    const free = columns.filter(isFree);
+    const free = columns.filter((path) => isFree(path) && !meant.has(path));
     if (field === 'externalId') {
       const ofArcGis = ['globalid', 'objectid'].map((name) =>
         free.find((path) => plainName(String(path)) === name),
@@ -113,6 +114,14 @@ export function guessColumns(
       return ids
         .filter((path) => free.includes(path) && looksLikeId(path) && isPlausible(field, path))
         .slice(0, 1);
+    }
+    if (field === 'houseNumber') {
+      // Anywhere else, and as the first column, "No." numbers the rows.
+      const at = columns.indexOf(fields.get('street')?.[0]?.[0] as Path);
+      const beside = at < 0 ? [] : columns.slice(Math.max(at - 1, 1), at + 2);
+      return beside
+        .filter((path) => /^(no?|nr|num|number|numero)$/.test(plainName(path.at(-1) ?? '')))
+        .slice(-1);
     }
     if (field === 'location' && !fields.has('latitude')) {
       const holdsShape = (path: Path): boolean =>

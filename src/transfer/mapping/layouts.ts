@@ -33,7 +33,7 @@ export const LAYOUTS: readonly Layout[] = [
   },
   {
     name: 'Amap',
-    has: ['location', 'adname|pname|typecode|biz_ext'],
+    has: ['location', 'adname|pname|biz_ext'],
     map: {
       area: 'business_area|business.business_area|adname',
       city: 'cityname',

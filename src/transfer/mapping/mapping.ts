@@ -17,6 +17,7 @@ export interface Mapping {
 /** From `--map`. An empty column name leaves the field unmapped. */
 export type Overrides = ReadonlyMap<Field, string>;
 
+const INDEX = /(?<=\.)\d+(?=\.|$)/g;
 const PLACE_FIELDS: Field[] = ['address', 'street', 'city', 'postalCode', 'latitude', 'location', 'phone'];
 
 export function parseOverrides(options: readonly string[]): Overrides {
@@ -46,7 +47,8 @@ export function judgeWith(overrides: Overrides): Judge {
     const isNamed =
       overrides.get('name') === '' ||
       (fields.has('name') && (fields.size > 1 || given.size > 0 || subject.length === 0));
-    return { score: isNamed ? fields.size : 0, isPlace: PLACE_FIELDS.some((field) => fields.has(field)) };
+    const recognised = Math.min(fields.size, given.size + meanings.filter((some) => some.length > 0).length);
+    return { score: isNamed ? recognised : 0, isPlace: PLACE_FIELDS.some((field) => fields.has(field)) };
   };
 }
 
@@ -70,7 +72,6 @@ export function chooseMapping(
   if (fields.has('latitude') || fields.has('longitude')) settled.add('location');
   else if (fields.has('location')) settled.add('latitude').add('longitude');
   if (fields.has('categoryKeys')) settled.add('categories');
-  if (overrides.has('address')) settled.add('street').add('houseNumber');
   guessColumns(fields, settled, columns, sample);
 
   if (!fields.has('name') && !overrides.has('name') && columns.length > 0) {
@@ -109,35 +110,29 @@ function givenOrigins(columns: readonly Path[], overrides: Overrides, layout: La
       .map((joined) =>
         joined
           .split('+')
-          .flatMap((name) => [findColumn(columns, name) ?? []])
-          .filter((path) => path.length > 0),
+          .map((name) => findColumn(columns, name))
+          .filter((path) => path !== undefined),
       )
       .filter((origin) => origin.length > 0);
     if (origins.length > 0 && !overrides.has(field)) fields.set(field, origins);
   }
   for (const [field, name] of overrides) {
-    const whole = columns.find((path) => path.join('.') === name);
-    const parts = name.split('+').map((part) => pathNamed(columns, part.trim()));
-    const origin =
-      !whole && parts.every((path) => path !== undefined) ? parts : [whole ?? pathNamed(columns, name) ?? []];
-    if (origin[0]?.length) fields.set(field, [origin]);
+    const isOneColumn = columns.some((path) => path.join('.') === name);
+    const origin = (isOneColumn ? [name] : name.split('+')).map((part) => pathNamed(columns, part.trim()));
+    if (name && origin.every((path) => path !== undefined)) fields.set(field, [origin]);
   }
   return fields;
 }
 
-/** Also takes any item of a list, as in `phones.1` or `addresses[2].city`. */
+/** Also takes any item of a list, as in `phones.1` or `addresses[2].city`. Columns know only the item 0 of objects. */
 function pathNamed(columns: readonly Path[], name: string): Path | undefined {
+  const find = (label: string): Path | undefined =>
+    findColumn(columns, label) ?? findColumn(columns, label.replace(/^(properties|attributes)\./, ''));
   const dotted = name.replace(/\[(\d+)\]/g, '.$1');
-  const [, stem = '', tail = ''] = /^(.*?)((?:\.\d+)*)$/s.exec(dotted) ?? [];
-  const inner = stem.match(/(?<=\.)\d+(?=\.)/g) ?? [];
-  const first = stem.replace(/(?<=\.)\d+(?=\.)/g, '0');
-  const list =
-    findColumn(columns, first) ?? findColumn(columns, first.replace(/^(properties|attributes)\./, ''));
-  const indexed = list && [
-    ...list.map((key) => (key === '0' ? (inner.shift() ?? key) : key)),
-    ...tail.split('.').slice(1),
-  ];
-  return columns.find((path) => path.join('.') === name) ?? indexed ?? findColumn(columns, name);
+  const indexes: string[] = dotted.match(INDEX) ?? [];
+  if (indexes.length === 0 || columns.some((path) => path.join('.') === name)) return find(name);
+  const first = find(dotted.replace(/(\.\d+)+$/, '').replace(INDEX, '0'));
+  return first && [...first.map((key) => (key === '0' ? (indexes.shift() ?? key) : key)), ...indexes];
 }
 
 function layoutOf(columns: readonly Path[]): Layout {

@@ -33,11 +33,8 @@ export function readAddress(record: RecordReader, { fields }: Mapping, country: 
   const headers = `${path} ${fields.get('street')}`;
   const isLast =
     numberIsLastIn(country) ?? (HEADER_OF_NUMBER_LAST.test(headers) || STREET_OF_NUMBER_LAST.test(street));
-  const line = /\p{sc=Han}$/u.test(street)
-    ? street + number
-    : isLast
-      ? `${street} ${number}`
-      : `${number} ${street}`;
+  const space = /\p{sc=Han}$/u.test(street) ? '' : ' ';
+  const line = isLast || !space ? street + space + number : `${number} ${street}`;
   return record.take([[path]], () => fitting(shopFields.address, [line, ...rest].join(', '))) ?? address;
 }
 
@@ -50,12 +47,16 @@ function joinLines(values: unknown[]): unknown {
   const lines = [
     ...new Set(texts.flatMap((text) => text.split(/[\r\n]+/)).map((line) => line.trim().replace(/,$/, ''))),
   ].filter(Boolean);
-  return lines.reduce((joined, line, index) => {
-    const isBesideNumber = HOUSE_NUMBER.test(line)
-      ? !/\d$/.test(joined)
-      : HOUSE_NUMBER.test(lines[index - 1] ?? '') && (index === 1 || /\d$/.test(lines[index - 2] ?? ''));
-    return index === 0 ? line : `${joined}${isBesideNumber ? ' ' : ', '}${line}`;
-  }, '');
+  // A number belongs to the street before it, unless that has one, and otherwise to the street after it.
+  const joinsPrevious = (index: number): boolean =>
+    index > 0 && HOUSE_NUMBER.test(lines[index] ?? '') && !/\d$/.test(lines[index - 1] ?? '');
+  const joinsNext = (index: number): boolean =>
+    HOUSE_NUMBER.test(lines[index] ?? '') && !joinsPrevious(index);
+  return lines
+    .map(
+      (line, index) => (index === 0 ? '' : joinsPrevious(index) || joinsNext(index - 1) ? ' ' : ', ') + line,
+    )
+    .join('');
 }
 
 /** Knows countries by their codes, and by their names in a few languages. */

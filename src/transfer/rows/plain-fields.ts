@@ -18,7 +18,7 @@ import {
 } from './cells.js';
 import { fitting, type Join, type RecordReader } from './record-reader.js';
 
-const DAY_CODES = ['Mo', 'Tu', 'We', 'Th', 'Fr', 'Sa', 'Su'];
+const DAY_CODES = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const CURRENCY_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP' };
 
 interface CellContext {
@@ -33,7 +33,7 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
   text: readText,
   code: readCode,
   url: readUrl,
-  hours: (value) => readText(Array.isArray(value) && !value.some(isObject) ? value.join('; ') : value),
+  hours: (value) => readText(Array.isArray(value) && !value.some(isObject) ? value.join(', ') : value),
   addresses: (value) => readList(value, 'addresses'),
   number: (value, { decimalMark }) => readNumber(value, decimalMark),
   rating: (value, { mapping }) => readRating(value, mapping),
@@ -75,13 +75,13 @@ export function plainFieldReader(
   };
 }
 
-/** A column for each day becomes one text in OpenStreetMap's syntax. */
+/** A column for each day becomes one text. In OpenStreetMap's syntax each day would cut off the night before. */
 function joinDays(values: unknown[], paths: readonly Path[]): string {
   return paths
     .map((path, index) => {
       const hours = String(values[index])
         .trim()
-        .replace(/^(x|closed)$/i, 'off');
+        .replace(/^(x|closed)$/i, 'closed');
       return `${DAY_CODES[weekdayOf(path) ?? -1] ?? ''} ${hours}`.trim();
     })
     .join('; ');

@@ -13,7 +13,7 @@ export interface Found {
 }
 
 /** From the surest to the least, since a comma may be a decimal mark and a space may be inside 50° 22′ N. */
-const SEPARATORS = [/[;|/]/, /(?<=\d\W*[NSEW])[\s,]+/, /[,，]\s+/, /\s+/, /[,，]/];
+const SEPARATORS = [/[;|]/, /(?<=\d\W*[NSEW])[\s,]+/, /[,，]\s+/, /\s+/, /[,，]/];
 
 /** The position in a GeoJSON geometry, in WKT, or in two numbers as a list or as text. */
 export function positionIn(given: unknown): Found | undefined {

@@ -29,34 +29,49 @@ const nameAndAddressWords: Key = (shop) => sql`${name(shop)} || md5(row(${locali
 ))::text)`;
 
 const record = sql`r.fields`;
-const [asEdited, asImported, asReread] = [
-  sql`c.shop`,
-  sql`(c.shop || c.imported)`,
-  sql`(c.shop || c.imported || c.reread)`,
-];
+const candidate = sql`c.shop`;
 
-/** Each pairs a key of the records with one of the candidates. A file knows a shop as it was imported. */
-const FEED_PASSES: [SQL, SQL][] = [
-  [sql`r.external_id`, sql`c.reread ->> 'external_id'`],
-  [likeness(record), likeness(asImported)],
-  [likeness(record), likeness(asEdited)],
-  [likeness(record), likeness(asReread)],
-  // The rest find a shop whose location was read the wrong way round, or was unknown.
-  [
-    likeness(record),
-    sql`case when ${asImported} ->> 'latitude' is not null then ${likeness(asImported, ['longitude', 'latitude'])} end`,
-  ],
-  [
-    nameAndAddressWords(record),
-    sql`case when coalesce(abs(${degrees(asReread, 'latitude')}) + abs(${degrees(asReread, 'longitude')}), 0) = 0
-      then ${nameAndAddressWords(asReread)} end`,
-  ],
+/** A record and a candidate match if `recordKey` of the one equals `shopKey` of the other, as it stands in `version`. */
+interface Pass {
+  readonly recordKey: SQL;
+  readonly version: SQL;
+  readonly shopKey: SQL;
+}
+
+const [asEdited, asImported, asReread] = [
+  sql`edited`,
+  sql`edited || imported`,
+  sql`edited || imported || reread`,
+];
+const alike = (version: SQL): Pass => ({
+  recordKey: likeness(record),
+  version,
+  shopKey: likeness(candidate),
+});
+const BY_REREAD_ID: Pass = {
+  recordKey: sql`r.external_id`,
+  version: sql`reread`,
+  shopKey: sql`${candidate} ->> 'external_id'`,
+};
+
+/** A file knows a shop as it was imported. The last two find one whose location was swapped, or unknown. */
+const FEED_PASSES: Pass[] = [
+  alike(asImported),
+  alike(asEdited),
+  alike(asReread),
+  {
+    ...alike(asImported),
+    shopKey: sql`case when ${candidate} ->> 'latitude' is not null then ${likeness(candidate, ['longitude', 'latitude'])} end`,
+  },
+  {
+    recordKey: nameAndAddressWords(record),
+    version: asReread,
+    shopKey: sql`case when coalesce(abs(${degrees(candidate, 'latitude')}) + abs(${degrees(candidate, 'longitude')}), 0) = 0
+      then ${nameAndAddressWords(candidate)} end`,
+  },
 ];
 /** An export knows it as it has been edited. */
-const EXPORT_PASSES: [SQL, SQL][] = [
-  [likeness(record), likeness(asEdited)],
-  [likeness(record), likeness(asImported)],
-];
+const EXPORT_PASSES: Pass[] = [alike(asEdited), alike(asImported)];
 
 /**
  * Finds shops for the staged records whose id found none. A shop that was deleted through the API
@@ -70,20 +85,27 @@ export async function matchRemaining(db: Db, plan: ImportPlan, sources: Sources)
   await db.execute(sql`update import_rows r set shop_id = -s.id from breakwater.deleted_shops s
     where ${IS_NEW} and (s.source, s.external_id) = (r.source, r.external_id)`);
   if ((await collectCandidates(db, plan, sources)) === 0) return;
-  if (plan.kind === 'feed') await rereadCandidates(db, plan);
+  const isReread = plan.kind === 'feed' && (await rereadCandidates(db, plan));
+  const passes = plan.kind === 'feed' ? FEED_PASSES : EXPORT_PASSES;
 
-  for (const [recordKey, candidateKey] of plan.kind === 'feed' ? FEED_PASSES : EXPORT_PASSES) {
+  for (const { recordKey, version, shopKey } of isReread ? [BY_REREAD_ID, ...passes] : passes) {
     if (!(await hasNew())) return;
-    // Lookalikes pair off in order.
+    // Lookalikes pair off in order. The offsets keep Postgres from computing a value at each of its uses.
     await db.execute(sql`with pairs as (
         select line, id from (
           select *, row_number() over (partition by source, key order by line) as place
           from (select line, coalesce(source, '') as source, ${recordKey} collate "C" as key from import_rows r where ${IS_NEW}) keyed
         ) records join (
           select *, row_number() over (partition by source, key order by abs(id)) as place
-          from (select id, source, (${candidateKey}) collate "C" as key from import_candidates c) keyed where key is not null
-        ) candidates using (source, key, place)
-      ), taken as (delete from import_candidates where id in (select id from pairs))
+          from (
+            select id, source, (${shopKey}) collate "C" as key
+            from (
+              select id, source, ${version} as shop from import_candidates
+              where not exists (select from import_rows where shop_id = id) offset 0
+            ) c offset 0
+          ) keyed where key is not null
+        ) candidates using (source, key, place) order by line
+      )
       update import_rows r set shop_id = pairs.id from pairs where r.line = pairs.line and r.fields is not null`);
   }
 }
@@ -130,8 +152,9 @@ async function collectCandidates(db: Db, { kind, mapping }: ImportPlan, sources:
       ? sql`true`
       : sql`(s.external_id is null or s.external_id like '="%"')`;
   await db.execute(sql`create temp table import_candidates on commit drop as
-    select id, coalesce(source, '') as source, shop, coalesce(imported_values, '{}') as imported, '{}'::jsonb as reread from (
-      select id, source, external_id, imported_values, breakwater.shop_traits(to_jsonb(s)) as shop from ${shops} s
+    select id, coalesce(source, '') as source, edited, coalesce(imported_values, '{}') as imported, '{}'::jsonb as reread from (
+      select id, source, external_id, imported_values, breakwater.shop_traits(to_jsonb(s)) as edited
+      from (select id, source, external_id, imported_values, name, latitude, longitude, address, city, postal_code, attributes from ${shops}) s
       union all
       select -id, source, external_id, imported_values, traits from breakwater.deleted_shops
     ) s
@@ -142,11 +165,12 @@ async function collectCandidates(db: Db, { kind, mapping }: ImportPlan, sources:
   return db.$count(sql`import_candidates`);
 }
 
-/** An earlier import left in the attributes each column that it did not recognise, perhaps the id or the location. */
-async function rereadCandidates(db: Db, plan: ImportPlan): Promise<void> {
+/** An earlier import left in the attributes each column that it did not recognise, perhaps the id. Tells if any had one. */
+async function rereadCandidates(db: Db, plan: ImportPlan): Promise<boolean> {
   const keys = [...plan.mapping.fields.values()].flat(2).map(([key]) => key);
-  const candidates = sql`select id::text, ${asImported}::text as shop from import_candidates c
-    where ${asImported} -> 'attributes' ?| ${sql.param(keys)}::text[] or c.shop ->> 'external_id' like '="%"'`;
+  const candidates = sql`select id::text, (${asImported})::text as shop from import_candidates
+    where (${asImported}) -> 'attributes' ?| ${sql.param(keys)}::text[] or edited ->> 'external_id' like '="%"'`;
+  let isAny = false;
   for await (const page of fetchPages<{ id: string; shop: string }>(db, candidates)) {
     const found = page.map(({ id, shop }) => ({
       id,
@@ -155,5 +179,7 @@ async function rereadCandidates(db: Db, plan: ImportPlan): Promise<void> {
     await db.execute(sql`update import_candidates c set reread = found.reread
       from jsonb_to_recordset(${jsonParam(found)}) found (id bigint, reread jsonb)
       where c.id = found.id and c.id = any(${sql.param(page.map(({ id }) => id))}::bigint[])`);
+    isAny = true;
   }
+  return isAny;
 }
