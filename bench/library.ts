@@ -11,8 +11,8 @@ import { cpuOf, figure, median, printTable, sum, timed } from './lib/measure.js'
 
 const ROUNDS = 5;
 const BATCHES = 300;
-const ROWS = 100 * BATCHES;
-const WARM_READS = 200_000;
+const ROWS = 100 * BATCHES * (ROUNDS + 1);
+const WARM_READS = 100_000;
 const NAMES = Object.keys(CACHES);
 
 /** The library against BentoCache, on the same rows, driver, Postgres and Redis. */
@@ -29,7 +29,7 @@ export default async function benchLibrary(scope, postgres) {
     Number.parseInt(readFileSync(`${postgres.data}/postmaster.pid`, 'utf8'), 10),
     Number(/process_id:(\d+)/.exec(await stack.redis.client.info('server'))[1]),
   ];
-  const cpuNow = () => sum([...Object.values(process.cpuUsage()), ...servers.map(cpuOf)]);
+  const serverCpu = () => sum(servers.map(cpuOf));
   /** Gives `work` new nodes of one cache, over an empty Redis. */
   async function withNodes(name, count, work) {
     const own = new Scope();
@@ -39,13 +39,14 @@ export default async function benchLibrary(scope, postgres) {
     return work(nodes).finally(() => own.close());
   }
 
-  const costs = Object.fromEntries(NAMES.map((name) => [name, []]));
-  // The first round warms the compiler, and is not counted.
-  for (const round of range(0, ROUNDS + 1)) {
-    for (const name of round % 2 ? NAMES : NAMES.toReversed()) {
-      const measured = await withNodes(name, 2, (nodes) => measureCosts(nodes, cpuNow));
-      if (round > 0) costs[name].push(measured);
-    }
+  const costs = {};
+  for (const name of NAMES) {
+    costs[name] = await withNodes(name, 2, async (nodes) => {
+      const rounds = [];
+      for (const round of range(0, ROUNDS + 1)) rounds.push(await measureCosts(nodes, round, serverCpu));
+      // The first round warms the compiler.
+      return rounds.slice(1);
+    });
   }
   for (const kind of ['cpu', 'elapsed']) printCosts(costs, kind);
 
@@ -80,14 +81,16 @@ function printCosts(costs, kind) {
   printTable([`µs of a request, ${kind}`, ...NAMES], rows);
 }
 
-async function measureCosts([first, second], cpuNow) {
+/** Each round has rows of its own. Memory is full from about the fourth. */
+async function measureCosts([first, second], round, serverCpu) {
   async function perRequest(requests, work) {
-    const before = cpuNow();
+    const [servers, own] = [serverCpu(), process.cpuUsage()];
     const ms = await timed(work);
-    return { cpu: (cpuNow() - before) / requests, elapsed: (1000 * ms) / requests };
+    const cpu = sum(Object.values(process.cpuUsage(own))) + serverCpu() - servers;
+    return { cpu: cpu / requests, elapsed: (1000 * ms) / requests };
   }
   const readAll = async (node) => {
-    for (const batch of range(0, BATCHES)) {
+    for (const batch of range(round * BATCHES, BATCHES)) {
       const rows = await Promise.all(range(1 + 100 * batch, 100).map(node.request()));
       assert.equal(rows[99].createdAt.getTime(), 1000 * (100 * batch + 100));
     }

@@ -5,6 +5,8 @@ import type { Tiers, Wanted } from './tiers.js';
 
 const CHEAP_TO_COPY = 100;
 
+type Waiter = (outcome: Entry | Error) => void;
+
 /** One load of one key, which any number of reads may wait for. */
 export class Flight implements Wanted {
   readonly id: string;
@@ -12,17 +14,16 @@ export class Flight implements Wanted {
   readonly dependsOn: readonly string[] | undefined;
   /** Taken when it starts. Until then it is new enough for anyone. */
   floor = Number.POSITIVE_INFINITY;
-  /** Only the first call counts. */
-  resolve!: (outcome: Entry | Error) => void;
-  readonly outcome = new Promise<Entry | Error>((resolve) => {
-    this.resolve = resolve;
-  });
+  /** Emptied when it ends, so only the first outcome counts. */
+  readonly waiters: Waiter[];
 
   constructor(
     address: Address,
     public client: string | undefined,
     readonly isOneOff: boolean,
+    waiter: Waiter,
   ) {
+    this.waiters = [waiter];
     this.id = address.id;
     this.key = address.key;
     this.dependsOn = address.dependsOn;
@@ -41,20 +42,40 @@ export class Flights {
     private readonly load: (source: AnySource, flights: Flight[]) => Promise<void>,
   ) {}
 
+  /** One outcome for each address. One promise for them all is cheaper than one each. */
+  outcomesOf(
+    source: AnySource,
+    addresses: Address[],
+    client: string | undefined,
+  ): Promise<(Entry | Error)[]> {
+    const outcomes = new Array<Entry | Error>(addresses.length);
+    let open = addresses.length;
+    return new Promise((resolve) => {
+      if (open === 0) resolve(outcomes);
+      addresses.forEach((address, index) => {
+        this.joinOrStart(source, address, client, (outcome) => {
+          outcomes[index] = outcome;
+          if (--open === 0) resolve(outcomes);
+        });
+      });
+    });
+  }
+
   /**
    * A read may not join a load that started with a lower floor than its own:
    *   1. a load reads the old row;  2. a write commits and answers;
    *   3. a new read joins the load;  4. the load ends with the old row.
    */
-  joinOrStart(source: AnySource, address: Address, client: string | undefined): Promise<Entry | Error> {
+  private joinOrStart(source: AnySource, address: Address, client: string | undefined, waiter: Waiter): void {
     const underWay = this.current.get(address.key);
     if (underWay && underWay.floor >= this.tiers.floorOf(source, address)) {
       this.stats.reads.join++;
       // Or this client would wait its turn behind all else that the first one has asked for.
       if (underWay.client !== client) underWay.client = undefined;
-      return underWay.outcome;
+      underWay.waiters.push(waiter);
+      return;
     }
-    const flight = new Flight(address, client, this.tiers.isOneOff(source, address));
+    const flight = new Flight(address, client, this.tiers.isOneOff(source, address), waiter);
     this.current.set(flight.key, flight);
     const delay = this.tiers.pacer.delay(flight.key);
     if (delay === 0) this.enqueue(source, flight);
@@ -62,12 +83,12 @@ export class Flights {
       this.stats.pacedLoads++;
       setTimeout(() => this.enqueue(source, flight), delay);
     }
-    return flight.outcome;
   }
 
   finish(flight: Flight, outcome: Entry | Error): void {
     if (this.current.get(flight.key) === flight) this.current.delete(flight.key);
-    flight.resolve(outcome);
+    for (const waiter of flight.waiters) waiter(outcome);
+    flight.waiters.length = 0;
   }
 
   private enqueue(source: AnySource, flight: Flight): void {

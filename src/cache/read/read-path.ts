@@ -48,7 +48,7 @@ export class ReadPath {
     const missing = ids.filter((_, index) => !known[index]).map((id) => addressOf(source, id));
     const loaded = await (cachedOnly
       ? this.loadFromRedisOnly(source, missing)
-      : Promise.all(missing.map((address) => this.flights.joinOrStart(source, address, client))));
+      : this.flights.outcomesOf(source, missing, client));
 
     let next = 0;
     const outcomes = known.map((entry) => entry ?? (loaded[next++] as Entry | Error));

@@ -2,7 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import { getTableColumns, is, type SQL, sql } from 'drizzle-orm';
 import { PgArray, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
 import type { Packing } from '../read/source.js';
-import { copyUnshared, freezeShared } from './sharing.js';
+import { copyUnshared, freezeShared, shallowCopy } from './sharing.js';
 
 export interface Conversion {
   toJson(value: unknown): unknown;
@@ -46,8 +46,6 @@ export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
     property,
     conversion: isCustom(column) ? ANY_VALUE : conversionOf(column),
   }));
-  // Copies of one object share its shape, so no property is added to a row.
-  const blank: Fields = Object.fromEntries(fields.map(({ property }) => [property, null]));
   const toJson = (row: unknown): string =>
     JSON.stringify(
       fields.map(({ property, conversion }) => {
@@ -57,15 +55,15 @@ export function rowCodec<Row extends object>(table: PgTable): RowCodec<Row> {
     );
   const fromJson = (json: string): Row => {
     const values: unknown[] = JSON.parse(json);
-    const row = { ...blank };
+    const row: Fields = {};
     fields.forEach(({ property, conversion }, index) => {
       const value = values[index];
-      if (value !== null) row[property] = conversion ? conversion.fromJson(value) : value;
+      row[property] = conversion && value !== null ? conversion.fromJson(value) : value;
     });
     return freezeShared(row) as Row;
   };
   const withCustomValues = (row: Row): Row => {
-    const copy = { ...copyUnshared(row) } as Fields;
+    const copy = shallowCopy(copyUnshared(row) as Fields);
     for (const [property, column] of custom) {
       if (copy[property] !== null) copy[property] = column.mapFromDriverValue(copy[property]);
     }

@@ -32,11 +32,16 @@ function copyOf(value: object): unknown {
   if (value instanceof Date) return new Date(value.getTime());
   if (Array.isArray(value)) return Object.freeze(value.map(copyUnshared));
   if (isPlainObject(value)) {
-    const copy = { ...value };
+    const copy = shallowCopy(value);
     for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyUnshared(copy[key]);
     return Object.freeze(copy);
   }
   if (value instanceof Map) return new Map(copyUnshared([...value]));
   if (value instanceof Set) return new Set(copyUnshared([...value]));
   return Buffer.isBuffer(value) ? Buffer.from(value) : structuredClone(value);
+}
+
+/** Freezing the result of a lone spread makes V8 create a hidden class for each object. */
+export function shallowCopy(value: Record<string, unknown>): Record<string, unknown> {
+  return { __proto__: Object.prototype, ...value };
 }
