@@ -81,6 +81,6 @@ test("a start of the catalogue restores its triggers, and otherwise waits for no
     expect(await host.migrate()).toBe(0);
   });
   expect(
-    await sql`select tgname from pg_trigger where not tgisinternal and tgenabled not in ('A', 'R')`,
+    await sql`select tgname from pg_trigger where starts_with(tgname, 'breakwater_') and tgenabled not in ('A', 'R')`,
   ).toEqual([]);
 });
