@@ -26,13 +26,22 @@ describe('the wall clock', () => {
     expect(minuteOfWeek(zone, Date.parse(time))).toBe(minute);
   });
 
-  test.each(['', 'Mars/Olympus', '+02:00', 'BST', 'ist', ' Europe/Paris', 'x'.repeat(5000)])(
-    'is unknown for a name that IANA does not have (%#)',
-    (zone) => {
-      expect(minuteOfWeek(zone, 0)).toBeUndefined();
-      expect(isTimeZone(zone)).toBe(false);
-    },
-  );
+  test.each([
+    '',
+    'Mars/Olympus',
+    '+02:00',
+    'BST',
+    'ist',
+    'SystemV/EST5',
+    'systemv/pst8pdt',
+    'US/Pacific-New',
+    'Canada/East-Saskatchewan',
+    ' Europe/Paris',
+    'x'.repeat(5000),
+  ])('is unknown for a name that IANA does not have (%#)', (zone) => {
+    expect(minuteOfWeek(zone, 0)).toBeUndefined();
+    expect(isTimeZone(zone)).toBe(false);
+  });
 
   test('is known for every zone on the map', () => {
     const { timezones } = JSON.parse(

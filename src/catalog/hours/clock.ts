@@ -8,6 +8,8 @@ const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const ZONE_NAME = /^[a-z][\w+/-]{1,40}$/i;
 /** Intl also takes abbreviations that IANA does not have, and to it "BST" is Bangladesh. */
 const ABBREVIATION = /^(?!UTC|UCT|GMT|[CEMW]ET|[EHM]ST|PRC|RO[CK])[a-z]{3}$/i;
+/** Intl also keeps names that IANA has withdrawn. */
+const WITHDRAWN = /^(SystemV\/.*|US\/Pacific-New|Canada\/East-Saskatchewan)$/i;
 /** Zones on the map that are newer than the oldest supported Node, each with one that keeps the same time. */
 const STAND_INS = new Map([['America/Coyhaique', 'America/Punta_Arenas']]);
 
@@ -36,7 +38,7 @@ const clocks = new LRUCache<string, Clock | false>({ max: 1000 });
 function clockOf(zone: string): Clock | false {
   let clock = clocks.get(zone);
   if (clock !== undefined) return clock;
-  if (!ZONE_NAME.test(zone) || ABBREVIATION.test(zone)) return false;
+  if (!ZONE_NAME.test(zone) || ABBREVIATION.test(zone) || WITHDRAWN.test(zone)) return false;
   try {
     const timeZone = STAND_INS.get(zone) ?? zone;
     const fields = { weekday: 'short', hour: 'numeric', minute: 'numeric', hourCycle: 'h23' } as const;

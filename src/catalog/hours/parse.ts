@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { closes, combineTagged, combineWritten } from './combine.js';
 import { EVERY_DAY, OPEN_STREET_MAP, WRITTEN } from './dialects.js';
@@ -9,10 +10,11 @@ import { DAY, type WeeklyHours } from './weekly-hours.js';
 const MAX_LENGTH = 2000;
 const MAX_RULES = 50;
 
-const READERS = [OPEN_STREET_MAP, ...WRITTEN].map((dialect) => ({
-  tokenize: tokenizer(dialect),
-  isTagged: dialect === OPEN_STREET_MAP,
-}));
+/** S and D are Spanish days after "L-V", but at the start they could be in any language. */
+const STARTS_WITH_UNCLEAR_INITIAL = /^[^a-z]*[sd](?![a-z])/;
+
+const tokenizeTagged = tokenizer(OPEN_STREET_MAP);
+const WRITTEN_TOKENIZERS = WRITTEN.map(tokenizer);
 
 /** Most shops share their hours with many others. The size is roughly in bytes. */
 const parsed = new LRUCache<string, WeeklyHours | false>({
@@ -33,14 +35,27 @@ export function parseHours(text: string): WeeklyHours | undefined {
 }
 
 function read(text: string): WeeklyHours | undefined {
-  for (const { tokenize, isTagged } of READERS) {
+  const tokens = tokenizeTagged(text);
+  const tagged = tokens && new RuleReader(tokens, true).rules();
+  const rules = tagged ?? writtenRules(text);
+  if (!rules || rules.length > MAX_RULES || !describesWeek(rules)) return undefined;
+  return tagged ? combineTagged(rules) : combineWritten(rules);
+}
+
+/** All languages that can read the text must agree: "Ma-Do" is other days in Dutch than in Spanish. */
+function writtenRules(text: string): Rule[] | undefined {
+  if (STARTS_WITH_UNCLEAR_INITIAL.test(text)) return undefined;
+  let agreed: Rule[] | undefined;
+  for (const tokenize of WRITTEN_TOKENIZERS) {
     const tokens = tokenize(text);
-    const rules = tokens && new RuleReader(tokens, isTagged).rules();
-    if (!rules) continue;
-    if (rules.length > MAX_RULES || !describesWeek(rules)) return undefined;
-    return isTagged ? combineTagged(rules) : combineWritten(rules);
+    if (!tokens) continue;
+    const rules = new RuleReader(tokens, false).rules();
+    // Times alone are the same in every language.
+    if (rules && !tokens.some((token) => typeof token === 'number')) return rules;
+    if (rules && agreed && !isDeepStrictEqual(rules, agreed)) return undefined;
+    agreed ??= rules;
   }
-  return undefined;
+  return agreed;
 }
 
 /** "Closed on Sundays" alone says nothing of the other days. */

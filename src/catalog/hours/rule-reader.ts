@@ -1,5 +1,5 @@
 import { type Days, EVERY_DAY, type Meaning } from './dialects.js';
-import { type Minutes, showsFullClock, type Time, taggedMinutes, writtenMinutes } from './times.js';
+import { type Clues, cluesIn, literalMinutes, type Minutes, type Time, writtenMinutes } from './times.js';
 import type { Token } from './tokens.js';
 import { CLOSED, DAY, OPEN, type Span, UNKNOWN } from './weekly-hours.js';
 
@@ -26,6 +26,16 @@ const openEnded = (from: number): Span => ({
 
 const isOneDay = (days: Days): boolean => days > 0 && (days & (days - 1)) === 0;
 const dayAfter = (day: Days): Days => (day << 1) % EVERY_DAY;
+/** Undefined unless the excepted days are some of the others. */
+const without = (days: Days | undefined, excepted: Days | undefined): Days | undefined =>
+  days && excepted !== undefined && excepted !== days && (days & excepted) === excepted
+    ? days & ~excepted
+    : undefined;
+
+function hasOverlap(spans: readonly Span[]): boolean {
+  const open = spans.filter(({ state }) => state === OPEN).sort((a, b) => a.from - b.from);
+  return open.some((span, at) => span.from < (open[at - 1]?.to ?? 0));
+}
 
 /**
  * Reads tokens as rules. Each method gives undefined at what it does not understand. `isTagged` holds the
@@ -33,16 +43,17 @@ const dayAfter = (day: Days): Days => (day << 1) % EVERY_DAY;
  */
 export class RuleReader {
   private at = 0;
-  private readonly usesFullClock: boolean;
+  private readonly clues: Clues;
+  private readonly isStrict: boolean;
+  /** The days last read before hours, and when their hours so far end. */
+  private previous = { days: 0, end: 0 };
 
   constructor(
     private readonly tokens: readonly Token[],
     private readonly isTagged: boolean,
   ) {
-    this.usesFullClock =
-      !tokens.includes('am') &&
-      !tokens.includes('pm') &&
-      tokens.some((token) => token === 'hourUnit' || (typeof token === 'object' && showsFullClock(token)));
+    this.clues = cluesIn(tokens);
+    this.isStrict = isTagged && tokens.every((token) => typeof token !== 'object' || token.hasTwoDigits);
   }
 
   rules(): Rule[] | undefined {
@@ -50,11 +61,12 @@ export class RuleReader {
     let isAdditional = false;
     while (this.at < this.tokens.length) {
       const rule = this.isAtDays() ? this.daysFirst() : this.hoursFirst(rules.length === 0);
-      if (!rule) return undefined;
-      rules.push({ days: rule[0], spans: rule[1], isAdditional });
+      const days = rule && this.withoutExceptedDays(...rule);
+      if (!rule || days === undefined) return undefined;
+      rules.push({ days, spans: rule[1], isAdditional });
 
       const end = this.at;
-      isAdditional = this.take('and');
+      isAdditional = this.take('comma', 'and');
       if (!this.isTagged && this.isAtDays(1)) this.take('to');
       while (this.take('stop')) isAdditional = false;
       if (this.isTagged && this.at === end && end < this.tokens.length) return undefined;
@@ -63,42 +75,72 @@ export class RuleReader {
   }
 
   private daysFirst(): [Days, Span[]] | undefined {
-    const days = this.days();
-    if (!this.isTagged) this.take('to', 'and', 'stop');
-    const spans = this.hours();
-    return days === undefined || !spans ? undefined : [days, spans];
-  }
-
-  /** Hours with no days are for every day, but after another rule they could be for its days. */
-  private hoursFirst(isFirstRule: boolean): [Days, Span[]] | undefined {
+    let days = this.days();
+    if (this.take('except')) days = without(days, this.days());
+    if (days === undefined) return undefined;
+    if (days !== this.previous.days) this.previous = { days, end: 0 };
+    if (!this.isTagged) this.take('to', 'comma', 'and', 'stop');
     const spans = this.hours();
     if (!spans) return undefined;
-    const days = this.isTagged ? undefined : this.daysAfterHours();
-    return days === undefined && !isFirstRule ? undefined : [days ?? EVERY_DAY, spans];
+    // In "Mon-Fri 9am-1pm, 2pm-5pm Sat, Sun closed", the second hours may be Saturday's.
+    const mayBeForNextDays = spans.length > 1 && this.isAtDays() && this.commasBeforeHours().length > 0;
+    return mayBeForNextDays ? undefined : [days, spans];
   }
 
-  /** It takes nothing if the days belong to the next rule, as in "9am-5pm, Sun 10am-4pm". */
-  private daysAfterHours(): Days | undefined {
+  private hoursFirst(isFirstRule: boolean): [Days, Span[]] | undefined {
+    this.previous = { days: 0, end: 0 };
+    const spans = this.hours();
+    if (!spans) return undefined;
+    if (this.isTagged) return isFirstRule ? [EVERY_DAY, spans] : undefined;
+
+    const [comma, secondComma] = this.commasBeforeHours();
+    // "Closed Mon, Tue, Wed-Fri 9am-5pm" can be parted in two places.
+    if (secondComma !== undefined) return undefined;
+    if (comma !== this.at && this.isAtDays(1)) this.take('comma', 'and');
+    // Hours with no days are for every day, but after another rule they could be for its days.
+    if (!this.isAtDays()) return isFirstRule ? [EVERY_DAY, spans] : undefined;
+
+    const days = this.days(comma);
+    if (days === undefined) return undefined;
+    // "定休日：無休" says that there is no closing day.
+    if (spans[0] === CLOSED_ALL_DAY) return days === EVERY_DAY ? undefined : [days, spans];
+    // "9am-5pm Sat, Sun closed" may close the whole weekend.
+    return isFirstRule && comma !== undefined && isOneDay(days) ? undefined : [days, spans];
+  }
+
+  /** Where the days ahead could be parted between this rule and the next. Nowhere, unless hours follow them. */
+  private commasBeforeHours(): number[] {
+    const commas: number[] = [];
+    let ahead = 0;
+    for (; this.isAtDays(ahead) || this.isAtDays(ahead + 1); ahead++) {
+      const token = this.tokens[this.at + ahead];
+      if (token === 'comma' || (token === 'and' && ahead === 0)) commas.push(this.at + ahead);
+      else if (!this.isAtDays(ahead) && token !== 'and' && token !== 'to') break;
+    }
+    return this.isAtHours(ahead) ? commas : [];
+  }
+
+  /** Reads any "except Sunday" after a rule. */
+  private withoutExceptedDays(days: Days, [span]: Span[]): Days | undefined {
+    if (this.tokens[this.at + 1] === 'except') this.take('comma');
+    if (!this.take('except')) return days;
+    if (span === CLOSED_ALL_DAY || this.commasBeforeHours().length > 0) return undefined;
     const start = this.at;
-    const followsComma = this.take('and');
-    const listStart = this.at;
-    const days = this.days();
-    if (days !== undefined && !this.isAtHours()) return days;
-
-    // "Closed Mon, Tue-Sun 9am-5pm" can be parted in only one place.
-    const commas = this.tokens.slice(listStart, this.at).filter((token) => token === 'and').length;
-    if (days !== undefined && !followsComma && commas === 0) return days;
-    this.at = start;
-    return !followsComma && commas === 1 ? this.dayRange() : undefined;
+    const remaining = without(days, this.days());
+    // In "except Sunday 10am-2pm" the days also start the next rule.
+    if (this.isAtHours()) this.at = start;
+    // "24 hours except Sunday" may only have shorter hours then.
+    else if (span === OPEN_ALL_DAY && remaining !== days) return undefined;
+    return remaining;
   }
 
-  private days(): Days | undefined {
+  private days(end: number = this.tokens.length): Days | undefined {
     let days = this.dayRange();
-    while (days !== undefined) {
+    while (days !== undefined && this.at < end) {
       const [last, next] = [this.tokens[this.at - 1] as Days, this.tokens[this.at]];
       // "Sat Sun" is a list, but "Mon Fri" may be a range that lost its dash.
       const continues = !this.isTagged && (next === dayAfter(last) || next === 0);
-      if (!continues && !(this.isAtDays(1) && this.take('and'))) break;
+      if (!continues && !(this.isAtDays(1) && this.take('comma', 'and'))) break;
       const more = this.dayRange();
       days = more === undefined ? undefined : days | more;
     }
@@ -124,7 +166,9 @@ export class RuleReader {
       const more = this.span();
       if (!more) return undefined;
       spans.push(...more);
-    } while ((this.isAtTime(1) && this.take('and')) || (!this.isTagged && this.isAtTime()));
+    } while ((this.isAtTime(1) && this.take('comma', 'and')) || (!this.isTagged && this.isAtTime()));
+    // Hours that overlap were misread, or belong to other days. Only OpenStreetMap's full form allows them.
+    if (!this.isStrict && hasOverlap(spans)) return undefined;
     if (!this.isTagged || !this.take('closed')) return spans;
     return spans.every(({ state }) => state === OPEN)
       ? spans.map((span) => ({ ...span, state: CLOSED }))
@@ -149,11 +193,16 @@ export class RuleReader {
       closing && this.minutes(opening, isNextDay ? { ...closing, hour: (closing.hour % 24) + 24 } : closing);
     if (!minutes) return undefined;
     const [from, to] = minutes;
+    this.previous.end = to;
     return [{ from, to, state: OPEN }, ...(this.take('onward') ? [openEnded(to)] : [])];
   }
 
   private minutes(opening: Time, closing: Time): Minutes | undefined {
-    return (this.isTagged ? taggedMinutes : writtenMinutes)(opening, closing, this.usesFullClock);
+    if (this.isTagged && !(opening.hasColon && closing.hasColon)) return undefined;
+    // OpenStreetMap's clock has 24 hours, but people also put "9:00-5:00" there.
+    return this.isTagged && opening.hasTwoDigits && closing.hasTwoDigits
+      ? literalMinutes(opening, closing)
+      : writtenMinutes(opening, closing, this.clues, this.previous.end);
   }
 
   private time(): Time | undefined {
@@ -182,7 +231,8 @@ export class RuleReader {
     return typeof token === 'object' || token === 'noon' || token === 'midnight';
   }
 
-  private isAtHours(): boolean {
-    return this.isAtTime() || this.tokens[this.at] === 'closed' || this.tokens[this.at] === 'allDay';
+  private isAtHours(ahead: number = 0): boolean {
+    const token = this.tokens[this.at + ahead];
+    return this.isAtTime(ahead) || token === 'closed' || token === 'allDay';
   }
 }

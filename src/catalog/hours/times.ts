@@ -1,6 +1,5 @@
 // Turns an opening and a closing time, as written, into minutes. Undefined means that they could be read two ways.
-// `usesFullClock` says whether anything in the whole text shows a 24-hour clock.
-import type { Numeral } from './tokens.js';
+import type { Numeral, Token } from './tokens.js';
 import { DAY } from './weekly-hours.js';
 
 export interface Time extends Numeral {
@@ -9,61 +8,123 @@ export interface Time extends Numeral {
 
 export type Minutes = readonly [from: number, to: number];
 
-/** No shop is taken to open before this hour unless the text says so: "1-5" is an afternoon. */
-const FIRST_MORNING_HOUR = 6;
-/** From this hour on, "8-10pm" may as well start in the morning. */
-const FIRST_DOUBTFUL_HOUR = 7;
+/** What a whole text shows about those of its times that have no am or pm. */
+export interface Clues {
+  readonly hasAmOrPm: boolean;
+  readonly hasHourUnit: boolean;
+  readonly hasFullClockHour: boolean;
+  /** Of the times that have only one reading. The small hours count as late. */
+  readonly earliest: number;
+  readonly latest: number;
+}
+
+const HOUR = 60;
+const NOON = 12 * HOUR;
+const DAWN = 6 * HOUR;
+const DUSK = 18 * HOUR;
+/** Few shops open for less, so "11:00-12:00" may well end at midnight. */
+const SHORTEST_LIKELY_OPENING = 2 * HOUR;
+/** How much later than on its other days a shop is likely to close. */
+const LONGEST_LIKELY_EXTENSION = 3 * HOUR;
 
 const minutesOf = ({ hour, minute = 0, half }: Time): number =>
-  (half ? (hour % 12) + (half === 'pm' ? 12 : 0) : hour) * 60 + minute;
+  (half ? (hour % 12) + (half === 'pm' ? 12 : 0) : hour) * HOUR + minute;
+const isFullClockHour = ({ hour }: Numeral): boolean => hour === 0 || hour > 12;
+const hasLeadingZero = ({ hour, hasTwoDigits }: Numeral): boolean => hasTwoDigits && hour < 10;
+const hasOneReading = (time: Time): boolean => time.half !== undefined || isFullClockHour(time);
+const readingsOf = (time: Time): Time[] =>
+  hasOneReading(time) ? [time] : (['am', 'pm'] as const).map((half) => ({ ...time, half }));
 
-/** Only a 24-hour clock has 0, 05 or 17. */
-export const showsFullClock = ({ hour, hasTwoDigits }: Numeral): boolean =>
-  hour === 0 || hour > 12 || (hasTwoDigits && hour < 10);
+export function cluesIn(tokens: readonly Token[]): Clues {
+  const times = tokens.flatMap((token, at): Time[] => {
+    const next = tokens[at + 1];
+    if (typeof token !== 'object') return [];
+    // "24 hours" is no time of day.
+    if (token.hour === 24 && token.minute === undefined && next === 'hourUnit') return [];
+    return [{ ...token, half: next === 'am' || next === 'pm' ? next : undefined }];
+  });
+  const minutes = times.filter(hasOneReading).map(minutesOf);
+  if (tokens.includes('midnight')) minutes.push(DAY);
+  return {
+    hasAmOrPm: times.some(({ half }) => half),
+    hasHourUnit: tokens.includes('hourUnit'),
+    hasFullClockHour: times.some(isFullClockHour),
+    earliest: Math.min(DAY, ...minutes),
+    latest: Math.max(0, ...minutes.map((minute) => (minute < DAWN ? minute + DAY : minute))),
+  };
+}
 
 /** A closing time at or before the opening time is on the next day. It may also be written as 26:00. */
-function between(opening: Time, closing: Time): Minutes | undefined {
+export function literalMinutes(opening: Time, closing: Time): Minutes | undefined {
   if ([opening, closing].some(({ half, hour }) => half && hour > 12)) return undefined;
   const [from, to] = [minutesOf(opening), minutesOf(closing)];
   return from < DAY && to <= 2 * DAY ? [from, to > from ? to : to + DAY] : undefined;
 }
 
-/** OpenStreetMap's clock has 24 hours, but people also put "9:00-5:00" there. */
-export function taggedMinutes(opening: Time, closing: Time, usesFullClock: boolean): Minutes | undefined {
-  if (!opening.hasColon || !closing.hasColon) return undefined;
-  return opening.hasTwoDigits && closing.hasTwoDigits
-    ? between(opening, closing)
-    : bareMinutes(opening, closing, usesFullClock);
+/** `previousEnd` is when the hours before these, for the same days, end. It is 0 if there are none. */
+export function writtenMinutes(
+  opening: Time,
+  closing: Time,
+  clues: Clues,
+  previousEnd: number,
+): Minutes | undefined {
+  const times = [opening, closing];
+  const hasHalf = times.some(({ half }) => half);
+  const isClear = hasHalf ? times.every(hasOneReading) : times.some(isFullClockHour);
+  if (isClear) return unlessDoubtful(opening, closing);
+  if (hasHalf || clues.hasAmOrPm) return halfDayMinutes(opening, closing, clues, previousEnd);
+  const minutes = literalMinutes(opening, closing);
+  return minutes && minutes[0] >= previousEnd && isOnFullClock(opening, closing, minutes, clues)
+    ? minutes
+    : undefined;
 }
 
-export function writtenMinutes(opening: Time, closing: Time, usesFullClock: boolean): Minutes | undefined {
-  const minutes =
-    opening.half || closing.half
-      ? halfDayMinutes(opening, closing)
-      : bareMinutes(opening, closing, usesFullClock);
+function unlessDoubtful(opening: Time, closing: Time): Minutes | undefined {
+  const minutes = literalMinutes(opening, closing);
+  if (!minutes) return undefined;
+  const [from, to] = minutes;
   // Spreadsheets have "00:00-00:00" both for a whole day and for none.
-  return minutes?.[0] === 0 && minutesOf(closing) === 0 && !closing.half ? undefined : minutes;
+  if (from === 0 && minutesOf(closing) === 0 && !closing.half) return undefined;
+  // "17:30-10:30" and "5pm-12pm" are more often slips than hours that last until the next midday.
+  return from > NOON && to >= DAY + 10 * HOUR ? undefined : minutes;
 }
 
-function bareMinutes(opening: Time, closing: Time, usesFullClock: boolean): Minutes | undefined {
-  if (opening.hour > 12 || showsFullClock(closing)) return between(opening, closing);
-  const endsAtNoon = closing.hasColon && closing.hour === 12;
-  const opensInMorning =
-    showsFullClock(opening) || ((usesFullClock || endsAtNoon) && opening.hour >= FIRST_MORNING_HOUR);
-  return opensInMorning && minutesOf(opening) < minutesOf(closing) ? between(opening, closing) : undefined;
+/** Whether two times from 1 to 12, in a text with no am or pm, can be taken as they stand. */
+function isOnFullClock(opening: Time, closing: Time, [from, to]: Minutes, clues: Clues): boolean {
+  if (from < DAWN && !(clues.hasFullClockHour && hasLeadingZero(opening))) return false;
+  if (to > DAY) {
+    // A leading zero alone shows little, since people write "09:00-05:00" for nine to five.
+    const looksLikeNight = hasLeadingZero(closing) || to <= clues.latest + LONGEST_LIKELY_EXTENSION;
+    return looksLikeNight && clues.hasFullClockHour;
+  }
+  if (clues.hasFullClockHour || clues.hasHourUnit) return true;
+  const looksLikeMorning = hasLeadingZero(opening) || (closing.hasColon && closing.hour === 12);
+  return looksLikeMorning && to - from >= SHORTEST_LIKELY_OPENING;
 }
 
-function halfDayMinutes(opening: Time, closing: Time): Minutes | undefined {
-  const isPlain = (time: Time): boolean => time.half !== undefined || time.hour === 0 || time.hour > 12;
-  if (isPlain(opening) && isPlain(closing)) return between(opening, closing);
+/** Tries both am and pm where they are left out, and answers if only one reading is likely. */
+function halfDayMinutes(
+  opening: Time,
+  closing: Time,
+  clues: Clues,
+  previousEnd: number,
+): Minutes | undefined {
+  const { earliest, latest } = clues;
+  const latestClosing = Math.max(DAY + 3.5 * HOUR, latest + LONGEST_LIKELY_EXTENSION);
+  let readings = readingsOf(opening)
+    .flatMap((first) => readingsOf(closing).map((last) => literalMinutes(first, last)))
+    .filter((minutes) => minutes !== undefined)
+    .filter(([from, to]) => to <= DAY + DAWN && (to - from <= NOON || to <= latestClosing));
+  const prefer = (fits: (minutes: Minutes) => boolean): void => {
+    if (readings.some(fits)) readings = readings.filter(fits);
+  };
 
-  const staysInHalf = minutesOf({ ...opening, half: 'am' }) < minutesOf({ ...closing, half: 'am' });
-  if (opening.half)
-    return opening.half === 'am' && !staysInHalf ? between(opening, { ...closing, half: 'pm' }) : undefined;
-  if (closing.half === 'am')
-    return staysInHalf && opening.hour !== 12 ? between({ ...opening, half: 'am' }, closing) : undefined;
-  if (!staysInHalf || showsFullClock(opening)) return between({ ...opening, half: 'am' }, closing);
-  // Map listings print both times in full, and leave out the first half only when it is the same.
-  const isDoubtful = opening.hour % 12 >= FIRST_DOUBTFUL_HOUR && opening.minute === undefined;
-  return isDoubtful ? undefined : between({ ...opening, half: 'pm' }, closing);
+  // "12-3pm, 7-11pm" lists a day's hours in order.
+  prefer(([from]) => from >= previousEnd);
+  // "5-10pm" does not start before dawn.
+  if (closing.half === 'pm' && !hasLeadingZero(opening)) prefer(([from]) => from >= DAWN);
+  // "Mon-Fri 9am-5pm, Sat 9-12" keeps to the daytime.
+  if (latest <= DUSK)
+    prefer(([from, to]) => from >= earliest - HOUR && to <= latest && to - from >= SHORTEST_LIKELY_OPENING);
+  return readings.length === 1 ? readings[0] : undefined;
 }
