@@ -93,7 +93,8 @@ function unlessDoubtful(opening: Time, closing: Time): Minutes | undefined {
 function isOnFullClock(opening: Time, closing: Time, [from, to]: Minutes, clues: Clues): boolean {
   if (from < DAWN && !(clues.hasFullClockHour && hasLeadingZero(opening))) return false;
   if (to > DAY) {
-    // A leading zero alone shows little, since people write "09:00-05:00" for nine to five.
+    // "11:00-02:00" is a bar's night, but people also write "09:00-05:00" for nine to five.
+    if (hasLeadingZero(closing) && from >= 10 * HOUR && to <= DAY + 4 * HOUR) return true;
     const looksLikeNight = hasLeadingZero(closing) || to <= clues.latest + LONGEST_LIKELY_EXTENSION;
     return looksLikeNight && clues.hasFullClockHour;
   }
