@@ -6,7 +6,7 @@ import type { Db } from '../db/database.js';
 import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
 import { ShopChanges } from './shop-changes.js';
-import { COUNTED_FIELDS, type Staged, stageRecords } from './stage-records.js';
+import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
 import { dropIndexesIfUnused } from './store/first-load.js';
 import { matchRemaining, settleDeleted, twins } from './store/matching.js';
@@ -96,18 +96,16 @@ async function match(
 
 /** Gives the number of shops that the file's sources have, and of accepted records that matched one. */
 async function count(
-  { kind, source }: ImportPlan,
+  { kind, source, mapping }: ImportPlan,
   staging: Staging,
-  { sources, given }: Staged,
+  { sources }: Staged,
   report: Report,
 ): Promise<{ stored: number; matched: number }> {
   const groups = await staging.tally();
   const sum = (some: typeof groups): number => some.reduce((total, group) => total + group.count, 0);
   report.created = sum(groups.filter((group) => group.is_new));
-  for (const [bit, field] of COUNTED_FIELDS.entries()) {
-    const filled = sum(groups.filter((group) => group.filled & (1 << bit)));
-    if (filled > 0 || given.includes(field)) report.filled[field] = filled;
-  }
+  for (const field of mapping.fields.keys())
+    report.filled[countedAs(field)] = sum(groups.filter((group) => group.filled & (BITS.get(field) ?? 0)));
   const { missing, matched } = await staging.findMissing(sources);
   report.missing = missing;
 

@@ -5,20 +5,24 @@ import { hasValue, Rejection, type ShopRow } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
 import { type Sources, type StagedRow, type Staging, toColumns } from './store/staging.js';
 
-/** What a report counts. Each has a bit in the `filled` of a staged row. */
-export const COUNTED_FIELDS = FIELDS.filter(
-  (field) => !/^(categoryKeys|street|houseNumber|latitude|longitude)$/.test(field),
-);
-const BITS = new Map<string, number>(
-  COUNTED_FIELDS.map((field, index) => [field === 'location' ? 'latitude' : field, 1 << index]),
+/** A report counts each of these under the field that it is a way to give. */
+const COUNTED_AS: Partial<Record<string, Field>> = {
+  categoryKeys: 'categories',
+  street: 'address',
+  houseNumber: 'address',
+  latitude: 'location',
+  longitude: 'location',
+};
+export const countedAs = (field: Field): Field => COUNTED_AS[field] ?? field;
+/** Each field's bit in the `filled` of a staged row. */
+export const BITS = new Map<string, number>(
+  FIELDS.map((field) => [field, 1 << FIELDS.indexOf(countedAs(field))]),
 );
 
 /** What reading the file found. */
 export interface Staged {
   lastLine: number;
   sources: Sources;
-  /** The fields that the file has columns for. */
-  given: Field[];
   /** Rejected records whose shop is unknown, and may therefore look missing. */
   unidentified: number;
 }
@@ -32,7 +36,7 @@ export async function stageRecords(
   onProgress: (fraction: number) => void,
 ): Promise<Staged> {
   const sources = new Set<string | null>(plan.source === undefined ? [] : [plan.source]);
-  let [lastLine, unidentified, given] = [0, 0, 0];
+  let [lastLine, unidentified] = [0, 0];
 
   for await (const records of plan.file.records(onProgress)) {
     const batch: StagedRow[] = [];
@@ -52,25 +56,19 @@ export async function stageRecords(
         fields.category_ids =
           categories.idsOf(row.categories) ?? (await categories.createFor(row.categories));
       sources.add(row.source);
-      given ||= bitsOf(row, (value) => value !== undefined);
-      const staged: StagedRow = [line, row.source, row.externalId, bitsOf(row, hasValue), fields];
+      const staged: StagedRow = [line, row.source, row.externalId, filledIn(row), fields];
       if (row.identity) staged[5] = toColumns(row.identity);
       batch.push(staged);
     }
     await staging.add(batch);
   }
   await staging.flush();
-  return {
-    lastLine,
-    sources: [...sources],
-    given: COUNTED_FIELDS.filter((_, index) => given & (1 << index)),
-    unidentified,
-  };
+  return { lastLine, sources: [...sources], unidentified };
 }
 
-function bitsOf({ externalId, categories, fields }: ShopRow, counts: (value: unknown) => boolean): number {
-  let bits = counts(externalId) ? (BITS.get('externalId') as number) : 0;
-  if (counts(categories?.values)) bits |= BITS.get('categories') as number;
-  for (const field in fields) if (counts(fields[field])) bits |= BITS.get(field) ?? 0;
+function filledIn({ externalId, categories, fields }: ShopRow): number {
+  const bit = (field: string, value: unknown): number => (hasValue(value) ? (BITS.get(field) ?? 0) : 0);
+  let bits = bit('externalId', externalId) | bit('categories', categories?.values);
+  for (const field in fields) bits |= bit(field, fields[field]);
   return bits;
 }

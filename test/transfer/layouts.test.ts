@@ -214,6 +214,12 @@ test('one shop with a list is that shop, and an empty collection is no shop', as
   expect(await shopsIn({ name: 'shops', ...collection() })).toEqual([]);
 });
 
+test('a list of places whose names are not recognised is not passed over for another', async () => {
+  const content = { departments: named('x'), filialen: [{ firma: 'a', city: 'Saltby' }] };
+  await expect(read(content)).rejects.toThrow('"filialen", "departments"');
+  expect(await shopsIn(content, { map: ['name=firma'] })).toEqual(placed('a'));
+});
+
 test('two lists of shops are named, and --list chooses', async () => {
   const content = { stores: placed('a'), more: { depots: placed('b') } };
   await expect(read(content)).rejects.toThrow('"stores", "more.depots". Choose one with --list');

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { type Entry, openPromise, type ZipFile } from 'yauzl';
-import { BreakwaterError, badInput, overLimit } from '../../base/errors.js';
+import { type Entry, openPromise } from 'yauzl';
+import { badInput, overLimit } from '../../base/errors.js';
 import type { OnProgress } from './record-file.js';
 
 const MB = 2 ** 20;
-/** Shop data packs to between a fifth and a fiftieth. A small file may expand further. */
+/** Far more than shop data packs by. A small file may expand further. */
 const MAX_EXPANSION = 200;
 const ALWAYS_ALLOWED_BYTES = 32 * MB;
 /** A workbook's texts are held in memory. */
@@ -36,7 +36,7 @@ export async function gunzippedBytes(path: string, packedSize: number): Promise<
 export async function unzippedBytes(path: string, packedSize: number): Promise<Map<string, Bytes>> {
   const files = new Map<string, Bytes>();
   async function* unzip(entry: Entry): AsyncGenerator<Buffer> {
-    const zip: ZipFile = await openPromise(path, { autoClose: false });
+    const zip = await openPromise(path, { autoClose: false });
     try {
       yield* await zip.openReadStreamPromise(entry);
     } finally {
@@ -71,7 +71,6 @@ async function* unpacking<T>(source: AsyncIterable<T>): AsyncGenerator<T> {
   try {
     yield* source;
   } catch (error) {
-    if (error instanceof BreakwaterError) throw error;
     throw badInput(`The compressed file is damaged or cut off: ${(error as Error).message}`);
   }
 }

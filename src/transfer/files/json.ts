@@ -47,7 +47,7 @@ export async function openJson(
     tree: new ColumnTree(),
   };
   const isOnePerLine = isLines && path.length === 0;
-  const leadsThere = (keys: Path): boolean => keys.every((key, depth) => path[depth] === key);
+  const leadsThere = (keys: Path): boolean => startsWith(path, keys);
 
   return {
     format: `${isLines ? 'JSON Lines' : 'JSON'}${path.length > 0 ? ` (the list ${quote(path.join('.'))})` : ''}`,
@@ -70,6 +70,10 @@ export async function openJson(
         yield parts.flatMap(recordsIn);
     },
   };
+}
+
+function startsWith(path: Path, start: Path): boolean {
+  return start.every((key, depth) => path[depth] === key);
 }
 
 function itemsAt(value: unknown, [key, ...rest]: Path): unknown[] {
@@ -123,31 +127,32 @@ function chooseList(lists: List[], wanted: string | undefined, judge: Judge): Li
       isUsual: SHOPS_KEY.test(key) || RECORDS_KEY.test(key),
     };
   });
-  const named = judged.filter(({ score, key }) => score > 0 && !OTHERS_KEY.test(key));
+  const possible = judged.filter(({ key }) => !OTHERS_KEY.test(key));
+  const named = possible.filter(({ score }) => score > 0);
+  const holds = (outer: (typeof judged)[number], inner: List): boolean =>
+    !outer.isDocument && outer.path.length < inner.path.length && startsWith(inner.path, outer.path);
   // A list inside named records belongs to them, as a menu does, unless it is plainly one of shops.
   const candidates = named.filter(
-    ({ path, key, isPlace }) =>
-      (isPlace && SHOPS_KEY.test(key)) ||
-      !named.some(
-        (outer) =>
-          !outer.isDocument &&
-          outer.path.length < path.length &&
-          outer.path.every((step, depth) => path[depth] === step),
-      ),
+    (list) => (list.isPlace && SHOPS_KEY.test(list.key)) || !named.some((outer) => holds(outer, list)),
   );
+  const placesWithoutNames = possible.filter(
+    (list) =>
+      list.isPlace && !list.isDocument && !named.some((other) => holds(other, list) || holds(list, other)),
+  );
+  const longest = (some: List[]): List[] => some.toSorted((a, b) => b.count - a.count).slice(0, 1);
   const fromLikeliest = [
     candidates.filter(({ isPlace, isDocument }) => isPlace && !isDocument),
     candidates.filter(({ isPlace }) => isPlace),
+    placesWithoutNames.length > 0
+      ? [...placesWithoutNames, ...candidates.filter(({ isDocument }) => !isDocument)]
+      : [],
     candidates.filter(({ isUsual }) => isUsual),
     candidates.filter(({ path, isDocument }) => path.length === 0 && !isDocument),
-    // These give no shops, but the right message: that the list is empty, or which columns it has.
-    judged
-      .filter(({ isUsual }) => isUsual)
-      .toSorted((a, b) => b.count - a.count)
-      .slice(0, 1),
+    // This gives no shops, but the right message: that the list is empty, or which columns it has.
+    longest(judged.filter(({ isUsual }) => isUsual)),
     candidates.filter(({ isDocument }) => isDocument),
     candidates,
-    judged.toSorted((a, b) => b.count - a.count).slice(0, 1),
+    longest(judged),
   ];
   const best = fromLikeliest.find((some) => some.length > 0) ?? [];
   if (best.length > 1)

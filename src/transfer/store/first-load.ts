@@ -7,7 +7,7 @@ const LOCK_NOT_AVAILABLE = '55P03';
 
 /**
  * Building an index over rows is quicker than adding the rows to it, but it keeps readers out until the commit.
- * So this drops the search indexes only of an empty table that no node serves. It returns the statements
+ * So this drops indexes, and only those of an empty table that no node serves. It returns the statements
  * that build them again, to be run in the same transaction.
  */
 export async function dropIndexesIfUnused(db: Db): Promise<string[]> {
@@ -16,7 +16,8 @@ export async function dropIndexesIfUnused(db: Db): Promise<string[]> {
     sql`select indexrelid::regclass::text as name, pg_get_indexdef(indexrelid) as definition
         from pg_index join pg_class on oid = indexrelid
         where indrelid = 'shops'::regclass and starts_with(relname, 'shops_') and pg_has_role(relowner, 'usage')
-          and not (indisunique or indisclustered or indisexclusion) and relkind = 'i' and reltablespace = 0
+          and not (indisclustered or indisreplident) and relkind = 'i' and reltablespace = 0
+          and not exists (select from pg_constraint where conindid = indexrelid)
           and obj_description(oid, 'pg_class') is null`,
   );
   if (indexes.length === 0 || (await isInUse(db)) || !(await tryLock(db))) return [];
