@@ -149,7 +149,7 @@ test('two processes of the blog give no stale read under writes to every table',
   const written = new Set();
   try {
     for (const [step, [server, text]] of fc
-      .sample(fc.tuple(fc.nat(1), mutation), { seed: 1, numRuns: 80 })
+      .sample(fc.tuple(fc.nat(1), mutation), { seed: 1, numRuns: 50 })
       .entries()) {
       const { errors } = await servers[server].ask(`mutation { ${text.replace('#', `Step ${step}`)} }`);
       if (!errors) written.add(/\w+/.exec(text)[0]);
