@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { migrate } from '../../src/catalog/migrate.js';
 import { withConnection } from '../../src/db/database.js';
 import { openEmbedded } from '../../src/db/embedded.js';
+import { connectPostgres } from '../../src/db/postgres.js';
+import { copyCatalog } from '../../src/transfer/copy.js';
 import { runImport } from '../../src/transfer/import.js';
 import { planImport } from '../../src/transfer/plan.js';
 import { Report } from '../../src/transfer/report.js';
@@ -83,7 +85,7 @@ test.each(['SIGINT', 'SIGKILL', 'a cut connection'])(
 
 test('while an import runs, the API reads, and writes the shops that the import has yet to change', async () => {
   await sql`truncate shops restart identity`;
-  await importing('id,name,city\n1,a,X\n2,b,X');
+  await sql`insert into shops (source, external_id, name, city) values ('shops', '1', 'a', 'X'), ('shops', '2', 'b', 'X')`;
   const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
   const hold = proxy.holdReply(/^insert into "shops"/);
   writeFileSync(file, 'id,name,city\n1,a,Y\n2,b,X\n3,c,X');
@@ -149,9 +151,9 @@ test('copy moves the embedded database to Postgres with its ids, edits and delet
     );
     return (await db.execute(everything)).rows;
   });
+  await expect(copyCatalog(embedded, connectPostgres(stack.url))).rejects.toThrow('must be empty');
   await embedded.close();
 
-  expect(await copy()).toMatchObject({ code: 1, stderr: expect.stringContaining('must be empty') });
   await sql`truncate shops, categories restart identity`;
   expect(await copy()).toMatchObject({
     code: 0,
