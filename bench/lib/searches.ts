@@ -58,7 +58,7 @@ export const FILTERS = {
   open(id, random) {
     const near = visitorOf(id, random);
     const minute = 1440 * random.below(7) + 480 + random.below(900) - Math.round(near.longitude * 4);
-    return { near, openAt: new Date(Date.UTC(2027, 2, 10, 0, minute)).toISOString() };
+    return { near, openAt: new Date(Date.UTC(2026, 6, 6, 0, minute)).toISOString() };
   },
   /** A screen of 1,280 by 800 pixels, at any zoom from a continent's to a street's. */
   screen(id, random) {

@@ -46,10 +46,13 @@ export class Labels<Label> {
   readonly bytes: number;
   private readonly distinct: readonly Label[];
   private readonly places: Uint16Array;
+  /** How many rows have each label. */
+  private readonly totals: number[];
 
   constructor({ distinct, places }: LoadedLabels<Label>, bytesOf: (label: Label) => number) {
     this.distinct = distinct;
     this.places = new Uint16Array(places);
+    this.totals = this.countsOf(places.keys());
     this.bytes = distinct.reduce((sum, label) => sum + bytesOf(label), 400 + this.places.byteLength);
   }
 
@@ -62,9 +65,14 @@ export class Labels<Label> {
 
   /** Tells how many of these rows have each label. Undefined stands for all rows. */
   count(rows: Iterable<number> | undefined, add: (label: Label, count: number) => void): void {
+    (rows ? this.countsOf(rows) : this.totals).forEach((count, place) => {
+      if (count > 0) add(this.distinct[place] as Label, count);
+    });
+  }
+
+  private countsOf(rows: Iterable<number>): number[] {
     const counts = this.distinct.map(() => 0);
-    if (rows) for (const row of rows) (counts[this.places[row] as number] as number)++;
-    else for (const place of this.places) (counts[place] as number)++;
-    counts.forEach((count, place) => void (count > 0 && add(this.distinct[place] as Label, count)));
+    for (const row of rows) (counts[this.places[row] as number] as number)++;
+    return counts;
   }
 }

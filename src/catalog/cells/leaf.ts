@@ -79,13 +79,18 @@ export class Leaf {
   }
 
   rowsInCategory(id: string): Uint16Array {
-    return this.rowsInCategoryAt(this.categoryIds.indexOf(id));
-  }
-
-  /** By its place in `categoryIds`. */
-  rowsInCategoryAt(index: number): Uint16Array {
+    const index = this.categoryIds.indexOf(id);
     if (index < 0) return NO_ROWS;
     return this.categoryRows.subarray(this.categoryStarts[index], this.categoryStarts[index + 1]);
+  }
+
+  /** Takes a category's place in `categoryIds`. With `marked`, counts only the rows that have a 1 there. */
+  countInCategoryAt(index: number, marked: Uint8Array | undefined): number {
+    const [start, end] = [this.categoryStarts[index] as number, this.categoryStarts[index + 1] as number];
+    if (!marked) return end - start;
+    let count = 0;
+    for (let at = start; at < end; at++) count += marked[this.categoryRows[at] as number] as number;
+    return count;
   }
 
   /** The first row at this latitude or north of it, or else `count`. */

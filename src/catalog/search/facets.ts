@@ -10,7 +10,7 @@ import type { Question } from './question.js';
 
 export const MAX_FACET_VALUES = 5000;
 
-type Add = (value: Spelling, count: number) => void;
+type Add = (written: string, folded: string, count: number) => void;
 
 interface FacetDeclaration {
   readonly column: PgColumn;
@@ -25,7 +25,8 @@ function townPart(part: keyof Town): FacetDeclaration {
     column: shops[part],
     values: sql`select stored`,
     layer: LAYERS.town,
-    countIn: (leaf, rows, add) => leaf.get(LAYERS.town).count(rows, (town, count) => add(town[part], count)),
+    countIn: (leaf, rows, add) =>
+      leaf.get(LAYERS.town).count(rows, (town, count) => add(town[part].written, town[part].folded, count)),
   };
 }
 
@@ -38,11 +39,8 @@ export const FACETS = {
       const matches = rows && new Uint8Array(leaf.count);
       if (matches) for (const row of rows) matches[row] = 1;
       leaf.categoryIds.forEach((id, index) => {
-        const listed = leaf.rowsInCategoryAt(index);
-        const count = matches
-          ? listed.reduce((sum, row) => sum + (matches[row] as number), 0)
-          : listed.length;
-        if (count > 0) add({ written: id, folded: id }, count);
+        const count = leaf.countInCategoryAt(index, matches);
+        if (count > 0) add(id, id, count);
       });
     },
   },
@@ -102,27 +100,29 @@ class FacetCounter extends AllMatches {
   }
 
   counts(): ValueCounts {
-    const merged = new Map<string, Tally>();
-    for (const tally of largestFirst(this.bySpelling, 'written'))
-      addTo(merged, tally.folded, tally, tally.count);
-    merged.delete('');
-    return largestFirst(merged, 'folded')
+    const values = new Map<string, { commonest: Tally; count: number }>();
+    for (const tally of this.bySpelling.values()) {
+      const value = values.get(tally.folded);
+      if (value) {
+        const lead = tally.count - value.commonest.count;
+        if (lead > 0 || (lead === 0 && tally.written < value.commonest.written)) value.commonest = tally;
+        value.count += tally.count;
+      } else if (tally.folded !== '') values.set(tally.folded, { commonest: tally, count: tally.count });
+    }
+    return [...values.values()]
+      .sort((a, b) => b.count - a.count || (a.commonest.folded < b.commonest.folded ? -1 : 1))
       .slice(0, MAX_FACET_VALUES)
-      .map(({ written, count }) => [written, count]);
+      .map(({ commonest, count }) => [commonest.written, count]);
   }
 
   protected add(leaf: LayeredLeaf, rows: Rows): number {
-    this.facet.countIn(leaf, rows, (value, count) => addTo(this.bySpelling, value.written, value, count));
+    this.facet.countIn(leaf, rows, this.tally);
     return rows?.length ?? 0;
   }
-}
 
-function addTo(tallies: Map<string, Tally>, key: string, { written, folded }: Spelling, count: number): void {
-  const known = tallies.get(key);
-  if (known) known.count += count;
-  else tallies.set(key, { written, folded, count });
-}
-
-function largestFirst(tallies: Map<string, Tally>, tieBreaker: keyof Spelling): Tally[] {
-  return [...tallies.values()].sort((a, b) => b.count - a.count || (a[tieBreaker] < b[tieBreaker] ? -1 : 1));
+  private readonly tally: Add = (written, folded, count) => {
+    const known = this.bySpelling.get(written);
+    if (known) known.count += count;
+    else this.bySpelling.set(written, { written, folded, count });
+  };
 }
