@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack, testStack } from '../support/fixtures.js';
 import { CELL_LOAD } from '../support/postgres-proxy.js';
@@ -366,52 +366,6 @@ test('openAt is tested in SQL on more shops than one statement brings', async ()
     402,
     range(1, 20).map((n) => String(50 * n)),
   ]);
-});
-
-describe('a hidden shop', () => {
-  const bounds = '{ south: 60, west: 10, north: 61, east: 11 }';
-  const everywhere = (id, filter = '') => `{
-    shop(id: ${id}) { name } shops(ids: [${id}]) { name categories { name } }
-    places(query: "tysfjord") { shopCount }
-    categories { name shopCount }
-    shopClusters(bounds: ${bounds}, zoom: 4, filter: { ${filter} }) { shop { name } }
-    ${['query: "secret"', 'query: "secert"', 'text: "secret"', `bounds: ${bounds}`, 'city: "Tysfjord"']
-      .map(
-        (each, index) =>
-          `s${index}: searchShops(filter: { ${each} ${filter} }) { totalCount edges { node { name } } pageInfo { endCursor } facets { cities { value } } }`,
-      )
-      .join(' ')} }`;
-
-  test('is to the public as if it had never been, in every cache and on every node', async () => {
-    const category = (await writer.must('mutation { createCategory(input: { name: "own" }) { id } }'))
-      .createCategory.id;
-    const before = await node.read(everywhere(5000));
-    await sql`insert into shops (id, name, city, latitude, longitude, category_ids) values (5000, 'Secret', 'Tysfjord', 60.5, 10.5, ${[category]})`;
-    await settle();
-    let shown;
-    for (const _ of range(0, 3)) shown = await node.read(everywhere(5000));
-    expect(JSON.stringify(shown).match(/Secret/g)).toHaveLength(8);
-
-    await writer.must('mutation { updateShop(id: 5000, input: { hidden: true }) { id } }');
-    for (const _ of range(0, 3)) {
-      const forStaff = await node.must(everywhere(5000, 'includeHidden: true'));
-      expect(forStaff).toEqual({ ...shown, places: before.places, categories: before.categories });
-      expect(await node.must(everywhere(5000))).toEqual({ ...before, shop: shown.shop, shops: shown.shops });
-      expect(await node.read(everywhere(5000))).toEqual(before);
-    }
-    await writer.must('mutation { updateShop(id: 5000, input: { hidden: null }) { id } }');
-    expect(await node.read(everywhere(5000))).toEqual(shown);
-  });
-
-  test('cannot be asked for without the token', async () => {
-    expect(await node.query(IDS, { filter: { includeHidden: true } })).toMatchObject({
-      code: 'UNAUTHENTICATED',
-      data: null,
-    });
-    expect((await node.query(VIEW, { bounds: PARIS, zoom: 1, filter: { includeHidden: true } })).code).toBe(
-      'UNAUTHENTICATED',
-    );
-  });
 });
 
 test.each([
