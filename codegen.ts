@@ -1,8 +1,28 @@
+import { readdirSync } from 'node:fs';
 import type { CodegenConfig } from '@graphql-codegen/cli';
+
+/** Each file of operations gets its types beside it. */
+const operations = readdirSync('pages', { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.graphql'))
+  .map((file) => [
+    `pages/${file.replace(/graphql$/, 'generated.ts')}`,
+    {
+      documents: `pages/${file}`,
+      plugins: ['typescript-operations', 'typed-document-node'],
+      config: {
+        useTypeImports: true,
+        disableDescriptions: true,
+        // A page sends the text, so it needs no GraphQL library.
+        documentMode: 'string',
+        scalars: { DateTime: 'string', JSON: 'unknown' },
+      },
+    },
+  ]);
 
 const config: CodegenConfig = {
   schema: 'schema.graphql',
   generates: {
+    ...Object.fromEntries(operations),
     'src/graphql/generated.ts': {
       plugins: ['typescript', 'typescript-resolvers'],
       config: {

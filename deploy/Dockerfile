@@ -6,6 +6,7 @@ RUN npm ci --ignore-scripts
 COPY tsconfig.json schema.graphql ./
 COPY drizzle drizzle
 COPY src src
+COPY pages pages
 COPY packages packages
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 

@@ -129,10 +129,38 @@ export type FacetsRegionsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
 };
 
+export type FieldChange = {
+  __typename?: 'FieldChange';
+  after?: Maybe<Scalars['JSON']['output']>;
+  before?: Maybe<Scalars['JSON']['output']>;
+  field: Scalars['String']['output'];
+};
+
 export type HotKey = {
   __typename?: 'HotKey';
   key: Scalars['String']['output'];
   readsPerSecond: Scalars['Int']['output'];
+};
+
+export type Import = {
+  __typename?: 'Import';
+  at: Scalars['DateTime']['output'];
+  created: Scalars['Int']['output'];
+  deleted: Scalars['Int']['output'];
+  file: Scalars['String']['output'];
+  id: Scalars['ID']['output'];
+  source: Scalars['String']['output'];
+  startedBy: Scalars['String']['output'];
+  undoneAt?: Maybe<Scalars['DateTime']['output']>;
+  updated: Scalars['Int']['output'];
+};
+
+export type Key = {
+  __typename?: 'Key';
+  createdAt: Scalars['DateTime']['output'];
+  id: Scalars['ID']['output'];
+  name: Scalars['String']['output'];
+  role: Role;
 };
 
 export type Location = {
@@ -149,19 +177,30 @@ export type LocationInput = {
 export type Mutation = {
   __typename?: 'Mutation';
   createCategory?: Maybe<Category>;
+  createKey?: Maybe<NewKey>;
   createShop?: Maybe<Shop>;
   deleteCategory?: Maybe<Scalars['ID']['output']>;
   deleteShop?: Maybe<Scalars['ID']['output']>;
+  deleteShops?: Maybe<Array<Scalars['ID']['output']>>;
   liftBan?: Maybe<Scalars['Boolean']['output']>;
   purgeCache?: Maybe<Scalars['Boolean']['output']>;
   purgeShop?: Maybe<Scalars['ID']['output']>;
+  revert?: Maybe<Shop>;
+  revokeKey?: Maybe<Scalars['ID']['output']>;
   updateCategory?: Maybe<Category>;
   updateShop?: Maybe<Shop>;
+  updateShops?: Maybe<Array<Shop>>;
 };
 
 
 export type MutationCreateCategoryArgs = {
   input: CreateCategoryInput;
+};
+
+
+export type MutationCreateKeyArgs = {
+  name: Scalars['String']['input'];
+  role: Role;
 };
 
 
@@ -181,12 +220,27 @@ export type MutationDeleteShopArgs = {
 };
 
 
+export type MutationDeleteShopsArgs = {
+  ids: Array<Scalars['ID']['input']>;
+};
+
+
 export type MutationLiftBanArgs = {
   client: Scalars['String']['input'];
 };
 
 
 export type MutationPurgeShopArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationRevertArgs = {
+  revisionId: Scalars['ID']['input'];
+};
+
+
+export type MutationRevokeKeyArgs = {
   id: Scalars['ID']['input'];
 };
 
@@ -203,10 +257,30 @@ export type MutationUpdateShopArgs = {
   input: UpdateShopInput;
 };
 
+
+export type MutationUpdateShopsArgs = {
+  ids: Array<Scalars['ID']['input']>;
+  input: UpdateShopInput;
+};
+
 export type NearInput = {
   latitude: Scalars['Float']['input'];
   longitude: Scalars['Float']['input'];
   radiusMeters?: InputMaybe<Scalars['Float']['input']>;
+};
+
+export type NewKey = {
+  __typename?: 'NewKey';
+  key: Key;
+  token: Scalars['String']['output'];
+};
+
+export type OpenPeriod = {
+  __typename?: 'OpenPeriod';
+  day: Scalars['Int']['output'];
+  from: Scalars['Int']['output'];
+  known: Scalars['Boolean']['output'];
+  to: Scalars['Int']['output'];
 };
 
 export type PageInfo = {
@@ -231,17 +305,35 @@ export type Query = {
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
   hotKeys?: Maybe<Array<HotKey>>;
+  imports?: Maybe<Array<Import>>;
+  keys?: Maybe<Array<Key>>;
   places: Array<Place>;
+  revisions?: Maybe<RevisionConnection>;
   searchShops: ShopConnection;
   shop?: Maybe<Shop>;
   shopClusters: Array<Cluster>;
   shops: Array<Maybe<Shop>>;
+  viewer?: Maybe<Viewer>;
+  weeklyHours?: Maybe<Array<OpenPeriod>>;
+};
+
+
+export type QueryImportsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 
 export type QueryPlacesArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   query: Scalars['String']['input'];
+};
+
+
+export type QueryRevisionsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  importId?: InputMaybe<Scalars['ID']['input']>;
+  shopId?: InputMaybe<Scalars['ID']['input']>;
 };
 
 
@@ -268,6 +360,45 @@ export type QueryShopClustersArgs = {
 export type QueryShopsArgs = {
   ids: Array<Scalars['ID']['input']>;
 };
+
+
+export type QueryWeeklyHoursArgs = {
+  text: Scalars['String']['input'];
+};
+
+export type Revision = {
+  __typename?: 'Revision';
+  at: Scalars['DateTime']['output'];
+  author: Scalars['String']['output'];
+  changes: Array<FieldChange>;
+  id: Scalars['ID']['output'];
+  importId?: Maybe<Scalars['ID']['output']>;
+  kind: RevisionKind;
+  shopId: Scalars['ID']['output'];
+  shopName?: Maybe<Scalars['String']['output']>;
+};
+
+export type RevisionConnection = {
+  __typename?: 'RevisionConnection';
+  edges: Array<RevisionEdge>;
+  pageInfo: PageInfo;
+};
+
+export type RevisionEdge = {
+  __typename?: 'RevisionEdge';
+  cursor: Scalars['String']['output'];
+  node: Revision;
+};
+
+export type RevisionKind =
+  | 'CREATED'
+  | 'DELETED'
+  | 'UPDATED';
+
+export type Role =
+  | 'ADMIN'
+  | 'EDITOR'
+  | 'READER';
 
 export type Shop = {
   __typename?: 'Shop';
@@ -299,6 +430,7 @@ export type Shop = {
   updatedAt: Scalars['DateTime']['output'];
   version: Scalars['Int']['output'];
   website?: Maybe<Scalars['String']['output']>;
+  weeklyHours?: Maybe<Array<OpenPeriod>>;
 };
 
 
@@ -360,6 +492,7 @@ export type UpdateCategoryInput = {
 };
 
 export type UpdateShopInput = {
+  addCategoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   address?: InputMaybe<Scalars['String']['input']>;
   area?: InputMaybe<Scalars['String']['input']>;
   attributes?: InputMaybe<Scalars['JSON']['input']>;
@@ -372,12 +505,14 @@ export type UpdateShopInput = {
   hidden?: InputMaybe<Scalars['Boolean']['input']>;
   images?: InputMaybe<Array<Scalars['String']['input']>>;
   location?: InputMaybe<LocationInput>;
+  mergeAttributes?: InputMaybe<Scalars['JSON']['input']>;
   name?: InputMaybe<Scalars['String']['input']>;
   openHours?: InputMaybe<Scalars['String']['input']>;
   phone?: InputMaybe<Scalars['String']['input']>;
   postalCode?: InputMaybe<Scalars['String']['input']>;
   rating?: InputMaybe<Scalars['Float']['input']>;
   region?: InputMaybe<Scalars['String']['input']>;
+  removeCategoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   reviewCount?: InputMaybe<Scalars['Int']['input']>;
   soldCount?: InputMaybe<Scalars['Int']['input']>;
   source?: InputMaybe<Scalars['String']['input']>;
@@ -389,6 +524,12 @@ export type ValueCount = {
   __typename?: 'ValueCount';
   count: Scalars['Int']['output'];
   value: Scalars['String']['output'];
+};
+
+export type Viewer = {
+  __typename?: 'Viewer';
+  name: Scalars['String']['output'];
+  role: Role;
 };
 
 
@@ -476,18 +617,28 @@ export type ResolversTypes = {
   CreateShopInput: CreateShopInput;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
   Facets: ResolverTypeWrapper<FilterModel>;
+  FieldChange: ResolverTypeWrapper<FieldChange>;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
   HotKey: ResolverTypeWrapper<HotKey>;
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
+  Import: ResolverTypeWrapper<Import>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
+  Key: ResolverTypeWrapper<Key>;
   Location: ResolverTypeWrapper<Location>;
   LocationInput: LocationInput;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   NearInput: NearInput;
+  NewKey: ResolverTypeWrapper<NewKey>;
+  OpenPeriod: ResolverTypeWrapper<OpenPeriod>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Place: ResolverTypeWrapper<PlaceModel>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  Revision: ResolverTypeWrapper<Revision>;
+  RevisionConnection: ResolverTypeWrapper<RevisionConnection>;
+  RevisionEdge: ResolverTypeWrapper<RevisionEdge>;
+  RevisionKind: RevisionKind;
+  Role: Role;
   Shop: ResolverTypeWrapper<ShopModel>;
   ShopConnection: ResolverTypeWrapper<ConnectionModel>;
   ShopEdge: ResolverTypeWrapper<EdgeModel>;
@@ -497,6 +648,7 @@ export type ResolversTypes = {
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
   ValueCount: ResolverTypeWrapper<ValueCount>;
+  Viewer: ResolverTypeWrapper<Viewer>;
 };
 
 /** Mapping between all available schema types and the resolvers parents */
@@ -512,18 +664,26 @@ export type ResolversParentTypes = {
   CreateShopInput: CreateShopInput;
   DateTime: Scalars['DateTime']['output'];
   Facets: FilterModel;
+  FieldChange: FieldChange;
   Float: Scalars['Float']['output'];
   HotKey: HotKey;
   ID: Scalars['ID']['output'];
+  Import: Import;
   Int: Scalars['Int']['output'];
   JSON: Scalars['JSON']['output'];
+  Key: Key;
   Location: Location;
   LocationInput: LocationInput;
   Mutation: Record<PropertyKey, never>;
   NearInput: NearInput;
+  NewKey: NewKey;
+  OpenPeriod: OpenPeriod;
   PageInfo: PageInfo;
   Place: PlaceModel;
   Query: Record<PropertyKey, never>;
+  Revision: Revision;
+  RevisionConnection: RevisionConnection;
+  RevisionEdge: RevisionEdge;
   Shop: ShopModel;
   ShopConnection: ConnectionModel;
   ShopEdge: EdgeModel;
@@ -532,6 +692,7 @@ export type ResolversParentTypes = {
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
   ValueCount: ValueCount;
+  Viewer: Viewer;
 };
 
 export type BanResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Ban'] = ResolversParentTypes['Ban']> = {
@@ -578,14 +739,39 @@ export type FacetsResolvers<ContextType = Context, ParentType extends ResolversP
   regions?: Resolver<Array<ResolversTypes['ValueCount']>, ParentType, ContextType, Partial<FacetsRegionsArgs>>;
 };
 
+export type FieldChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FieldChange'] = ResolversParentTypes['FieldChange']> = {
+  after?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  before?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  field?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
 export type HotKeyResolvers<ContextType = Context, ParentType extends ResolversParentTypes['HotKey'] = ResolversParentTypes['HotKey']> = {
   key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   readsPerSecond?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type ImportResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Import'] = ResolversParentTypes['Import']> = {
+  at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  created?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  deleted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  file?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  source?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  startedBy?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  undoneAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  updated?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export interface JsonScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['JSON'], any> {
   name: 'JSON';
 }
+
+export type KeyResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Key'] = ResolversParentTypes['Key']> = {
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  role?: Resolver<ResolversTypes['Role'], ParentType, ContextType>;
+};
 
 export type LocationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Location'] = ResolversParentTypes['Location']> = {
   latitude?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
@@ -594,14 +780,31 @@ export type LocationResolvers<ContextType = Context, ParentType extends Resolver
 
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
   createCategory?: Resolver<Maybe<ResolversTypes['Category']>, ParentType, ContextType, RequireFields<MutationCreateCategoryArgs, 'input'>>;
+  createKey?: Resolver<Maybe<ResolversTypes['NewKey']>, ParentType, ContextType, RequireFields<MutationCreateKeyArgs, 'name' | 'role'>>;
   createShop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<MutationCreateShopArgs, 'input'>>;
   deleteCategory?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteCategoryArgs, 'id'>>;
   deleteShop?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteShopArgs, 'id'>>;
+  deleteShops?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType, RequireFields<MutationDeleteShopsArgs, 'ids'>>;
   liftBan?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<MutationLiftBanArgs, 'client'>>;
   purgeCache?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
   purgeShop?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationPurgeShopArgs, 'id'>>;
+  revert?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<MutationRevertArgs, 'revisionId'>>;
+  revokeKey?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationRevokeKeyArgs, 'id'>>;
   updateCategory?: Resolver<Maybe<ResolversTypes['Category']>, ParentType, ContextType, RequireFields<MutationUpdateCategoryArgs, 'id' | 'input'>>;
   updateShop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<MutationUpdateShopArgs, 'id' | 'input'>>;
+  updateShops?: Resolver<Maybe<Array<ResolversTypes['Shop']>>, ParentType, ContextType, RequireFields<MutationUpdateShopsArgs, 'ids' | 'input'>>;
+};
+
+export type NewKeyResolvers<ContextType = Context, ParentType extends ResolversParentTypes['NewKey'] = ResolversParentTypes['NewKey']> = {
+  key?: Resolver<ResolversTypes['Key'], ParentType, ContextType>;
+  token?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
+export type OpenPeriodResolvers<ContextType = Context, ParentType extends ResolversParentTypes['OpenPeriod'] = ResolversParentTypes['OpenPeriod']> = {
+  day?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  from?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  known?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  to?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
 export type PageInfoResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PageInfo'] = ResolversParentTypes['PageInfo']> = {
@@ -623,11 +826,37 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
+  imports?: Resolver<Maybe<Array<ResolversTypes['Import']>>, ParentType, ContextType, RequireFields<QueryImportsArgs, 'first'>>;
+  keys?: Resolver<Maybe<Array<ResolversTypes['Key']>>, ParentType, ContextType>;
   places?: Resolver<Array<ResolversTypes['Place']>, ParentType, ContextType, RequireFields<QueryPlacesArgs, 'first' | 'query'>>;
+  revisions?: Resolver<Maybe<ResolversTypes['RevisionConnection']>, ParentType, ContextType, RequireFields<QueryRevisionsArgs, 'first'>>;
   searchShops?: Resolver<ResolversTypes['ShopConnection'], ParentType, ContextType, RequireFields<QuerySearchShopsArgs, 'first'>>;
   shop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<QueryShopArgs, 'id'>>;
   shopClusters?: Resolver<Array<ResolversTypes['Cluster']>, ParentType, ContextType, RequireFields<QueryShopClustersArgs, 'bounds' | 'zoom'>>;
   shops?: Resolver<Array<Maybe<ResolversTypes['Shop']>>, ParentType, ContextType, RequireFields<QueryShopsArgs, 'ids'>>;
+  viewer?: Resolver<Maybe<ResolversTypes['Viewer']>, ParentType, ContextType>;
+  weeklyHours?: Resolver<Maybe<Array<ResolversTypes['OpenPeriod']>>, ParentType, ContextType, RequireFields<QueryWeeklyHoursArgs, 'text'>>;
+};
+
+export type RevisionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Revision'] = ResolversParentTypes['Revision']> = {
+  at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  author?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  changes?: Resolver<Array<ResolversTypes['FieldChange']>, ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  importId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['RevisionKind'], ParentType, ContextType>;
+  shopId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  shopName?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type RevisionConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RevisionConnection'] = ResolversParentTypes['RevisionConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['RevisionEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type RevisionEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RevisionEdge'] = ResolversParentTypes['RevisionEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<ResolversTypes['Revision'], ParentType, ContextType>;
 };
 
 export type ShopResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Shop'] = ResolversParentTypes['Shop']> = {
@@ -659,6 +888,7 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
   updatedAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   version?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   website?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  weeklyHours?: Resolver<Maybe<Array<ResolversTypes['OpenPeriod']>>, ParentType, ContextType>;
 };
 
 export type ShopConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ShopConnection'] = ResolversParentTypes['ShopConnection']> = {
@@ -679,6 +909,11 @@ export type ValueCountResolvers<ContextType = Context, ParentType extends Resolv
   value?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
+export type ViewerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Viewer'] = ResolversParentTypes['Viewer']> = {
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  role?: Resolver<ResolversTypes['Role'], ParentType, ContextType>;
+};
+
 export type Resolvers<ContextType = Context> = {
   Ban?: BanResolvers<ContextType>;
   Bounds?: BoundsResolvers<ContextType>;
@@ -687,16 +922,25 @@ export type Resolvers<ContextType = Context> = {
   Cluster?: ClusterResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
   Facets?: FacetsResolvers<ContextType>;
+  FieldChange?: FieldChangeResolvers<ContextType>;
   HotKey?: HotKeyResolvers<ContextType>;
+  Import?: ImportResolvers<ContextType>;
   JSON?: GraphQLScalarType;
+  Key?: KeyResolvers<ContextType>;
   Location?: LocationResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
+  NewKey?: NewKeyResolvers<ContextType>;
+  OpenPeriod?: OpenPeriodResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Place?: PlaceResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
+  Revision?: RevisionResolvers<ContextType>;
+  RevisionConnection?: RevisionConnectionResolvers<ContextType>;
+  RevisionEdge?: RevisionEdgeResolvers<ContextType>;
   Shop?: ShopResolvers<ContextType>;
   ShopConnection?: ShopConnectionResolvers<ContextType>;
   ShopEdge?: ShopEdgeResolvers<ContextType>;
   ValueCount?: ValueCountResolvers<ContextType>;
+  Viewer?: ViewerResolvers<ContextType>;
 };
 

@@ -1,0 +1,16 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  // Relative addresses keep the pages working where a proxy serves them under a path.
+  base: './',
+  logLevel: 'warn',
+  build: {
+    outDir: '../dist/pages',
+    emptyOutDir: true,
+    // The content security policy allows no data URL for a script's fetch.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: { input: ['console.html', 'map.html'] },
+  },
+});
