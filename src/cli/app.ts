@@ -13,6 +13,7 @@ import { schema } from '../graphql/schema.js';
 import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
 import { Gate } from '../http/limits/gate.js';
 import { Metrics } from '../http/metrics.js';
+import { Pages } from '../http/pages.js';
 import { ResponseCache } from '../http/response-cache.js';
 import { HttpServer } from '../http/server.js';
 import { StatusPage } from '../http/status/status-page.js';
@@ -66,7 +67,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   );
   const status = new StatusPage(cache, gate, metrics);
   const server = new HttpServer(
-    { graphql, status, gate, cache, corsOrigins: options.corsOrigins },
+    { graphql, pages: new Pages(options.mapTiles), status, gate, cache, corsOrigins: options.corsOrigins },
     internalErrors,
   );
   metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans });

@@ -65,7 +65,8 @@ Breakwater is serving ${url}/graphql
   Postgres     ${postgres}
   Redis        ${redis ? `a private ${redis.program} on ${redis.socket}` : sharedRedis}
   Admin token  ${ownToken ?? token}
-  Status page  ${url}/
+  Console      ${url}/
+  Locator      ${url}/map
 
   curl ${url}/graphql -H 'content-type: application/json'${authorization} -d '{"query":"${query}"}'
 

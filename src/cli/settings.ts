@@ -70,6 +70,14 @@ function readTrustProxy(text: string): string[] | number | undefined {
   }
 }
 
+/** Some tile servers have several hosts, which `{s}` stands for. */
+function readTilesUrl(url: string): { url: string; origin: string } | undefined {
+  const [, origin] = /^(https?:\/\/(?:\{s\}\.)?[a-z\d.-]+(?::\d+)?)\//i.exec(url) ?? [];
+  const names = new Set(url.match(/\{.*?\}/g)?.filter((name) => name !== '{s}' && name !== '{r}'));
+  if (!origin || [...names].sort().join('') !== '{x}{y}{z}') return undefined;
+  return { url, origin: origin.replace('{s}', '*') };
+}
+
 const environment = z.object({
   HOST: z.string().default('127.0.0.1'),
   PORT: integer(0, 65_535).default(4000),
@@ -100,6 +108,8 @@ const environment = z.object({
     'the number of proxies in front, or their addresses or networks',
     readTrustProxy,
   ).optional(),
+  MAP_TILES_URL: setting('a URL such as https://tiles.example.com/{z}/{x}/{y}.png', readTilesUrl).optional(),
+  MAP_TILES_ATTRIBUTION: z.string().default('© OpenStreetMap contributors'),
   HTTP_MAX_AGE: duration('0s').default(0),
   REQUEST_DEADLINE: duration('2s').default(DEFAULT_TUNING.deadline),
 
@@ -180,6 +190,10 @@ export function httpOptionsOf(settings: Settings): HttpOptions {
     readTokens: settings.READ_TOKENS,
     trustProxy: settings.TRUST_PROXY,
     corsOrigins: settings.CORS_ORIGINS,
+    mapTiles: settings.MAP_TILES_URL && {
+      ...settings.MAP_TILES_URL,
+      attribution: settings.MAP_TILES_ATTRIBUTION,
+    },
     maxAge: Math.floor(settings.HTTP_MAX_AGE / 1000),
     limits: settings.RATE_LIMIT ? limits : undefined,
   };

@@ -1,6 +1,7 @@
 import { BreakwaterError, overLimit } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
+import { periodsOf } from '../catalog/hours/periods.js';
 import { inSlice } from '../catalog/long-work.js';
 import { isOpen, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
@@ -36,6 +37,7 @@ export const resolvers: Resolvers = {
       categoriesOfRequest.set(reads, categories);
       return categories;
     },
+    weeklyHours: (_root, { text }) => inSlice(() => periodsOf(text)),
     hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
     bans: (_root, _args, { services }) => services.bans.list(),
   },
@@ -50,6 +52,7 @@ export const resolvers: Resolvers = {
     // The first look at a part of the map of zones takes milliseconds.
     timeZone: (shop) => inSlice(() => zoneOf(shop)),
     isOpen: (shop, { at }) => inSlice(() => isOpen(shop, at.getTime())),
+    weeklyHours: ({ openHours }) => (openHours ? inSlice(() => periodsOf(openHours)) : null),
     // A Location's two fields are the shop's own.
     location: (shop) => (hasLocation(shop) ? shop : null),
   },
@@ -69,6 +72,8 @@ export const hints: Hints = {
     'Query.__type': { count: 20 },
     'Shop.categories': { count: 3, readsRows: true },
     'Shop.timeZone': { cost: 5 },
+    'Query.weeklyHours': { cost: 100, count: 14 },
+    'Shop.weeklyHours': { cost: 10, count: 14 },
     'Shop.isOpen': { cost: 10 },
     ...packedFields(Object.keys(resolvers.Shop ?? {})),
     ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { cost: STATEMENT }])),

@@ -19,7 +19,10 @@ let last = { header: '', prefersGzip: false };
 
 /** Whether this client should get this answer compressed. */
 export function wantsGzip(req: IncomingMessage, answer: Answer): boolean {
-  if (!answer.compressible) return false;
+  return answer.compressible && prefersGzip(req);
+}
+
+export function prefersGzip(req: IncomingMessage): boolean {
   const header = req.headers['accept-encoding'];
   if (header === undefined) return false;
   if (header !== last.header)

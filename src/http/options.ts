@@ -5,6 +5,14 @@ export interface ClientLimitOptions {
   banMs: number;
 }
 
+export interface MapTiles {
+  /** With `{z}`, `{x}` and `{y}`. */
+  url: string;
+  /** Where they come from, as a content security policy spells it. */
+  origin: string;
+  attribution: string;
+}
+
 export interface HttpOptions {
   adminToken: string | undefined;
   /** When there are any, reads need one of them or the admin token. */
@@ -12,6 +20,7 @@ export interface HttpOptions {
   /** The proxies' addresses, or how many stand in front. Undefined when the operator has not said. */
   trustProxy: string[] | number | undefined;
   corsOrigins: readonly string[];
+  mapTiles: MapTiles | undefined;
   /** Seconds for which shared caches may serve an answer without asking. */
   maxAge: number;
   /** Undefined turns limits and bans off. */

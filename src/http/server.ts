@@ -10,6 +10,7 @@ import type { GraphqlEndpoint } from './graphql-endpoint.js';
 import { Connections } from './limits/connections.js';
 import type { Gate } from './limits/gate.js';
 import type { Hold } from './limits/request-memory.js';
+import type { Pages } from './pages.js';
 import { refuse, reply } from './reply.js';
 import type { StatusPage } from './status/status-page.js';
 
@@ -21,6 +22,7 @@ const IDLE_GRACE_MS = 250;
 
 export interface Routes {
   graphql: GraphqlEndpoint;
+  pages: Pages;
   status: StatusPage;
   gate: Gate;
   cache: Cache;
@@ -90,13 +92,15 @@ export class HttpServer {
     if (this.draining) res.shouldKeepAlive = false;
     const { url = '' } = req;
     if (url !== '/graphql' && !url.startsWith('/graphql?'))
-      return this.serveOperators(url.replace(/\?.*/, ''), req, res);
+      return this.serveOthers(url.replace(/\?.*/, ''), req, res);
     if (!handleCors(this.routes.corsOrigins, req, res)) this.routes.graphql.handle(req, res, hold);
     return undefined;
   }
 
-  private async serveOperators(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { cache, status } = this.routes;
+  private async serveOthers(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const { cache, pages, status } = this.routes;
+    const file = pages.at(path);
+    if (file) return file.send(req, res);
     switch (path) {
       case '/healthz':
         return reply(res, 200, TEXT, 'ok\n');
@@ -107,8 +111,6 @@ export class HttpServer {
           : reply(res, 503, TEXT, 'no database\n');
       case '/metrics':
         return status.scrape(req, res);
-      case '/':
-        return status.page(req, res);
       case '/status.json':
         return status.data(req, res);
       default:

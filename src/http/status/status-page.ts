@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError } from '../../base/errors.js';
 import type { Cache } from '../../cache/index.js';
@@ -8,46 +6,12 @@ import type { Gate } from '../limits/gate.js';
 import type { Metrics } from '../metrics.js';
 import { JSON_TYPE, refuse, reply } from '../reply.js';
 
-/** The compiler does not copy these, so they are read from the source folder, which the package includes. */
-function asset(name: string): string {
-  return readFileSync(new URL(`../../../src/http/status/assets/${name}`, import.meta.url), 'utf8');
-}
-
-const script = asset('page.js');
-const style = asset('page.css');
-const PAGE = asset('page.html').replace(
-  '</head>',
-  () => `<style>${style}</style><script type="module">${script}</script></head>`,
-);
-const POLICY = [
-  "default-src 'none'",
-  `script-src 'sha256-${hash('sha256', script, 'base64')}'`,
-  `style-src 'sha256-${hash('sha256', style, 'base64')}'`,
-  "connect-src 'self'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-].join('; ');
-
 export class StatusPage {
   constructor(
     private readonly cache: Cache,
     private readonly gate: Gate,
     private readonly metrics: Metrics,
   ) {}
-
-  /** The page holds no data. A browser cannot send a bearer token, so it gets the page with its 401, and asks for one. */
-  page(req: IncomingMessage, res: ServerResponse): void {
-    const { role, penalty, cachedOnly } = this.gate.admit(req, performance.now());
-    if (penalty && !cachedOnly) {
-      refuse(res, 429, penalty);
-      return;
-    }
-    const headers = {
-      'content-security-policy': POLICY,
-      ...(role !== 'admin' && { 'www-authenticate': 'Bearer' }),
-    };
-    reply(res, role === 'admin' ? 200 : 401, 'text/html; charset=utf-8', PAGE, headers);
-  }
 
   async data(req: IncomingMessage, res: ServerResponse): Promise<void> {
     if (!this.admitAdmin(req, res)) return;

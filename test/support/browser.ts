@@ -1,0 +1,45 @@
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { pathOf } from './programs.js';
+
+/** Starts Chromium, for the tests of one file to share. */
+export async function launchBrowser(scope) {
+  const browser = await chromium.launch({ executablePath: pathOf('chromium') });
+  scope.defer(() => browser.close());
+
+  return {
+    /**
+     * Opens `url` as a new visitor, until the test ends. The test fails on an uncaught error, a breach of
+     * the content security policy, or a request to an origin that is neither the page's nor in `allow`.
+     * Other options are those of Playwright's `newContext`.
+     */
+    async open(url, { allow = [], ...options } = {}) {
+      const context = await browser.newContext({ viewport: { width: 1360, height: 850 }, ...options });
+      context.setDefaultTimeout(20_000);
+      const origins = [new URL(url).origin, ...allow];
+      const problems = [];
+      context.on('weberror', (error) => problems.push(error.error().stack));
+      context.on('console', (message) => {
+        if (/Content Security Policy/.test(message.text())) problems.push(message.text());
+      });
+      context.on('request', (request) => {
+        if (!origins.includes(new URL(request.url()).origin)) problems.push(`It fetched ${request.url()}`);
+      });
+      onTestFinished(async () => {
+        await context.close();
+        expect(problems).toEqual([]);
+      });
+      const page = await context.newPage();
+      await page.goto(url);
+      return page;
+    },
+  };
+}
+
+export async function signIn(page, token) {
+  await page.getByLabel('Key', { exact: true }).fill(token);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+}
+
+/** Waits for an element's text, as in `await textOf(locator).toContain('x')`. */
+export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
