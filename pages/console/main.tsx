@@ -1,3 +1,6 @@
 import { render } from 'preact';
+import '../shared/theme.css';
+import './ui/ui.css';
+import { App } from './app.js';
 
-render(<h1>Breakwater</h1>, document.body);
+render(<App />, document.body);
