@@ -1,0 +1,131 @@
+import 'leaflet/dist/leaflet.css';
+import './map.css';
+import { Control, Map as LeafletMap, TileLayer } from 'leaflet';
+import { type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { usesMiles } from '../units.js';
+import { type Bounds, type Location, nearestCopy, toBounds, toBox, toLocation } from './geometry.js';
+import { Outlines } from './outlines.js';
+
+export const MIN_ZOOM = 0;
+export const MAX_ZOOM = 19;
+/** A few streets. Fitting the map to one shop goes no closer. */
+export const STREET_ZOOM = 15;
+
+const setting = (name: string): string | undefined =>
+  document.querySelector<HTMLMetaElement>(`meta[name="${name}"]`)?.content;
+
+export const TILES_URL = setting('map-tiles-url');
+
+export interface Camera {
+  center: Location;
+  zoom: number;
+}
+
+export interface View extends Camera {
+  /** Its longitudes may lie past ±180, which the API accepts. */
+  bounds: Bounds;
+}
+
+export type Target = Camera | Bounds;
+
+const MapContext = createContext<{ map: LeafletMap; view: View } | undefined>(undefined);
+
+/** For the children of a BaseMap. They render again whenever the map has moved. */
+export function useMap(): { map: LeafletMap; view: View } {
+  const shown = useContext(MapContext);
+  if (!shown) throw new Error('A layer must be inside a BaseMap.');
+  return shown;
+}
+
+function createMap(element: HTMLElement): LeafletMap {
+  const animated = !matchMedia('(prefers-reduced-motion: reduce)').matches;
+  const map = new LeafletMap(element, {
+    minZoom: MIN_ZOOM,
+    maxZoom: MAX_ZOOM,
+    // It can be dragged around the world, but not off its top or bottom.
+    maxBounds: toBox({ south: -90, west: -36_000, north: 90, east: 36_000 }),
+    maxBoundsViscosity: 1,
+    zoomAnimation: animated,
+    inertia: animated,
+    trackResize: false,
+    zoomControl: false,
+    // Leaflet's takes HTML.
+    attributionControl: false,
+  });
+  return map
+    .addLayer(
+      TILES_URL ? new TileLayer(TILES_URL, { maxZoom: MAX_ZOOM, referrerPolicy: 'origin' }) : new Outlines(),
+    )
+    .addControl(new Control.Zoom({ position: 'topright' }))
+    .addControl(new Control.Scale({ metric: !usesMiles, imperial: usesMiles }));
+}
+
+function moveTo(map: LeafletMap, target: Target): void {
+  // Leaflet drops a move that is asked for during an animated zoom, so these are not animated.
+  if ('zoom' in target) map.setView(nearestCopy(target.center, 0), target.zoom, { animate: false });
+  else map.fitBounds(toBox(target), { animate: false, padding: [28, 28], maxZoom: STREET_ZOOM });
+}
+
+interface Props {
+  label: string;
+  /** The map goes there whenever this is another object. It stays blank until it has had one. */
+  target: Target | undefined;
+  /** `asked` is true if the move was to `target` or came from a new size, and false if the user made it. */
+  onMove?: (view: View, asked: boolean) => void;
+  children?: ComponentChildren;
+}
+
+/** It fills its parent, which must have a height. */
+export function BaseMap({ label, target, onMove, children }: Props): VNode {
+  const element = useRef<HTMLElement>(null);
+  const [shown, setShown] = useState<{ map: LeafletMap; view: View }>();
+  const latest = useRef({ onMove, go: (_: Target): void => {} });
+  latest.current.onMove = onMove;
+
+  useLayoutEffect(() => {
+    const container = element.current as HTMLElement;
+    const map = createMap(container);
+    let waiting: Target | undefined;
+    let asked = false;
+    const settle = (): void => {
+      // A hidden map cannot be fitted to anything, so its target waits until it is shown.
+      if (!container.clientWidth || !container.clientHeight) return;
+      asked = true;
+      if (map.getZoom() !== undefined) map.invalidateSize();
+      if (waiting) moveTo(map, waiting);
+      waiting = undefined;
+      asked = false;
+    };
+    latest.current.go = (next) => {
+      waiting = next;
+      settle();
+    };
+    map.on('moveend', () => {
+      const view = {
+        center: toLocation(map.getCenter()),
+        zoom: map.getZoom(),
+        bounds: toBounds(map.getBounds()),
+      };
+      setShown({ map, view });
+      latest.current.onMove?.(view, asked);
+    });
+    const sizes = new ResizeObserver(settle);
+    sizes.observe(container);
+    return () => {
+      sizes.disconnect();
+      map.remove();
+    };
+  }, []);
+
+  useLayoutEffect(() => target && latest.current.go(target), [target]);
+
+  const credit = TILES_URL ? setting('map-tiles-attribution') : 'Made with Natural Earth';
+  return (
+    <div class="map">
+      <section ref={element} aria-label={label} />
+      {credit && <small class="map-credit">{credit}</small>}
+      {shown && <MapContext.Provider value={shown}>{children}</MapContext.Provider>}
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import { Point } from 'leaflet';
+import type { VNode } from 'preact';
+import { useEffect, useMemo } from 'preact/hooks';
+import { countOf, nameOf } from '../text.js';
+import { useQuery } from '../use-query.js';
+import { MAX_ZOOM, useMap } from './base-map.js';
+import { type Bubble, layOut, tileBounds } from './cluster-layout.js';
+import { ClustersDocument, type ClustersQueryVariables } from './clusters.generated.js';
+import { type Bounds, toBounds } from './geometry.js';
+import { Marker } from './marker.js';
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+
+interface Props {
+  filter: ClustersQueryVariables['filter'];
+  /** The clusters are read again when this changes, as after a write. */
+  version?: unknown;
+  onShop(id: string): void;
+  /** For shops that no zoom can part. List them by giving these as a filter's `bounds`. */
+  onSpot(bounds: Bounds): void;
+}
+
+export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
+  const { map, view } = useMap();
+  const variables = useMemo(() => ({ bounds: tileBounds(map), zoom: Math.round(view.zoom) }), [view]);
+  const { data, error, reload } = useQuery(ClustersDocument, { ...variables, filter });
+  const bubbles = useMemo(() => layOut(map, data?.shopClusters ?? []), [data, view]);
+  useEffect(() => void ((data || error) && reload()), [version]);
+
+  function open({ shop, box }: Bubble, event: MouseEvent): void {
+    // A drag that began on a marker ends with a click on it.
+    if (event.detail > 0 && (map.dragging as unknown as { moved(): boolean }).moved()) return;
+    const corners = [box.getNorthEast(), box.getSouthWest()] as const;
+    const span = map.project(corners[0], MAX_ZOOM).distanceTo(map.project(corners[1], MAX_ZOOM));
+    if (shop) onShop(shop.id);
+    else if (span < 22 || view.zoom === MAX_ZOOM) onSpot(toBounds(box));
+    else zoomTo(box);
+  }
+
+  function zoomTo(box: Bubble['box']): void {
+    // The marker is about to go, and would take the keyboard's focus with it.
+    map.getContainer().focus({ preventScroll: true });
+    const fitting = Math.min(map.getBoundsZoom(box, false, new Point(80, 80)), MAX_ZOOM - 2);
+    map.setView(box.getCenter(), Math.max(fitting, view.zoom + 1));
+  }
+
+  return (
+    <>
+      {bubbles.map((bubble) => {
+        const { key, at, shop, count } = bubble;
+        const label = shop ? nameOf(shop) : countOf(count, 'shop');
+        return (
+          <Marker key={key} at={at}>
+            <button
+              type="button"
+              class={shop ? 'map-pin' : 'map-cluster'}
+              data-digits={String(count).length}
+              aria-label={label}
+              title={label}
+              onClick={(event) => open(bubble, event)}
+            >
+              {!shop && compact.format(count)}
+            </button>
+          </Marker>
+        );
+      })}
+      {error && (
+        <p class="map-error notice bad">
+          The map's shops did not load.{' '}
+          <button type="button" onClick={reload}>
+            Reload them
+          </button>
+        </p>
+      )}
+    </>
+  );
+}

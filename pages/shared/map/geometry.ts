@@ -1,0 +1,34 @@
+import { LatLng, LatLngBounds } from 'leaflet';
+
+export interface Location {
+  latitude: number;
+  longitude: number;
+}
+
+export interface Bounds {
+  south: number;
+  west: number;
+  north: number;
+  east: number;
+}
+
+export const WORLD: Bounds = { south: -90, west: -180, north: 90, east: 180 };
+
+/** The map repeats sideways. This is the copy of a location that lies nearest to a longitude. */
+export function nearestCopy({ latitude, longitude }: Location, to: number): LatLng {
+  return new LatLng(latitude, longitude + 360 * Math.round((to - longitude) / 360));
+}
+
+/** Within ±180, and to about 10 cm. */
+export function toLocation(point: LatLng): Location {
+  const { lat, lng } = point.wrap();
+  return { latitude: Number(lat.toFixed(6)), longitude: Number(lng.toFixed(6)) };
+}
+
+export function toBounds(box: LatLngBounds): Bounds {
+  return { south: box.getSouth(), west: box.getWest(), north: box.getNorth(), east: box.getEast() };
+}
+
+export function toBox({ south, west, north, east }: Bounds, turns = 0): LatLngBounds {
+  return new LatLngBounds([south, west + 360 * turns], [north, east + 360 * turns]);
+}

@@ -1,0 +1,8 @@
+export function nameOf({ name }: { name?: string | null }): string {
+  return name ?? 'Unnamed shop';
+}
+
+/** Such as "1 shop" and "1,200 shops". */
+export function countOf(count: number, noun: string): string {
+  return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
+}
