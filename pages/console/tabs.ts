@@ -1,5 +1,6 @@
 import type { ComponentType } from 'preact';
 import type { Params } from './route.js';
+import { StatusTab } from './status/status-tab.js';
 
 export interface Tab {
   /** Its name in the hash. */
@@ -11,4 +12,4 @@ export interface Tab {
   staysOpen?: boolean;
 }
 
-export const TABS: Tab[] = [];
+export const TABS: Tab[] = [{ name: 'status', title: 'Status', Content: StatusTab, adminsOnly: true }];

@@ -1,0 +1,108 @@
+import type { JSX } from 'preact';
+import type { Counter, Figures, Tier } from '../../../src/http/status/overview.js';
+import { counted, formatNumber } from '../ui/format.js';
+import { Card, Table } from './card.js';
+import { Chart } from './chart.js';
+import { percentile, share } from './format.js';
+
+const TIERS: [Tier, string][] = [
+  ['memory', 'Memory'],
+  ['bloom', 'Bloom filter'],
+  ['redis', 'Redis'],
+  ['postgres', 'Postgres'],
+];
+const SHIELD: [Counter, string][] = [
+  ['queries', 'Queries to Postgres'],
+  ['refreshed', 'Keys refreshed'],
+  ['lockWaits', 'Lock waits'],
+  ['shed', 'Shed'],
+];
+const AUDIT: [Counter, string][] = [
+  ['audited', 'Compared with Postgres'],
+  ['auditMismatches', 'Found wrong and repaired'],
+];
+
+function Tile(props: { name: string; title: string; value: string; note: string }): JSX.Element {
+  return (
+    <li class={props.name}>
+      {props.title} <strong>{props.value}</strong> <small>{props.note}</small>
+    </li>
+  );
+}
+
+/** Requests, and where their reads were answered. */
+export function Traffic({ figures: { lastMinute, perSecond } }: { figures: Figures }): JSX.Element {
+  const { requests, refused, failed, internalErrors } = lastMinute;
+  const reads = TIERS.reduce((sum, [tier]) => sum + lastMinute[tier], 0);
+  const rate = formatNumber(Number((requests / 60).toFixed(requests < 600 ? 2 : 0)));
+  const notFailed = perSecond.requests.map((count, second) => count - (perSecond.failed[second] ?? 0));
+  return (
+    <>
+      <Card title="Requests" note="last minute" size="half">
+        <ul class="status-tiles">
+          <Tile name="requests" title="Total" value={formatNumber(requests)} note={`${rate} a second`} />
+          <Tile name="failed" title="Failed" value={formatNumber(failed)} note="status 5xx" />
+          <Tile name="" title="Refused" value={formatNumber(refused)} note="status 4xx" />
+          <Tile name="" title="Internal errors" value={formatNumber(internalErrors)} note="any status" />
+        </ul>
+        <Chart
+          unit="requests"
+          layers={[
+            { name: 'requests', values: notFailed },
+            { name: 'failed', values: perSecond.failed },
+          ]}
+        />
+      </Card>
+      <Card title="Where reads are answered" note="last minute" size="half">
+        <ul class="status-tiles">
+          {TIERS.map(([tier, title]) => (
+            <Tile
+              key={tier}
+              name={tier}
+              title={title}
+              value={share(lastMinute[tier], reads)}
+              note={counted(lastMinute[tier], 'read')}
+            />
+          ))}
+        </ul>
+        <Chart unit="reads" layers={TIERS.map(([name]) => ({ name, values: perSecond[name] }))} />
+      </Card>
+    </>
+  );
+}
+
+/** Latency, hot keys and the cache's own work. */
+export function Details({ figures, audits }: { figures: Figures; audits: boolean }): JSX.Element {
+  const { latency, hotKeys, lastMinute, sinceStart } = figures;
+  const counts = (counters: [Counter, string][]): string[][] =>
+    counters.map(([counter, title]) => [
+      title,
+      formatNumber(lastMinute[counter]),
+      formatNumber(sinceStart[counter]),
+    ]);
+  return (
+    <>
+      <Card title="Latency" note="last minute">
+        <Table
+          headings={[`Of ${counted(lastMinute.requests, 'request')}`, 'Within']}
+          rows={latency.map(({ percent }) => [share(percent, 100), percentile(figures, percent)])}
+          whenEmpty="No requests."
+        />
+      </Card>
+      <Card title="Hot keys" note="last minute">
+        <Table
+          headings={['Key', 'Reads, about']}
+          rows={hotKeys.map(({ key, reads }) => [key, formatNumber(reads)])}
+          whenEmpty="No key is hot."
+        />
+      </Card>
+      <Card title="Shield and audit">
+        <Table
+          headings={['Event', 'Last minute', 'Since start']}
+          rows={counts(audits ? [...SHIELD, ...AUDIT] : SHIELD)}
+        />
+        {!audits && <p class="muted">The audit is off.</p>}
+      </Card>
+    </>
+  );
+}
