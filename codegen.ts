@@ -35,6 +35,7 @@ const config: CodegenConfig = {
         mappers: {
           Shop: '../catalog/tables.js#Shop',
           Category: '../catalog/tables.js#Category',
+          Key: '../catalog/keys.js#Key',
           ShopConnection: './connection.js#Connection',
           ShopEdge: './connection.js#Edge',
           Facets: '../catalog/search/filter.js#Filter',

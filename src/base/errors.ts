@@ -1,6 +1,7 @@
 export type ErrorCode =
   | 'BAD_USER_INPUT'
   | 'UNAUTHENTICATED'
+  | 'FORBIDDEN'
   | 'NOT_FOUND'
   | 'CONFLICT'
   | 'RATE_LIMITED'
@@ -13,6 +14,8 @@ export interface ErrorDetails {
   retryAfter?: number;
   /** The name of the limit that was exceeded. */
   limit?: string;
+  /** What is wrong with each field of an input, by its path. */
+  fields?: Record<string, string>;
 }
 
 /** An error whose message was written for the caller. No other error is shown to one. */
@@ -37,6 +40,11 @@ export function badInput(message: string): BreakwaterError {
 
 export function overLimit(limit: string, message: string): BreakwaterError {
   return new BreakwaterError('BAD_USER_INPUT', message, { limit });
+}
+
+/** A value of `field` that must be unique is in use. */
+export function taken(field: string, message: string): BreakwaterError {
+  return new BreakwaterError('CONFLICT', message, { fields: { [field]: message } });
 }
 
 export function overloaded(message: string): BreakwaterError {

@@ -1,48 +1,66 @@
-import { and, eq, sql } from 'drizzle-orm';
-import { BreakwaterError, badInput } from '../base/errors.js';
+import { eq, getTableColumns, sql } from 'drizzle-orm';
+import { BreakwaterError, taken } from '../base/errors.js';
 import type { Db } from '../db/database.js';
 import { sqlState } from '../db/errors.js';
+import { signedBy } from './author.js';
+import { atVersion, type ChosenShops, deleteAll, explain, updateAll } from './bulk-edits.js';
 import type { Catalog } from './catalog.js';
-import { type CategoryInput, categoryColumns, type ShopInput, shopColumns } from './inputs.js';
-import { shopAt, updateShop } from './shop-update.js';
+import { type CategoryInput, categoryColumns, onlySetsColumns, type ShopInput, shopEdit } from './inputs.js';
+import { updateShop } from './shop-update.js';
 import { type Category, categories, type Shop, shops } from './tables.js';
 
 const UNIQUE_VIOLATION = '23505';
 const FOREIGN_KEY_VIOLATION = '23503';
-/** Always true. It tells a trigger to remember the shop, so that no import brings it back. */
-const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
 
 /** The catalogue's writes. Each is one statement, so no lock is held across a round trip. */
 export class Editor {
-  /** `deadline` is on the `performance.now()` clock. */
+  /** History names `author`. `deadline` is on the `performance.now()` clock. */
   constructor(
     private readonly catalog: Catalog,
+    readonly author: string,
     private readonly deadline: number,
   ) {}
 
-  createShop(input: ShopInput): Promise<Shop> {
-    const columns = shopColumns(input);
-    return this.writeShop(undefined, (db) => db.insert(shops).values(columns).returning());
+  async createShop(input: ShopInput): Promise<Shop> {
+    const { columns } = shopEdit(input);
+    const returned = { ...getTableColumns(shops), ...signedBy(this.author) };
+    const [shop] = await this.writeShops([], (db) => db.insert(shops).values(columns).returning(returned));
+    return shop as Shop;
   }
 
-  updateShop(id: string, input: ShopInput, expectedVersion: number | null = null): Promise<Shop> {
-    const changes = shopColumns(input);
-    return this.catalog.updateGroups.write({ id, expectedVersion, changes, deadline: this.deadline }, () =>
-      this.writeShop(id, async (db) => {
-        const rows = await updateShop(db, id, expectedVersion, changes);
-        return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
+  /** `chosen` is one shop. */
+  async updateShop(
+    chosen: ChosenShops,
+    input: ShopInput,
+    expectedVersion: number | null = null,
+  ): Promise<Shop> {
+    const { author, deadline } = this;
+    const [id] = [...chosen.keys()] as [string];
+    const edit = shopEdit(input);
+    const write = async (work: (db: Db) => Promise<Shop[]>): Promise<Shop> =>
+      (await this.writeShops([id], work))[0] as Shop;
+    if (!onlySetsColumns(edit)) return write((db) => updateAll(db, chosen, edit, expectedVersion, author));
+
+    const update = { id, expectedVersion, changes: edit.columns, author, deadline };
+    return this.catalog.updateGroups.write(update, () =>
+      write(async (db) => {
+        const rows = await updateShop(db, update);
+        return rows.length > 0 ? rows : explain(db, chosen, atVersion(expectedVersion));
       }),
     );
   }
 
-  deleteShop(id: string, expectedVersion: number | null = null): Promise<Shop> {
-    return this.writeShop(id, async (db) => {
-      const rows = await db
-        .delete(shops)
-        .where(and(shopAt(id, expectedVersion), KEEP_DELETED))
-        .returning();
-      return rows.length > 0 ? rows : explainNoShop(db, id, expectedVersion);
-    });
+  /** Gives the shops in the order chosen. */
+  async updateShops(chosen: ChosenShops, input: ShopInput): Promise<Shop[]> {
+    const ids = [...chosen.keys()];
+    const edit = shopEdit(input);
+    const rows = await this.writeShops(ids, (db) => updateAll(db, chosen, edit, null, this.author));
+    const byId = new Map(rows.map((shop) => [String(shop.id), shop]));
+    return ids.map((id) => byId.get(id) as Shop);
+  }
+
+  async deleteShops(chosen: ChosenShops, expectedVersion: number | null = null): Promise<void> {
+    await this.writeShops([...chosen.keys()], (db) => deleteAll(db, chosen, expectedVersion, this.author));
   }
 
   createCategory(input: CategoryInput): Promise<Category> {
@@ -61,24 +79,32 @@ export class Editor {
     );
   }
 
+  /** It is signed, since it changes the category's shops. */
   deleteCategory(id: string): Promise<Category> {
     return this.writeCategory(id, (db) =>
       db
         .delete(categories)
         .where(eq(categories.id, BigInt(id)))
-        .returning(),
+        .returning({ ...getTableColumns(categories), ...signedBy(this.author) }),
     );
   }
 
-  private async writeShop(key: string | undefined, work: (db: Db) => PromiseLike<Shop[]>): Promise<Shop> {
+  /** `ids` are the existing shops that it locks. */
+  async writeShops<Row extends Pick<Shop, 'id'>>(
+    ids: string[],
+    work: (db: Db) => PromiseLike<Row[]>,
+  ): Promise<Row[]> {
+    const key = ids.length === 1 ? ids[0] : undefined;
     try {
-      const [shop] = await this.catalog.shops.write(work, { key, deadline: this.deadline });
-      return shop as Shop;
+      return await this.catalog.shops.write(work, { key, deadline: this.deadline });
     } catch (error) {
       if (sqlState(error) === UNIQUE_VIOLATION)
-        throw conflict('Another shop has this source and externalId.');
-      if (sqlState(error) === FOREIGN_KEY_VIOLATION)
-        throw badInput('categoryIds names a category that does not exist.');
+        throw taken('externalId', 'Another shop has this source and externalId.');
+      if (sqlState(error) === FOREIGN_KEY_VIOLATION) {
+        throw new BreakwaterError('BAD_USER_INPUT', 'categoryIds names a category that does not exist.', {
+          fields: { categoryIds: 'It names a category that does not exist.' },
+        });
+      }
       throw error;
     }
   }
@@ -92,20 +118,7 @@ export class Editor {
       if (!category) throw new BreakwaterError('NOT_FOUND', 'There is no category with this id.');
       return category;
     } catch (error) {
-      throw sqlState(error) === UNIQUE_VIOLATION ? conflict('Another category has this name.') : error;
+      throw sqlState(error) === UNIQUE_VIOLATION ? taken('name', 'Another category has this name.') : error;
     }
   }
-}
-
-async function explainNoShop(db: Db, id: string, expectedVersion: number | null): Promise<never> {
-  if (expectedVersion !== null) {
-    const [shop] = await db.select({ version: shops.version }).from(shops).where(shopAt(id, null));
-    if (shop)
-      throw conflict(`Expected version ${expectedVersion}, but the shop is at version ${shop.version}.`);
-  }
-  throw new BreakwaterError('NOT_FOUND', 'There is no shop with this id.');
-}
-
-function conflict(message: string): BreakwaterError {
-  return new BreakwaterError('CONFLICT', message);
 }

@@ -6,6 +6,7 @@ import { install } from '../cache/index.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
 import { describeError, sqlState } from '../db/errors.js';
 import { requireUsableExtensions, setPathForMigrations } from '../db/schemas.js';
+import { keys, keyTracking } from './keys.js';
 import { categories, shops } from './tables.js';
 import { categoryTracking, shopTracking } from './tracking.js';
 
@@ -13,6 +14,7 @@ const INSUFFICIENT_PRIVILEGE = '42501';
 const CACHED_TABLES = {
   shops: { table: shops, ...shopTracking },
   categories: { table: categories, ...categoryTracking },
+  keys: { table: keys, ...keyTracking },
 };
 const migrationsFolder = fileURLToPath(new URL('../../drizzle', import.meta.url));
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isTimeZone } from './hours/clock.js';
 
-const MAX_ATTRIBUTES_LENGTH = 65_536;
+export const MAX_ATTRIBUTES_LENGTH = 65_536;
 const MAX_ATTRIBUTES_DEPTH = 20;
 export const MAX_INT = 2 ** 31 - 1;
 const UNSTORABLE = /[\0\p{Surrogate}]/u;

@@ -1,8 +1,17 @@
 import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { type Db, oncePerDb } from '../db/database.js';
+import { signedBy } from './author.js';
 import type { ShopColumns } from './inputs.js';
 import { type Shop, shops } from './tables.js';
+
+export interface ShopUpdate {
+  id: string;
+  expectedVersion: number | null;
+  changes: ShopColumns;
+  author: string;
+  deadline: number;
+}
 
 interface Prepared {
   execute(values: Record<string, unknown>): Promise<Shop[]>;
@@ -13,17 +22,12 @@ const columns = getTableColumns(shops);
 const statementsOn = oncePerDb(() => new LRUCache<string, Prepared>({ max: 100 }));
 
 /** The shop with this id, and with this version unless that is null. */
-export function shopAt(id: unknown, version: unknown): SQL | undefined {
+function shopAt(id: unknown, version: unknown): SQL | undefined {
   return and(sql`${shops.id} = ${id}`, eq(shops.version, sql`coalesce(${version}, ${shops.version})`));
 }
 
 /** Returns the updated shop, or no row. */
-export function updateShop(
-  db: Db,
-  id: string,
-  expectedVersion: number | null,
-  changes: ShopColumns,
-): Promise<Shop[]> {
+export function updateShop(db: Db, { id, expectedVersion, changes, author }: ShopUpdate): Promise<Shop[]> {
   const names = Object.keys(changes) as (keyof ShopColumns)[];
   const prepared = statementsOn(db);
   const statement = prepared.get(String(names)) ?? prepare(db, names);
@@ -34,7 +38,7 @@ export function updateShop(
     name,
     changes[name] === null ? null : columns[name].mapToDriverValue(changes[name]),
   ]);
-  return statement.execute({ ...Object.fromEntries(values), id, expectedVersion });
+  return statement.execute({ ...Object.fromEntries(values), id, expectedVersion, author });
 }
 
 function prepare(db: Db, names: string[]): Prepared {
@@ -45,7 +49,7 @@ function prepare(db: Db, names: string[]): Prepared {
       // The trigger raises the version if anything differs. Naming it keeps an empty update valid.
       .set({ ...placeholders, version: sql`${shops.version}` })
       .where(shopAt(sql.placeholder('id'), sql.placeholder('expectedVersion')))
-      .returning()
+      .returning({ ...columns, ...signedBy(sql.placeholder('author')) })
       .prepare('update_shop')
   );
 }

@@ -2,20 +2,14 @@ import { getTableColumns, sql } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
 import type { CachedTable } from '../cache/index.js';
 import { type Db, oncePerDb } from '../db/database.js';
-import type { ShopColumns } from './inputs.js';
+import { signedBy } from './author.js';
 import { SHOP_FIELDS, type ShopFieldName } from './shop-fields.js';
+import type { ShopUpdate } from './shop-update.js';
 import { type Shop, shops } from './tables.js';
 
 const MAX_GROUP = 50;
 /** The longest that an update waits for company. */
 const MAX_WAIT_MS = 10;
-
-export interface ShopUpdate {
-  id: string;
-  expectedVersion: number | null;
-  changes: ShopColumns;
-  deadline: number;
-}
 
 interface Waiting {
   update: ShopUpdate;
@@ -56,12 +50,17 @@ export class UpdateGroups {
   }
 
   private flush(): void {
-    const group = [...this.waiting.values()];
+    // A transaction has one author.
+    const groups = new Map<string, Waiting[]>();
+    for (const each of this.waiting.values())
+      groups.set(each.update.author, [...(groups.get(each.update.author) ?? []), each]);
     this.waiting.clear();
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (group.length > 1) void this.counted(this.commit(group));
-    else group[0]?.resolve(undefined);
+    for (const group of groups.values()) {
+      if (group.length > 1) void this.counted(this.commit(group));
+      else group[0]?.resolve(undefined);
+    }
   }
 
   private async commit(group: Waiting[]): Promise<void> {
@@ -82,7 +81,7 @@ export class UpdateGroups {
 }
 
 interface Prepared {
-  execute(values: { ids: string[]; updates: string }): Promise<Shop[]>;
+  execute(values: { ids: string[]; updates: string; author: unknown }): Promise<Shop[]>;
 }
 
 const columns = getTableColumns(shops);
@@ -98,6 +97,7 @@ function updateUnlocked(db: Db, updates: ShopUpdate[]): Promise<Shop[]> {
     version: expectedVersion,
   }));
   return statementOn(db).execute({
+    author: updates[0]?.author,
     ids: updates.map(({ id }) => id),
     updates: JSON.stringify(records, (_, value) => (typeof value === 'bigint' ? String(value) : value)),
   });
@@ -119,6 +119,6 @@ function prepare(db: Db): Prepared {
         and ${shops.id} = any(array(
           select id from ${shops} where id = any(${sql.placeholder('ids')}::bigint[]) for no key update skip locked))`,
     )
-    .returning(columns)
+    .returning({ ...columns, ...signedBy(sql.placeholder('author')) })
     .prepare('update_shops') as unknown as Prepared;
 }

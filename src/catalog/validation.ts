@@ -4,6 +4,9 @@ import { partOfEach } from './field.js';
 import { between, label, MAX_INT, textUpTo } from './rules.js';
 import { SHOP_FIELDS } from './shop-fields.js';
 
+/** A list can have a problem for each item. */
+const MAX_PROBLEMS = 100;
+
 /** The rule for each field of a shop, the same for the API and for imports. */
 export const shopFields = partOfEach(SHOP_FIELDS, 'rule');
 
@@ -24,16 +27,20 @@ export function checkId(value: string): string {
   throw badInput(`An id is 1 to 2^63-1 in plain decimal, but got ${quote(value)}.`);
 }
 
-/** The parsed value, or BAD_USER_INPUT that names the field and the rule it broke. */
+/** The parsed value, or BAD_USER_INPUT that names the first wrong field and the rule it broke, and lists all. */
 export function check<T>(schema: z.ZodType<T>, value: unknown, name?: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const { path, message, code } = result.error.issues[0] as z.core.$ZodIssue;
-  const field = (name ? [name, ...path] : path).join('.');
-  const problem = code === 'invalid_type' ? 'must not be null' : message;
-  throw new BreakwaterError(
-    'BAD_USER_INPUT',
-    `${field} ${problem}.`,
-    code === 'too_big' ? { limit: field } : {},
-  );
+  const problems = result.error.issues.slice(0, MAX_PROBLEMS).map(({ path, message, code }) => ({
+    field: (name ? [name, ...path] : path).join('.'),
+    problem: code === 'invalid_type' ? 'must not be null' : message,
+    isTooBig: code === 'too_big',
+  }));
+  const { field, problem, isTooBig } = problems[0] as (typeof problems)[number];
+  const fields: Record<string, string> = {};
+  for (const each of problems) fields[each.field] ??= `It ${each.problem}.`;
+  throw new BreakwaterError('BAD_USER_INPUT', `${field} ${problem}.`, {
+    ...(isTooBig && { limit: field }),
+    fields,
+  });
 }

@@ -3,6 +3,7 @@ import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
+import { Keys } from '../catalog/keys.js';
 import { loadZones } from '../catalog/opening.js';
 import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
@@ -43,10 +44,12 @@ export async function startApp(settings: Settings, database: Database, logger: L
     redisUrl: settings.REDIS_URL,
     logger,
   });
-  const gate = new Gate(options, cache.redis, logger);
+  const keys = new Keys(cache);
+  const gate = new Gate(options, keys, cache.redis, logger);
   const services = {
     cache,
     catalog: new Catalog(cache),
+    keys,
     bans: gate.bans,
     ids: settings.ID_SECRET ? opaqueIds(settings.ID_SECRET) : plainIds,
     publicAttributes: settings.PUBLIC_ATTRIBUTES,

@@ -7,7 +7,7 @@ import { startApp } from './app.js';
 import { openDatabase } from './database.js';
 import { createLogger } from './logger.js';
 import { type PrivateRedis, startPrivateRedis } from './private-redis.js';
-import type { Settings } from './settings.js';
+import { httpOptionsOf, type Settings } from './settings.js';
 import { tuneV8 } from './tune-v8.js';
 
 export async function serve(given: Settings): Promise<void> {
@@ -52,12 +52,14 @@ function banner(
   redis: PrivateRedis | undefined,
   ownToken: string | undefined,
 ): string {
-  const { DATABASE_URL, DATA_DIR, REDIS_URL, ADMIN_TOKEN, READ_TOKENS } = settings;
+  const { DATABASE_URL, DATA_DIR, REDIS_URL, ADMIN_TOKEN } = settings;
   const postgres = DATABASE_URL ? withoutSecrets(DATABASE_URL) : `embedded, in ${DATA_DIR}`;
   const noRedis = `none, so memory is the only cache (${DATABASE_URL ? 'set REDIS_URL' : 'install redis-server'} to add it)`;
   const sharedRedis = REDIS_URL ? withoutSecrets(REDIS_URL) : noRedis;
-  const token = ADMIN_TOKEN ? 'from ADMIN_TOKEN' : 'none, so writes are refused (set ADMIN_TOKEN)';
-  const authorization = READ_TOKENS.length > 0 ? ' -H "authorization: Bearer $TOKEN"' : '';
+  const token = ADMIN_TOKEN
+    ? 'from ADMIN_TOKEN'
+    : 'none, so only keys can write (set ADMIN_TOKEN to make the first)';
+  const authorization = httpOptionsOf(settings).readsNeedToken ? ' -H "authorization: Bearer $TOKEN"' : '';
   const query = '{ searchShops(first: 3) { totalCount edges { node { id name } } } }';
   return `
 Breakwater is serving ${url}/graphql

@@ -98,6 +98,7 @@ const environment = z.object({
 
   ADMIN_TOKEN: matching('printable ASCII without spaces', TOKEN).optional(),
   READ_TOKENS: listOf('tokens without spaces', (token) => TOKEN.test(token)).default([]),
+  READS_NEED_TOKEN: onOff.optional(),
   ID_SECRET: matching('at least 16 characters long', /^.{16,}$/s).optional(),
   PUBLIC_ATTRIBUTES: z.string().transform(split).default([]),
   CORS_ORIGINS: listOf(
@@ -188,6 +189,7 @@ export function httpOptionsOf(settings: Settings): HttpOptions {
   return {
     adminToken: settings.ADMIN_TOKEN,
     readTokens: settings.READ_TOKENS,
+    readsNeedToken: settings.READS_NEED_TOKEN ?? settings.READ_TOKENS.length > 0,
     trustProxy: settings.TRUST_PROXY,
     corsOrigins: settings.CORS_ORIGINS,
     mapTiles: settings.MAP_TILES_URL && {

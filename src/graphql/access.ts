@@ -7,29 +7,51 @@ import {
 } from 'graphql';
 import { BreakwaterError, badInput, quote } from '../base/errors.js';
 import { andThen } from '../base/time.js';
+import { ROLES, type Role } from '../catalog/keys.js';
 import type { Filter } from '../catalog/search/filter.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Context } from './context.js';
 import { isHidden } from './packed-fields.js';
 
-/** All that resolvers know of a caller. Two callers of one audience get the same answers. */
-export type Audience = 'public' | 'admin';
-
-/**
- * Whether what was written for this audience may be kept, and given to the next caller of it.
- * Every cache of answers asks here, so none needs to know which fields are restricted.
- */
-export function isShared(audience: Audience): boolean {
-  return audience === 'public';
+/** The holder of a valid token. */
+export interface Viewer {
+  readonly name: string;
+  readonly role: Role;
 }
 
-/** What the public gets in place of a field's value, or `adminOnly` to refuse without running its resolver. */
-export type Restriction = 'adminOnly' | ((value: never, context: Context) => unknown);
+export type StaffRole = Exclude<Role, 'READER'>;
 
-/** By `Type.field`. Every mutation is `adminOnly` too. */
+export function hasRole(viewer: Viewer | undefined, least: Role): boolean {
+  return viewer !== undefined && ROLES.indexOf(viewer.role) >= ROLES.indexOf(least);
+}
+
+/**
+ * All who are not staff get the same answers, and only those may be kept and given to the next caller.
+ * Every cache of answers asks here, so none needs to know which fields are restricted.
+ */
+export function isStaff(viewer: Viewer | undefined): boolean {
+  return hasRole(viewer, 'EDITOR');
+}
+
+/** The least role that may run a field's resolver, or what those who are not staff get in place of its value. */
+export type Restriction = StaffRole | ((value: never, context: Context) => unknown);
+
+/** By `Type.field`. A mutation that is not listed is for admins. */
 export const RESTRICTIONS: Record<string, Restriction> = {
-  'Query.hotKeys': 'adminOnly',
-  'Query.bans': 'adminOnly',
+  'Query.hotKeys': 'ADMIN',
+  'Query.bans': 'ADMIN',
+  'Query.keys': 'ADMIN',
+  'Query.revisions': 'EDITOR',
+  'Query.imports': 'EDITOR',
+  'Mutation.createShop': 'EDITOR',
+  'Mutation.updateShop': 'EDITOR',
+  'Mutation.updateShops': 'EDITOR',
+  'Mutation.deleteShop': 'EDITOR',
+  'Mutation.deleteShops': 'EDITOR',
+  'Mutation.revert': 'EDITOR',
+  'Mutation.createCategory': 'EDITOR',
+  'Mutation.updateCategory': 'EDITOR',
+  'Mutation.deleteCategory': 'EDITOR',
   'Shop.attributes'(attributes: Shop['attributes'], { services }: Context) {
     if (attributes === null) return null;
     const keys = services.publicAttributes.filter((key) => Object.hasOwn(attributes, key));
@@ -37,23 +59,27 @@ export const RESTRICTIONS: Record<string, Restriction> = {
   },
 };
 
-export function maySee(shop: Shop, { audience }: Context): boolean {
-  return audience === 'admin' || !isHidden(shop);
+export function maySee(shop: Shop, { viewer }: Context): boolean {
+  return isStaff(viewer) || !isHidden(shop);
 }
 
 /** Throws for a filter whose matches would tell what the caller may not read. */
-export function checkMayFilter({ includeHidden, attributes }: Filter, { audience, services }: Context): void {
-  if (audience === 'admin') return;
-  if (includeHidden) throw needsAdmin('filter.includeHidden');
+export function checkMayFilter({ includeHidden, attributes }: Filter, { viewer, services }: Context): void {
+  if (isStaff(viewer)) return;
+  if (includeHidden) throw needsRole('filter.includeHidden', 'EDITOR', viewer);
   const key = attributes && Object.keys(attributes).find((each) => !services.publicAttributes.includes(each));
   if (key !== undefined)
     throw badInput(`filter.attributes has the key ${quote(key)}, which is not in PUBLIC_ATTRIBUTES.`);
 }
 
-function needsAdmin(what: string): BreakwaterError {
+/** FORBIDDEN says that the token is a good one of staff, so that a console need not sign its user out. */
+export function needsRole(what: string, least: StaffRole, viewer: Viewer | undefined): BreakwaterError {
+  if (isStaff(viewer))
+    return new BreakwaterError('FORBIDDEN', `${what} is for admins, and this key is an editor's.`);
+  const key = least === 'ADMIN' ? "an admin's" : "an editor's or admin's";
   return new BreakwaterError(
     'UNAUTHENTICATED',
-    `${what} needs the admin token, sent as "Authorization: Bearer TOKEN".`,
+    `${what} needs the admin token or ${key} key, sent as "Authorization: Bearer TOKEN".`,
   );
 }
 
@@ -63,7 +89,7 @@ const restrictedFields = new WeakSet<object>();
 export function restrict(schema: GraphQLSchema, restrictions: Record<string, Restriction>): GraphQLSchema {
   const writes = schema.getMutationType() as GraphQLObjectType;
   const all = Object.fromEntries<Restriction>([
-    ...Object.keys(writes.getFields()).map((name) => [`${writes.name}.${name}`, 'adminOnly'] as const),
+    ...Object.keys(writes.getFields()).map((name) => [`${writes.name}.${name}`, 'ADMIN'] as const),
     ...Object.entries(restrictions),
   ]);
   for (const [coordinate, restriction] of Object.entries(all)) {
@@ -85,8 +111,12 @@ type Resolver = GraphQLFieldResolver<unknown, Context>;
 
 function restricted(resolve: Resolver, restriction: Restriction): Resolver {
   return (source, args, context, info) => {
-    if (context.audience === 'admin') return resolve(source, args, context, info);
-    if (restriction === 'adminOnly') throw needsAdmin('This');
-    return andThen(resolve(source, args, context, info), (value) => restriction(value as never, context));
+    const { viewer } = context;
+    if (typeof restriction === 'string') {
+      if (!hasRole(viewer, restriction)) throw needsRole('This', restriction, viewer);
+    } else if (!isStaff(viewer)) {
+      return andThen(resolve(source, args, context, info), (value) => restriction(value as never, context));
+    }
+    return resolve(source, args, context, info);
   };
 }

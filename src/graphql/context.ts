@@ -1,6 +1,7 @@
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { Audience } from './access.js';
+import type { Keys } from '../catalog/keys.js';
+import type { Viewer } from './access.js';
 import type { Budget } from './execution/budget.js';
 import type { Ban } from './generated.js';
 import type { PublicIds } from './public-ids.js';
@@ -14,6 +15,7 @@ export interface BanList {
 export interface Services {
   readonly cache: Cache;
   readonly catalog: Catalog;
+  readonly keys: Keys;
   readonly bans: BanList;
   readonly ids: PublicIds;
   readonly publicAttributes: readonly string[];
@@ -27,6 +29,8 @@ export class Tally {
   foundIds = 0;
   /** Whether it has an operation that is not a query. */
   mutates = false;
+  /** Whether its answer says who asked, and so is not for the next caller. */
+  namesViewer = false;
   /** Whether a write of it may have committed. */
   wrote = false;
   /** How many of its operations ended without an error. */
@@ -47,13 +51,13 @@ export interface Context {
   readonly reads: Reads;
   readonly tally: Tally;
   readonly budget: Budget;
-  readonly audience: Audience;
+  readonly viewer: Viewer | undefined;
   /** On the `performance.now()` clock. */
   readonly deadline: number;
 }
 
 export interface Caller {
-  audience: Audience;
+  viewer: Viewer | undefined;
   client: string;
   cachedOnly: boolean;
   budget: Budget;
@@ -63,9 +67,9 @@ export interface Caller {
 
 export function createContext(
   services: Services,
-  { audience, client, cachedOnly, budget, operations, startedAt }: Caller,
+  { viewer, client, cachedOnly, budget, operations, startedAt }: Caller,
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
   const reads = services.cache.reads({ deadline, cachedOnly, client });
-  return { services, reads, tally: new Tally(operations), budget, audience, deadline };
+  return { services, reads, tally: new Tally(operations), budget, viewer, deadline };
 }

@@ -14,14 +14,14 @@ export function formatError(
   internalErrors: InternalErrors,
 ): GraphQLFormattedError {
   const formatted = shortened(whole);
-  const { code, limit } = formatted.extensions ?? {};
+  const { code, limit, fields } = formatted.extensions ?? {};
   const { source, extensions } = error as Partial<GraphQLError>;
   const asBadInput = (details: object): GraphQLFormattedError => ({
     ...formatted,
     extensions: { code: 'BAD_USER_INPUT', ...details },
   });
 
-  if (limit) return asBadInput({ limit });
+  if (limit) return asBadInput(fields ? { limit, fields } : { limit });
   if (code === ApolloServerErrorCode.GRAPHQL_PARSE_FAILED && source && hasTooManyTokens(source))
     return asBadInput({ limit: 'tokens' });
   if (code !== INTERNAL.extensions.code) return formatted;

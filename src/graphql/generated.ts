@@ -1,5 +1,6 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
+import type { Key as KeyModel } from '../catalog/keys.js';
 import type { Connection as ConnectionModel, Edge as EdgeModel } from './connection.js';
 import type { Filter as FilterModel } from '../catalog/search/filter.js';
 import type { FoundCluster as FoundClusterModel } from './search-resolvers.js';
@@ -624,12 +625,12 @@ export type ResolversTypes = {
   Import: ResolverTypeWrapper<Import>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
-  Key: ResolverTypeWrapper<Key>;
+  Key: ResolverTypeWrapper<KeyModel>;
   Location: ResolverTypeWrapper<Location>;
   LocationInput: LocationInput;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   NearInput: NearInput;
-  NewKey: ResolverTypeWrapper<NewKey>;
+  NewKey: ResolverTypeWrapper<Omit<NewKey, 'key'> & { key: ResolversTypes['Key'] }>;
   OpenPeriod: ResolverTypeWrapper<OpenPeriod>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Place: ResolverTypeWrapper<PlaceModel>;
@@ -671,12 +672,12 @@ export type ResolversParentTypes = {
   Import: Import;
   Int: Scalars['Int']['output'];
   JSON: Scalars['JSON']['output'];
-  Key: Key;
+  Key: KeyModel;
   Location: Location;
   LocationInput: LocationInput;
   Mutation: Record<PropertyKey, never>;
   NearInput: NearInput;
-  NewKey: NewKey;
+  NewKey: Omit<NewKey, 'key'> & { key: ResolversParentTypes['Key'] };
   OpenPeriod: OpenPeriod;
   PageInfo: PageInfo;
   Place: PlaceModel;

@@ -1,3 +1,5 @@
+import { overLimit } from '../base/errors.js';
+
 export const LIMITS = {
   bodyBytes: 2 ** 20,
   operations: 50,
@@ -21,3 +23,8 @@ export const LIMITS = {
   /** Errors reported for an invalid document, or for invalid variables. */
   mistakes: 10,
 } as const;
+
+export function checkIdCount({ length }: readonly string[]): void {
+  if (length > LIMITS.ids)
+    throw overLimit('ids', `ids must hold at most ${LIMITS.ids} ids, but has ${length}.`);
+}

@@ -1,24 +1,35 @@
 import { BreakwaterError } from '../base/errors.js';
+import type { ChosenShops } from '../catalog/bulk-edits.js';
 import { Editor } from '../catalog/editor.js';
 import type { ShopInput } from '../catalog/inputs.js';
+import type { Viewer } from './access.js';
 import type { Context, Services } from './context.js';
 import type { MutationResolvers, UpdateShopInput } from './generated.js';
+import { checkIdCount } from './limits.js';
 import type { PublicIds } from './public-ids.js';
 
-/** `access.ts` keeps all of these from anyone but an admin. */
+/** `access.ts` says who may run each. */
 export const mutations: MutationResolvers = {
   createShop: (_root, { input }, context) =>
     write(context, (editor, { ids }) => editor.createShop(decoded(input, ids))),
 
   updateShop: (_root, { id, input, expectedVersion }, context) =>
     write(context, (editor, { ids }) =>
-      editor.updateShop(ids.decode('shop', id), decoded(input, ids), expectedVersion),
+      editor.updateShop(decodedShops([id], ids), decoded(input, ids), expectedVersion),
     ),
 
   deleteShop: (_root, { id, expectedVersion }, context) =>
-    write(context, (editor, { ids }) => editor.deleteShop(ids.decode('shop', id), expectedVersion)).then(
+    write(context, (editor, { ids }) => editor.deleteShops(decodedShops([id], ids), expectedVersion)).then(
       () => id,
     ),
+
+  updateShops: (_root, { ids: shopIds, input }, context) =>
+    write(context, (editor, { ids }) => editor.updateShops(decodedShops(shopIds, ids), decoded(input, ids))),
+
+  deleteShops: (_root, { ids: shopIds }, context) =>
+    write(context, (editor, { ids }) => editor.deleteShops(decodedShops(shopIds, ids))).then(() => [
+      ...new Set(shopIds),
+    ]),
 
   createCategory: (_root, { input }, context) => write(context, (editor) => editor.createCategory(input)),
 
@@ -37,16 +48,24 @@ export const mutations: MutationResolvers = {
     write(context, (_editor, { cache }) => cache.purge(context.deadline)).then(() => true),
 
   liftBan: (_root, { client }, { services }) => services.bans.lift(client),
+
+  createKey: (_root, { name, role }, context) =>
+    write(context, (_editor, { keys }) => keys.create(name, role, context.deadline)),
+
+  revokeKey: (_root, { id }, context) =>
+    write(context, (_editor, { keys }) => keys.revoke(id, context.deadline)).then(() => id),
 };
 
-async function write<T>(
+/** Runs a write for staff, and notes whether it may have committed. */
+export async function write<T>(
   context: Context,
   work: (editor: Editor, services: Services) => Promise<T>,
 ): Promise<T> {
   const { services } = context;
   context.budget.beginWrite();
   try {
-    const result = await work(new Editor(services.catalog, context.deadline), services);
+    const author = (context.viewer as Viewer).name;
+    const result = await work(new Editor(services.catalog, author, context.deadline), services);
     context.tally.wrote = true;
     return result;
   } catch (error) {
@@ -56,6 +75,15 @@ async function write<T>(
 }
 
 function decoded(input: UpdateShopInput, ids: PublicIds): ShopInput {
-  if (!input.categoryIds) return input;
-  return { ...input, categoryIds: input.categoryIds.map((id) => ids.decode('category', id)) };
+  const result = { ...input };
+  for (const name of ['categoryIds', 'addCategoryIds', 'removeCategoryIds'] as const) {
+    if (input[name]) result[name] = input[name].map((id) => ids.decode('category', id));
+  }
+  return result;
+}
+
+/** The database's ids, and the public one of each for messages. */
+function decodedShops(shopIds: string[], ids: PublicIds): ChosenShops {
+  checkIdCount(shopIds);
+  return new Map(shopIds.map((id) => [ids.decode('shop', id), id]));
 }

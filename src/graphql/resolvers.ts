@@ -1,4 +1,4 @@
-import { BreakwaterError, overLimit } from '../base/errors.js';
+import { BreakwaterError } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { periodsOf } from '../catalog/hours/periods.js';
@@ -11,7 +11,7 @@ import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
 import type { QueryShopsArgs, Resolvers } from './generated.js';
-import { LIMITS } from './limits.js';
+import { checkIdCount, LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
 import { hasLocation, packedFields } from './packed-fields.js';
 import { searchHints, searchResolvers } from './search-resolvers.js';
@@ -27,8 +27,7 @@ export const resolvers: Resolvers = {
     ...searchResolvers.Query,
     shop: (_root, { id }, context) => shopById(id, context),
     shops(_root, { ids }, context) {
-      if (ids.length > LIMITS.ids)
-        throw overLimit('ids', `ids must hold at most ${LIMITS.ids} ids, but has ${ids.length}.`);
+      checkIdCount(ids);
       // The generated type has no room for a promise of null inside a list.
       return ids.map((id) => shopById(id, context)) as (Shop | null)[];
     },
@@ -38,6 +37,11 @@ export const resolvers: Resolvers = {
       return categories;
     },
     weeklyHours: (_root, { text }) => inSlice(() => periodsOf(text)),
+    viewer(_root, _args, { viewer, tally }) {
+      tally.namesViewer = true;
+      return viewer ?? null;
+    },
+    keys: (_root, _args, { services, reads }) => services.keys.list(reads),
     hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
     bans: (_root, _args, { services }) => services.bans.list(),
   },
@@ -56,6 +60,7 @@ export const resolvers: Resolvers = {
     // A Location's two fields are the shop's own.
     location: (shop) => (hasLocation(shop) ? shop : null),
   },
+  Key: { id: (key) => String(key.id) },
   Category: {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
     shopCount: (category, _args, { services, reads }) => services.catalog.categorySize(reads, category.id),
@@ -63,11 +68,14 @@ export const resolvers: Resolvers = {
 };
 
 /** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
+const idCount = ({ ids }: QueryShopsArgs): number => Math.min(ids.length, LIMITS.ids);
+
 export const hints: Hints = {
   fields: {
-    'Query.shops': { count: ({ ids }: QueryShopsArgs) => Math.min(ids.length, LIMITS.ids) },
+    'Query.shops': { count: idCount },
     ...searchHints,
     'Query.categories': { count: 100 },
+    'Query.keys': { count: 100 },
     'Query.__schema': { count: 100 },
     'Query.__type': { count: 20 },
     'Shop.categories': { count: 3, readsRows: true },
@@ -77,6 +85,7 @@ export const hints: Hints = {
     'Shop.isOpen': { cost: 10 },
     ...packedFields(Object.keys(resolvers.Shop ?? {})),
     ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { cost: STATEMENT }])),
+    'Mutation.updateShops': { cost: STATEMENT, count: idCount },
   },
 };
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HTTPGraphQLResponse } from '@apollo/server';
-import { isShared } from '../graphql/access.js';
+import { isStaff } from '../graphql/access.js';
 import type { Context } from '../graphql/context.js';
 import { toByteString } from '../graphql/execution/byte-string.js';
 
@@ -15,7 +15,7 @@ export interface Answer {
   readonly etag: string | undefined;
   /** Whether it is plain, and large enough to compress. */
   readonly compressible: boolean;
-  /** Whether others may be given it: a verified, error-free answer to queries alone, for a shared audience. */
+  /** Whether others may be given it: a verified, error-free answer to queries alone, that is the same for all who are not staff. */
   readonly shareable: boolean;
   readonly askedIds: number;
   readonly missingIds: number;
@@ -35,7 +35,7 @@ export interface Revalidation {
 /** Adds status and caching headers to Apollo's response. With `revalidation` a cacheable answer gets an ETag. */
 export function toAnswer(
   response: HTTPGraphQLResponse,
-  { tally, reads, audience }: Context,
+  { tally, reads, viewer }: Context,
   revalidation: Revalidation | undefined,
 ): Answer {
   const { headers } = response;
@@ -50,7 +50,7 @@ export function toAnswer(
   const cacheable =
     status === 200 && tally.succeeded === tally.operations && !tally.mutates && !reads.degraded;
   const etag = cacheable && revalidation ? etagOf(headers.get('content-type'), body) : undefined;
-  const shareable = cacheable && isShared(audience);
+  const shareable = cacheable && !isStaff(viewer) && !tally.namesViewer;
   if (etag && revalidation) {
     headers.set('etag', etag).set('vary', VARY).set('cache-control', cacheControl(revalidation, shareable));
   } else if (!cacheable && !headers.has('cache-control')) headers.set('cache-control', 'no-store');

@@ -1,32 +1,38 @@
-import { hash } from 'node:crypto';
-import type { Audience } from '../graphql/access.js';
+import { andThen, type MaybePromise } from '../base/time.js';
+import { digestOf, type Keys } from '../catalog/keys.js';
+import type { Viewer } from '../graphql/access.js';
 import type { HttpOptions } from './options.js';
 
-/** A caller with a `wrong` token has the rights of an `anonymous` one, and the mistake is counted. */
-export type Role = 'admin' | 'reader' | 'anonymous' | 'wrong';
-
-export function audienceOf(role: Role): Audience {
-  return role === 'admin' ? 'admin' : 'public';
+/** A caller with a wrong token has the rights of one with none, and the mistake is counted. */
+export interface Identity {
+  readonly viewer: Viewer | undefined;
+  readonly hasWrongToken: boolean;
 }
 
-export class Auth {
-  /** Keyed by digest, so that the time a lookup takes says nothing about any token. */
-  private readonly roles = new Map<string, Role>();
-  private readonly readsAreOpen: boolean;
+const ANONYMOUS: Identity = { viewer: undefined, hasWrongToken: false };
 
-  constructor({ adminToken, readTokens }: Pick<HttpOptions, 'adminToken' | 'readTokens'>) {
-    for (const token of readTokens) this.roles.set(hash('sha256', token), 'reader');
-    if (adminToken) this.roles.set(hash('sha256', adminToken), 'admin');
-    this.readsAreOpen = readTokens.length === 0;
+export class Auth {
+  /** By digest, so that the time a lookup takes says nothing about any token. */
+  private readonly fromSettings = new Map<string, Viewer>();
+
+  constructor(
+    { adminToken, readTokens }: Pick<HttpOptions, 'adminToken' | 'readTokens'>,
+    private readonly keys: Keys,
+  ) {
+    for (const token of readTokens)
+      this.fromSettings.set(digestOf(token), { name: 'READ_TOKENS', role: 'READER' });
+    if (adminToken) this.fromSettings.set(digestOf(adminToken), { name: 'ADMIN_TOKEN', role: 'ADMIN' });
   }
 
-  roleOf(authorization: string | undefined): Role {
+  /** Only a key can need the database, so the settings' tokens work while it is down. */
+  identify(authorization: string | undefined): MaybePromise<Identity> {
     // Other schemes, such as the Basic of a staging proxy, are not meant for us.
     const token = authorization && /^bearer +(.+)$/i.exec(authorization)?.[1];
-    return token ? (this.roles.get(hash('sha256', token)) ?? 'wrong') : 'anonymous';
-  }
-
-  mayRead(role: Role): boolean {
-    return this.readsAreOpen || role === 'admin' || role === 'reader';
+    if (!token) return ANONYMOUS;
+    const viewer = this.fromSettings.get(digestOf(token)) ?? this.keys.find(token);
+    return andThen<Viewer | undefined, Identity>(viewer, (found) => ({
+      viewer: found,
+      hasWrongToken: !found,
+    }));
   }
 }

@@ -2,20 +2,19 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HeaderMap } from '@apollo/server';
 import { BreakwaterError, overloaded } from '../base/errors.js';
 import { traced } from '../base/tracing.js';
-import { isShared } from '../graphql/access.js';
+import { isStaff } from '../graphql/access.js';
 import { createContext, type Services } from '../graphql/context.js';
 import { Budget, NO_MEMORY } from '../graphql/execution/budget.js';
 import type { GraphqlServer } from '../graphql/graphql-server.js';
 import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
 import { Scheduler } from '../graphql/scheduler.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
-import { audienceOf } from './auth.js';
 import { gzip, wantsGzip } from './compression.js';
 import type { Admission, Gate } from './limits/gate.js';
 import type { Hold } from './limits/request-memory.js';
 import type { Metrics } from './metrics.js';
 import type { HttpOptions } from './options.js';
-import { refuse } from './reply.js';
+import { refuse, statusOf } from './reply.js';
 import { parseBody, parsedBytes, readBody } from './request-body.js';
 import type { RequestKey, ResponseCache } from './response-cache.js';
 import { Turn } from './turn.js';
@@ -32,12 +31,15 @@ const BULK_BODY_BYTES = 1024;
 /** The headers that Apollo reads. The response cache's key holds the same ones. */
 const APOLLO_HEADERS = ['accept', 'content-type', 'apollo-require-preflight', 'x-apollo-operation-name'];
 
-interface Exchange {
-  readonly req: IncomingMessage;
+interface Reply {
   readonly res: ServerResponse;
   readonly hold: Hold;
-  readonly admission: Admission;
   readonly startedAt: number;
+}
+
+interface Exchange extends Reply {
+  readonly req: IncomingMessage;
+  readonly admission: Admission;
 }
 
 /** `/graphql`: the gate, then the response cache, then Apollo. */
@@ -58,12 +60,21 @@ export class GraphqlEndpoint {
   handle(req: IncomingMessage, res: ServerResponse, hold: Hold): void {
     const startedAt = performance.now();
     const admission = this.gate.admit(req, startedAt);
-    const exchange = { req, res, hold, admission, startedAt };
+    if (admission instanceof Promise) {
+      admission
+        .then((checked) => this.admitted({ req, res, hold, admission: checked, startedAt }))
+        .catch((error: unknown) => this.fail({ res, hold, startedAt }, error));
+    } else this.admitted({ req, res, hold, admission, startedAt });
+  }
+
+  private admitted(exchange: Exchange): void {
+    const { req, hold, admission } = exchange;
     // With no query string there is nothing to run, and a browser gets Sandbox, where a token can be entered.
     const asksNothing = req.method === 'GET' && req.url === '/graphql';
+    const lacksToken = this.options.readsNeedToken && !admission.viewer && !asksNothing;
 
     if (admission.penalty && !admission.cachedOnly) this.refuse(exchange, 429, admission.penalty);
-    else if (!this.gate.auth.mayRead(admission.role) && !asksNothing) this.refuse(exchange, 401, NEEDS_TOKEN);
+    else if (lacksToken) this.refuse(exchange, 401, NEEDS_TOKEN);
     else readBody(req, hold, (body) => this.received(exchange, body));
   }
 
@@ -89,7 +100,7 @@ export class GraphqlEndpoint {
 
   private answer(exchange: Exchange, body: Buffer): void {
     const { req, admission } = exchange;
-    const key = isShared(audienceOf(admission.role)) ? this.responses.keyOf(req, body) : undefined;
+    const key = isStaff(admission.viewer) ? undefined : this.responses.keyOf(req, body);
     const cached = key === undefined ? undefined : this.responses.get(key, req);
     if (cached) {
       this.send(exchange, cached);
@@ -120,7 +131,7 @@ export class GraphqlEndpoint {
       if (value !== undefined) headers.set(name, String(value));
     }
     const context = createContext(this.services, {
-      audience: audienceOf(admission.role),
+      viewer: admission.viewer,
       budget,
       client: admission.client,
       cachedOnly: admission.cachedOnly ?? false,
@@ -156,7 +167,7 @@ export class GraphqlEndpoint {
   }
 
   /** It throws nothing, since it is where every exception in handling a request ends. */
-  private fail(exchange: Exchange, error: unknown): void {
+  private fail(exchange: Reply, error: unknown): void {
     const isCoded = error instanceof BreakwaterError;
     if (!isCoded) this.internalErrors.report(error);
     if (exchange.res.headersSent) {
@@ -166,20 +177,11 @@ export class GraphqlEndpoint {
     else this.refuse(exchange, 500, INTERNAL);
   }
 
-  private refuse(
-    { res, hold, startedAt }: Exchange,
-    status: number,
-    error: Parameters<typeof refuse>[2],
-  ): void {
+  private refuse({ res, hold, startedAt }: Reply, status: number, error: Parameters<typeof refuse>[2]): void {
     hold.end(0);
     refuse(res, status, error);
     this.metrics.countRequest(status, startedAt);
   }
-}
-
-function statusOf({ code, extensions }: BreakwaterError): number {
-  if (code === 'OVERLOADED') return 503;
-  return extensions.limit === 'body' ? 413 : 400;
 }
 
 function isPersistedQuery(body: unknown): boolean {

@@ -15,8 +15,8 @@ export interface MapTiles {
 
 export interface HttpOptions {
   adminToken: string | undefined;
-  /** When there are any, reads need one of them or the admin token. */
   readTokens: readonly string[];
+  readsNeedToken: boolean;
   /** The proxies' addresses, or how many stand in front. Undefined when the operator has not said. */
   trustProxy: string[] | number | undefined;
   corsOrigins: readonly string[];

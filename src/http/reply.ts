@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import type { BreakwaterError } from '../base/errors.js';
+import type { BreakwaterError, ErrorCode } from '../base/errors.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 
@@ -17,6 +17,23 @@ export function reply(
     ...headers,
   });
   res.end(body);
+}
+
+const STATUSES: Record<ErrorCode, number> = {
+  BAD_USER_INPUT: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  RATE_LIMITED: 429,
+  OVERLOADED: 503,
+  UNAVAILABLE: 503,
+  OUTCOME_UNKNOWN: 500,
+};
+
+/** The status with which an error refuses a whole request. */
+export function statusOf({ code, extensions }: BreakwaterError): number {
+  return extensions.limit === 'body' ? 413 : STATUSES[code];
 }
 
 /** Refuses a whole request, in the form of a GraphQL error. */

@@ -50,7 +50,7 @@ async function startReference({ scope, url }) {
       context: async () => ({
         services,
         reads: { ...reads },
-        audience: admin ? 'admin' : 'public',
+        viewer: admin ? { name: 'ADMIN_TOKEN', role: 'ADMIN' } : undefined,
         tally: new Tally(1),
         budget: loneBudget(),
       }),

@@ -43,11 +43,11 @@ async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions 
   const server = await GraphqlServer.start(executor, logger, internalErrors);
   onTestFinished(() => server.stop());
 
-  const ask = async (query, { variables = {}, audience = 'public' } = {}) => {
+  const ask = async (query, { variables = {}, role = 'READER' } = {}) => {
     const budget = loneBudget();
     const context = createContext(
       { cache },
-      { audience, budget, operations: 1, startedAt: performance.now() },
+      { viewer: { role }, budget, operations: 1, startedAt: performance.now() },
     );
     const headers = new HeaderMap([['content-type', 'application/json']]);
     const response = await server.execute(
@@ -106,17 +106,17 @@ test('mutations run one after another, and are closed to the public without bein
   const { ask } = await serve({ resolvers: { Mutation: { step } } });
   const mutation = 'mutation { a: step(n: 1) b: step(n: 2) }';
   expect((await ask(mutation)).errors[0].extensions.code).toBe('UNAUTHENTICATED');
-  await ask(mutation, { audience: 'admin' });
+  await ask(mutation, { role: 'ADMIN' });
   expect(events).toEqual(['begin 1', 'end 1', 'begin 2', 'end 2']);
 });
 
 test('a newly restricted field leaks through no cache', async () => {
   const fields = { 'Row.secret': { readsRows: true, json: () => '"copied"' } };
   const { ask } = await serve({ fields, restrictions: { 'Row.secret': () => null } });
-  for (const audience of ['admin', 'public', 'admin', 'public']) {
-    const { data, shareable, headers } = await ask('{ rows { secret } }', { audience });
+  for (const role of ['EDITOR', 'READER', 'ADMIN', 'READER']) {
+    const { data, shareable, headers } = await ask('{ rows { secret } }', { role });
     expect([data.rows[0].secret, shareable, headers[headers.indexOf('cache-control') + 1]]).toEqual(
-      audience === 'admin' ? ['hidden', false, 'private, no-cache'] : [null, true, 'public, max-age=60'],
+      role !== 'READER' ? ['hidden', false, 'private, no-cache'] : [null, true, 'public, max-age=60'],
     );
   }
 });

@@ -1,6 +1,6 @@
 import { andThen } from '../../base/time.js';
 import { PackedRow, type Receipt } from '../../cache/index.js';
-import { isShared } from '../access.js';
+import { isStaff } from '../access.js';
 import { flatten } from './byte-string.js';
 import type { Writer } from './json-writer.js';
 import type { Selection } from './plan.js';
@@ -30,7 +30,7 @@ export class SelectionMemo {
   wrap(selection: Selection, write: Writer): Writer {
     if (!selection.fields.some(({ hint }) => hint?.readsRows) || hasArguments(selection)) return write;
     return (row, context, run, path) => {
-      if (!(row instanceof PackedRow) || !isShared(context.audience)) return write(row, context, run, path);
+      if (!(row instanceof PackedRow) || isStaff(context.viewer)) return write(row, context, run, path);
       const known = this.written.get(selection)?.get(PackedRow.jsonOf(row, 0));
       if (known?.row === PackedRow.bytesOf(row) && context.reads.reuse(known.receipt))
         return run.budget.spend(known.json.length) ? known.json : STOPPED;

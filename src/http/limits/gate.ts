@@ -1,18 +1,19 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError } from '../../base/errors.js';
 import type { Logger } from '../../base/log.js';
-import { repeat } from '../../base/time.js';
+import { type MaybePromise, repeat } from '../../base/time.js';
+import type { Keys } from '../../catalog/keys.js';
+import { hasRole, isStaff, needsRole, type StaffRole, type Viewer } from '../../graphql/access.js';
 import type { Ban, BanReason } from '../../graphql/generated.js';
 import type { RedisLink } from '../../redis/link.js';
-import { Auth, type Role } from '../auth.js';
+import { Auth, type Identity } from '../auth.js';
 import type { HttpOptions } from '../options.js';
+import { refuse, statusOf } from '../reply.js';
 import { Bans } from './bans.js';
 import { type ClientAddress, clientAddresses } from './client-address.js';
 import { Usage, type Window } from './usage.js';
 
 const EXCHANGE_MS = 500;
-/** No address is spelled so, and an admin does not wait behind the public on a shared one. */
-const ADMIN_CLIENT = 'admin';
 
 const HABITS: Record<BanReason, string> = {
   MISSING_IDS: 'asking for ids that do not exist',
@@ -20,7 +21,7 @@ const HABITS: Record<BanReason, string> = {
 };
 
 export interface Admission {
-  readonly role: Role;
+  readonly viewer: Viewer | undefined;
   /** The name under which it shares the node and Postgres with others. */
   readonly client: string;
   /** Set when the client is over a limit or banned. */
@@ -33,18 +34,19 @@ export interface Admission {
 
 /** Decides who a request is from, and how much of the server it may use. */
 export class Gate {
-  readonly auth: Auth;
   readonly bans: Bans;
   readonly stop: () => void;
   readonly addressOf: (req: IncomingMessage) => ClientAddress;
+  private readonly auth: Auth;
   private readonly usage: Usage;
 
   constructor(
     private readonly options: HttpOptions,
+    keys: Keys,
     redis: RedisLink | undefined,
     private readonly logger: Logger,
   ) {
-    this.auth = new Auth(options);
+    this.auth = new Auth(options, keys);
     this.usage = new Usage(redis);
     // A ban settles the account, so that a client starts afresh when it ends or is lifted.
     this.bans = new Bans(redis, options.limits?.banMs ?? 0, (client) => this.usage.reset(client));
@@ -56,35 +58,57 @@ export class Gate {
     );
   }
 
-  admit(req: IncomingMessage, now: number): Admission {
-    const role = this.auth.roleOf(req.headers.authorization);
+  /** It gives a promise only for a key that is not in memory, which rejects if the key cannot be checked. */
+  admit(req: IncomingMessage, now: number): MaybePromise<Admission> {
+    const identity = this.auth.identify(req.headers.authorization);
+    return identity instanceof Promise
+      ? identity.then((found) => this.judge(req, found, now))
+      : this.judge(req, identity, now);
+  }
+
+  /** For a route that is for staff. Anyone else is answered here, and undefined is returned. */
+  async require(req: IncomingMessage, res: ServerResponse, least: StaffRole): Promise<Viewer | undefined> {
+    try {
+      const { viewer, penalty } = await this.admit(req, performance.now());
+      if (penalty || !hasRole(viewer, least)) throw penalty ?? needsRole('This', least, viewer);
+      return viewer;
+    } catch (error) {
+      if (!(error instanceof BreakwaterError)) throw error;
+      refuse(res, statusOf(error), error);
+      return undefined;
+    }
+  }
+
+  private judge(req: IncomingMessage, identity: Identity, now: number): Admission {
+    const { viewer, hasWrongToken } = identity;
     const { limits } = this.options;
     const { name, shared } = this.addressOf(req);
-    const client = role === 'admin' ? ADMIN_CLIENT : name;
-    if (!limits) return { role, client };
+    // No address is spelled so, and staff do not wait behind the public on a shared one.
+    const client = isStaff(viewer) ? `staff ${viewer?.name}` : name;
+    if (!limits) return { viewer, client };
     const ban = this.bans.of(name);
     // On a shared address a ban for wrong tokens is the milder one, and must not replace the other.
-    if (role === 'wrong' && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
+    if (hasWrongToken && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
       const window = this.usage.of(name, now);
       this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
       if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
     }
-    if (ban && applies(ban, role, shared)) {
+    if (ban && applies(ban, identity, shared)) {
       const penalty = limited(
         'ban',
         `This client is banned for ${HABITS[ban.reason]}.`,
         ban.until.getTime() - Date.now(),
       );
-      return { role, client, penalty, cachedOnly: shared && role !== 'wrong' };
+      return { viewer, client, penalty, cachedOnly: shared && !hasWrongToken };
     }
-    if (role === 'admin') return { role, client };
+    if (isStaff(viewer)) return { viewer, client };
 
     const window = this.usage.of(name, now);
     this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
-    if (window.totals.requests <= limits.requestsPerMinute) return { role, client, window };
+    if (window.totals.requests <= limits.requestsPerMinute) return { viewer, client, window };
     const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
     const penalty = limited('requests', message, window.endsAt - now);
-    return { role, client, window, penalty, cachedOnly: shared };
+    return { viewer, client, window, penalty, cachedOnly: shared };
   }
 
   /** A busy site has some dead links, so only a client that mostly misses is banned. */
@@ -106,8 +130,8 @@ export class Gate {
 }
 
 /** A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work. */
-function applies({ reason }: Ban, role: Role, shared: boolean): boolean {
-  return reason === 'WRONG_TOKENS' ? !shared || role === 'wrong' : role !== 'admin';
+function applies({ reason }: Ban, { viewer, hasWrongToken }: Identity, shared: boolean): boolean {
+  return reason === 'WRONG_TOKENS' ? !shared || hasWrongToken : !isStaff(viewer);
 }
 
 function limited(limit: string, message: string, waitMs: number): BreakwaterError {

@@ -1,10 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { BreakwaterError } from '../../base/errors.js';
 import type { Cache } from '../../cache/index.js';
 import { isDirectAndPrivate } from '../limits/client-address.js';
 import type { Gate } from '../limits/gate.js';
 import type { Metrics } from '../metrics.js';
-import { JSON_TYPE, refuse, reply } from '../reply.js';
+import { JSON_TYPE, reply } from '../reply.js';
 
 export class StatusPage {
   constructor(
@@ -14,7 +13,7 @@ export class StatusPage {
   ) {}
 
   async data(req: IncomingMessage, res: ServerResponse): Promise<void> {
-    if (!this.admitAdmin(req, res)) return;
+    if (!(await this.gate.require(req, res, 'ADMIN'))) return;
     const { cache } = this;
     const status = cache.status();
     const snapshot = {
@@ -32,17 +31,8 @@ export class StatusPage {
 
   /** Prometheus usually asks a node directly, and should not have to hold a token that can write. */
   async scrape(req: IncomingMessage, res: ServerResponse): Promise<void> {
-    if (!isDirectAndPrivate(req) && !this.admitAdmin(req, res)) return;
+    if (!isDirectAndPrivate(req) && !(await this.gate.require(req, res, 'ADMIN'))) return;
     const { registry } = this.metrics;
     reply(res, 200, registry.contentType, await registry.metrics());
-  }
-
-  /** Answers anyone else, and then returns false. */
-  private admitAdmin(req: IncomingMessage, res: ServerResponse): boolean {
-    const { role, penalty } = this.gate.admit(req, performance.now());
-    if (penalty) refuse(res, 429, penalty);
-    else if (role === 'admin') return true;
-    else refuse(res, 401, new BreakwaterError('UNAUTHENTICATED', 'This needs the admin token.'));
-    return false;
   }
 }
