@@ -6,10 +6,10 @@ import type { HttpOptions } from './options.js';
 /** A caller with a wrong token has the rights of one with none, and the mistake is counted. */
 export interface Identity {
   readonly viewer: Viewer | undefined;
-  readonly hasWrongToken: boolean;
+  readonly token: 'none' | 'wrong' | 'setting' | 'key';
 }
 
-const ANONYMOUS: Identity = { viewer: undefined, hasWrongToken: false };
+const ANONYMOUS: Identity = { viewer: undefined, token: 'none' };
 
 export class Auth {
   /** By digest, so that the time a lookup takes says nothing about any token. */
@@ -29,10 +29,8 @@ export class Auth {
     // Other schemes, such as the Basic of a staging proxy, are not meant for us.
     const token = authorization && /^bearer +(.+)$/i.exec(authorization)?.[1];
     if (!token) return ANONYMOUS;
-    const viewer = this.fromSettings.get(digestOf(token)) ?? this.keys.find(token);
-    return andThen<Viewer | undefined, Identity>(viewer, (found) => ({
-      viewer: found,
-      hasWrongToken: !found,
-    }));
+    const viewer = this.fromSettings.get(digestOf(token));
+    if (viewer) return { viewer, token: 'setting' };
+    return andThen(this.keys.find(token), (key): Identity => ({ viewer: key, token: key ? 'key' : 'wrong' }));
   }
 }

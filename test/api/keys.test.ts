@@ -3,7 +3,7 @@ import { RESTRICTIONS } from '../../src/graphql/access.js';
 import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack, testStack } from '../support/fixtures.js';
 
-const stack = await fileStack({ nodes: 2, env: { HTTP_MAX_AGE: '1m' } });
+const stack = await fileStack({ nodes: 2, env: { HTTP_MAX_AGE: '1m', RATE_LIMIT: 'off' } });
 const [a, b] = stack.nodes;
 
 const CREATE =
@@ -29,7 +29,7 @@ test('a key works on every node at once, and on none once its revocation has ans
     );
     expect(await viewerOn(a, headers)).toBeNull();
   }
-  expect((await a.admin('mutation { revokeKey(id: 1) }')).code).toBe('NOT_FOUND');
+  expect((await a.admin('mutation { revokeKey(id: 9999) }')).code).toBe('NOT_FOUND');
 });
 
 test('plain SQL can change or revoke a key', async () => {
@@ -166,6 +166,14 @@ test('where reads need a token a reader key is one, and no key is trusted while 
   node.toPostgres.cut();
   await expect.poll(async () => (await node.shop(1, headers)).status).toBe(503);
   expect((await node.shop(1, AS_ADMIN)).data).toEqual({ shop: { name: 'Shop 1' } });
+});
+
+test('a ban for wrong tokens spares the keys at that address', async () => {
+  const [node] = (await testStack({ nodes: 1, env: { TRUST_PROXY: '0', RATE_LIMIT_WRONG_TOKENS: '2' } }))
+    .nodes;
+  const { headers } = await newKey(node, 'Colleague', 'ADMIN');
+  for (const _ of range(0, 2)) await node.shop(1, bearing('bwk_revoked'));
+  expect([(await node.shop(1, AS_ADMIN)).status, (await node.shop(1, headers)).status]).toEqual([429, 200]);
 });
 
 test('there may be 1,000 keys', async () => {

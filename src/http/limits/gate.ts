@@ -80,7 +80,7 @@ export class Gate {
   }
 
   private judge(req: IncomingMessage, identity: Identity, now: number): Admission {
-    const { viewer, hasWrongToken } = identity;
+    const { viewer, token } = identity;
     const { limits } = this.options;
     const { name, shared } = this.addressOf(req);
     // No address is spelled so, and staff do not wait behind the public on a shared one.
@@ -88,7 +88,7 @@ export class Gate {
     if (!limits) return { viewer, client };
     const ban = this.bans.of(name);
     // On a shared address a ban for wrong tokens is the milder one, and must not replace the other.
-    if (hasWrongToken && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
+    if (token === 'wrong' && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
       const window = this.usage.of(name, now);
       this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
       if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
@@ -99,7 +99,7 @@ export class Gate {
         `This client is banned for ${HABITS[ban.reason]}.`,
         ban.until.getTime() - Date.now(),
       );
-      return { viewer, client, penalty, cachedOnly: shared && !hasWrongToken };
+      return { viewer, client, penalty, cachedOnly: shared && token !== 'wrong' };
     }
     if (isStaff(viewer)) return { viewer, client };
 
@@ -129,9 +129,13 @@ export class Gate {
   }
 }
 
-/** A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work. */
-function applies({ reason }: Ban, { viewer, hasWrongToken }: Identity, shared: boolean): boolean {
-  return reason === 'WRONG_TOKENS' ? !shared || hasWrongToken : !isStaff(viewer);
+/**
+ * A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work.
+ * No key can be guessed, so a script with a revoked one does not lock out its whole office.
+ */
+function applies({ reason }: Ban, { viewer, token }: Identity, shared: boolean): boolean {
+  if (reason !== 'WRONG_TOKENS') return !isStaff(viewer);
+  return token === 'wrong' || (!shared && token !== 'key');
 }
 
 function limited(limit: string, message: string, waitMs: number): BreakwaterError {
