@@ -24,22 +24,41 @@ export class ApiError extends Error {
   }
 }
 
-let token: string | undefined;
+interface Caller {
+  token?: string;
+  onRefused?(): void;
+  refused?: boolean;
+}
 
-/** Every later request carries it. */
-export function setToken(value: string | undefined): void {
-  token = value;
+let caller: Caller = {};
+
+/** Every later request carries it, until the server refuses it: wrong tokens get a client banned. */
+export function setToken(token: string | undefined, onRefused?: () => void): void {
+  caller = { token, onRefused };
+}
+
+function refuse(sender: Caller): never {
+  if (!sender.refused && sender === caller) sender.onRefused?.();
+  sender.refused = true;
+  throw new ApiError({ message: 'The key was no longer valid.', extensions: { code: 'UNAUTHENTICATED' } });
+}
+
+function fail(refusal: Refusal, sender: Caller): never {
+  if (sender.token && refusal.extensions?.code === 'UNAUTHENTICATED') refuse(sender);
+  throw new ApiError(refusal);
 }
 
 /** Fetches from this page's own server. Throws an ApiError unless the status is a success. */
 export async function send(path: string, init: RequestInit = {}): Promise<Response> {
+  const sender = caller;
+  if (sender.refused) refuse(sender);
   const headers = new Headers(init.headers);
-  if (token) headers.set('authorization', `Bearer ${token}`);
+  if (sender.token) headers.set('authorization', `Bearer ${sender.token}`);
   const response = await fetch(path, { ...init, headers }).catch(unreachable);
   if (response.ok) return response;
   // A proxy's own error page is not JSON.
   const { errors } = await response.json().catch(unreachable);
-  throw errors?.[0] ? new ApiError(errors[0]) : unreachable();
+  return errors?.[0] ? fail(errors[0], sender) : unreachable();
 }
 
 export async function request<Data, Variables>(
@@ -47,6 +66,7 @@ export async function request<Data, Variables>(
   variables: NoInfer<Variables>,
   signal?: AbortSignal,
 ): Promise<Data> {
+  const sender = caller;
   const response = await send('graphql', {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
@@ -54,7 +74,9 @@ export async function request<Data, Variables>(
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
   });
   const { data, errors } = await response.json().catch(unreachable);
-  if (errors) throw new ApiError(errors[0]);
+  if (errors) fail(errors[0], sender);
+  // A wrong token gets the public's answer and no error. An operation that must know selects `viewer`.
+  if (sender.token && data.viewer === null) refuse(sender);
   return data;
 }
 
