@@ -463,6 +463,7 @@ export type ShopFilter = {
   country?: InputMaybe<Scalars['String']['input']>;
   excludeCategoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   externalId?: InputMaybe<Scalars['String']['input']>;
+  hidden?: InputMaybe<Scalars['Boolean']['input']>;
   includeHidden?: InputMaybe<Scalars['Boolean']['input']>;
   maxPrice?: InputMaybe<Scalars['Float']['input']>;
   minPrice?: InputMaybe<Scalars['Float']['input']>;

@@ -25,6 +25,7 @@ export type ShopFilter = {
   country?: string | null | undefined;
   excludeCategoryIds?: Array<string | number> | null | undefined;
   externalId?: string | null | undefined;
+  hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
   maxPrice?: number | null | undefined;
   minPrice?: number | null | undefined;

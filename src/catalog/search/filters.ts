@@ -183,6 +183,11 @@ export const FILTERS = {
     reads: [shops.externalId],
     where: (id) => eq(shops.externalId, id),
   }),
+  hidden: filter({
+    input: z.boolean(),
+    reads: [shops.hidden],
+    where: (hidden) => (hidden ? sql`hidden` : sql`not hidden`),
+  }),
   /** Every filter has this condition, which is false unless it was given. */
   includeHidden: filter({
     input: z.boolean(),
