@@ -1,3 +1,17 @@
-import { render } from 'preact';
+import '../shared/theme.css';
+import './locator.css';
+import { render, type VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Attempts } from './failure.js';
+import { Locator } from './locator.js';
 
-render(<h1>Find a shop</h1>, document.body);
+function Page(): VNode {
+  const [attempt, setAttempt] = useState(0);
+  return (
+    <Attempts.Provider value={{ attempt, retry: () => setAttempt(attempt + 1) }}>
+      <Locator />
+    </Attempts.Provider>
+  );
+}
+
+render(<Page />, document.body);

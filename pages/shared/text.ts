@@ -6,3 +6,8 @@ export function nameOf({ name }: { name?: string | null }): string {
 export function countOf(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** Leaves out the parts that are missing. */
+export function joined(parts: (string | null | undefined)[], separator = ', '): string {
+  return parts.filter(Boolean).join(separator);
+}

@@ -9,13 +9,14 @@ import { Outlines } from './outlines.js';
 
 export const MIN_ZOOM = 0;
 export const MAX_ZOOM = 19;
-/** A few streets. Fitting the map to one shop goes no closer. */
-export const STREET_ZOOM = 15;
 
 const setting = (name: string): string | undefined =>
   document.querySelector<HTMLMetaElement>(`meta[name="${name}"]`)?.content;
 
 export const TILES_URL = setting('map-tiles-url');
+
+/** A few streets, or without tiles a neighbourhood. Fitting the map to one shop goes no closer. */
+export const STREET_ZOOM = TILES_URL ? 16 : 14;
 
 export interface Camera {
   center: Location;
@@ -53,6 +54,12 @@ function createMap(element: HTMLElement): LeafletMap {
     // Leaflet's takes HTML.
     attributionControl: false,
   });
+  // In a frame, the wheel scrolls the page around it until the map has been clicked.
+  if (window.parent !== window) {
+    map.scrollWheelZoom.disable();
+    element.addEventListener('focusin', () => map.scrollWheelZoom.enable());
+    element.addEventListener('focusout', () => map.scrollWheelZoom.disable());
+  }
   return map
     .addLayer(
       TILES_URL ? new TileLayer(TILES_URL, { maxZoom: MAX_ZOOM, referrerPolicy: 'origin' }) : new Outlines(),

@@ -1,6 +1,6 @@
 import { LatLng, type LatLngBounds, type Map as LeafletMap, type Point } from 'leaflet';
 import type { ClustersQuery } from './clusters.generated.js';
-import { type Bounds, toBox, WORLD } from './geometry.js';
+import { type Bounds, toBounds, toBox, WORLD } from './geometry.js';
 
 export type Cluster = ClustersQuery['shopClusters'][number];
 
@@ -44,4 +44,18 @@ export function layOut(map: LeafletMap, clusters: Cluster[]): Bubble[] {
   }
   // In reading order, which the Tab key follows.
   return bubbles.filter(({ box }) => view.intersects(box)).sort((a, b) => a.pixel.y - b.pixel.y);
+}
+
+/** A box within ±180, grown to the next 10 cm so that rounding leaves none of its shops outside. */
+export function spotOf(box: LatLngBounds): Bounds {
+  const { south, west, north, east } = toBounds(box);
+  const shift = box.getCenter().wrap().lng - box.getCenter().lng;
+  const edge = (degrees: number, outwards: number, limit: number): number =>
+    Math.max(-limit, Math.min(limit, Math.round(degrees * 1e6 + outwards) / 1e6));
+  return {
+    south: edge(south, -1, 90),
+    west: edge(west + shift, -1, 180),
+    north: edge(north, 1, 90),
+    east: edge(east + shift, 1, 180),
+  };
 }

@@ -3,11 +3,12 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { countOf, nameOf } from '../text.js';
 import { useQuery } from '../use-query.js';
-import { MAX_ZOOM, useMap } from './base-map.js';
-import { type Bubble, layOut, tileBounds } from './cluster-layout.js';
+import { MAX_ZOOM, TILES_URL, useMap } from './base-map.js';
+import { type Bubble, layOut, spotOf, tileBounds } from './cluster-layout.js';
 import { ClustersDocument, type ClustersQueryVariables } from './clusters.generated.js';
-import { type Bounds, toBounds } from './geometry.js';
+import type { Bounds } from './geometry.js';
 import { Marker } from './marker.js';
+import { Towns } from './towns.js';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
@@ -33,7 +34,7 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
     const corners = [box.getNorthEast(), box.getSouthWest()] as const;
     const span = map.project(corners[0], MAX_ZOOM).distanceTo(map.project(corners[1], MAX_ZOOM));
     if (shop) onShop(shop.id);
-    else if (span < 22 || view.zoom === MAX_ZOOM) onSpot(toBounds(box));
+    else if (span < 22 || view.zoom === MAX_ZOOM) onSpot(spotOf(box));
     else zoomTo(box);
   }
 
@@ -64,6 +65,7 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
           </Marker>
         );
       })}
+      {!TILES_URL && <Towns bounds={variables.bounds} bubbles={bubbles} />}
       {error && (
         <p class="map-error notice bad">
           The map's shops did not load.{' '}

@@ -1,4 +1,5 @@
 import { useMemo } from 'preact/hooks';
+import { request } from '../api.js';
 import { type QueryState, useQuery } from '../use-query.js';
 import { ExtentDocument, type ExtentQuery, type ExtentQueryVariables } from './extent.generated.js';
 import { type Bounds, WORLD } from './geometry.js';
@@ -25,7 +26,12 @@ function extentOf(clusters: ExtentQuery['shopClusters']): Bounds | null {
   return candidates.sort((a, b) => width(a) - width(b))[0] ?? null;
 }
 
-/** Where a filter's shops are, as a map's target. Null if none has a location. Undefined asks nothing. */
+/** Where a filter's shops are, as a map's target. Null if none has a location. */
+export async function fetchExtent(filter: ExtentQueryVariables['filter']): Promise<Bounds | null> {
+  return extentOf((await request(ExtentDocument, { bounds: WORLD, filter })).shopClusters);
+}
+
+/** The same as a hook. Undefined asks nothing. */
 export function useExtent(filter: ExtentQueryVariables['filter']): QueryState<Bounds | null> {
   const answer = useQuery(ExtentDocument, filter ? { bounds: WORLD, filter } : undefined);
   const data = useMemo(() => answer.data && extentOf(answer.data.shopClusters), [answer.data]);

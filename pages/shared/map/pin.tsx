@@ -15,6 +15,16 @@ export function SelectedPin({ location, label }: { location: Location; label: st
   );
 }
 
+/** Marks what distances are measured from. */
+export function OriginDot({ location, label }: { location: Location; label: string }): VNode {
+  const { map } = useMap();
+  return (
+    <Marker at={nearestCopy(location, map.getCenter().lng)} level={-1}>
+      <span class="map-origin" role="img" aria-label={label} />
+    </Marker>
+  );
+}
+
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-8, 0],
   ArrowRight: [8, 0],

@@ -1,0 +1,261 @@
+/** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+export type BoundsInput = {
+  east: number;
+  north: number;
+  south: number;
+  west: number;
+};
+
+export type NearInput = {
+  latitude: number;
+  longitude: number;
+  radiusMeters?: number | null | undefined;
+};
+
+export type ShopFilter = {
+  attributes?: unknown;
+  bounds?: BoundsInput | null | undefined;
+  categoryId?: string | number | null | undefined;
+  categoryIds?: Array<string | number> | null | undefined;
+  city?: string | null | undefined;
+  country?: string | null | undefined;
+  excludeCategoryIds?: Array<string | number> | null | undefined;
+  externalId?: string | null | undefined;
+  includeHidden?: boolean | null | undefined;
+  maxPrice?: number | null | undefined;
+  minPrice?: number | null | undefined;
+  minRating?: number | null | undefined;
+  near?: NearInput | null | undefined;
+  openAt?: string | null | undefined;
+  postalCode?: string | null | undefined;
+  query?: string | null | undefined;
+  region?: string | null | undefined;
+  source?: string | null | undefined;
+  text?: string | null | undefined;
+  updatedSince?: string | null | undefined;
+};
+
+export type ShopOrder =
+  | 'DISTANCE_ASC'
+  | 'NAME_ASC'
+  | 'PRICE_ASC'
+  | 'PRICE_DESC'
+  | 'RATING_DESC'
+  | 'RELEVANCE'
+  | 'REVIEWS_DESC';
+
+export type CategoriesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type CategoriesQuery = { categories: Array<{ id: string, name: string }> };
+
+export type SuggestionsQueryVariables = Exact<{
+  typed: string;
+}>;
+
+
+export type SuggestionsQuery = { places: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, searchShops: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> } };
+
+export type NearestQueryVariables = Exact<{
+  filter: ShopFilter;
+}>;
+
+
+export type NearestQuery = { searchShops: { edges: Array<{ distanceMeters: number | null }> } };
+
+export type ResultsQueryVariables = Exact<{
+  filter: ShopFilter;
+  orderBy?: ShopOrder | null | undefined;
+  now: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultsQuery = { searchShops: { totalCount: number | null, edges: Array<{ distanceMeters: number | null, node: { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type CountsQueryVariables = Exact<{
+  inAnyCategory: ShopFilter;
+  openNow: ShopFilter;
+}>;
+
+
+export type CountsQuery = { inAnyCategory: { facets: { categories: Array<{ count: number, category: { id: string, name: string } }> } }, openNow: { totalCount: number | null } };
+
+export type CardQueryVariables = Exact<{
+  id: string | number;
+  now: string;
+}>;
+
+
+export type CardQuery = { shop: { area: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, openHours: string | null, timeZone: string | null, id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, weeklyHours: Array<{ day: number, from: number, to: number, known: boolean }> | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } | null };
+
+export type ShopSummaryFragment = { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null };
+
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
+
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+export const ShopSummaryFragmentDoc = new TypedDocumentString(`
+    fragment ShopSummary on Shop {
+  id
+  name
+  address
+  city
+  region
+  rating
+  reviewCount
+  isOpen(at: $now)
+  categories {
+    name
+  }
+  location {
+    latitude
+    longitude
+  }
+}
+    `, {"fragmentName":"ShopSummary"}) as unknown as TypedDocumentString<ShopSummaryFragment, unknown>;
+export const CategoriesDocument = new TypedDocumentString(`
+    query Categories {
+  categories {
+    id
+    name
+  }
+}
+    `) as unknown as TypedDocumentString<CategoriesQuery, CategoriesQueryVariables>;
+export const SuggestionsDocument = new TypedDocumentString(`
+    query Suggestions($typed: String!) {
+  places(query: $typed, first: 4) {
+    name
+    region
+    country
+    shopCount
+    location {
+      latitude
+      longitude
+    }
+  }
+  searchShops(filter: {query: $typed}, first: 4) {
+    edges {
+      node {
+        id
+        name
+        city
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SuggestionsQuery, SuggestionsQueryVariables>;
+export const NearestDocument = new TypedDocumentString(`
+    query Nearest($filter: ShopFilter!) {
+  searchShops(filter: $filter, first: 10) {
+    edges {
+      distanceMeters
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NearestQuery, NearestQueryVariables>;
+export const ResultsDocument = new TypedDocumentString(`
+    query Results($filter: ShopFilter!, $orderBy: ShopOrder, $now: DateTime!, $after: String) {
+  searchShops(filter: $filter, orderBy: $orderBy, after: $after) {
+    totalCount
+    edges {
+      distanceMeters
+      node {
+        ...ShopSummary
+      }
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment ShopSummary on Shop {
+  id
+  name
+  address
+  city
+  region
+  rating
+  reviewCount
+  isOpen(at: $now)
+  categories {
+    name
+  }
+  location {
+    latitude
+    longitude
+  }
+}`) as unknown as TypedDocumentString<ResultsQuery, ResultsQueryVariables>;
+export const CountsDocument = new TypedDocumentString(`
+    query Counts($inAnyCategory: ShopFilter!, $openNow: ShopFilter!) {
+  inAnyCategory: searchShops(filter: $inAnyCategory, first: 0) {
+    facets {
+      categories(first: 200) {
+        count
+        category {
+          id
+          name
+        }
+      }
+    }
+  }
+  openNow: searchShops(filter: $openNow, first: 0) {
+    totalCount
+  }
+}
+    `) as unknown as TypedDocumentString<CountsQuery, CountsQueryVariables>;
+export const CardDocument = new TypedDocumentString(`
+    query Card($id: ID!, $now: DateTime!) {
+  shop(id: $id) {
+    ...ShopSummary
+    area
+    postalCode
+    country
+    phone
+    website
+    openHours
+    timeZone
+    weeklyHours {
+      day
+      from
+      to
+      known
+    }
+  }
+}
+    fragment ShopSummary on Shop {
+  id
+  name
+  address
+  city
+  region
+  rating
+  reviewCount
+  isOpen(at: $now)
+  categories {
+    name
+  }
+  location {
+    latitude
+    longitude
+  }
+}`) as unknown as TypedDocumentString<CardQuery, CardQueryVariables>;
