@@ -8,7 +8,7 @@ export interface Route {
   params: Params;
 }
 
-function currentRoute(): Route {
+export function currentRoute(): Route {
   const [, tab = '', query] = /^#?([^?]*)\??(.*)/.exec(location.hash) ?? [];
   return { tab: tab || 'shops', params: Object.fromEntries(new URLSearchParams(query)) };
 }

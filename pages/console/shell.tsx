@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import icon from '../shared/icon.svg';
+import { UnsavedNotice } from './editor/unsaved-notice.js';
 import { hashOf, type Params, useRoute } from './route.js';
-import { signOut, type Viewer } from './session/use-session.js';
+import { SignOut } from './session/sign-out.js';
+import type { Viewer } from './session/use-session.js';
 import { TABS } from './tabs.js';
 import { Toasts } from './ui/toast.js';
 
@@ -39,17 +41,19 @@ export function Shell({ viewer }: { viewer: Viewer }): JSX.Element {
             {viewer.name}
           </span>
           <span class="badge">{viewer.role === 'ADMIN' ? 'Admin' : 'Editor'}</span>
-          <button type="button" class="small" onClick={signOut}>
-            Sign out
-          </button>
+          <SignOut />
         </div>
       </header>
+      <UnsavedNotice
+        open={route.tab === 'shops' ? route.params.shop : undefined}
+        params={visited.get('shops')}
+      />
       <main>
         {tabs
           .filter((tab) => tab === current || (tab.staysOpen && visited.has(tab.name)))
           .map((tab) => (
             <div key={tab.name} class="tab" hidden={tab !== current}>
-              <tab.Content params={visited.get(tab.name) ?? {}} />
+              <tab.Content params={visited.get(tab.name) ?? {}} viewer={viewer} />
             </div>
           ))}
         {!current && <p class="empty">There is no such page.</p>}

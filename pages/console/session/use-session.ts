@@ -15,6 +15,8 @@ export interface Session {
   problem?: string;
 }
 
+const REVOKED = 'Your key is no longer valid. Sign in with another to carry on. What you typed is kept.';
+
 export function useSession(): Session & { signIn(pasted: string): Promise<void> } {
   const [session, setSession] = useState<Session>({ state: storedToken() ? 'resuming' : 'signedOut' });
   const update = (state: Session['state'], problem?: string): void =>
@@ -25,7 +27,10 @@ export function useSession(): Session & { signIn(pasted: string): Promise<void> 
       const token = cleanToken(pasted);
       const viewer = await staffMemberWith(token);
       tabStorage.set('token', token);
-      setToken(token);
+      setToken(token, () => {
+        tabStorage.set('token', undefined);
+        update('signedOut', REVOKED);
+      });
       setSession({ viewer, state: 'signedIn' });
       refreshAll();
     } catch (error) {
@@ -51,12 +56,6 @@ export function useSession(): Session & { signIn(pasted: string): Promise<void> 
 
 export function storedToken(): string | undefined {
   return tabStorage.get('token');
-}
-
-/** Reloads, so that nothing of this person's stays in the page for the next. */
-export function signOut(): void {
-  tabStorage.set('token', undefined);
-  location.reload();
 }
 
 /** Throws an ApiError only if the server gave no verdict on the token. */

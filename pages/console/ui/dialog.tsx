@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX, RefObject } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { ErrorNotice } from './error-notice.js';
+import { type Problems, problemsOf } from './problems.js';
 import { useAction } from './use-action.js';
 
 interface ModalProps {
@@ -44,7 +45,13 @@ export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
   );
 }
 
-interface ConfirmProps extends DialogProps {
+interface ConfirmProps extends Omit<DialogProps, 'children'> {
+  /** A function is given what the server found wrong with each field, to show beside it. */
+  children?:
+    | Exclude<ComponentChildren, object>
+    | JSX.Element
+    | unknown[]
+    | ((problems: Problems) => ComponentChildren);
   /** The text of the button that goes ahead. */
   action: string;
   danger?: boolean;
@@ -58,6 +65,8 @@ export function Confirm({ title, action, danger, onConfirm, onClose, children }:
     await onConfirm();
     onClose();
   });
+  const problems = problemsOf(error);
+  const hasFields = typeof children === 'function';
   return (
     <Dialog title={title} onClose={() => busy || onClose()}>
       <form
@@ -67,8 +76,8 @@ export function Confirm({ title, action, danger, onConfirm, onClose, children }:
           run();
         }}
       >
-        {children}
-        <ErrorNotice error={error} />
+        {hasFields ? children(problems) : children}
+        {!(hasFields && Object.keys(problems).length > 0) && <ErrorNotice error={error} />}
         <div class="row end">
           <button type="button" disabled={busy} onClick={onClose}>
             Cancel

@@ -1,19 +1,19 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
+import { createStore, useStore } from './store.js';
 
 const SHOWN_MS = 5000;
-let show: ((message: { text: string }) => void) | undefined;
+const latest = createStore<{ text: string } | undefined>(undefined);
 
 /** Says briefly that something worked. A failure belongs in a notice, which stays. */
 export function toast(text: string): void {
-  show?.({ text });
+  latest.set({ text });
 }
 
 export function Toasts(): JSX.Element {
-  const [message, setMessage] = useState<{ text: string }>();
-  show = setMessage;
+  const message = useStore(latest);
   useEffect(() => {
-    const timer = setTimeout(setMessage, SHOWN_MS, undefined);
+    const timer = setTimeout(() => latest.set(undefined), SHOWN_MS);
     return () => clearTimeout(timer);
   }, [message]);
   return (

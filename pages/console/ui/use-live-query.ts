@@ -1,12 +1,18 @@
 import { useEffect } from 'preact/hooks';
 import type { Operation } from '../../shared/api.js';
 import { type QueryState, useQuery } from '../../shared/use-query.js';
+import { createStore, useStore } from './store.js';
 
-const reloads = new Set<() => void>();
+const refreshes = createStore(0);
 
 /** Runs every live query on the page again. */
 export function refreshAll(): void {
-  for (const reload of reloads) reload();
+  refreshes.set(refreshes.get() + 1);
+}
+
+/** A number that changes with each `refreshAll`. */
+export function useRefreshes(): number {
+  return useStore(refreshes);
 }
 
 /** A query that runs again after each write from this page, and after signing in anew. */
@@ -15,9 +21,6 @@ export function useLiveQuery<Data, Variables>(
   variables: NoInfer<Variables> | undefined,
 ): QueryState<Data> {
   const query = useQuery(operation, variables);
-  useEffect(() => {
-    reloads.add(query.reload);
-    return () => void reloads.delete(query.reload);
-  }, []);
+  useEffect(() => refreshes.subscribe(query.reload), []);
   return query;
 }

@@ -1,0 +1,28 @@
+import { type ComponentChildren, createContext, type JSX } from 'preact';
+import { useContext, useMemo } from 'preact/hooks';
+import type { Option } from '../ui/combobox.js';
+import { useLiveQuery } from '../ui/use-live-query.js';
+import { CategoryNamesDocument } from './categories.generated.js';
+
+interface Names {
+  /** Undefined until they have loaded. */
+  all: Option[] | undefined;
+  nameOf(id: string): string;
+}
+
+const NamesContext = createContext<Names>({ all: undefined, nameOf: () => '…' });
+
+/** Loads the names once for all its children. Those of an outer one are used meanwhile. */
+export function CategoryNames({ children }: { children: ComponentChildren }): JSX.Element {
+  const outer = useCategoryNames();
+  const all = useLiveQuery(CategoryNamesDocument, {}).data?.categories;
+  const own = useMemo(() => {
+    const byId = new Map(all?.map(({ id, name }) => [id, name]));
+    return { all, nameOf: (id: string) => byId.get(id) ?? 'A deleted category' };
+  }, [all]);
+  return <NamesContext.Provider value={all ? own : outer}>{children}</NamesContext.Provider>;
+}
+
+export function useCategoryNames(): Names {
+  return useContext(NamesContext);
+}

@@ -1,0 +1,127 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { useQuery } from '../../shared/use-query.js';
+import { WebsiteLink } from '../../shared/website-link.js';
+import { Week } from '../../shared/week.js';
+import { CategoryPicker } from '../categories/category-picker.js';
+import { FieldGroup } from '../ui/field-group.js';
+import { TextField } from '../ui/text-field.js';
+import { useSettled } from '../ui/use-settled.js';
+import { type Control, firstOf, type InputProps } from './control.js';
+import { WeeklyHoursDocument } from './editor.generated.js';
+import { type NumberKind, readNumber } from './numbers.js';
+
+type TextProps = InputProps<string> & Partial<Parameters<typeof TextField>[0]>;
+
+function TextInput({ typed, problems, ...rest }: TextProps): JSX.Element {
+  // An <input> would drop line breaks. Changing back to one would drop the focus.
+  const multiline = useRef(false);
+  multiline.current ||= typed.includes('\n');
+  return <TextField multiline={multiline.current} {...rest} value={typed} problem={firstOf(problems)} />;
+}
+
+/** A textarea gives every line break back as \n. */
+export function asTyped(value: string): string {
+  return value.replace(/\r\n?/g, '\n');
+}
+
+export const text: Control<string, string> = {
+  toTyped: (value) => asTyped(value ?? ''),
+  read: (typed) => typed.trim() || null,
+  Input: TextInput,
+};
+
+export function number(kind: NumberKind): Control<number, string> {
+  return {
+    toTyped: (value) => String(value ?? ''),
+    read: (typed, name) => readNumber(typed, kind, name),
+    Input: (props) => <TextInput {...props} inputMode={kind === 'whole' ? 'numeric' : 'decimal'} />,
+  };
+}
+
+export const website: Control<string, string> = {
+  ...text,
+  Input: (props) => (
+    <div class="field">
+      <TextInput {...props} inputMode="url" />
+      <Addresses addresses={[props.typed]} />
+    </div>
+  ),
+};
+
+const linesOf = (typed: string): string[] => typed.split('\n').filter((line) => line.trim() !== '');
+
+export const images: Control<string[], string> = {
+  toTyped: (addresses) => (addresses ?? []).map(asLine).join('\n'),
+  read: (typed, _name, before) =>
+    linesOf(typed).map((line) => before?.find((address) => asLine(address) === line) ?? line.trim()),
+  Input: (props) => (
+    <div class="field">
+      <TextInput {...props} inputMode="url" multiline />
+      <Addresses addresses={linesOf(props.typed)} />
+    </div>
+  ),
+};
+
+function asLine(address: string): string {
+  return address.replace(/[\r\n]/g, ' ');
+}
+
+function Addresses({ addresses }: { addresses: string[] }): JSX.Element {
+  return (
+    <div class="addresses">
+      {addresses.map((address) => (
+        <WebsiteLink key={address} website={address} />
+      ))}
+    </div>
+  );
+}
+
+export const hours: Control<string, string> = {
+  ...text,
+  Input: (props) => (
+    <div class="hours">
+      <TextInput {...props} multiline />
+      <UnderstoodHours text={useSettled(props.typed.trim())} />
+    </div>
+  ),
+};
+
+function UnderstoodHours({ text }: { text: string }): JSX.Element {
+  const { data, error } = useQuery(WeeklyHoursDocument, text ? { text } : undefined);
+  return (
+    <div class="field" aria-live="polite">
+      {data?.weeklyHours && <span>Understood as</span>}
+      {data?.weeklyHours && <Week periods={data.weeklyHours} />}
+      {data?.weeklyHours === null && (
+        <p class="notice warn">
+          These hours are not understood. They are kept as text, and “open now” skips the shop.
+        </p>
+      )}
+      {error && <p class="hint">The hours could not be checked. {error.message}</p>}
+    </div>
+  );
+}
+
+export const categories: Control<string[], string[]> = {
+  toTyped: (ids) => ids ?? [],
+  read: (ids) => ids,
+  Input: ({ label, typed, onChange, problems }) => (
+    <FieldGroup label={label} problem={firstOf(problems)}>
+      <CategoryPicker ids={typed} onChange={onChange} />
+    </FieldGroup>
+  ),
+};
+
+export const checkbox: Control<boolean, boolean> = {
+  toTyped: Boolean,
+  read: (checked) => checked,
+  Input: ({ label, hint, typed, onChange }) => (
+    <label class="choice">
+      <input type="checkbox" checked={typed} onChange={(event) => onChange(event.currentTarget.checked)} />
+      <span>
+        {label} <span class="hint">{hint}</span>
+      </span>
+    </label>
+  ),
+};

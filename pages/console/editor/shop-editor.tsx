@@ -1,0 +1,42 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { CategoryNames } from '../categories/category-names.js';
+import { hashOf } from '../route.js';
+import { ErrorNotice } from '../ui/error-notice.js';
+import { DeletedNotice } from './deleted-notice.js';
+import { NEW_SHOP } from './draft.js';
+import { ShopForm } from './shop-form.js';
+import { nameIn, useEditor } from './use-editor.js';
+import './editor.css';
+
+/** `id` is a shop's, or `new`. */
+export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JSX.Element {
+  const editor = useEditor(id);
+  const { draft, query, isDeleted } = editor;
+  const isNew = id === NEW_SHOP.id;
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => heading.current?.focus(), []);
+
+  return (
+    <CategoryNames>
+      <section class="editor" aria-label="Shop">
+        <header class="row">
+          <h2 ref={heading} class="clipped" tabIndex={-1}>
+            {isNew ? 'New shop' : draft ? nameIn(draft.base) : 'Shop'}
+          </h2>
+          {!isNew && (
+            <a class="button small" href={hashOf('history', { shop: id })}>
+              History
+            </a>
+          )}
+          <button type="button" class="small" onClick={onClose}>
+            Close
+          </button>
+        </header>
+        {isDeleted && <DeletedNotice id={id} editor={editor} />}
+        {!draft && <ErrorNotice error={query.error} onRetry={query.reload} />}
+        {draft && <ShopForm draft={draft} editor={editor} onDeleted={onClose} />}
+      </section>
+    </CategoryNames>
+  );
+}

@@ -1,0 +1,117 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Confirm } from '../ui/dialog.js';
+import { ErrorNotice } from '../ui/error-notice.js';
+import { problemsOf } from '../ui/problems.js';
+import { useAction } from '../ui/use-action.js';
+import { hasCode } from '../ui/write.js';
+import { type Change, changesOf } from './changes.js';
+import { ConflictDialog } from './conflict-dialog.js';
+import { DeleteShop } from './delete-shop.js';
+import { type Draft, NEW_SHOP, type Snapshot, valuesOf, withEdit } from './draft.js';
+import { dropDraft, keepDraft } from './drafts.js';
+import { FieldSections } from './field-sections.js';
+import { FIELDS, fieldAt } from './fields.js';
+import { createShop, type Outcome, updateShop } from './save.js';
+import type { Editor } from './use-editor.js';
+
+interface Props {
+  draft: Draft;
+  editor: Editor;
+  onDeleted(): void;
+}
+
+export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
+  const { base } = draft;
+  const { conflict, isDirty, isDeleted } = editor;
+  const isNew = base.id === NEW_SHOP.id;
+  const form = useRef<HTMLFormElement>(null);
+  const [asking, setAsking] = useState<'discard' | 'delete'>();
+  /** The fields that were typed in since the last try, whose problems may be gone. */
+  const [retyped, setRetyped] = useState<string[]>([]);
+  const { run, busy, error } = useAction(async (save: () => Promise<Outcome>) => {
+    setRetyped([]);
+    editor.settle(draft, await save());
+  });
+  useEffect(() => focusFirstProblem(form.current), [error]);
+
+  const allProblems = Object.entries(problemsOf(error));
+  const isBesideFields = allProblems.length > 0 && allProblems.every(([path]) => fieldAt(path) in FIELDS);
+  const problems = Object.fromEntries(allProblems.filter(([path]) => !retyped.includes(fieldAt(path))));
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (isNew) run(() => createShop(valuesOf(draft)));
+    else if (isDirty) run(() => updateShop(base, changesOf(base.values, valuesOf(draft))));
+  }
+
+  function resolve(latest: Snapshot, changes: Change[]): void {
+    editor.closeConflict();
+    run(() => updateShop(latest, changes));
+  }
+
+  return (
+    <>
+      <form ref={form} onSubmit={submit} noValidate>
+        <FieldSections
+          draft={draft}
+          problems={problems}
+          onEdit={(name, typed) => {
+            if (!retyped.includes(name)) setRetyped([...retyped, name]);
+            keepDraft(withEdit(draft, name, typed));
+          }}
+        />
+        <footer class="stack">
+          {error && !isBesideFields && isDirty && <ErrorNotice error={explain(error, isNew)} />}
+          <div class="row">
+            <button type="submit" class="primary" aria-disabled={busy || !(isDirty || isNew)}>
+              Save
+            </button>
+            {isDirty && (
+              <button type="button" onClick={() => setAsking('discard')}>
+                Discard
+              </button>
+            )}
+            <span class="hint" role="status">
+              {statusOf(busy, isDirty, Object.keys(problems).length > 0)}
+            </span>
+            {!isNew && !isDeleted && (
+              <button type="button" class="danger" onClick={() => setAsking('delete')}>
+                Delete
+              </button>
+            )}
+          </div>
+        </footer>
+      </form>
+      {conflict && <ConflictDialog conflict={conflict} onResolve={resolve} onClose={editor.closeConflict} />}
+      {asking === 'delete' && (
+        <DeleteShop shop={base} onDeleted={onDeleted} onClose={() => setAsking(undefined)} />
+      )}
+      {asking === 'discard' && (
+        <Confirm
+          title="Discard what you typed?"
+          action="Discard"
+          danger
+          onConfirm={async () => dropDraft(base.id)}
+          onClose={() => setAsking(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function statusOf(busy: boolean, isDirty: boolean, hasProblems: boolean): string {
+  if (busy) return 'Saving…';
+  if (hasProblems) return 'Not saved. See the marked fields.';
+  return isDirty ? 'Unsaved changes' : '';
+}
+
+function explain(error: Error, isNew: boolean): Error {
+  if (!hasCode(error, 'OUTCOME_UNKNOWN')) return new Error(`Not saved. ${error.message}`);
+  const advice = isNew ? 'Search for the shop before you save again.' : 'It is safe to save again.';
+  return new Error(`${error.message} What you typed is kept. ${advice}`);
+}
+
+function focusFirstProblem(form: HTMLFormElement | null): void {
+  form?.querySelector('.problem')?.parentElement?.querySelector<HTMLElement>('input, textarea')?.focus();
+}

@@ -1,0 +1,84 @@
+import type { JSX } from 'preact';
+import { nameOf } from '../../shared/text.js';
+import { type Change, changesOf } from '../editor/changes.js';
+import { labelOf, Value } from '../editor/value.js';
+import { hashOf } from '../route.js';
+import { counted } from '../ui/format.js';
+import { RowButton } from '../ui/row-button.js';
+import { Time } from '../ui/time.js';
+import type { RevisionFragment, RevisionKind } from './history.generated.js';
+
+const KINDS: Record<RevisionKind, { title: string; tone: string }> = {
+  CREATED: { title: 'Added', tone: 'good' },
+  UPDATED: { title: 'Changed', tone: '' },
+  DELETED: { title: 'Deleted', tone: 'bad' },
+};
+
+export function changesIn({ changes }: RevisionFragment): Change[] {
+  const side = (name: 'before' | 'after'): Record<string, unknown> =>
+    Object.fromEntries(changes.map((change) => [change.field, change[name]]));
+  return changesOf(side('before'), side('after'));
+}
+
+export function Revision({ revision, onUndo }: { revision: RevisionFragment; onUndo(): void }): JSX.Element {
+  const { kind, shopId, importId } = revision;
+  const name = nameOf({ name: revision.shopName });
+  const changes = changesIn(revision);
+  return (
+    <li>
+      <span class={`badge ${KINDS[kind].tone}`}>{KINDS[kind].title}</span>
+      <div class="wrapped">
+        <a href={hashOf(kind === 'DELETED' ? 'history' : 'shops', { shop: shopId })}>{name}</a>{' '}
+        <span class="hint">
+          by {revision.author}
+          {importId && (
+            <>
+              , in <a href={hashOf('history', { import: importId })}>an import</a>
+            </>
+          )}{' '}
+          · <Time at={revision.at} />
+        </span>
+      </div>
+      <RowButton text="Undo" subject={`this change to ${name}`} onClick={onUndo} />
+      {kind === 'UPDATED' ? (
+        <ChangeList changes={changes} from="before" to="after" />
+      ) : (
+        <details>
+          <summary>{counted(changes.length, 'field')}</summary>
+          <ChangeList changes={changes} to={kind === 'CREATED' ? 'after' : 'before'} />
+        </details>
+      )}
+    </li>
+  );
+}
+
+interface ListProps {
+  changes: Change[];
+  from?: 'before' | 'after';
+  to: 'before' | 'after';
+}
+
+export function ChangeList({ changes, from, to }: ListProps): JSX.Element {
+  return (
+    <dl class="changes">
+      {changes.map((change) => (
+        <div key={change.path}>
+          <dt>{labelOf(change)}</dt>
+          <dd>
+            {from && (
+              <>
+                <del>
+                  <Value of={change} value={change[from]} />
+                </del>
+                {' → '}
+              </>
+            )}
+            <ins>
+              <Value of={change} value={change[to]} />
+            </ins>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

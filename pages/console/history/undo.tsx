@@ -1,0 +1,35 @@
+import type { JSX } from 'preact';
+import { nameOf } from '../../shared/text.js';
+import { Confirm } from '../ui/dialog.js';
+import { toast } from '../ui/toast.js';
+import { hasCode, write } from '../ui/write.js';
+import { RevertDocument, type RevisionFragment } from './history.generated.js';
+import { ChangeList, changesIn } from './revision.js';
+
+export function Undo({ revision, onClose }: { revision: RevisionFragment; onClose(): void }): JSX.Element {
+  const name = nameOf({ name: revision.shopName });
+
+  async function undo(): Promise<void> {
+    try {
+      await write(RevertDocument, { revisionId: revision.id });
+      toast(`Undid the change to ${name}.`);
+    } catch (error) {
+      if (!hasCode(error, 'CONFLICT')) throw error;
+      throw new Error(`Nothing was undone, because of a later change. ${error.message}`);
+    }
+  }
+
+  return (
+    <Confirm
+      title={`Undo this change to ${name}?`}
+      action="Undo"
+      danger={revision.kind === 'CREATED'}
+      onConfirm={undo}
+      onClose={onClose}
+    >
+      {revision.kind === 'CREATED' && <p>This deletes the shop.</p>}
+      {revision.kind === 'DELETED' && <p>This brings the shop back as it was.</p>}
+      {revision.kind === 'UPDATED' && <ChangeList changes={changesIn(revision)} from="after" to="before" />}
+    </Confirm>
+  );
+}

@@ -1,0 +1,83 @@
+import type { Camera } from '../../shared/map/base-map.js';
+import type { Bounds } from '../../shared/map/geometry.js';
+import { currentRoute, type Params, setParams } from '../route.js';
+import type { ShopFilter, ShopOrder } from './shops.generated.js';
+
+/** By their names in the hash. Without one, shops go by relevance if there is a query, and otherwise by id. */
+export const ORDERS: Record<string, { title: string; orderBy: ShopOrder }> = {
+  name: { title: 'Name', orderBy: 'NAME_ASC' },
+  rating: { title: 'Best rated', orderBy: 'RATING_DESC' },
+  reviews: { title: 'Most reviewed', orderBy: 'REVIEWS_DESC' },
+  cheapest: { title: 'Cheapest', orderBy: 'PRICE_ASC' },
+  dearest: { title: 'Dearest', orderBy: 'PRICE_DESC' },
+};
+
+/** The parameters that narrow the list. */
+export const FILTER_PARAMS = [
+  'q',
+  'category',
+  'city',
+  'region',
+  'country',
+  'source',
+  'show',
+  'spot',
+  'within',
+];
+
+export interface Search {
+  filter: ShopFilter;
+  orderBy: ShopOrder | undefined;
+}
+
+/** All conditions but those that the map sets. */
+export function mapFilterOf({ q, category, city, region, country, source, show }: Params): ShopFilter {
+  const hidden = show === 'hidden' || undefined;
+  return {
+    query: q,
+    categoryId: category,
+    city,
+    region,
+    country,
+    source,
+    includeHidden: show !== 'visible',
+    hidden,
+  };
+}
+
+export function searchOf(params: Params): Search {
+  return {
+    filter: { ...mapFilterOf(params), bounds: readBounds(params.spot ?? params.within) },
+    orderBy: ORDERS[params.sort ?? '']?.orderBy,
+  };
+}
+
+/** Goes to the first page. The map then frames the matches, unless they are limited to its view. */
+export function setFilter(changes: Params, options?: { replace: boolean }): void {
+  const { within, map } = { ...currentRoute().params, ...changes };
+  setParams({ map: within && map, spot: undefined, after: undefined, ...changes }, options);
+}
+
+/** Undefined unless the text is this many numbers. */
+function numbersIn(text: string | undefined, count: number): number[] | undefined {
+  const numbers = text?.split(',').map(Number);
+  return numbers?.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
+}
+
+export function readBounds(text: string | undefined): Bounds | undefined {
+  const [south, west = 0, north = 0, east = 0] = numbersIn(text, 4) ?? [];
+  return south === undefined ? undefined : { south, west, north, east };
+}
+
+export function writeBounds({ south, west, north, east }: Bounds): string {
+  return String([south, west, north, east]);
+}
+
+export function readCamera(text: string | undefined): Camera | undefined {
+  const [latitude, longitude = 0, zoom = 0] = numbersIn(text, 3) ?? [];
+  return latitude === undefined ? undefined : { center: { latitude, longitude }, zoom };
+}
+
+export function writeCamera({ center, zoom }: Camera): string {
+  return String([center.latitude, center.longitude, zoom]);
+}

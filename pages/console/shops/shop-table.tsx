@@ -1,0 +1,79 @@
+import type { JSX } from 'preact';
+import { joined, nameOf } from '../../shared/text.js';
+import { drafts } from '../editor/drafts.js';
+import { hashOf, type Params } from '../route.js';
+import { counted } from '../ui/format.js';
+import { useStore } from '../ui/store.js';
+import type { ShopPageQuery } from './shops.generated.js';
+import type { Selection } from './use-selection.js';
+
+type Shop = ShopPageQuery['searchShops']['edges'][number]['node'];
+
+interface Props {
+  shops: Shop[];
+  params: Params;
+  selection: Selection;
+  /** Whether these are still the shops of an earlier request. */
+  stale: boolean;
+}
+
+/** The figure that the list is sorted by, and otherwise the rating. */
+function figureOf({ rating, reviewCount, avgPrice, currency }: Shop, sort: string | undefined): string {
+  if (sort === 'reviews') return reviewCount === null ? '' : counted(reviewCount, 'review');
+  if (sort === 'cheapest' || sort === 'dearest')
+    return avgPrice === null ? '' : `${avgPrice} ${currency ?? ''}`;
+  return rating === null ? '' : `★ ${rating.toFixed(1)}`;
+}
+
+export function ShopTable({ shops, params, selection, stale }: Props): JSX.Element {
+  const unsaved = useStore(drafts);
+  const page = shops.map(({ id }) => id);
+  const selected = page.filter((id) => selection.ids.has(id)).length;
+  return (
+    <table class="table shop-table" aria-label="Shops" aria-busy={stale}>
+      <thead>
+        <tr>
+          <th>
+            <input
+              type="checkbox"
+              aria-label="Select this page"
+              checked={selected === page.length}
+              indeterminate={selected > 0 && selected < page.length}
+              onChange={() => selection.set(page, selected === 0)}
+            />
+          </th>
+          <th>Shop</th>
+          <th>Categories</th>
+        </tr>
+      </thead>
+      <tbody>
+        {shops.map((shop) => (
+          <tr key={shop.id} data-open={shop.id === params.shop} data-selected={selection.ids.has(shop.id)}>
+            <td>
+              <input
+                type="checkbox"
+                aria-label={`Select ${nameOf(shop)}`}
+                checked={selection.ids.has(shop.id)}
+                onClick={(event) => selection.toggle(shop.id, page, event.shiftKey)}
+              />
+            </td>
+            <th scope="row">
+              <div class="row">
+                <a class="clipped" data-shop={shop.id} href={hashOf('shops', { ...params, shop: shop.id })}>
+                  {nameOf(shop)}
+                </a>
+                {shop.hidden && <span class="badge warn">Hidden</span>}
+                {unsaved.has(shop.id) && <span class="badge">Unsaved</span>}
+              </div>
+              <div class="hint clipped">{joined([shop.address, shop.city, shop.region, shop.country])}</div>
+            </th>
+            <td>
+              <div class="clipped">{shop.categories.map(({ name }) => name).join(', ')}</div>
+              <div class="hint clipped">{figureOf(shop, params.sort)}</div>
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,23 @@
+import { ApiError, type Operation, request } from '../../shared/api.js';
+import { refreshAll } from './use-live-query.js';
+
+/** Runs a mutation, and then the page's live queries. One that gets no answer throws OUTCOME_UNKNOWN. */
+export async function write<Data, Variables>(
+  operation: Operation<Data, Variables>,
+  variables: NoInfer<Variables>,
+): Promise<Data> {
+  try {
+    const data = await request(operation, variables);
+    refreshAll();
+    return data;
+  } catch (error) {
+    if (hasCode(error, 'CONFLICT', 'NOT_FOUND')) refreshAll();
+    if (!hasCode(error, 'UNREACHABLE', 'OUTCOME_UNKNOWN')) throw error;
+    const message = 'The server did not confirm this change, so it may or may not have been made.';
+    throw new ApiError({ message, extensions: { code: 'OUTCOME_UNKNOWN' } });
+  }
+}
+
+export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
