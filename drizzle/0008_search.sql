@@ -1,12 +1,15 @@
 -- A name as it is folded, and then the other ways in which it gets typed: without what separates its
 -- parts ("Wal-Mart", "K.F.C.", a space in Japanese), and with an elided article set apart ("L'Atelier").
 -- Two spaces stand between them, which no folded text has.
-create function breakwater.spellings_of_any(name text) returns text
+create function breakwater.spellings_of(name text) returns text
 language plpgsql immutable strict parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
   spellings text := breakwater.fold_text(name);
   other text;
 begin
+  if name collate "C" !~ '[-.&''`]|[^ -~]' then
+    return spellings;
+  end if;
   foreach other in array array[
     regexp_replace(name collate "C", E'[-.&\\u00b7\\u2010-\\u2015\\u30fb\\uff06\\uff0d\\uff0e\\uff65]|'
       '([\\u0e00-\\u109f\\u1780-\\u17ff\\u3040-\\u9fff\\uff66-\\uff9f])[ \\u3000]+', E'\\1', 'g'),
@@ -19,17 +22,25 @@ begin
   return spellings;
 end $$;
 --> statement-breakpoint
--- Small enough to inline, so that a plain name costs no call.
-create function breakwater.spellings_of(name text) returns text
-language sql immutable parallel safe
-return case
-  when name collate "C" ~ '[-.&''`]|[^ -~]' then breakwater.spellings_of_any(name)
-  else breakwater.fold_text(name)
-end;
+-- Because shops has a trigger before updates, each update computes all its generated columns. A function
+-- in SQL is parsed again for every statement, and one in PL/pgSQL only once. So fold becomes one of those.
+do $$
+begin
+  execute replace(pg_get_functiondef('breakwater.fold'::regproc), 'breakwater.fold(', 'breakwater.fold_any(');
+end $$;
+--> statement-breakpoint
+create or replace function breakwater.fold(text) returns text
+language plpgsql immutable strict parallel safe security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  if octet_length($1) = length($1) then
+    return lower($1 collate "C");
+  end if;
+  return breakwater.fold_any($1);
+end $$;
 --> statement-breakpoint
 -- The lexemes that searches find a shop by. src/catalog/search/lexemes.ts spells them alike.
 -- Text is cut far beyond what the API accepts, so that nothing written by plain SQL is too large for them.
--- It and spellings_of_any run as their owner, because a role that may write shops need not be allowed into this schema.
+-- It and the two above run as their owner, because a role that may write shops need not be allowed into this schema.
 create function breakwater.search_words(name text, address text, area text, city text, region text, postal_code text, country text)
 returns tsvector language plpgsql immutable parallel safe security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -194,5 +205,5 @@ begin
   end loop;
 end $$;
 --> statement-breakpoint
--- Whoever writes a shop runs the first three. Only a role that was let into the schema can name the last.
-grant execute on function breakwater.spellings_of, breakwater.spellings_of_any, breakwater.search_words, breakwater.words_near to public;
+-- Whoever writes a shop runs the first two. Only a role that was let into the schema can name the last.
+grant execute on function breakwater.spellings_of, breakwater.search_words, breakwater.words_near to public;

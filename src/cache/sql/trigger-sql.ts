@@ -8,6 +8,12 @@ import { WATCHES } from './watch-sql.js';
 /** A statement that changes more rows of a grouped collection is logged as a change to all its groups. */
 const MAX_GROUPED_ROWS = 2000;
 
+/** What changed in a row is told in bits: one for any change, one for each column, and all if it came or went. */
+const ROW_BIT = 1n;
+const EVERY_BIT = -1n;
+/** Set only in `EVERY_BIT`. */
+const MEMBERSHIP_BIT = 1n << 62n;
+
 /** Statements that make every change to `table` reach the log. Running them again is harmless. */
 export function triggerSql(table: PgTable, tracking: Tracking = {}): string[] {
   return trackedTriggerSql(track(table, tracking));
@@ -52,7 +58,8 @@ ${WATCHES}${[keyFingerprint, ...collections.map((each) => each.fingerprint)].joi
 declare
   changed_keys text[]; -- null stands for the whole table
   rows_changed int;
-  rows_changing int[]; -- for each collection
+  changed_bits bigint;
+  rows_changing int;
   rows_logged int := 0;
 begin
   if tg_level = 'ROW' then
@@ -119,7 +126,8 @@ function recordRows(table: TrackedTable): string {
     from: rows,
     id: 'id',
     count: 'count(*)',
-    countChanging: () => 'count(*)',
+    bits: String(EVERY_BIT),
+    versionsOfRow: 1,
     versionsChanging: (collection) => `select ${aliasesOf(table, collection).join(', ')} from ${rows}`,
   });
 }
@@ -136,11 +144,16 @@ function recordDifferences(table: TrackedTable, oldRows: string, newRows: string
     ['o.', 'n.'].map((prefix) => `(${aliasesOf(table, collection, prefix).join(', ')})`);
   const differs = (collection: TrackedCollection): string =>
     collection.lookup ? 'true' : `record_image_ne(row${versions(collection).join(', row')})`;
+  const columnBits = columnsOf(table).map(
+    (_, index) =>
+      `case when record_image_ne(row(o.c${index}), row(n.c${index})) then ${bitOfColumn(index)}::bigint else 0 end`,
+  );
   return record(table, {
     from: pairs,
     id: 'coalesce(o.id, n.id)',
     count: 'greatest(count(o.id), count(n.id))',
-    countChanging: (collection) => `count(*) filter (where ${differs(collection)})`,
+    bits: `case when o.id = n.id then ${[ROW_BIT, ...columnBits].join('\n        | ')} else ${EVERY_BIT} end`,
+    versionsOfRow: 2,
     versionsChanging: (collection) =>
       `select version.* from ${pairs},\n        lateral (values ${versions(collection).join(', ')}) version where ${differs(collection)}`,
   });
@@ -151,25 +164,56 @@ interface ChangedRows {
   from: string;
   id: string;
   count: string;
-  countChanging(collection: TrackedCollection): string;
+  /** What changed in one row, as a number. */
+  bits: string;
+  versionsOfRow: number;
   /** The old and the new rows that change it, with its `aliasesOf` as their columns. */
   versionsChanging(collection: TrackedCollection): string;
 }
 
-/** Groups get statements of their own, since Postgres sets up even a subquery that it does not run. */
+/** Columns beyond the 61st share bits, which can only name a collection too many. */
+function bitOfColumn(index: number): bigint {
+  return 2n << BigInt(index % 61);
+}
+
+/** A change to any of these is a change to one of the collections. */
+function bitsOf(table: TrackedTable, collections: readonly TrackedCollection[]): bigint {
+  const bits = collections.flatMap(({ lookup, columns }) =>
+    lookup ? [ROW_BIT] : columns.map((column) => bitOfColumn(columnsOf(table).indexOf(column))),
+  );
+  return bits.reduce((all, bit) => all | bit, MEMBERSHIP_BIT);
+}
+
+/**
+ * Postgres sets up each expression anew in each transaction, which costs a small write more than running it.
+ * So there is one aggregate and one loop for all collections, and groups get statements of their own.
+ */
 function record(table: TrackedTable, rows: ChangedRows): string {
-  const collections = table.collections.map((collection, index) => {
-    const count = `rows_changing[${index + 1}]`;
-    const whole = `changed_keys := changed_keys || '${collectionKey(table.name, collection.name)}'::text;`;
-    if (!collection.groups) return `if ${count} > 0 then ${whole} end if;`;
-    return `if ${count} > ${MAX_GROUPED_ROWS} then ${whole}
-      elsif ${count} > 0 then changed_keys := changed_keys || ${groupKeys(table, collection, rows.versionsChanging(collection))};
+  const keyOf = ({ name }: TrackedCollection): string => collectionKey(table.name, name);
+  const changes = (some: readonly TrackedCollection[]): string =>
+    `changed_bits & ${bitsOf(table, some)} <> 0`;
+  const plain = table.collections.filter(({ groups }) => !groups);
+  const grouped = table.collections.filter(({ groups }) => groups);
+  const groups = grouped.map((collection) => {
+    const versions = rows.versionsChanging(collection);
+    return `if ${changes([collection])} then
+        rows_changing := rows_changed;
+        if rows_changing > ${MAX_GROUPED_ROWS} then
+          select count(*) / ${rows.versionsOfRow} into rows_changing from (${versions}) versions;
+        end if;
+        if rows_changing > ${MAX_GROUPED_ROWS} then changed_keys := changed_keys || '${keyOf(collection)}'::text;
+        else changed_keys := changed_keys || ${groupKeys(table, collection, versions)};
+        end if;
       end if;`;
   });
-  return [
-    `select ${rows.count}, coalesce(array_agg('${rowKey(table.name, '')}' || ${rows.id}), '{}'), array[
-        ${table.collections.map(rows.countChanging).join(',\n        ')}]::int[]
-      into rows_changed, changed_keys, rows_changing from ${rows.from};`,
-    ...collections,
-  ].join('\n      ');
+  return `select ${rows.count}, coalesce(array_agg('${rowKey(table.name, '')}' || ${rows.id}), '{}'), bit_or(${rows.bits})
+      into rows_changed, changed_keys, changed_bits from ${rows.from};
+      for place in 1..${plain.length} loop
+        if changed_bits & ('{${plain.map((each) => bitsOf(table, [each]))}}'::bigint[])[place] <> 0 then
+          changed_keys := changed_keys || ('{${plain.map(keyOf)}}'::text[])[place];
+        end if;
+      end loop;
+      if rows_changed <= ${MAX_STATEMENT_ROWS} and ${changes(grouped)} then
+      ${groups.join('\n      ')}
+      end if;`;
 }
