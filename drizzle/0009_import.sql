@@ -66,22 +66,20 @@ for each statement execute function breakwater.remember_deleted();
 create trigger forget_deleted after truncate on shops
 for each statement execute function breakwater.remember_deleted();
 --> statement-breakpoint
--- Default privileges may have given these to an anonymous role. Whoever could import still can.
-do $$
+-- For a migration's new table. It takes back what default privileges gave, and lets in the roles that run
+-- nodes: those that may add shops and enter this schema.
+create procedure breakwater.reserve_for_nodes(target regclass)
+language plpgsql as $$
 declare
   command text;
 begin
   for command in
     select text from (
-      select 1 as step, format('revoke all on %s from %s', object, case grantee when 0 then 'public' else grantee::regrole::text end) as text
-      from (
-        select 'table ' || oid::regclass, relacl, relowner from pg_class where oid = 'breakwater.deleted_shops'::regclass
-        union all
-        select 'function ' || oid::regprocedure, coalesce(proacl, acldefault('f', proowner)), proowner from pg_proc
-        where oid in ('breakwater.remember_deleted'::regproc, 'breakwater.shop_traits'::regproc)
-      ) created (object, acl, owner), aclexplode(acl) where grantee <> owner
+      select 1 as step, format('revoke all on %s from %s', target,
+        case grantee when 0 then 'public' else grantee::regrole::text end) as text
+      from pg_class, aclexplode(relacl) where oid = target and grantee <> relowner
       union
-      select 2, format('grant select, insert, update, delete on breakwater.deleted_shops to %s', grantee::regrole)
+      select 2, format('grant select, insert, update, delete on %s to %s', target, grantee::regrole)
       from (
         select (aclexplode(relacl)).grantee from pg_class where oid = 'shops'::regclass
         union select (aclexplode(nspacl)).grantee from pg_namespace where nspname = 'breakwater'
@@ -93,6 +91,28 @@ begin
     execute command;
   end loop;
 end $$;
+--> statement-breakpoint
+revoke all on procedure breakwater.reserve_for_nodes from public;
+--> statement-breakpoint
+call breakwater.reserve_for_nodes('breakwater.deleted_shops');
+--> statement-breakpoint
+-- For a trigger function that runs as its owner. Whoever may execute one can put it on a table of their own.
+create procedure breakwater.reserve_for_owner(target regproc)
+language plpgsql as $$
+declare
+  command text;
+begin
+  for command in
+    select format('revoke all on function %s from %s', target, case grantee when 0 then 'public' else grantee::regrole::text end)
+    from pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner))) where oid = target and grantee <> proowner
+  loop
+    execute command;
+  end loop;
+end $$;
+--> statement-breakpoint
+revoke all on procedure breakwater.reserve_for_owner from public;
+--> statement-breakpoint
+call breakwater.reserve_for_owner('breakwater.remember_deleted');
 --> statement-breakpoint
 -- It only computes.
 grant execute on function breakwater.shop_traits to public;

@@ -6,6 +6,7 @@ import { install } from '../cache/index.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
 import { describeError, sqlState } from '../db/errors.js';
 import { requireUsableExtensions, setPathForMigrations } from '../db/schemas.js';
+import { installRecorder } from './history/recorder.js';
 import { keys, keyTracking } from './keys.js';
 import { categories, shops } from './tables.js';
 import { categoryTracking, shopTracking } from './tracking.js';
@@ -72,7 +73,8 @@ async function apply(tx: Db, pending: MigrationMeta[], isNew: boolean): Promise<
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into breakwater.migrations values (${migration.hash})`);
     }
-    return pending.length + Number(await install(tx, CACHED_TABLES));
+    const installed = [await install(tx, CACHED_TABLES), await installRecorder(tx)];
+    return pending.length + Number(installed.includes(true));
   } catch (error) {
     if (sqlState(error) !== INSUFFICIENT_PRIVILEGE) throw error;
     throw badInput(

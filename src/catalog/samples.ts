@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull, or, sql } from 'drizzle-orm';
 import type { Db } from '../db/database.js';
+import { signedBy } from './author.js';
 import { categories, shops } from './tables.js';
 
 const TRADES = [
@@ -40,6 +41,7 @@ const SHOPS = NAMESAKES.flatMap((namesake, street) =>
 
 /** Fifty invented shops in an invented town, for a first start with nothing to show. */
 export async function addSampleShops(db: Db): Promise<void> {
+  await db.execute(sql`select ${signedBy(SAMPLE_SOURCE).author}`);
   const added = await db.insert(categories).values(CATEGORIES).returning();
   const idsOfTrade = added.map(({ id }) => [id]);
   await db

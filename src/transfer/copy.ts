@@ -5,7 +5,15 @@ import { type Database, type Db, rowsOf, withConnection } from '../db/database.j
 import { columnList, fetchPages } from './store/sql.js';
 
 /** All that a database holds for good, in an order that keeps references whole. The rest is derived, or of its nodes. */
-const TABLES = ['categories', 'shops', 'breakwater.deleted_shops'];
+const TABLES = [
+  'categories',
+  'shops',
+  'breakwater.deleted_shops',
+  'breakwater.keys',
+  'breakwater.imports',
+  'breakwater.import_effects',
+  'breakwater.revisions',
+];
 
 /** Copies a catalogue into an empty database, in one transaction. Gives the number of rows, by table. */
 export async function copyCatalog(from: Database, to: Database): Promise<Record<string, number>> {
@@ -20,8 +28,10 @@ export async function copyCatalog(from: Database, to: Database): Promise<Record<
           `The database to copy into must be empty, but ${table} has rows. Nothing was copied.`,
         );
     }
+    // The shops bring their own history.
+    await target.execute(sql`select set_config('breakwater.copying', 'on', true)`);
     for (const table of TABLES) copied[table] = await copyTable(source, target, table);
-    await target.execute(sql`analyze shops, categories`);
+    await target.execute(sql`analyze shops, categories, breakwater.revisions`);
   };
   await withConnection(from, (reader) =>
     withConnection(to, (writer) =>

@@ -1,0 +1,140 @@
+import { sql } from 'drizzle-orm';
+import { type Db, rowsOf } from '../../db/database.js';
+import { RECORDED } from './tables.js';
+
+const COLUMNS = [...RECORDED.keys()];
+const LOCATION = ['latitude', 'longitude'];
+const DERIVED = `'{search_name,folded_name,search_words}'::text[]`;
+const BOOKKEEPING = `'{id,version,created_at,updated_at,imported_values}'::text[]`;
+
+const differs = (columns: string[]): string =>
+  columns.map((column) => `o."${column}" is distinct from n."${column}"`).join(' or ');
+
+/** For each field that differs: its column, its old value and its new one. */
+const CHANGES = COLUMNS.map(
+  (column) =>
+    `case when ${differs(LOCATION.includes(column) ? LOCATION : [column])} then jsonb_build_array('${column}', o."${column}", n."${column}") end`,
+).join(',\n        ');
+
+const ADD = `insert into breakwater.revisions (at, author, import_id, shop_id, kind, before, after)
+      select moment, who, import,`;
+const KIND = `case when o.id is null then 'CREATED' when n.id is null then 'DELETED' else 'UPDATED' end`;
+
+/** An import rewrites what its file last said of a shop's edited columns, so undoing it needs the old record. */
+const withMemory = (before: string, memory: string): string =>
+  `case when import is null then ${before} else ${before} || jsonb_build_object('imported_values', ${memory}) end`;
+
+/** Needs no column by name, and is several times slower. Both sources give an `id` and a row as JSON. */
+const recordAsJson = (oldRows: string, newRows: string): string => `${ADD} coalesce(o.id, n.id), ${KIND},
+        case when n.id is null then o.shop else breakwater.differences(o.shop - ${BOOKKEEPING}, n.shop) end,
+        case when o.id is not null then breakwater.differences(n.shop - ${BOOKKEEPING}, o.shop) end
+      from ${oldRows} o full join ${newRows} n on o.id = n.id
+      where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING};`;
+const asJson = (rows: string, idColumn: string = 'id_column'): string =>
+  `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r) - ${DERIVED} as shop from ${rows} r offset 0) rows)`;
+
+/**
+ * It reads no table, so serializable writers do not conflict over it. A changed id is a deletion and a creation.
+ * A renamed or dropped column must not stop writes, so then they are recorded the slow way.
+ */
+const SOURCE = `
+declare
+  moment timestamptz := clock_timestamp();
+  who text := breakwater.acting_role();
+  import bigint;
+  is_as_declared boolean := false;
+  id_column text;
+  recorded int;
+begin
+  if current_setting('breakwater.author', true) <> '' or current_setting('breakwater.copying', true) <> '' then
+    if breakwater.trusted_setting('breakwater.copying') = 'on' then
+      return null;
+    end if;
+    who := coalesce(breakwater.trusted_setting('breakwater.author'), who);
+    import := breakwater.trusted_setting('breakwater.import');
+  end if;
+
+  if tg_level = 'STATEMENT' and tg_op in ('INSERT', 'UPDATE') then
+    -- The inserts stay outside this block, where each would use up a subtransaction.
+    begin
+      perform from new_rows o, new_rows n where false and (${differs(['id', 'imported_values', ...COLUMNS])});
+      is_as_declared := true;
+    exception when undefined_column or undefined_function then
+      null;
+    end;
+  end if;
+  if not is_as_declared then
+    select attname into id_column from pg_attribute where attrelid = tg_relid and attnum = 1 and not attisdropped;
+    if not found then
+      return null;
+    end if;
+  end if;
+
+  if is_as_declared and tg_op = 'UPDATE' then
+    ${ADD} coalesce(old_id, new_id), kind,
+      case kind when 'UPDATED' then ${withMemory('before', 'imported_values')} else deleted - ${DERIVED} end,
+      case kind when 'UPDATED' then after end
+    from (
+      select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
+        case when n.id is null then to_jsonb(o) end as deleted, array_remove(array[
+        ${CHANGES}], null) as changes
+      from old_rows o full join new_rows n on o.id = n.id offset 0
+    ) pairs, lateral (
+      select jsonb_object_agg(c ->> 0, c -> 1) as before, jsonb_object_agg(c ->> 0, c -> 2) as after from unnest(changes) c
+    ) sides
+    where kind <> 'UPDATED' or before is not null;
+  elsif is_as_declared then
+    ${ADD} id, 'CREATED', null, null from new_rows;
+  elsif tg_level = 'ROW' then
+    ${recordAsJson(asJson(`(select old.* where tg_op <> 'INSERT')`), asJson(`(select new.* where tg_op <> 'DELETE')`))}
+  elsif tg_op = 'UPDATE' then
+    ${recordAsJson(asJson('old_rows'), asJson('new_rows'))}
+  elsif tg_op = 'INSERT' then
+    ${ADD} id, 'CREATED', null, null from ${asJson('new_rows')} added;
+  elsif tg_op = 'DELETE' then
+    ${ADD} id, 'DELETED', shop, null from ${asJson('old_rows')} gone;
+  else
+    execute format($truncated$insert into breakwater.revisions (at, author, shop_id, kind, before)
+      select $1, $2, id, 'DELETED', shop from ${asJson('%s', '$3')} gone$truncated$, tg_relid::regclass)
+    using moment, who, id_column;
+  end if;
+
+  get diagnostics recorded = row_count;
+  if import is not null then
+    update breakwater.imports set
+      created = created + recorded * (tg_op = 'INSERT')::int,
+      updated = updated + recorded * (tg_op = 'UPDATE')::int,
+      deleted = deleted + recorded * (tg_op = 'DELETE')::int
+    where id = import;
+  end if;
+  return null;
+end `;
+
+const TRIGGERS = {
+  record_inserted: 'after insert on shops referencing new table as new_rows for each statement',
+  record_updated:
+    'after update on shops referencing old table as old_rows new table as new_rows for each statement',
+  record_deleted: 'after delete on shops referencing old table as old_rows for each statement',
+  record_truncated: 'before truncate on shops for each statement',
+  record_replicated: 'after insert or update or delete on shops for each row',
+};
+
+const STATEMENTS = [
+  `create or replace function breakwater.add_revisions() returns trigger language plpgsql security definer
+    set search_path = pg_catalog, pg_temp set extra_float_digits = 3 set jit = off as $source$${SOURCE}$source$`,
+  `call breakwater.reserve_for_owner('breakwater.add_revisions')`,
+  ...Object.entries(TRIGGERS).map(
+    ([name, when]) => `create or replace trigger ${name} ${when} execute function breakwater.add_revisions()`,
+  ),
+  // Logical replication fires only row triggers, and those for truncation.
+  'alter table shops enable replica trigger record_replicated, enable always trigger record_truncated',
+];
+
+/** Installs the triggers that record revisions of the declared fields, and returns whether that changed anything. */
+export async function installRecorder(tx: Db): Promise<boolean> {
+  const current = sql`select 1 from pg_proc where pronamespace = 'breakwater'::regnamespace
+    and proname = 'add_revisions' and prosrc = ${SOURCE}`;
+  if ((await rowsOf(tx, current)).length > 0) return false;
+  for (const statement of STATEMENTS) await tx.execute(sql.raw(statement));
+  return true;
+}
