@@ -1,7 +1,9 @@
 import type { MetricValueWithName } from 'prom-client';
 
 /** Upper bounds in seconds. */
-const BOUNDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+export const BOUNDS = [
+  0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5,
+];
 
 /** A histogram for prom-client's registry. Its own spells a bound as text on every observation. */
 export class LatencyHistogram {

@@ -34,6 +34,8 @@ import { Writer } from './writer.js';
 export interface CacheStatus {
   /** Whether reads can be answered now, verified or under `staleIfError`. */
   ready: boolean;
+  /** Whether they can be verified. */
+  holdsLease: boolean;
   /** Milliseconds since the lease was last renewed. Past one lease, reads wait or fail. */
   followerLag: number;
   applied: number;
@@ -203,6 +205,7 @@ export class Cache<Instance = Db> {
     const { memory } = this.tiers;
     return {
       ready: lease.allowsReads,
+      holdsLease: lease.isHeld,
       followerLag: LEASE_MS - lease.left(),
       applied: this.follower.progress.seq,
       memory: { entries: memory.entries, bytes: memory.bytes },

@@ -26,6 +26,14 @@ export class Metrics {
     this.requestSeconds.observe((performance.now() - startedAt) / 1000);
   }
 
+  /** How many requests were answered with a status in this range. */
+  requestsWith(lowest: number, highest: number): number {
+    let requests = 0;
+    for (const [status, count] of this.requestsByStatus)
+      if (status >= lowest && status <= highest) requests += count;
+    return requests;
+  }
+
   watch({ cache, responses, internalErrors, server, bans }: Watched): void {
     const metrics = new MetricSet(this.registry);
     metrics.add(this.requestSeconds);

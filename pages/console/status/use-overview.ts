@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../../../src/http/status/overview.js';
-import { type ApiError, send } from '../../shared/api.js';
+import { ApiError, send } from '../../shared/api.js';
 
 const POLL_MS = 1000;
 /** Behind a proxy some polls may reach a frozen node, so the next one does not wait for the last. */
 const GIVE_UP_MS = 4000;
-/** Figures are old once this many polls have been sent since the last answer. */
-const POLLS_UNTIL_OLD = 4;
+/** Figures are old once this many polls have been sent since the last answer, or this many have failed. */
+const OLD_AFTER = { sent: 4, failed: 2 };
 
 export interface Polled {
   /** The latest answer, however old. */
@@ -14,39 +14,39 @@ export interface Polled {
   /** Milliseconds since it came. */
   age: number;
   isOld: boolean;
-  /** The latest refusal since then by a node, as opposed to silence or a proxy's error page. */
+  /** What a node has refused with since then, as opposed to silence or a proxy's error page. */
   refusal: ApiError | undefined;
 }
 
 interface State {
   overview?: Overview;
   answeredAt: number;
-  unanswered: number;
+  sent: number;
+  failed: number;
   refusal?: ApiError;
 }
 
 /** Asks for the status every second while the page is visible. */
 export function useOverview(): Polled {
-  const [state, setState] = useState<State>({ answeredAt: Date.now(), unanswered: 0 });
+  const [state, setState] = useState<State>({ answeredAt: Date.now(), sent: 0, failed: 0 });
 
   useEffect(() => {
-    let sent = 0;
+    let turns = 0;
     let newestAnswered = 0;
     async function poll(): Promise<void> {
       if (document.hidden) return;
-      setState((last) => ({ ...last, unanswered: last.unanswered + 1 }));
-      const turn = ++sent;
+      setState((last) => ({ ...last, sent: last.sent + 1 }));
+      const turn = ++turns;
       try {
         const response = await send('status.json', { signal: AbortSignal.timeout(GIVE_UP_MS) });
         const overview: Overview = await response.json();
         if (turn < newestAnswered) return;
         newestAnswered = turn;
-        setState({ overview, answeredAt: Date.now(), unanswered: 0 });
+        setState({ overview, answeredAt: Date.now(), sent: 0, failed: 0 });
       } catch (error) {
         if (turn < newestAnswered) return;
-        const { code } = error as ApiError;
-        const refusal = typeof code === 'string' && code !== 'UNREACHABLE' ? (error as ApiError) : undefined;
-        setState((last) => ({ ...last, refusal }));
+        const refusal = error instanceof ApiError && error.code !== 'UNREACHABLE' ? error : undefined;
+        setState((last) => ({ ...last, failed: last.failed + 1, refusal }));
       }
     }
     void poll();
@@ -58,9 +58,9 @@ export function useOverview(): Polled {
     };
   }, []);
 
-  const { overview, answeredAt, unanswered, refusal } = state;
+  const { overview, answeredAt, sent, failed, refusal } = state;
   const age = Math.max(Date.now() - answeredAt, 0);
-  // The count does not depend on the clock, and the clock covers a tab that was hidden or asleep.
-  const isOld = unanswered >= POLLS_UNTIL_OLD || age > POLLS_UNTIL_OLD * POLL_MS;
+  // The counts do not depend on the clock, and the clock covers a tab that was hidden or asleep.
+  const isOld = sent >= OLD_AFTER.sent || failed >= OLD_AFTER.failed || age > OLD_AFTER.sent * POLL_MS;
   return { overview, age, isOld, refusal };
 }
