@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { badInput } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
@@ -17,6 +18,7 @@ import { Metrics } from '../http/metrics.js';
 import { Pages } from '../http/pages.js';
 import { ResponseCache } from '../http/response-cache.js';
 import { HttpServer } from '../http/server.js';
+import { Monitor } from '../http/status/monitor.js';
 import { StatusPage } from '../http/status/status-page.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
@@ -38,24 +40,31 @@ export interface App {
 export async function startApp(settings: Settings, database: Database, logger: Logger): Promise<App> {
   const options = httpOptionsOf(settings);
   const metrics = new Metrics();
+  const nodeName = `${hostname()}:${process.pid}`;
   const cache = await openCache({
     ...tuningOf(settings),
     database,
     redisUrl: settings.REDIS_URL,
+    nodeName,
     logger,
   });
   const keys = new Keys(cache);
   const gate = new Gate(options, keys, cache.redis, logger);
+  const internalErrors = new InternalErrors(logger);
+  const monitor = new Monitor(
+    { name: nodeName, cache, metrics, internalErrors, bans: gate.bans },
+    database,
+    logger,
+  );
   const services = {
     cache,
     catalog: new Catalog(cache),
     keys,
-    bans: gate.bans,
+    bans: monitor.bans,
     ids: settings.ID_SECRET ? opaqueIds(settings.ID_SECRET) : plainIds,
     publicAttributes: settings.PUBLIC_ATTRIBUTES,
   };
   const responses = new ResponseCache(cache, Math.ceil(settings.CACHE_MEMORY * RESPONSE_SHARE));
-  const internalErrors = new InternalErrors(logger);
 
   const executor = new Executor(schema, hints, settings.CACHE_MEMORY * SELECTION_SHARE);
   const graphqlServer = await GraphqlServer.start(executor, logger, internalErrors);
@@ -68,7 +77,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     options,
     internalErrors,
   );
-  const status = new StatusPage(cache, gate, metrics);
+  const status = new StatusPage(monitor, gate, metrics);
   const server = new HttpServer(
     { graphql, pages: new Pages(options.mapTiles), status, gate, cache, corsOrigins: options.corsOrigins },
     internalErrors,
@@ -77,6 +86,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   const close = async (): Promise<void> => {
     gate.stop();
     await graphqlServer.stop();
+    await monitor.stop();
     await cache.close();
   };
 
@@ -86,5 +96,6 @@ export async function startApp(settings: Settings, database: Database, logger: L
     await close();
     throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
   });
+  monitor.start();
   return { url, cache, internalErrors, stop: () => server.drain(settings.SHUTDOWN_NOTICE).then(close) };
 }
