@@ -50,8 +50,10 @@ export function Filters({ search, ticked, openNow, onChange }: Props): VNode {
       .filter(({ id }) => !counted.some(({ category }) => category.id === id))
       .map((category) => ({ category, count: data && 0 })),
   ];
+  // A button for one more would take that one's room.
+  const showsAll = expanded || all.length <= FIRST_CATEGORIES + 1;
   const shown = all.filter(
-    ({ category }, index) => expanded || index < FIRST_CATEGORIES || ids.includes(category.id),
+    ({ category }, index) => showsAll || index < FIRST_CATEGORIES || ids.includes(category.id),
   );
 
   return (

@@ -25,6 +25,7 @@ export type ShopFilter = {
   country?: string | null | undefined;
   excludeCategoryIds?: Array<string | number> | null | undefined;
   externalId?: string | null | undefined;
+  hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
   maxPrice?: number | null | undefined;
   minPrice?: number | null | undefined;
@@ -62,6 +63,7 @@ export type SuggestionsQuery = { places: Array<{ name: string, region: string | 
 
 export type NearestQueryVariables = Exact<{
   filter: ShopFilter;
+  first: number;
 }>;
 
 
@@ -164,8 +166,8 @@ export const SuggestionsDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<SuggestionsQuery, SuggestionsQueryVariables>;
 export const NearestDocument = new TypedDocumentString(`
-    query Nearest($filter: ShopFilter!) {
-  searchShops(filter: $filter, first: 10) {
+    query Nearest($filter: ShopFilter!, $first: Int!) {
+  searchShops(filter: $filter, first: $first) {
     edges {
       distanceMeters
     }

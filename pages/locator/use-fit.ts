@@ -20,9 +20,11 @@ async function findFit({ shopId, origin, spot }: State, filter: ShopFilter, now:
   if (spot) return { target: spot };
   if (origin) {
     const near = origin.location;
-    const { edges } = (await request(NearestDocument, { filter: { ...filter, near } })).searchShops;
+    // A town is shown as a whole, and a visitor's surroundings from closer up.
+    const first = origin.name ? 50 : 10;
+    const { edges } = (await request(NearestDocument, { filter: { ...filter, near }, first })).searchShops;
     const distances = edges.map(({ distanceMeters }) => distanceMeters ?? 0);
-    // The nearest shop and those like it, but not one in the next country to make up the ten.
+    // The nearest shop and those like it, but not one in the next country to make up the number.
     const reach = Math.max(3 * (distances[0] ?? 0), 25_000);
     const radius = Math.max(500, ...distances.filter((meters) => meters <= reach));
     return { target: toBounds(new LatLng(near.latitude, near.longitude).toBounds(2 * radius)) };

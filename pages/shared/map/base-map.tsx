@@ -4,7 +4,7 @@ import { Control, Map as LeafletMap, TileLayer } from 'leaflet';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { usesMiles } from '../units.js';
-import { type Bounds, type Location, nearestCopy, toBounds, toBox, toLocation } from './geometry.js';
+import { type Bounds, type Location, nearestCopy, TILE, toBounds, toBox, toLocation } from './geometry.js';
 import { Outlines } from './outlines.js';
 
 export const MIN_ZOOM = 0;
@@ -42,7 +42,6 @@ export function useMap(): { map: LeafletMap; view: View } {
 function createMap(element: HTMLElement): LeafletMap {
   const animated = !matchMedia('(prefers-reduced-motion: reduce)').matches;
   const map = new LeafletMap(element, {
-    minZoom: MIN_ZOOM,
     maxZoom: MAX_ZOOM,
     // It can be dragged around the world, but not off its top or bottom.
     maxBounds: toBox({ south: -90, west: -36_000, north: 90, east: 36_000 }),
@@ -100,6 +99,8 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
       if (!container.clientWidth || !container.clientHeight) return;
       asked = true;
       if (map.getZoom() !== undefined) map.invalidateSize();
+      // Any further out, the world would be a strip across the middle.
+      map.options.minZoom = Math.max(MIN_ZOOM, Math.round(Math.log2(container.clientHeight / TILE)));
       if (waiting) moveTo(map, waiting);
       waiting = undefined;
       asked = false;

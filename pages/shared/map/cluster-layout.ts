@@ -1,6 +1,6 @@
 import { LatLng, type LatLngBounds, type Map as LeafletMap, type Point } from 'leaflet';
 import type { ClustersQuery } from './clusters.generated.js';
-import { type Bounds, toBounds, toBox, WORLD } from './geometry.js';
+import { type Bounds, TILE, toBounds, toBox, WORLD } from './geometry.js';
 
 export type Cluster = ClustersQuery['shopClusters'][number];
 
@@ -13,8 +13,6 @@ export interface Bubble {
   box: LatLngBounds;
   shop: Cluster['shop'];
 }
-
-const TILE = 256;
 
 /** The view, grown to whole tiles. A small pan then needs no request, and visitors share cached answers. */
 export function tileBounds(map: LeafletMap): Bounds {

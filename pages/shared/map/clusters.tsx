@@ -7,8 +7,8 @@ import { MAX_ZOOM, TILES_URL, useMap } from './base-map.js';
 import { type Bubble, layOut, spotOf, tileBounds } from './cluster-layout.js';
 import { ClustersDocument, type ClustersQueryVariables } from './clusters.generated.js';
 import type { Bounds } from './geometry.js';
+import { Labels } from './labels.js';
 import { Marker } from './marker.js';
-import { Towns } from './towns.js';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
@@ -65,7 +65,7 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
           </Marker>
         );
       })}
-      {!TILES_URL && <Towns bounds={variables.bounds} bubbles={bubbles} />}
+      {!TILES_URL && <Labels bounds={variables.bounds} bubbles={bubbles} />}
       {error && (
         <p class="map-error notice bad">
           The map's shops did not load.{' '}

@@ -12,6 +12,9 @@ export interface Bounds {
   east: number;
 }
 
+/** The pixels of a tile's side, and of the whole world's at zoom 0. */
+export const TILE = 256;
+
 export const WORLD: Bounds = { south: -90, west: -180, north: 90, east: 180 };
 
 /** The map repeats sideways. This is the copy of a location that lies nearest to a longitude. */

@@ -2,12 +2,12 @@ import { type Coords, CRS, GridLayer, LatLng } from 'leaflet';
 import { feature } from 'topojson-client';
 import fineUrl from 'world-atlas/countries-10m.json?url';
 import coarseUrl from 'world-atlas/countries-50m.json?url';
+import { TILE } from './geometry.js';
 
 /** The fine outlines are four times as large, so they are fetched only for the zooms that show the difference. */
 const FIRST_FINE_ZOOM = 8;
 /** Any closer, a coast is so far off that shops would stand in the sea. The map is then plain ground. */
 const LAST_FINE_ZOOM = 11;
-const TILE = 256;
 
 /** A closed line, in the pixels of zoom 0. */
 interface Ring {
