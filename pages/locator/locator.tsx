@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
-import { BaseMap, type Camera, STREET_ZOOM, type View } from '../shared/map/base-map.js';
+import { BaseMap, STREET_ZOOM, type View } from '../shared/map/base-map.js';
 import { Clusters } from '../shared/map/clusters.js';
 import { OriginDot, SelectedPin } from '../shared/map/pin.js';
 import { nameOf } from '../shared/text.js';
@@ -10,7 +10,7 @@ import { Icon } from './icon.js';
 import { CardDocument, CategoriesDocument, type ShopSummaryFragment } from './locator.generated.js';
 import { NearMe } from './near-me.js';
 import { Results } from './results.js';
-import { filterOf, type Search, searchOf, tickedOf } from './search.js';
+import { filterOf, searchOf, tickedOf } from './search.js';
 import { SearchBox } from './search-box.js';
 import { ShopCard } from './shop-card.js';
 import type { State } from './state.js';
@@ -36,12 +36,10 @@ export function Locator(): VNode {
   const arrived = camera && camera === view.current ? view.current : undefined;
   const fit = useFit(state, filter, now, attempt);
 
-  // Under a card the list stays as it was, and closing the card takes the map back to it.
-  const search = useRef<Search>(undefined);
-  const listCamera = useRef<Camera>(undefined);
-  if (filter && !(shopId && search.current))
-    search.current = searchOf(state, filter, arrived, now) ?? search.current;
-  if (!shopId) listCamera.current = camera;
+  // While the map is on its way, the list keeps to its last search.
+  const next = filter && searchOf(state, filter, (shopId && state.listView) || arrived, now);
+  const search = useRef(next);
+  search.current = next ?? search.current;
 
   const card = useRead(CardDocument, shopId ? { id: shopId, now } : undefined);
   const shop = card.data?.shop?.id === shopId ? (card.data?.shop ?? undefined) : undefined;
@@ -54,15 +52,18 @@ export function Locator(): VNode {
     if (asked && !camera && !fit.target) return;
     view.current = moved;
     if (asked) derive({ camera: moved, ...(fit.unmapped && { everywhere: true }) });
-    else {
-      listCamera.current = undefined;
-      replace({ camera: moved, ...(!shopId && { spot: undefined }) });
-    }
+    else replace({ camera: moved, listView: undefined, ...(!shopId && { spot: undefined }) });
   }
 
-  function showShop({ id, location }: ShopSummaryFragment): void {
-    const zoom = Math.max(camera?.zoom ?? 0, STREET_ZOOM);
-    go({ shopId: id, ...(location && { camera: { center: location, zoom } }) });
+  function showShop(id: string, change: Partial<State> = {}): void {
+    go({ shopId: id, listView: shopId ? state.listView : arrived, ...change });
+  }
+
+  function showListed({ id, location }: ShopSummaryFragment): void {
+    showShop(
+      id,
+      location ? { camera: { center: location, zoom: Math.max(camera?.zoom ?? 0, STREET_ZOOM) } } : {},
+    );
   }
 
   const refine: Go = (change) => go({ shopId: undefined, ...change });
@@ -75,7 +76,7 @@ export function Locator(): VNode {
           query={state.query}
           onQuery={(query) => go({ ...AFRESH, query })}
           onPlace={(place) => go({ ...AFRESH, query: '', origin: place })}
-          onShop={(id) => go({ shopId: id, camera: undefined })}
+          onShop={(id) => showShop(id, { camera: undefined })}
         />
         <NearMe onFound={(visitor) => go({ ...AFRESH, origin: visitor })} />
         {origin && (
@@ -101,7 +102,7 @@ export function Locator(): VNode {
         {error && <Failure error={error} />}
         {!error &&
           (search.current ? (
-            <Results search={search.current} state={state} go={go} onShop={showShop} />
+            <Results search={search.current} state={state} go={go} pending={!next} onShop={showListed} />
           ) : (
             <Loading />
           ))}
@@ -112,18 +113,13 @@ export function Locator(): VNode {
           card={card}
           shop={shop}
           origin={origin}
-          onClose={() => go({ shopId: undefined, camera: listCamera.current ?? camera })}
+          onClose={() => go({ shopId: undefined, camera: state.listView ?? camera })}
         />
       )}
 
       <BaseMap label="Map" target={arrived ? undefined : (camera ?? fit.target)} onMove={onMove}>
         {filter && (
-          <Clusters
-            filter={filter}
-            version={attempt}
-            onShop={(id) => go({ shopId: id })}
-            onSpot={(spot) => refine({ spot })}
-          />
+          <Clusters filter={filter} version={attempt} onShop={showShop} onSpot={(spot) => refine({ spot })} />
         )}
         {origin && <OriginDot location={origin.location} label={origin.name ?? 'Your position'} />}
         {shop?.location && <SelectedPin location={shop.location} label={nameOf(shop)} />}

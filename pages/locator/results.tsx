@@ -10,12 +10,14 @@ import type { Go } from './use-navigation.js';
 
 interface Props {
   search: Search;
+  /** The next search waits for the map. */
+  pending: boolean;
   state: State;
   go: Go;
   onShop(shop: ShopSummaryFragment): void;
 }
 
-export function Results({ search, state, go, onShop }: Props): VNode {
+export function Results({ search, pending, state, go, onShop }: Props): VNode {
   const { variables } = search;
   const { data, error, loading } = useRead(ResultsDocument, variables);
   // An answer stays while the next one loads, so it is shown with the search that it answers.
@@ -33,7 +35,7 @@ export function Results({ search, state, go, onShop }: Props): VNode {
   const [label, change] = otherScope(answered.current) ?? [];
   return (
     <>
-      <div class="summary" aria-busy={loading}>
+      <div class="summary" aria-busy={loading || pending}>
         <h2 aria-live="polite">{(count > 0 ? countOf(count, 'shop') : 'No shops') + where}</h2>
         {change && (
           <button type="button" class="plain" onClick={() => go(change)}>
@@ -41,7 +43,7 @@ export function Results({ search, state, go, onShop }: Props): VNode {
           </button>
         )}
       </div>
-      {count === 0 && !loading && <Nothing search={search} state={state} go={go} />}
+      {count === 0 && !loading && !pending && <Nothing search={search} state={state} go={go} />}
       {/* A new search starts again at the top, with one page. A new minute does not. */}
       <ul key={JSON.stringify([query, rest, Boolean(openAt)])} aria-label="Shops">
         <ResultPage page={data.searchShops} variables={shown} showsDistance={measured} onShop={onShop} />
@@ -57,7 +59,7 @@ function otherScope({ scope, variables }: Search): [string, Partial<State>] | un
 }
 
 /** Says why the list may be empty, and offers the way out. */
-function Nothing({ search: { scope, variables }, state, go }: Omit<Props, 'onShop'>): VNode {
+function Nothing({ search: { scope, variables }, state, go }: Pick<Props, 'search' | 'state' | 'go'>): VNode {
   const { filter } = variables;
   const advise = (advice: string, label?: string, change: Partial<State> = {}): VNode => (
     <div class="message">

@@ -1,4 +1,4 @@
-import { type Camera, MAX_ZOOM, MIN_ZOOM } from '../shared/map/base-map.js';
+import { type Camera, MAX_ZOOM, MIN_ZOOM, type View } from '../shared/map/base-map.js';
 import type { Bounds, Location } from '../shared/map/geometry.js';
 
 /** The API's limits. */
@@ -25,6 +25,8 @@ export interface State {
   shopId: string | undefined;
   /** Undefined until the map has been fitted to the rest of the state. */
   camera: Camera | undefined;
+  /** The view from which a card was opened. The list keeps to it, and closing the card goes back to it. */
+  listView?: View | undefined;
 }
 
 export const isVisitor = (origin: Origin | undefined): boolean => Boolean(origin && !origin.name);

@@ -13,7 +13,7 @@ interface Navigation {
   derive: Go;
 }
 
-const current = (): State => ({ ...parseState(location.search), ...history.state });
+const current = (): State => ({ ...parseState(location.search), listView: undefined, ...history.state });
 
 export function useNavigation(): Navigation {
   const [state, setState] = useState(current);
@@ -31,11 +31,13 @@ export function useNavigation(): Navigation {
 
   function write(method: 'pushState' | 'replaceState', change: Partial<State>): void {
     derive(change);
-    const { origin, camera } = latest.current;
+    const { origin, camera, listView } = latest.current;
     const url = new URL(location.href);
     url.search = formatState(latest.current);
     // What the address leaves out stays in this tab's history, so it lasts through a reload.
-    history[method](isVisitor(origin) ? { origin, camera } : null, '', url);
+    const kept = { listView, ...(isVisitor(origin) && { origin, camera }) };
+    const repeats = url.href === location.href && JSON.stringify(kept) === JSON.stringify(history.state);
+    history[repeats ? 'replaceState' : method](kept, '', url);
   }
 
   return {

@@ -7,7 +7,7 @@ export function countOf(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Leaves out the parts that are missing. */
+/** Leaves out the parts that are missing, and repeats such as Berlin, Berlin. */
 export function joined(parts: (string | null | undefined)[], separator = ', '): string {
-  return parts.filter(Boolean).join(separator);
+  return [...new Set(parts)].filter(Boolean).join(separator);
 }

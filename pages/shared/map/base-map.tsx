@@ -68,7 +68,6 @@ function createMap(element: HTMLElement): LeafletMap {
 }
 
 function moveTo(map: LeafletMap, target: Target): void {
-  // Leaflet drops a move that is asked for during an animated zoom, so these are not animated.
   if ('zoom' in target) map.setView(nearestCopy(target.center, 0), target.zoom, { animate: false });
   else map.fitBounds(toBox(target), { animate: false, padding: [28, 28], maxZoom: STREET_ZOOM });
 }
@@ -94,9 +93,10 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
     const map = createMap(container);
     let waiting: Target | undefined;
     let asked = false;
+    let zooming = false;
     const settle = (): void => {
-      // A hidden map cannot be fitted to anything, so its target waits until it is shown.
-      if (!container.clientWidth || !container.clientHeight) return;
+      // Leaflet ignores a move during a zoom and cannot fit a hidden map, so the target waits.
+      if (zooming || !container.clientWidth || !container.clientHeight) return;
       asked = true;
       if (map.getZoom() !== undefined) map.invalidateSize();
       // Any further out, the world would be a strip across the middle.
@@ -109,7 +109,16 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
       waiting = next;
       settle();
     };
+    map.on('zoomanim', () => {
+      zooming = true;
+    });
     map.on('moveend', () => {
+      if (zooming) {
+        zooming = false;
+        const overtaken = waiting;
+        settle();
+        if (overtaken) return;
+      }
       const view = {
         center: toLocation(map.getCenter()),
         zoom: map.getZoom(),

@@ -41,7 +41,8 @@ export function layOut(map: LeafletMap, clusters: Cluster[]): Bubble[] {
     }
   }
   // In reading order, which the Tab key follows.
-  return bubbles.filter(({ box }) => view.intersects(box)).sort((a, b) => a.pixel.y - b.pixel.y);
+  const shown = map.getPixelBounds().pad(0.02);
+  return bubbles.filter(({ pixel }) => shown.contains(pixel)).sort((a, b) => a.pixel.y - b.pixel.y);
 }
 
 /** A box within ±180, grown to the next 10 cm so that rounding leaves none of its shops outside. */

@@ -1,6 +1,6 @@
 import { Point } from 'leaflet';
 import type { VNode } from 'preact';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { countOf, nameOf } from '../text.js';
 import { useQuery } from '../use-query.js';
 import { MAX_ZOOM, TILES_URL, useMap } from './base-map.js';
@@ -26,7 +26,11 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
   const variables = useMemo(() => ({ bounds: tileBounds(map), zoom: Math.round(view.zoom) }), [view]);
   const { data, error, reload } = useQuery(ClustersDocument, { ...variables, filter });
   const bubbles = useMemo(() => layOut(map, data?.shopClusters ?? []), [data, view]);
-  useEffect(() => void ((data || error) && reload()), [version]);
+  const firstVersion = useRef(true);
+  useEffect(() => {
+    if (!firstVersion.current) reload();
+    firstVersion.current = false;
+  }, [version]);
 
   function open({ shop, box }: Bubble, event: MouseEvent): void {
     // A drag that began on a marker ends with a click on it.
@@ -41,7 +45,7 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
   function zoomTo(box: Bubble['box']): void {
     // The marker is about to go, and would take the keyboard's focus with it.
     map.getContainer().focus({ preventScroll: true });
-    const fitting = Math.min(map.getBoundsZoom(box, false, new Point(80, 80)), MAX_ZOOM - 2);
+    const fitting = Math.min(map.getBoundsZoom(box, false, new Point(80, 80)), MAX_ZOOM - 1);
     map.setView(box.getCenter(), Math.max(fitting, view.zoom + 1));
   }
 

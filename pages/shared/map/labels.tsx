@@ -14,6 +14,8 @@ const FIRST_SHOP_ZOOM = 12;
 const SLOTS = [...'abcdefghij'];
 const MAX_NAME_LENGTH = 40;
 const LETTER_PIXELS = 6.5;
+/** How many pixels below its point a label may stand, best first. */
+const DROPS = { town: [0, 14, 28, -28], shop: [9, -37] };
 
 interface Label {
   kind: 'town' | 'shop';
@@ -44,29 +46,15 @@ function useTowns(bounds: Bounds | undefined): Label[] {
 const around = (middle: Point, x: number, y: number): Area =>
   new Area(middle.subtract([x, y]), middle.add([x, y]));
 
-/** Moves each label to a free spot on or beside its point, and leaves it out where there is none. */
+/** Moves each label to a free spot near its point, and leaves it out where there is none. */
 function arrange(map: LeafletMap, labels: Label[], bubbles: Bubble[]): Label[] {
   const taken = bubbles.map(({ pixel, shop }) =>
     shop ? around(pixel.subtract([0, 14]), 10, 14) : around(pixel, 16, 16),
   );
   return labels.flatMap((label) => {
     const half = (label.name.length * LETTER_PIXELS) / 2;
-    const offsets: [number, number][] =
-      label.kind === 'town'
-        ? [
-            [0, 0],
-            [0, 14],
-            [0, 28],
-            [0, -28],
-            [half + 24, 0],
-            [-half - 24, 0],
-          ]
-        : [
-            [0, 9],
-            [0, -37],
-          ];
-    const free = offsets
-      .map((offset) => around(map.project(label.at).add(offset), half, 7))
+    const free = DROPS[label.kind]
+      .map((drop) => around(map.project(label.at).add([0, drop]), half, 7))
       .find((area) => map.getPixelBounds().contains(area) && !taken.some((other) => other.overlaps(area)));
     if (!free) return [];
     taken.push(free);

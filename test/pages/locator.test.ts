@@ -1,0 +1,416 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { launchBrowser, textOf } from '../support/browser.js';
+import { fileScope, fileStack, testScope, testStack } from '../support/fixtures.js';
+import { HOSTILE, insertShops, NOON, PLYMOUTH } from './locator-shops.js';
+
+const [stack, browser] = await Promise.all([fileStack({ shops: 0 }), launchBrowser(fileScope())]);
+await insertShops(stack.sql);
+const node = await stack.addNode();
+
+async function open(search = '', { server = node, ...options } = {}) {
+  const page = await browser.open(`${server.url}/map${search}`, { reducedMotion: 'reduce', ...options });
+  return partsOf(page);
+}
+
+function partsOf(page) {
+  const map = page.getByRole('region', { name: 'Map' });
+  const results = page.getByRole('region', { name: 'Results' });
+  const box = page.getByRole('combobox', { name: 'Search' });
+  return {
+    page,
+    map,
+    box,
+    summary: textOf(results.getByRole('heading')),
+    rows: results.getByRole('listitem').getByRole('button'),
+    card: page.getByRole('article', { name: 'Shop' }),
+    alert: page.getByRole('alert'),
+    button: (name) => page.getByRole('button', { name, exact: true }),
+    marker: (name) => map.getByRole('button', { name, exact: true }),
+    chip: (name) => page.getByRole('checkbox', { name }),
+    param: (name) => new URL(page.url()).searchParams.get(name),
+    search: (text) => box.fill(text).then(() => box.press('Enter')),
+  };
+}
+
+const focusOf = (page) => textOf(page.locator(':focus'));
+
+/** Another origin, on loopback. */
+async function serveOther(answer) {
+  const server = createServer(answer).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  testScope().defer(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+describe('finding shops', () => {
+  test('it opens on the shops with few requests, and all its scripts stay under 100 KB', async () => {
+    const { page, map, summary, marker } = await open();
+    await summary.toBe('62 shops in this area');
+    await marker('25 shops').waitFor();
+    await map.getByText('Exeter').waitFor();
+    await page.getByText('Made with Natural Earth').waitFor();
+
+    const fetched = await page.evaluate(() =>
+      performance.getEntriesByType('resource').map(({ name }) => name),
+    );
+    const reads = fetched.filter((url) => url.includes('/graphql'));
+    expect(reads.length).toBeLessThanOrEqual(7);
+    expect(new Set(reads).size).toBe(reads.length);
+
+    // Chunks that are loaded only later count too.
+    const scripts = new Set(fetched.flatMap((url) => /[\w-]+\.js$/.exec(url) ?? []));
+    let bytes = 0;
+    for (const script of scripts) {
+      const { text } = await node.http(`/assets/${script}`);
+      bytes += gzipSync(text).length;
+      for (const [, chunk] of text.matchAll(/\.\/([\w-]+\.js)/g)) scripts.add(chunk);
+    }
+    expect(bytes).toBeGreaterThan(40_000);
+    expect(bytes).toBeLessThan(100_000);
+  });
+
+  test('a town and a shop are reached by keyboard alone, and Back and Forward retrace the steps', async () => {
+    const { page, box, summary, rows, card, param } = await open('', { locale: 'de-DE' });
+    await summary.toBe('62 shops in this area');
+    await page.keyboard.press('Tab');
+    await page.keyboard.type('plym');
+    await textOf(page.getByRole('option').first()).toBe('Plymouth\nDevon · 2 shops');
+    await page.keyboard.press('ArrowDown');
+    const active = await page.getByRole('option', { selected: true }).getAttribute('id');
+    expect(await box.getAttribute('aria-activedescendant')).toBe(active);
+    await page.keyboard.press('Enter');
+    await textOf(rows.first()).toContain('1 km');
+    expect([param('place'), await box.getAttribute('aria-expanded')]).toEqual(['Plymouth, Devon', 'false']);
+
+    const harbour = rows.filter({ hasText: 'Harbour' });
+    for (let tabs = 0; tabs < 15 && !(await harbour.and(page.locator(':focus')).count()); tabs++)
+      await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await focusOf(page).toContain('1 km from Plymouth, Devon');
+    await page.keyboard.press('Escape');
+    await card.waitFor({ state: 'detached' });
+    await focusOf(page).toMatch(/^Harbour Bakery/);
+
+    await page.goBack();
+    await textOf(card).toContain('Harbour Bakery');
+    await page.goBack();
+    await page.goBack();
+    await summary.toBe('62 shops in this area');
+    await page.goForward();
+    await textOf(rows.first()).toContain('1 km');
+  });
+
+  test('postcodes, typos and shops are suggested or found, but never a hidden shop', async () => {
+    const { page, box, summary, rows, card, search, button } = await open();
+    await box.fill('pl1');
+    await textOf(page.getByRole('option').first()).toContain('PL1 2LS');
+    await box.press('Escape');
+    await textOf(page.getByRole('option')).toBe('');
+    await box.fill('night');
+    await page.getByRole('option', { name: 'Night Books' }).click();
+    await textOf(card.getByRole('heading')).toBe('Night Books');
+
+    await search('bakrey');
+    await summary.toBe('1 shop for “bakrey”');
+    await textOf(rows).toContain('Harbour Bakery');
+    await search('secret');
+    await summary.toBe('No shops for “secret”');
+    await page.goBack();
+    await expect.poll(() => box.inputValue()).toBe('bakrey');
+    await page.goForward();
+    await button('Start again').click();
+    await summary.toBe('62 shops in this area');
+
+    await page.goto(`${node.url}/map?shop=4`);
+    await textOf(card).toContain('This shop is not in the catalogue.');
+  });
+
+  test('filters give their counts, last through a reload, and follow the clock', async () => {
+    const { page, summary, chip, button, marker, param } = await open();
+    await page.clock.install({ time: NOON });
+    const asked = page.waitForRequest((request) =>
+      decodeURIComponent(request.url() + request.postData()).includes('"openAt":"2027-07-05T11:00:00.000Z"'),
+    );
+    await page.reload();
+    await asked;
+    await chip('Books 34').check();
+    await summary.toBe('34 shops in this area');
+    await chip('Open now 0').waitFor();
+    await chip('Bakery 1').press('Space');
+    await summary.toBe('35 shops in this area');
+    await chip('Open now 1').check();
+    await summary.toBe('1 shop in this area');
+    await chip('Books 0').waitFor();
+
+    await page.reload();
+    await marker('Harbour Bakery').waitFor();
+    expect(await page.getByRole('checkbox', { checked: true }).count()).toBe(3);
+    await page.clock.fastForward('04:00:00');
+    await summary.toBe('No shops in this area');
+    await button('Include all hours').click();
+    await summary.toBe('35 shops in this area');
+    expect(param('open')).toBeNull();
+  });
+
+  test.each([
+    ['en-US', '1.2 mi'],
+    ['en-GB', '1.2 mi'],
+    ['en-AU', '2 km'],
+  ])('near me in %s gives %s, and keeps the position out of the address', async (locale, distance) => {
+    const geolocation = { latitude: PLYMOUTH.latitude + 0.00012, longitude: PLYMOUTH.longitude };
+    const { page, rows, button } = await open('', { locale, geolocation, permissions: ['geolocation'] });
+    const sent = [];
+    page.on('request', (request) => sent.push(request.url() + request.postData()));
+    await button('Near me').click();
+    await textOf(rows.nth(1)).toContain(`Night Books\n${distance}`);
+    await button('Zoom out').click();
+    await page.reload();
+    await textOf(rows.nth(1)).toContain(distance);
+    expect(page.url()).toBe(`${node.url}/map`);
+    expect(sent.join()).not.toContain('50.37012');
+  });
+
+  test('a position that is denied gets a message', async () => {
+    const { alert, button } = await open('', { permissions: [] });
+    await button('Near me').click();
+    await textOf(alert).toContain('not allowed to use your position');
+  });
+
+  test('shops without a location or a name are listed and shown', async () => {
+    const { summary, rows, card, search, button, marker } = await open();
+    await marker('Unnamed shop').click();
+    await textOf(card).toContain('Dartmouth');
+    await button('Back to the list').click();
+    await button('List all').click();
+    await summary.toBe('63 shops');
+    await search('roaming');
+    await rows.filter({ hasText: 'Roaming Van' }).click();
+    await textOf(card).toContain('Not on the map');
+    expect(await card.getByRole('link', { name: 'Directions' }).getAttribute('href')).toContain(
+      'destination=5%20Fore%20Street%2C%20Totnes',
+    );
+  });
+
+  test('nonsense in the address is harmless', async () => {
+    const { page, summary, card } = await open(
+      '?at=91,x,&near=1e999,0&spot=5,0,4,0&open=no&category=-1&category=%00&q=%00',
+    );
+    await summary.toBe('62 shops in this area');
+    await page.goto(`${node.url}/map?shop=%ff'&at=90,180,99&category=BOOKS&all=1`);
+    await textOf(card).toContain('This shop is not in the catalogue.');
+    await card.getByRole('button').click();
+    await summary.toBe('34 shops');
+    await page.goto(`${node.url}/map?q=${'x'.repeat(199)}😀`);
+    await summary.toMatch(/^No shops for/);
+  });
+});
+
+describe('the card', () => {
+  test('it has the address, links and hours', async () => {
+    const { page, map, card } = await open('?shop=1', { locale: 'en-GB' });
+    await page.clock.setFixedTime(NOON);
+    await page.reload();
+    await textOf(card).toMatch(/Open now.*Bakery.*1 The Quay\nPlymouth, Devon, PL1 2LS.*Sunday\s+Closed/s);
+    await textOf(card.locator('[aria-current]')).toMatch(/^Monday\s+07:00 – 15:00$/);
+    expect(await card.getByRole('link').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+      'https://www.google.com/maps/dir/?api=1&destination=50.37%2C-4.14',
+      'tel:+441752000111',
+      'https://www.harbour.example/bread',
+    ]);
+    await map.getByRole('img', { name: 'Harbour Bakery' }).waitFor();
+    expect(await page.title()).toBe('Harbour Bakery');
+  });
+
+  test("a shop's text stays text, and only a web address is a link", async () => {
+    const { page, map, box, card, chip } = await open('?shop=3');
+    await textOf(card.getByRole('heading')).toBe(`${HOSTILE} Trap`);
+    await map.getByText(HOSTILE, { exact: true }).waitFor();
+    await chip(HOSTILE).waitFor();
+    await box.fill('trap');
+    await textOf(page.getByRole('option')).toContain(HOSTILE);
+    expect(await page.locator('img').count()).toBe(0);
+
+    for (const website of [
+      'javascript:alert(1)',
+      'JavaScript://a.example/%0aalert(1)',
+      'data:text/html,x',
+      '//a.example',
+      'https://a.example@b.example',
+    ]) {
+      await node.must(
+        'mutation ($website: String) { updateShop(id: 3, input: { website: $website }) { id } }',
+        { website },
+      );
+      await page.reload();
+      await textOf(card).toContain(website);
+      expect(await card.getByRole('link').allInnerTexts()).toEqual(['Directions']);
+    }
+  });
+});
+
+describe('the map', () => {
+  test('a cluster zooms in on Enter, and the address keeps the view', async () => {
+    const { page, map, summary, marker, param } = await open('?at=50.5,-3.9,8', {
+      reducedMotion: 'no-preference',
+    });
+    await marker('33 shops').press('Enter');
+    await summary.toBe('33 shops in this area');
+    const zoomed = param('at');
+    expect(zoomed).toMatch(/^50\.72\d+,-3\.5\d+,1\d$/);
+    expect(await map.evaluate((element) => element === document.activeElement)).toBe(true);
+    await page.keyboard.press('ArrowRight');
+    await expect.poll(() => param('at')).not.toBe(zoomed);
+    await page.reload();
+    await summary.toBe('33 shops in this area');
+  });
+
+  test('all the shops on one point can be reached, and a card leaves the list as it was', async () => {
+    const { page, summary, rows, card, button, marker } = await open();
+    await marker('25 shops').click();
+    await summary.toBe('25 shops at this spot');
+    await page.reload();
+    await button('Show more').press('Enter');
+    await focusOf(page).toContain('Stall 21');
+    await rows.last().click();
+    await textOf(card.getByRole('heading')).toBe('Stall 25');
+    await button('Back to the list').click();
+    await focusOf(page).toContain('Stall 25');
+    await button('Show others').click();
+    await summary.toBe('62 shops in this area');
+  });
+
+  test('a view that is wider than the world shows each copy of it', async () => {
+    const { summary, marker } = await open('?at=0,170,0', { viewport: { width: 2000, height: 500 } });
+    await summary.toBe('62 shops in this area');
+    await expect.poll(() => marker('62 shops').count()).toBe(4);
+    await marker('62 shops').nth(2).click();
+    await marker('25 shops').click();
+    await summary.toBe('25 shops at this spot');
+  });
+
+  test('outlines that cross the antimeridian keep their shape', async () => {
+    const { page } = await open('?at=0,0,2');
+    /** Reads the pixel of the tiles that is at this point. */
+    const isLand = (latitude, longitude) =>
+      page.evaluate(
+        ([x, y]) => {
+          const tiles = [...document.querySelectorAll('canvas')];
+          const corners = tiles.map((tile) => tile.getBoundingClientRect());
+          const [left, top] = ['left', 'top'].map((side) =>
+            Math.min(...corners.map((corner) => corner[side])),
+          );
+          const at = corners.findIndex(
+            (corner) =>
+              corner.right > left + x &&
+              corner.left <= left + x &&
+              corner.bottom > top + y &&
+              corner.top <= top + y,
+          );
+          return tiles[at]?.getContext('2d').getImageData(x % 256, y % 256, 1, 1).data[3] > 0;
+        },
+        [
+          ((longitude + 180) / 360) * 1024,
+          512 * (1 - Math.asinh(Math.tan((latitude * Math.PI) / 180)) / Math.PI),
+        ],
+      );
+    await expect.poll(() => isLand(66.8, -177)).toBe(true);
+    expect([await isLand(66, 170), await isLand(-83, 60)]).toEqual([true, true]);
+    // The sea at the latitudes of Russia's and Fiji's crossings, and off Antarctica.
+    expect([await isLand(67, 0), await isLand(-16.5, -20), await isLand(-60, 0)]).toEqual([
+      false,
+      false,
+      false,
+    ]);
+  });
+
+  test('street tiles come from MAP_TILES_URL, with their attribution as text', async () => {
+    const requests = [];
+    const tiles = await serveOther((req, res) => {
+      requests.push([req.url, req.headers.referer]);
+      res.setHeader('content-type', 'image/svg+xml').end('<svg xmlns="http://www.w3.org/2000/svg"/>');
+    });
+    const server = await stack.addNode({
+      MAP_TILES_URL: `${tiles}/{z}/{x}/{y}.png`,
+      MAP_TILES_ATTRIBUTION: `© ${HOSTILE}`,
+    });
+    const { page } = await open('?q=harbour&at=50.37,-4.14,10', { server, allow: [tiles] });
+    await page.getByText(`© ${HOSTILE}`).waitFor();
+    await page.locator('img.leaflet-tile-loaded').first().waitFor();
+    await expect.poll(() => requests).toContainEqual(['/10/500/345.png', `${server.url}/`]);
+    expect(await page.locator('canvas').count()).toBe(0);
+  });
+
+  test.each([
+    [390, 800],
+    [300, 300],
+  ])('it works in a frame of %i by %i on another origin', async (width, height) => {
+    const host = await serveOther((_, res) => {
+      res.setHeader('content-type', 'text/html');
+      res.end(`<iframe src="${node.url}/map" width="${width}" height="${height}"></iframe>`);
+    });
+    const page = await browser.open(host, { allow: [node.url] });
+    const { map, summary, rows, card } = partsOf(page.frameLocator('iframe'));
+    await summary.toBe('62 shops in this area');
+    await rows.first().click();
+    await textOf(card).toContain('Stall 1');
+    const [above, below] = [await map.boundingBox(), await card.boundingBox()];
+    expect([above.width, below.width]).toEqual([width, width]);
+    expect(Math.min(above.height, below.height)).toBeGreaterThan(160);
+    expect(above.y + above.height).toBeLessThanOrEqual(below.y);
+  });
+
+  test('it opens on any catalogue: empty, unmapped, across the antimeridian, or with a stray', async () => {
+    const { nodes, sql } = await testStack({ shops: 0, nodes: 1 });
+    const [server] = nodes;
+    const { page, summary } = await open('', { server });
+    await page.getByText('This catalogue has no shops yet.').waitFor();
+    const reopen = async () => {
+      await server.must('mutation { purgeCache }');
+      await page.reload();
+    };
+
+    await sql`insert into shops (name) values ('Nowhere')`;
+    await reopen();
+    await summary.toBe('1 shop');
+
+    await sql`insert into shops (name, latitude, longitude)
+      select 'Fiji ' || n, -16.8, case when n % 2 = 0 then 179.9 else -179.9 end from generate_series(1, 60) n
+      union all select 'Stray', 0, 0`;
+    await reopen();
+    await summary.toBe('60 shops in this area');
+    await expect.poll(() => page.getByRole('button', { name: '30 shops' }).count()).toBe(2);
+  });
+});
+
+describe('a server that gives no shops', () => {
+  test('a frozen node is reported and can be tried again, and a stopped one is reported', async () => {
+    const server = await stack.addNode();
+    const { page, summary, alert, search, button, marker } = await open('', { server });
+    await page.clock.install();
+    await summary.toBe('62 shops in this area');
+
+    server.process.signal('SIGSTOP');
+    await search('harbour');
+    await page.locator('[aria-busy=true]').waitFor();
+    await expect
+      .poll(() => page.clock.fastForward(16_000).then(() => alert.allInnerTexts()))
+      .toEqual([expect.stringContaining('The server did not answer.')]);
+    server.process.signal('SIGCONT');
+    await button('Try again').click();
+    await summary.toBe('1 shop for “harbour”');
+    await marker('Harbour Bakery').waitFor();
+
+    await server.process.stop();
+    await marker('Harbour Bakery').click();
+    await textOf(alert).toContain('The server did not answer.');
+  });
+
+  test('it says so when reads need a token', async () => {
+    const server = await stack.addNode({ READ_TOKENS: 'b41f07c2a9d35e68b41f07c2a9d35e68' });
+    const { alert } = await open('', { server });
+    await textOf(alert).toContain('This catalogue is not public');
+  });
+});
