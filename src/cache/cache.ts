@@ -224,7 +224,12 @@ export class Cache<Instance = Db> {
   }
 
   nodes(): Promise<NodeStatus[]> {
-    return this.shield.run('upkeep', NO_CLIENT, liveNodes);
+    return this.upkeep(liveNodes);
+  }
+
+  /** @internal Runs background work, which takes no connection from a request. */
+  upkeep<T>(work: (db: Db) => PromiseLike<T>): Promise<T> {
+    return this.shield.run('upkeep', NO_CLIENT, work);
   }
 
   async close(): Promise<void> {

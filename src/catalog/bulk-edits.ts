@@ -17,7 +17,7 @@ interface Condition {
 }
 
 /** Always true. It tells a trigger to remember the shop, so that no import brings it back. */
-const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
+export const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
 const NOTHING_CHANGED = 'Nothing was changed.';
 
 /** Updates all of the shops in one statement, or throws. */

@@ -5,6 +5,7 @@ import { sqlState } from '../db/errors.js';
 import { signedBy } from './author.js';
 import { atVersion, type ChosenShops, deleteAll, explain, updateAll } from './bulk-edits.js';
 import type { Catalog } from './catalog.js';
+import { revert } from './history/revert.js';
 import { type CategoryInput, categoryColumns, onlySetsColumns, type ShopInput, shopEdit } from './inputs.js';
 import { updateShop } from './shop-update.js';
 import { type Category, categories, type Shop, shops } from './tables.js';
@@ -17,7 +18,7 @@ export class Editor {
   /** History names `author`. `deadline` is on the `performance.now()` clock. */
   constructor(
     private readonly catalog: Catalog,
-    readonly author: string,
+    private readonly author: string,
     private readonly deadline: number,
   ) {}
 
@@ -63,6 +64,12 @@ export class Editor {
     await this.writeShops([...chosen.keys()], (db) => deleteAll(db, chosen, expectedVersion, this.author));
   }
 
+  /** Gives null if undoing the revision deletes its shop. */
+  async revert(revisionId: string): Promise<Shop | null> {
+    const [shop] = await this.writeShops([], (db) => revert(db, revisionId, this.author));
+    return shop && !shop.isDeleted ? shop : null;
+  }
+
   createCategory(input: CategoryInput): Promise<Category> {
     const columns = categoryColumns(input) as typeof categories.$inferInsert;
     return this.writeCategory(undefined, (db) => db.insert(categories).values(columns).returning());
@@ -90,7 +97,7 @@ export class Editor {
   }
 
   /** `ids` are the existing shops that it locks. */
-  async writeShops<Row extends Pick<Shop, 'id'>>(
+  private async writeShops<Row extends Pick<Shop, 'id'>>(
     ids: string[],
     work: (db: Db) => PromiseLike<Row[]>,
   ): Promise<Row[]> {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BreakwaterError, unavailable } from '../../base/errors.js';
+import type { Db } from '../../db/database.js';
 import type { Filters } from '../bloom/filters.js';
 import type { Lease } from '../freshness/lease.js';
 import { type Entry, entryOf } from './entry.js';
@@ -53,6 +54,14 @@ export class ReadPath {
     let next = 0;
     const outcomes = known.map((entry) => entry ?? (loaded[next++] as Entry | Error));
     return { outcomes: verified ? outcomes : outcomes.map((each) => this.unlessOverwritten(each)), verified };
+  }
+
+  /** A read of Postgres alone. Without a lease its connection might reach a primary that has been replaced. */
+  async readUncached<T>(work: (db: Db) => PromiseLike<T>, asker: Asker): Promise<T> {
+    if (asker.cachedOnly) throw overItsLimits();
+    if (!this.lease.isHeld && !(await this.syncOrDegrade()))
+      throw unavailable('The database is unreachable.');
+    return this.services.shield.run('search', asker, work);
   }
 
   /** The answers that need no I/O, for a caller that holds the lease. */
@@ -116,8 +125,7 @@ export class ReadPath {
     }));
     const hits = new Map((await this.tiers.fromRedis(source, wanted)).hits);
     this.services.stats.reads.redis += hits.size;
-    const message = 'This client is over its limits, and is served cached data only.';
-    const refusal = new BreakwaterError('RATE_LIMITED', message, { retryAfter: 1 });
+    const refusal = overItsLimits();
     return wanted.map((each) => hits.get(each) ?? refusal);
   }
 
@@ -141,4 +149,9 @@ export class ReadPath {
       return outcome;
     return unavailable('The database is unreachable, and what is cached is older than a write.');
   }
+}
+
+function overItsLimits(): BreakwaterError {
+  const message = 'This client is over its limits, and is served cached data only.';
+  return new BreakwaterError('RATE_LIMITED', message, { retryAfter: 1 });
 }

@@ -2,6 +2,7 @@ import DataLoader from 'dataloader';
 import { unavailable } from '../../base/errors.js';
 import { type MaybePromise, within } from '../../base/time.js';
 import { traced } from '../../base/tracing.js';
+import type { Db } from '../../db/database.js';
 import type { Floors } from '../freshness/floors.js';
 import type { Lease } from '../freshness/lease.js';
 import type { Tuning } from '../options.js';
@@ -39,6 +40,7 @@ interface Request extends Asker {
   readonly wallClockOffset: number;
   loaders: Map<AnySource, DataLoader<string, Entry>> | undefined;
   degraded: boolean;
+  readUncached: boolean;
 }
 
 /**
@@ -63,6 +65,7 @@ export class Reads {
       wallClockOffset: Date.now() - now,
       loaders: undefined,
       degraded: false,
+      readUncached: false,
     };
     return new Reads(services, request, new Receipt(services.floors.applied));
   }
@@ -74,7 +77,7 @@ export class Reads {
 
   /** What a result built from these reads depends on. Undefined if it must not be kept. */
   get receipt(): Receipt | undefined {
-    return this.request.degraded ? undefined : this.ownReceipt;
+    return this.request.degraded || this.request.readUncached ? undefined : this.ownReceipt;
   }
 
   /** @internal A memory hit is returned at once. Anything else joins this request's next batch. */
@@ -87,6 +90,16 @@ export class Reads {
     return this.loader(source)
       .load(id)
       .then((entry) => this.use(source, entry as Entry<V>));
+  }
+
+  /** @internal Reads what no cache holds, within this request's limits. Nothing built from these reads may then be kept. */
+  uncached<T>(work: (db: Db) => PromiseLike<T>): Promise<T> {
+    const { request } = this;
+    request.readUncached = true;
+    const late = (): Error => unavailable('The read passed its deadline.');
+    const left = (): number => request.deadline - performance.now();
+    const unlessLate = (db: Db): PromiseLike<T> => (left() > 0 ? work(db) : Promise.reject(late()));
+    return within(left(), this.services.path.readUncached(unlessLate, request), late);
   }
 
   /** Reads that share these loaders and also get a receipt of their own, for a part of the result. */

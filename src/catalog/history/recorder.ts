@@ -1,9 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../../db/database.js';
-import { RECORDED } from './tables.js';
+import { LOCATION, RECORDED } from './tables.js';
 
 const COLUMNS = [...RECORDED.keys()];
-const LOCATION = ['latitude', 'longitude'];
 const DERIVED = `'{search_name,folded_name,search_words}'::text[]`;
 const BOOKKEEPING = `'{id,version,created_at,updated_at,imported_values}'::text[]`;
 

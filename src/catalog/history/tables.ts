@@ -33,6 +33,9 @@ export const imports = breakwater.table('imports', {
 
 export type ImportRecord = Readonly<typeof imports.$inferSelect>;
 
+/** These two columns are one field of the API, and so always change together. */
+export const LOCATION = ['latitude', 'longitude'];
+
 /** The columns of `shops` whose changes make a revision, each with the name of its field. */
 export const RECORDED: ReadonlyMap<string, ShopFieldName> = new Map(
   (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => [getTableColumns(shops)[field].name, field]),

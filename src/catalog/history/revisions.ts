@@ -1,0 +1,117 @@
+import { and, desc, eq, lt, sql } from 'drizzle-orm';
+import { type Db, rowsOf } from '../../db/database.js';
+import { shops } from '../tables.js';
+import { LOCATION, RECORDED, revisions } from './tables.js';
+
+export type Revision = Omit<typeof revisions.$inferSelect, 'before' | 'after'> & { shopName: string | null };
+
+export interface RevisionSearch {
+  shopId: string | undefined;
+  importId: string | undefined;
+  /** Only revisions that are older than this one. */
+  before: string | undefined;
+  limit: number;
+}
+
+/** A field of `UpdateShopInput`. Categories are given by the database's ids. */
+export interface FieldChange {
+  field: string;
+  before: unknown;
+  after: unknown;
+}
+
+type Row = Record<string, unknown>;
+
+/** Newest first. */
+export function findRevisions(
+  db: Db,
+  { shopId, importId, before, limit }: RevisionSearch,
+): Promise<Revision[]> {
+  const { id, at, kind, author } = revisions;
+  const shopName = sql<string | null>`coalesce(
+    (select array[name] from ${shops} where id = revisions.shop_id),
+    (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = revisions.shop_id order by last.id desc limit 1))`;
+  // A range of one, in its index's order. For an equality the planner may walk all revisions by id instead.
+  const [column, value] = shopId ? [revisions.shopId, shopId] : [revisions.importId, importId];
+  const start = before
+    ? sql`(${column}, ${id}) < (${value}::bigint, ${before}::bigint)`
+    : sql`${column} <= ${value}::bigint`;
+  return db
+    .select({
+      id,
+      at,
+      kind,
+      author,
+      shopId: revisions.shopId,
+      importId: revisions.importId,
+      shopName: sql<string | null>`(${shopName})[1]`,
+    })
+    .from(revisions)
+    .where(
+      and(
+        value ? sql`${column} >= ${value}::bigint and ${start}` : before ? lt(id, BigInt(before)) : undefined,
+        shopId && importId ? eq(revisions.importId, BigInt(importId)) : undefined,
+      ),
+    )
+    .orderBy(...(value ? [desc(column)] : []), desc(id))
+    .limit(limit);
+}
+
+export interface LoadedChanges {
+  /** By revision. Undefined if there were too many bytes. */
+  changes: Map<string, FieldChange[]> | undefined;
+  bytes: number;
+}
+
+/** What these revisions changed. No more than `maxBytes` of values leave the database. */
+export async function loadChanges(db: Db, ids: bigint[], maxBytes: number): Promise<LoadedChanges> {
+  const created = sql`breakwater.values_after(r.shop_id, r.id, (select to_jsonb(s) from ${shops} s where s.id = r.shop_id))`;
+  // A category's id can be too long for a JavaScript number.
+  const recorded = sql`(
+    select jsonb_object_agg(key, case key when 'category_ids' then to_jsonb(array(select jsonb_array_elements_text(value))) else value end)
+    from jsonb_each(side) where key = any(${sql.param([...RECORDED.keys()])}::text[]))`;
+  const rows = await rowsOf<{ id: string; kind: string; sides: string | null; bytes: number }>(
+    db,
+    sql`select id::text, kind, bytes::float8, case when bytes <= ${maxBytes} then sides end as sides from (
+      select *, sum(octet_length(sides)) over () as bytes from (
+        select id, kind, array_to_json(array(
+          select coalesce(${recorded}, '{}') from unnest(array[before, case kind when 'CREATED' then ${created} else after end]) side
+        ))::text as sides
+        from ${revisions} r where id = any(${sql.param(ids.map(String))}::bigint[]) offset 0
+      ) loaded
+    ) measured`,
+  );
+  const bytes = rows[0]?.bytes ?? 0;
+  if (bytes > maxBytes) return { changes: undefined, bytes };
+  const changes = rows.map(({ id, kind, sides }) => {
+    const [before, after] = JSON.parse(sides as string) as [Row, Row];
+    return [id, changesBetween(before, after, kind === 'UPDATED')] as const;
+  });
+  return { changes: new Map(changes), bytes };
+}
+
+/** Its name in `UpdateShopInput`. */
+export function fieldOf(column: string): string {
+  return LOCATION.includes(column) ? 'location' : (RECORDED.get(column) ?? column);
+}
+
+function changesBetween(before: Row, after: Row, isUpdate: boolean): FieldChange[] {
+  const columns = [...RECORDED.keys()].filter((column) =>
+    isUpdate ? column in after : hasValue(before[column] ?? after[column]),
+  );
+  const valueIn = (row: Row, column: string): unknown => {
+    const value = row[column] ?? null;
+    return column === 'latitude' && value !== null ? { latitude: value, longitude: row.longitude } : value;
+  };
+  return columns
+    .filter((column) => column !== 'longitude')
+    .map((column) => ({
+      field: fieldOf(column),
+      before: valueIn(before, column),
+      after: valueIn(after, column),
+    }));
+}
+
+function hasValue(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : (value ?? false) !== false;
+}
