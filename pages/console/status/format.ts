@@ -19,3 +19,8 @@ export function percentile({ latency }: Figures, percent: number): string {
   const { ms, isOver } = found;
   return `${isOver ? 'over ' : ''}${ms < 1000 ? `${formatNumber(ms)} ms` : `${formatNumber(ms / 1000)} s`}`;
 }
+
+/** Names the minute that figures cover, given the age of an old answer. */
+export function periodOf(oldBy: number | undefined): string {
+  return oldBy === undefined ? 'last minute' : `the minute until ${duration(oldBy)} ago`;
+}

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Health, NodeOverview } from '../../../src/http/status/overview.js';
 import { formatNumber } from '../ui/format.js';
 import { Card, Headings } from './card.js';
-import { duration, percentile } from './format.js';
+import { duration, percentile, periodOf } from './format.js';
 
 type Label = [text: string, tone: string];
 
@@ -27,14 +27,14 @@ const COLUMNS: [title: string, cell: (node: NodeOverview) => string][] = [
   ['Behind', ({ behind }) => (behind === null ? '–' : formatNumber(behind))],
   ['Redis', ({ health }) => REDIS[health.redis]],
   ['Entries', ({ health }) => formatNumber(health.memory.entries)],
-  ['Memory', ({ health }) => `${formatNumber(Math.round(health.memory.bytes / 2 ** 20))} MB`],
+  ['Their size', ({ health }) => `${(health.memory.bytes / 2 ** 20).toFixed(1)} MB`],
   ['Up for', ({ health }) => duration(health.uptime)],
 ];
 
 /** `oldBy` is the age of the answer itself, once that is old. No node is then known to be serving. */
 export function Nodes({ nodes, oldBy }: { nodes: NodeOverview[]; oldBy: number | undefined }): JSX.Element {
   return (
-    <Card title="Nodes" note="requests in the last minute" size="full">
+    <Card title="Nodes" note={periodOf(oldBy)} size="full">
       <table class="status-nodes">
         <Headings titles={['Node', 'State', ...COLUMNS.map(([title]) => title)]} />
         <tbody>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Overview } from '../../../src/http/status/overview.js';
 import { Bans } from './bans.js';
-import { duration } from './format.js';
+import { duration, periodOf } from './format.js';
 import { Nodes } from './nodes.js';
 import { Details, Traffic } from './traffic.js';
 import { useOverview } from './use-overview.js';
@@ -51,9 +51,9 @@ function Cards({ overview, oldBy }: { overview: Overview; oldBy: number | undefi
             onChange={(event) => setChosenId(event.currentTarget.value)}
           >
             <option value="">All nodes</option>
-            {nodes.map(({ id, name }) => (
+            {nodes.map(({ id, name, state }) => (
               <option key={id} value={id}>
-                {name}
+                {state === 'live' ? name : `${name} (${state === 'stopped' ? 'stopped' : 'old'})`}
               </option>
             ))}
           </select>
@@ -61,8 +61,12 @@ function Cards({ overview, oldBy }: { overview: Overview; oldBy: number | undefi
         </p>
       )}
       <div class={`status-cards ${chosenIsOld ? 'old' : ''}`}>
-        <Traffic figures={figures} />
-        <Details figures={figures} audits={(chosen ? [chosen] : nodes).some(({ health }) => health.audits)} />
+        <Traffic figures={figures} period={periodOf(oldBy)} />
+        <Details
+          figures={figures}
+          period={periodOf(oldBy)}
+          audits={(chosen ? [chosen] : nodes).some(({ health }) => health.audits)}
+        />
       </div>
       <Bans bans={bans} />
     </div>

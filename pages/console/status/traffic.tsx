@@ -22,6 +22,12 @@ const AUDIT: [Counter, string][] = [
   ['auditMismatches', 'Found wrong and repaired'],
 ];
 
+interface Props {
+  figures: Figures;
+  /** Names the minute that they cover. */
+  period: string;
+}
+
 function Tile(props: { name: string; title: string; value: string; note: string }): JSX.Element {
   return (
     <li class={props.name}>
@@ -31,14 +37,14 @@ function Tile(props: { name: string; title: string; value: string; note: string 
 }
 
 /** Requests, and where their reads were answered. */
-export function Traffic({ figures: { lastMinute, perSecond } }: { figures: Figures }): JSX.Element {
+export function Traffic({ figures: { lastMinute, perSecond }, period }: Props): JSX.Element {
   const { requests, refused, failed, internalErrors } = lastMinute;
   const reads = TIERS.reduce((sum, [tier]) => sum + lastMinute[tier], 0);
   const rate = formatNumber(Number((requests / 60).toFixed(requests < 600 ? 2 : 0)));
   const notFailed = perSecond.requests.map((count, second) => count - (perSecond.failed[second] ?? 0));
   return (
     <>
-      <Card title="Requests" note="last minute" size="half">
+      <Card title="Requests" note={period} size="half">
         <ul class="status-tiles">
           <Tile name="requests" title="Total" value={formatNumber(requests)} note={`${rate} a second`} />
           <Tile name="failed" title="Failed" value={formatNumber(failed)} note="status 5xx" />
@@ -53,7 +59,7 @@ export function Traffic({ figures: { lastMinute, perSecond } }: { figures: Figur
           ]}
         />
       </Card>
-      <Card title="Where reads are answered" note="last minute" size="half">
+      <Card title="Where reads are answered" note={period} size="half">
         <ul class="status-tiles">
           {TIERS.map(([tier, title]) => (
             <Tile
@@ -72,7 +78,7 @@ export function Traffic({ figures: { lastMinute, perSecond } }: { figures: Figur
 }
 
 /** Latency, hot keys and the cache's own work. */
-export function Details({ figures, audits }: { figures: Figures; audits: boolean }): JSX.Element {
+export function Details({ figures, period, audits }: Props & { audits: boolean }): JSX.Element {
   const { latency, hotKeys, lastMinute, sinceStart } = figures;
   const counts = (counters: [Counter, string][]): string[][] =>
     counters.map(([counter, title]) => [
@@ -82,23 +88,23 @@ export function Details({ figures, audits }: { figures: Figures; audits: boolean
     ]);
   return (
     <>
-      <Card title="Latency" note="last minute">
+      <Card title="Latency" note={period}>
         <Table
           headings={[`Of ${counted(lastMinute.requests, 'request')}`, 'Within']}
           rows={latency.map(({ percent }) => [share(percent, 100), percentile(figures, percent)])}
           whenEmpty="No requests."
         />
       </Card>
-      <Card title="Hot keys" note="last minute">
+      <Card title="Hot keys" note={period}>
         <Table
           headings={['Key', 'Reads, about']}
           rows={hotKeys.map(({ key, reads }) => [key, formatNumber(reads)])}
           whenEmpty="No key is hot."
         />
       </Card>
-      <Card title="Shield and audit">
+      <Card title="Shield and audit" note={period}>
         <Table
-          headings={['Event', 'Last minute', 'Since start']}
+          headings={['Event', 'Minute', 'Since start']}
           rows={counts(audits ? [...SHIELD, ...AUDIT] : SHIELD)}
         />
         {!audits && <p class="muted">The audit is off.</p>}

@@ -5,14 +5,16 @@ import { ApiError, send } from '../../shared/api.js';
 const POLL_MS = 1000;
 /** Behind a proxy some polls may reach a frozen node, so the next one does not wait for the last. */
 const GIVE_UP_MS = 4000;
-/** Figures are old once this many polls have been sent since the last answer, or this many have failed. */
-const OLD_AFTER = { sent: 4, failed: 2 };
+/** The server is failing once this many polls have been sent since its last answer, or this many have failed. */
+const FAILING_AFTER = { sent: 4, failed: 2 };
 
 export interface Polled {
   /** The latest answer, however old. */
   overview: Overview | undefined;
   /** Milliseconds since it came. */
   age: number;
+  isFailing: boolean;
+  /** Also true for a tab that has been hidden or asleep, until its next answer. */
   isOld: boolean;
   /** What a node has refused with since then, as opposed to silence or a proxy's error page. */
   refusal: ApiError | undefined;
@@ -60,7 +62,6 @@ export function useOverview(): Polled {
 
   const { overview, answeredAt, sent, failed, refusal } = state;
   const age = Math.max(Date.now() - answeredAt, 0);
-  // The counts do not depend on the clock, and the clock covers a tab that was hidden or asleep.
-  const isOld = sent >= OLD_AFTER.sent || failed >= OLD_AFTER.failed || age > OLD_AFTER.sent * POLL_MS;
-  return { overview, age, isOld, refusal };
+  const isFailing = sent >= FAILING_AFTER.sent || failed >= FAILING_AFTER.failed;
+  return { overview, age, isFailing, isOld: isFailing || age > GIVE_UP_MS, refusal };
 }

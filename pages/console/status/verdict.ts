@@ -5,6 +5,8 @@ import type { Polled } from './use-overview.js';
 
 /** As in the alert BreakwaterServerErrors. */
 const TOLERATED_FAILURES = 0.01;
+/** A stop is meant, so it colours the verdict only for this long, and only until another node starts. */
+const STOP_NOTICE_MS = 60_000;
 
 export interface Verdict {
   tone: 'good' | 'warn' | 'bad' | 'waiting';
@@ -14,8 +16,8 @@ export interface Verdict {
 
 /** The worst finding gives the tone and the title, and the others follow as details. */
 export function verdictOf(polled: Polled): Verdict {
-  if (polled.isOld) return withoutAnswer(polled);
-  if (!polled.overview) return { tone: 'waiting', title: 'Asking the server…', details: [] };
+  if (polled.isFailing) return withoutAnswer(polled);
+  if (!polled.overview || polled.isOld) return { tone: 'waiting', title: 'Asking the server…', details: [] };
   const { nodes } = polled.overview;
   const serving = nodes.filter(({ state }) => state === 'live').length;
   const healthy: Verdict = {
@@ -26,7 +28,7 @@ export function verdictOf(polled: Polled): Verdict {
   const [worst = healthy, ...others] = findings(polled.overview);
   const stopped = nodes.filter(({ state }) => state === 'stopped');
   const details = [...worst.details, ...others.map(({ title }) => `${title}.`)];
-  if (stopped.length > 0) details.push(`Stopped lately: ${names(stopped)}.`);
+  if (stopped.length > 0) details.push(`Stopped: ${names(stopped)}.`);
   return { ...worst, details };
 }
 
@@ -49,6 +51,10 @@ function findings({ nodes, total, isComplete, answeredBy }: Overview): Verdict[]
   };
   const live = nodes.filter(({ state }) => state === 'live');
   const silent = nodes.filter(({ state }) => state === 'silent');
+  const justStopped = nodes.filter(
+    ({ state, age }) =>
+      state === 'stopped' && age < STOP_NOTICE_MS && live.every(({ health }) => health.uptime > age),
+  );
   const withoutPostgres = live.filter(({ health }) => health.database !== 'up');
   const withoutRedis = live.filter(({ health }) => health.redis === 'down');
   const { requests, failed, internalErrors, shed, auditMismatches } = total.lastMinute;
@@ -73,6 +79,8 @@ function findings({ nodes, total, isComplete, answeredBy }: Overview): Verdict[]
     add('warn', `${counted(internalErrors, 'internal error')} in the last minute`, 'The log has the cause.');
   if (shed > 0)
     add('warn', `${counted(shed, 'statement')} shed in the last minute, as Postgres was too busy`);
+  if (justStopped.length > 0)
+    add('warn', `${counted(justStopped.length, 'node')} stopped, ${live.length} still serving`);
   return found;
 }
 

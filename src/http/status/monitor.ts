@@ -76,9 +76,10 @@ export class Monitor {
     const own: Peer = { id: this.id, state: 'live', age: 0, report: this.reporter.report(false) };
     const nodes = [own, ...peers].map((peer): NodeOverview => {
       const { id, state, age, report } = peer;
-      const { name, health } = report;
-      const behind = state === 'live' ? registry?.find((each) => each.name === name)?.behind : undefined;
-      return { id, name, state, age, behind: behind ?? null, health, figures: figuresOf([peer]) };
+      const { name } = report;
+      const progress = state === 'live' ? registry?.find((each) => each.name === name) : undefined;
+      const health = { ...report.health, applied: progress?.applied ?? report.health.applied };
+      return { id, name, state, age, behind: progress?.behind ?? null, health, figures: figuresOf([peer]) };
     });
     return {
       answeredBy: this.id,
