@@ -12,7 +12,7 @@ import { categoryTracking } from '../../src/catalog/tracking.js';
 import { rowsOf } from '../../src/db/database.js';
 import { openEmbedded } from '../../src/db/embedded.js';
 import { outageOf, sqlState } from '../../src/db/errors.js';
-import { ADMIN_TOKEN } from '../support/client.js';
+import { ADMIN_TOKEN, AS_ADMIN } from '../support/client.js';
 import { fileScope, testScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 import { serve } from '../support/stack.js';
@@ -59,6 +59,15 @@ describe('on a disk that fails', async () => {
   test('a power cut just after the first start loses no acknowledged write', async () => {
     await node.rename(1, 'first');
     expect((await namesAfterPowerCut(scratchFolder(scope)))[0]).toBe('first');
+  });
+
+  test('the status has the one node and its traffic', async () => {
+    const status = async () => (await node.http('/status.json', { headers: AS_ADMIN })).json;
+    await node.post('not JSON');
+    await expect.poll(status).toMatchObject({
+      isComplete: true,
+      nodes: [{ state: 'live', health: { database: 'up' }, figures: { lastMinute: { refused: 1 } } }],
+    });
   });
 
   test('a full disk gives a coded error and a log line, and the node writes again once there is room', async () => {
