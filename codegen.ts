@@ -36,6 +36,8 @@ const config: CodegenConfig = {
           Shop: '../catalog/tables.js#Shop',
           Category: '../catalog/tables.js#Category',
           Key: '../catalog/keys.js#Key',
+          Revision: './history-resolvers.js#ListedRevision',
+          Import: '../catalog/history/tables.js#ImportRecord',
           ShopConnection: './connection.js#Connection',
           ShopEdge: './connection.js#Edge',
           Facets: '../catalog/search/filter.js#Filter',

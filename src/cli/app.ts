@@ -4,6 +4,7 @@ import type { Logger } from '../base/log.js';
 import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
+import { startPruning } from '../catalog/history/pruning.js';
 import { Keys } from '../catalog/keys.js';
 import { loadZones } from '../catalog/opening.js';
 import { Executor } from '../graphql/execution/executor.js';
@@ -83,7 +84,9 @@ export async function startApp(settings: Settings, database: Database, logger: L
     internalErrors,
   );
   metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans });
+  const stopPruning = startPruning(cache, settings.HISTORY_RETENTION, database.embedded, logger);
   const close = async (): Promise<void> => {
+    stopPruning();
     gate.stop();
     await graphqlServer.stop();
     await monitor.stop();

@@ -25,9 +25,10 @@ function withUnit(text: string, units: Record<string, number>, min: number, max:
   return value >= min && value <= max ? value : undefined;
 }
 
-const duration = (least: string): z.ZodType<number, string> =>
-  setting(`a duration with a unit (ms, s, m, h or d), from ${least} to 24d`, (text) =>
-    withUnit(text, TIME_UNITS, withUnit(least, TIME_UNITS, 0, DAY_MS) ?? 0, 24 * DAY_MS),
+/** No timer can wait for 25 days. */
+const duration = (least: string, mostDays: number = 24): z.ZodType<number, string> =>
+  setting(`a duration with a unit (ms, s, m, h or d), from ${least} to ${mostDays}d`, (text) =>
+    withUnit(text, TIME_UNITS, withUnit(least, TIME_UNITS, 0, DAY_MS) ?? 0, mostDays * DAY_MS),
   );
 
 const integer = (min: number, max: number): z.ZodType<number, string> =>
@@ -113,6 +114,7 @@ const environment = z.object({
   MAP_TILES_ATTRIBUTION: z.string().default('© OpenStreetMap contributors'),
   HTTP_MAX_AGE: duration('0s').default(0),
   REQUEST_DEADLINE: duration('2s').default(DEFAULT_TUNING.deadline),
+  HISTORY_RETENTION: duration('1s', 36_500).default(90 * DAY_MS),
 
   CACHE_TTL: duration('1ms').default(DEFAULT_TUNING.ttl),
   CACHE_NULL_TTL: duration('1ms').default(DEFAULT_TUNING.nullTtl),

@@ -1,6 +1,8 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
 import type { Key as KeyModel } from '../catalog/keys.js';
+import type { ListedRevision as ListedRevisionModel } from './history-resolvers.js';
+import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
 import type { Connection as ConnectionModel, Edge as EdgeModel } from './connection.js';
 import type { Filter as FilterModel } from '../catalog/search/filter.js';
 import type { FoundCluster as FoundClusterModel } from './search-resolvers.js';
@@ -149,6 +151,7 @@ export type Import = {
   created: Scalars['Int']['output'];
   deleted: Scalars['Int']['output'];
   file: Scalars['String']['output'];
+  finished: Scalars['Boolean']['output'];
   id: Scalars['ID']['output'];
   source: Scalars['String']['output'];
   startedBy: Scalars['String']['output'];
@@ -623,7 +626,7 @@ export type ResolversTypes = {
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
   HotKey: ResolverTypeWrapper<HotKey>;
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
-  Import: ResolverTypeWrapper<Import>;
+  Import: ResolverTypeWrapper<ImportRecordModel>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Key: ResolverTypeWrapper<KeyModel>;
@@ -636,9 +639,9 @@ export type ResolversTypes = {
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Place: ResolverTypeWrapper<PlaceModel>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
-  Revision: ResolverTypeWrapper<Revision>;
-  RevisionConnection: ResolverTypeWrapper<RevisionConnection>;
-  RevisionEdge: ResolverTypeWrapper<RevisionEdge>;
+  Revision: ResolverTypeWrapper<ListedRevisionModel>;
+  RevisionConnection: ResolverTypeWrapper<Omit<RevisionConnection, 'edges'> & { edges: Array<ResolversTypes['RevisionEdge']> }>;
+  RevisionEdge: ResolverTypeWrapper<Omit<RevisionEdge, 'node'> & { node: ResolversTypes['Revision'] }>;
   RevisionKind: RevisionKind;
   Role: Role;
   Shop: ResolverTypeWrapper<ShopModel>;
@@ -670,7 +673,7 @@ export type ResolversParentTypes = {
   Float: Scalars['Float']['output'];
   HotKey: HotKey;
   ID: Scalars['ID']['output'];
-  Import: Import;
+  Import: ImportRecordModel;
   Int: Scalars['Int']['output'];
   JSON: Scalars['JSON']['output'];
   Key: KeyModel;
@@ -683,9 +686,9 @@ export type ResolversParentTypes = {
   PageInfo: PageInfo;
   Place: PlaceModel;
   Query: Record<PropertyKey, never>;
-  Revision: Revision;
-  RevisionConnection: RevisionConnection;
-  RevisionEdge: RevisionEdge;
+  Revision: ListedRevisionModel;
+  RevisionConnection: Omit<RevisionConnection, 'edges'> & { edges: Array<ResolversParentTypes['RevisionEdge']> };
+  RevisionEdge: Omit<RevisionEdge, 'node'> & { node: ResolversParentTypes['Revision'] };
   Shop: ShopModel;
   ShopConnection: ConnectionModel;
   ShopEdge: EdgeModel;
@@ -757,6 +760,7 @@ export type ImportResolvers<ContextType = Context, ParentType extends ResolversP
   created?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   deleted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   file?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  finished?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   source?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   startedBy?: Resolver<ResolversTypes['String'], ParentType, ContextType>;

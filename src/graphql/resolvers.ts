@@ -11,6 +11,7 @@ import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
 import type { QueryShopsArgs, Resolvers } from './generated.js';
+import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
 import { hasLocation, packedFields } from './packed-fields.js';
@@ -22,9 +23,11 @@ const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
 /** Resolvers return plain values on a memory hit. A promise per field would cost more than the hit. */
 export const resolvers: Resolvers = {
   ...searchResolvers,
+  ...historyResolvers,
   DateTime,
   Query: {
     ...searchResolvers.Query,
+    ...historyResolvers.Query,
     shop: (_root, { id }, context) => shopById(id, context),
     shops(_root, { ids }, context) {
       checkIdCount(ids);
@@ -45,7 +48,7 @@ export const resolvers: Resolvers = {
     hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
     bans: (_root, _args, { services }) => services.bans.list(),
   },
-  Mutation: mutations,
+  Mutation: { ...mutations, ...historyResolvers.Mutation },
   Shop: {
     id: (shop, _args, { services }) => services.ids.encode('shop', shop.id),
     categories({ categoryIds }, _args, { services, reads, budget }) {
@@ -74,6 +77,7 @@ export const hints: Hints = {
   fields: {
     'Query.shops': { count: idCount },
     ...searchHints,
+    ...historyHints,
     'Query.categories': { count: 100 },
     'Query.keys': { count: 100 },
     'Query.__schema': { count: 100 },
@@ -84,7 +88,9 @@ export const hints: Hints = {
     'Shop.weeklyHours': { cost: 10, count: 14 },
     'Shop.isOpen': { cost: 10 },
     ...packedFields(Object.keys(resolvers.Shop ?? {})),
-    ...Object.fromEntries(Object.keys(mutations).map((name) => [`Mutation.${name}`, { cost: STATEMENT }])),
+    ...Object.fromEntries(
+      Object.keys(resolvers.Mutation ?? {}).map((name) => [`Mutation.${name}`, { cost: STATEMENT }]),
+    ),
     'Mutation.updateShops': { cost: STATEMENT, count: idCount },
   },
 };

@@ -104,7 +104,7 @@ const SCAN = 2 * STATEMENT;
 const FACET_VALUES = 100;
 
 /** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
-const upTo =
+export const upTo =
   (usual: number, most: number) =>
   ({ first }: Limited): number =>
     Math.min(Math.max(first ?? usual, 1), most);
