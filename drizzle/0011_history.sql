@@ -67,7 +67,7 @@ return coalesce(present, '{}') || coalesce((
     where shop_id = shop and id > revision order by key collate "C", id
   ) earliest), '{}');
 --> statement-breakpoint
-create function breakwater.record_import_effect() returns trigger
+create function breakwater.add_import_effect() returns trigger
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   insert into breakwater.import_effects (import_id, effect, content)
@@ -77,13 +77,13 @@ begin
 end $$;
 --> statement-breakpoint
 create trigger record_added after insert on categories for each row
-when (current_setting('breakwater.import', true) <> '') execute function breakwater.record_import_effect('added category');
+when (current_setting('breakwater.import', true) <> '') execute function breakwater.add_import_effect('added category');
 --> statement-breakpoint
 create trigger record_removed after delete on categories for each row
-when (current_setting('breakwater.import', true) <> '') execute function breakwater.record_import_effect('removed category');
+when (current_setting('breakwater.import', true) <> '') execute function breakwater.add_import_effect('removed category');
 --> statement-breakpoint
 create trigger record_removed after delete on breakwater.deleted_shops for each row
-when (current_setting('breakwater.import', true) <> '') execute function breakwater.record_import_effect('forgot deletion');
+when (current_setting('breakwater.import', true) <> '') execute function breakwater.add_import_effect('forgot deletion');
 --> statement-breakpoint
 call breakwater.reserve_for_nodes('breakwater.revisions');
 --> statement-breakpoint
@@ -91,7 +91,7 @@ call breakwater.reserve_for_nodes('breakwater.imports');
 --> statement-breakpoint
 call breakwater.reserve_for_nodes('breakwater.import_effects');
 --> statement-breakpoint
-call breakwater.reserve_for_owner('breakwater.record_import_effect');
+call breakwater.reserve_for_owner('breakwater.add_import_effect');
 --> statement-breakpoint
 -- They run with their caller's rights.
 grant execute on function breakwater.acting_role, breakwater.trusted_setting, breakwater.differences, breakwater.values_after to public;

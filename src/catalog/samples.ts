@@ -41,12 +41,12 @@ const SHOPS = NAMESAKES.flatMap((namesake, street) =>
 
 /** Fifty invented shops in an invented town, for a first start with nothing to show. */
 export async function addSampleShops(db: Db): Promise<void> {
-  await db.execute(sql`select ${signedBy(SAMPLE_SOURCE).author}`);
   const added = await db.insert(categories).values(CATEGORIES).returning();
   const idsOfTrade = added.map(({ id }) => [id]);
   await db
     .insert(shops)
-    .values(SHOPS.map((shop, n) => ({ ...shop, categoryIds: idsOfTrade[n % TRADES.length] })));
+    .values(SHOPS.map((shop, n) => ({ ...shop, categoryIds: idsOfTrade[n % TRADES.length] })))
+    .returning(signedBy(SAMPLE_SOURCE));
 }
 
 /** Removes the samples that were never edited, and those of their categories that are unedited and then unused. */
