@@ -50,7 +50,7 @@ export async function addSampleShops(db: Db): Promise<void> {
 }
 
 /** Removes the samples that were never edited, and those of their categories that are unedited and then unused. */
-export async function removeSampleShops(db: Db): Promise<number> {
+export async function removeSampleShops(db: Db): Promise<bigint[]> {
   const removed = await db
     .delete(shops)
     .where(
@@ -65,8 +65,8 @@ export async function removeSampleShops(db: Db): Promise<number> {
         eq(shops.version, 1),
       ),
     )
-    .returning({ categoryIds: shops.categoryIds });
-  if (removed.length === 0) return 0;
+    .returning({ id: shops.id, categoryIds: shops.categoryIds });
+  if (removed.length === 0) return [];
   await db.delete(categories).where(
     and(
       inArray(
@@ -78,5 +78,5 @@ export async function removeSampleShops(db: Db): Promise<number> {
       sql`not exists (select from ${shops} where ${shops.categoryIds} @> array[${categories.id}])`,
     ),
   );
-  return removed.length;
+  return removed.map(({ id }) => id);
 }

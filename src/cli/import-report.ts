@@ -1,15 +1,11 @@
-import { describeOrigins } from '../transfer/mapping/mapping.js';
 import type { ImportPlan } from '../transfer/plan.js';
 import type { Change, Report } from '../transfer/report.js';
+import { mappedColumns } from '../transfer/summaries.js';
 
 /** Of each action. `--json` lists more. */
 const CHANGES_PRINTED = 100;
 const COLUMNS_PRINTED = 30;
 const VALUE_LENGTH = 80;
-
-function mappedColumns({ mapping }: ImportPlan): [field: string, columns: string][] {
-  return Array.from(mapping.fields, ([field, origins]) => [field, describeOrigins(origins)]);
-}
 
 export function describePlan(plan: ImportPlan): string {
   const { file, kind, mapping, source } = plan;
@@ -74,32 +70,8 @@ export function describeReport({ options }: ImportPlan, report: Report): string 
     report.imported > 0 &&
       filled.length > 0 &&
       [`Shops with a value, of ${report.imported}:`, ...filled].join('\n'),
+    report.importId !== null && `To undo it: breakwater undo-import ${report.importId}`,
     options.dryRun && 'This was a dry run: nothing was written.',
   ];
   return lines.filter(Boolean).join('\n');
-}
-
-export function reportAsJson(plan: ImportPlan, report: Report): object {
-  const { created, updated, unchanged, missing, deleted, categoriesCreated, samplesRemoved, counts } = report;
-  return {
-    ...{
-      created,
-      updated,
-      unchanged,
-      missing,
-      rejected: counts.rejected,
-      deleted,
-      categoriesCreated,
-      samplesRemoved,
-    },
-    dryRun: plan.options.dryRun ?? false,
-    source: plan.source ?? null,
-    layout: plan.mapping.layout.name,
-    mapping: Object.fromEntries(mappedColumns(plan)),
-    filled: report.filled,
-    warnings: report.warnings,
-    noteCounts: counts,
-    notes: report.notes,
-    ...(plan.options.dryRun && { changes: report.changes }),
-  };
 }

@@ -1,8 +1,11 @@
 import { runImport } from '../transfer/import.js';
 import { type ImportOptions, planImport } from '../transfer/plan.js';
+import { withAdvice } from '../transfer/remarks.js';
 import { type NoteKind, Report } from '../transfer/report.js';
+import { reportSummary } from '../transfer/summaries.js';
 import { withDatabase } from './database.js';
-import { describeChanges, describePlan, describeReport, reportAsJson } from './import-report.js';
+import { describeChanges, describePlan, describeReport } from './import-report.js';
+import { printable } from './printable.js';
 import { progressBar } from './progress.js';
 import type { Settings } from './settings.js';
 
@@ -39,7 +42,7 @@ export async function importFile(
   });
   try {
     await withDatabase(settings, (database) =>
-      runImport(database, plan, report, (step, done) => bar.update(done, { step })),
+      runImport(database, plan, report, { progress: (step, done) => bar.update(done, { step }) }),
     );
   } finally {
     bar.stop();
@@ -49,13 +52,8 @@ export async function importFile(
     if (kind !== 'rejected' && count > NOTES_PRINTED)
       process.stderr.write(`… and ${count - NOTES_PRINTED} more, ${NOTE_TITLES[kind]}\n`);
   }
-  if (options.json) process.stdout.write(`${JSON.stringify(reportAsJson(plan, report))}\n`);
+  if (options.json) process.stdout.write(`${JSON.stringify(reportSummary(plan, report, withAdvice))}\n`);
   else print([...describeChanges(plan, report), describeReport(plan, report)].join('\n'));
-  for (const warning of report.warnings) process.stderr.write(printable(`Warning: ${warning}`));
+  for (const warning of report.warnings) process.stderr.write(printable(`Warning: ${withAdvice(warning)}`));
   if (report.counts.rejected > 0) process.exitCode = EXIT_SOME_REJECTED;
-}
-
-/** Ends the line. A file's text must not be able to steer the terminal. */
-function printable(text: string): string {
-  return `${text.replace(/[^\P{Cc}\n]/gu, '\uFFFD')}\n`;
 }

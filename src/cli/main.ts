@@ -79,6 +79,20 @@ program
   );
 
 program
+  .command('imports')
+  .description('list the latest imports, with their ids')
+  .action(async () => (await import('./undo-import.js')).printImports(settings()));
+
+program
+  .command('undo-import')
+  .description('undo an import, but for the shops that have changed since')
+  .argument('<id>', 'from `breakwater imports`')
+  .option('--json', 'print the report as one JSON object')
+  .action(async (id: string, options: { json?: boolean }) =>
+    (await import('./undo-import.js')).undoImport(settings(), id, options),
+  );
+
+program
   .command('export')
   .description('write the shops to standard output')
   .addOption(new Option('--format <format>').choices(['csv', 'jsonl', 'geojson']).default('csv'))

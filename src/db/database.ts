@@ -1,5 +1,7 @@
+import type { ChildProcess } from 'node:child_process';
 import type { Casing, SQL } from 'drizzle-orm';
 import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
+import type { Loan } from './lending.js';
 
 /** Drizzle over either driver. A transaction is one too. */
 export type Db = PgDatabase<PgQueryResultHKT>;
@@ -41,6 +43,8 @@ export interface Database {
   /** How its pools name the columns that a table leaves unnamed. */
   readonly casing?: Casing | undefined;
   open(options: PoolOptions): Pool;
+  /** @internal See `lend`. */
+  readonly lendTo?: (child: ChildProcess) => Loan;
   /** Call after closing the pools. */
   close(): Promise<void>;
 }

@@ -5,6 +5,7 @@ import type { Database } from './database.js';
 import { lockDirectory } from './directory-lock.js';
 import { Connection } from './pglite/connection.js';
 import { openPool } from './pglite/pool.js';
+import { serveChild } from './pglite/remote.js';
 
 /** Postgres inside this process. It has one connection, which every pool shares, and starts with the first statement. */
 export async function openEmbedded(directory: string, logger: Logger = console): Promise<Database> {
@@ -14,6 +15,10 @@ export async function openEmbedded(directory: string, logger: Logger = console):
   return {
     embedded: true,
     open: (options) => openPool(connection, options),
+    lendTo(child) {
+      serveChild(connection, child);
+      return 'embedded';
+    },
     async close() {
       await connection.close();
       await unlock();

@@ -30,6 +30,7 @@ export function connectPostgres(
         ? openPool({ url: direct.url }, direct.pooled, options, settings)
         : openPool({ url: main.url }, pooled || main.pooled, options, settings);
     },
+    lendTo: () => ({ url, options: { pooled, searchPath } }),
     close: async () => {},
   };
 }

@@ -4,13 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'csv-stringify/sync';
 import { and, eq, gt, sql } from 'drizzle-orm';
 import { BreakwaterError, badInput, quote } from '../base/errors.js';
-import { categories, shops } from '../catalog/tables.js';
+import { categories, type Shop, shops } from '../catalog/tables.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
 import type { Values } from './files/record-file.js';
 import { guardFormula, readList } from './rows/cells.js';
 import { EXPORT_COLUMNS, type ExportColumn, type Form } from './rows/export-columns.js';
 
 const PAGE_ROWS = 1000;
+const SLICED_PAGE_ROWS = 250;
 const CATEGORY_COLUMNS: ExportColumn[] = [
   { name: 'id', form: 'text' },
   { name: 'name', form: 'text' },
@@ -28,30 +29,39 @@ export interface ExportOptions {
 }
 
 type Pages = AsyncIterable<Values[]>;
+type Snapshot = <T>(read: (db: Db) => Promise<T>) => Promise<T>;
 
-/** Streams one snapshot of the catalogue, private attributes included. */
-export async function runExport(database: Database, options: ExportOptions, output: Writable): Promise<void> {
+/**
+ * Streams one snapshot of the catalogue, private attributes included. With `isSliced` each page is a
+ * snapshot of its own, so that the embedded database's one connection is free between them.
+ */
+export async function runExport(
+  database: Database,
+  options: ExportOptions,
+  output: Writable,
+  isSliced: boolean = false,
+): Promise<void> {
   if (options.categories && (options.format === 'geojson' || options.source)) {
-    throw badInput(
-      'Categories have no location or source, so --categories takes only --format csv or jsonl.',
-    );
+    throw badInput('Categories have no location or source, so they are exported whole, as csv or jsonl.');
   }
-  await withConnection(database, (db) =>
-    db.transaction(
-      async (tx) => {
-        if (options.source !== undefined) await requireSource(tx, options.source);
-        const pages = options.categories ? categoryPages(tx) : shopPages(tx, options.source);
-        const columns = options.categories ? CATEGORY_COLUMNS : EXPORT_COLUMNS;
-        const writers = {
-          csv: () => csv(pages, columns, options.bom),
-          jsonl: () => jsonLines(pages),
-          geojson: () => geoJson(pages),
-        };
-        await pipeline(writers[options.format](), output, { end: false });
-      },
-      { isolationLevel: 'repeatable read', accessMode: 'read only' },
-    ),
-  );
+  async function write(db: Db, snapshot: Snapshot): Promise<void> {
+    if (options.source !== undefined) await requireSource(db, options.source);
+    const pages = options.categories
+      ? categoryPages(db)
+      : shopPages(snapshot, options.source, isSliced ? SLICED_PAGE_ROWS : PAGE_ROWS);
+    const columns = options.categories ? CATEGORY_COLUMNS : EXPORT_COLUMNS;
+    const writers = {
+      csv: () => csv(pages, columns, options.bom),
+      jsonl: () => jsonLines(pages),
+      geojson: () => geoJson(pages),
+    };
+    await pipeline(writers[options.format](), output, { end: false });
+  }
+  await withConnection(database, (db) => {
+    const snapshot: Snapshot = (read) =>
+      db.transaction(read, { isolationLevel: 'repeatable read', accessMode: 'read only' });
+    return isSliced ? write(db, snapshot) : snapshot((tx) => write(tx, (read) => read(tx)));
+  });
 }
 
 /** A misspelt source would otherwise give an empty backup. */
@@ -67,16 +77,17 @@ async function* categoryPages(db: Db): Pages {
   );
 }
 
-async function* shopPages(db: Db, source: string | undefined): Pages {
-  const names = new Map((await db.select().from(categories)).map(({ id, name }) => [id, name]));
+async function* shopPages(snapshot: Snapshot, source: string | undefined, size: number): Pages {
   const inSource = source === undefined ? undefined : eq(shops.source, source);
+  const names = new Map<bigint, string>();
   for (let last: bigint | undefined = 0n; last !== undefined; ) {
-    const page: (typeof shops.$inferSelect)[] = await db
-      .select()
-      .from(shops)
-      .where(and(inSource, gt(shops.id, last)))
-      .orderBy(shops.id)
-      .limit(PAGE_ROWS);
+    const next = and(inSource, gt(shops.id, last));
+    const page: Shop[] = await snapshot(async (db) => {
+      const rows = await db.select().from(shops).where(next).orderBy(shops.id).limit(size);
+      if (rows.some(({ categoryIds }) => categoryIds.some((id) => !names.has(id))))
+        for (const { id, name } of await db.select().from(categories)) names.set(id, name);
+      return rows;
+    });
     yield page.map((shop) => {
       const values: Values = {
         ...shop,
@@ -85,7 +96,7 @@ async function* shopPages(db: Db, source: string | undefined): Pages {
       };
       return Object.fromEntries(EXPORT_COLUMNS.map(({ name }) => [name, values[name]]));
     });
-    last = page[PAGE_ROWS - 1]?.id;
+    last = page[size - 1]?.id;
   }
 }
 

@@ -1,6 +1,5 @@
 import { quote } from '../base/errors.js';
 import { categoryFields } from '../catalog/validation.js';
-import type { Db } from '../db/database.js';
 import type { Path, Values } from './files/record-file.js';
 import { findColumn } from './mapping/mapping.js';
 import type { ImportPlan } from './plan.js';
@@ -9,6 +8,7 @@ import { type Misfit, readCode, readNumber, readText, unguardFormula } from './r
 import { fitting, RecordReader } from './rows/record-reader.js';
 import { CategoryStore } from './store/category-store.js';
 import { merge, noteEdits } from './store/merge.js';
+import type { Steps } from './store/steps.js';
 
 interface CategoryRow {
   id: string | undefined;
@@ -18,10 +18,14 @@ interface CategoryRow {
   isExport: boolean;
 }
 
-/** Imports hm-dianping's types file, or the output of `export --categories`, inside the caller's transaction. */
-export async function importCategories(db: Db, { file, options }: ImportPlan, report: Report): Promise<void> {
+/** Imports hm-dianping's types file, or the output of `export --categories`. */
+export async function importCategories(
+  { db, write }: Steps,
+  { file, options }: ImportPlan,
+  report: Report,
+): Promise<void> {
   const { dryRun = false } = options;
-  const store = await CategoryStore.load(db, dryRun, report);
+  const store = await CategoryStore.load(db, write, dryRun, report);
   const seen = new Map<string, number>();
 
   for await (const records of file.records()) {

@@ -1,53 +1,61 @@
 import { sql } from 'drizzle-orm';
-import { BreakwaterError, quote } from '../base/errors.js';
+import { quote } from '../base/errors.js';
 import { removeSampleShops, SAMPLE_SOURCE } from '../catalog/samples.js';
 import { shops } from '../catalog/tables.js';
-import type { Db } from '../db/database.js';
 import type { ImportPlan } from './plan.js';
+import { OptionError } from './remarks.js';
 import type { Report } from './report.js';
+import type { Progress } from './run.js';
 import { ShopChanges } from './shop-changes.js';
 import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
 import { dropIndexesIfUnused } from './store/first-load.js';
 import { matchRemaining, settleDeleted, twins } from './store/matching.js';
 import { Staging } from './store/staging.js';
+import { SLICE_ROWS, type Steps } from './store/steps.js';
 
 /** Statistics are refreshed after a change of this many rows, so that searches use their indexes at once. */
 const ANALYZE_ROWS = 1000;
 /** Fewer shops than this gain too little from building the indexes afterwards. */
 const FIRST_LOAD_ROWS = 5000;
 
-export type Progress = (step: string, fraction: number) => void;
-
-/** Imports a file of shops inside the caller's transaction, which a dry run must roll back. */
 export async function importShops(
-  db: Db,
+  steps: Steps,
   plan: ImportPlan,
   report: Report,
   progress: Progress,
 ): Promise<void> {
+  const { db } = steps;
   const { dryRun = false, prune, force, keepIds = false } = plan.options;
   const hasSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
-  if (!hasSamples) report.samplesRemoved = await removeSampleShops(db);
+  const { samples, categories } = await steps.write(async (tx) => ({
+    samples: hasSamples ? [] : await removeSampleShops(tx),
+    categories: await CategoryStore.load(tx, steps.write, dryRun, report),
+  }));
+  report.samplesRemoved = samples.length;
 
-  const staging = await Staging.create(db);
-  const categories = await CategoryStore.load(db, dryRun, report);
+  const staging = await Staging.create(steps, samples);
   const staged = await stageRecords(plan, staging, categories, report, (fraction) =>
     progress('Reading', fraction),
   );
   progress('Matching', 0);
-  await match(db, plan, staging, staged, report);
+  await match(plan, staging, staged, report);
   const { stored, matched } = await count(plan, staging, staged, report);
+  if (keepIds && (await staging.hasTakenId(prune ?? false))) {
+    const fact = "Another shop has one of the file's ids.";
+    throw new OptionError({ fact, option: 'keepIds', advice: 'So --keep-ids cannot keep it.' }, 'CONFLICT');
+  }
   const changes = new ShopChanges(plan, categories, report);
 
   if (prune && report.missing > 0) {
     if (!force) checkPrune(report.missing, stored, staged.unidentified);
     report.deleted = report.missing;
-    await (dryRun ? changes.listDeleted(staging.missing()) : staging.deleteMissing());
+    if (dryRun) await changes.listDeleted(staging.missing(report.maxChanges));
+    else await staging.deleteMissing(report.missing, (fraction) => progress('Deleting', fraction));
   }
-  if (dryRun) await changes.listCreated(staging.newRows());
+  if (dryRun) await changes.listCreated(staging.newRows(report.maxChanges));
   else if (report.created > 0) {
-    const indexes = report.created >= FIRST_LOAD_ROWS ? await dropIndexesIfUnused(db) : [];
+    const indexes = report.created >= FIRST_LOAD_ROWS && !steps.isSliced ? await dropIndexesIfUnused(db) : [];
     await staging.insertNew(keepIds, staged.lastLine, (fraction) => progress('Adding', fraction));
     for (const [done, definition] of indexes.entries()) {
       progress('Indexing', done / indexes.length);
@@ -55,38 +63,37 @@ export async function importShops(
     }
   }
   const analyzeAfter = async (rows: number): Promise<unknown> =>
-    !dryRun && rows > ANALYZE_ROWS && db.execute(sql`analyze ${shops}`);
+    !dryRun && rows > ANALYZE_ROWS && steps.analyze(sql`${shops}`);
   await analyzeAfter(report.created + report.deleted);
 
   // Last, since from here to the commit the API cannot write the shops that differ from the file.
-  if (plan.kind === 'export') await db.execute(sql`select set_config('breakwater.importing', 'off', true)`);
-  for await (const rows of staging.differing(!dryRun)) {
-    const updates = rows.map((row) => changes.updateFor(row)).filter((update) => update !== undefined);
-    report.updated += updates.length;
-    if (!dryRun && updates.length > 0) await staging.update(updates);
-    progress('Updating', (rows.at(-1)?.line ?? 0) / staged.lastLine);
+  for await (const slice of staging.slices(sql`r.shop_id is not null`, SLICE_ROWS.written)) {
+    await steps.write(async (tx) => {
+      if (plan.kind === 'export')
+        await tx.execute(sql`select set_config('breakwater.importing', 'off', true)`);
+      for await (const rows of staging.differing(tx, slice, !dryRun)) {
+        const updates = rows.map((row) => changes.updateFor(row)).filter((update) => update !== undefined);
+        report.updated += updates.length;
+        if (!dryRun && updates.length > 0) await staging.update(tx, updates);
+        progress(dryRun ? 'Comparing' : 'Updating', (rows.at(-1)?.line ?? 0) / staged.lastLine);
+      }
+    });
   }
   report.unchanged = matched - report.updated;
   await analyzeAfter(report.updated);
 }
 
-async function match(
-  db: Db,
-  plan: ImportPlan,
-  staging: Staging,
-  { sources }: Staged,
-  report: Report,
-): Promise<void> {
+async function match(plan: ImportPlan, staging: Staging, { sources }: Staged, report: Report): Promise<void> {
   const { unit } = plan.file;
   for await (const { line, first, id } of staging.removeRepeats())
     report.note('rejected', line, `it repeats the id ${quote(id)} of ${unit} ${first}`);
-  for await (const { line, first } of twins(db))
+  for await (const { line, first } of twins(staging))
     report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
-  await matchRemaining(db, plan, sources);
+  await matchRemaining(staging, plan, sources);
 
   // An export that keeps its ids is a backup being restored.
   const restore = Boolean(plan.options.restore || (plan.kind === 'export' && plan.options.keepIds));
-  for await (const { line, id } of settleDeleted(db, restore))
+  for await (const { line, id } of settleDeleted(staging.steps, restore))
     report.note(
       restore ? 'restored' : 'keptDeleted',
       line,
@@ -96,7 +103,7 @@ async function match(
 
 /** Gives the number of shops that the file's sources have, and of accepted records that matched one. */
 async function count(
-  { kind, source, mapping }: ImportPlan,
+  { kind, source, mapping, options }: ImportPlan,
   staging: Staging,
   { sources }: Staged,
   report: Report,
@@ -111,11 +118,14 @@ async function count(
 
   const other = kind === 'feed' && missing + matched === 0 ? await staging.likeliestSource() : undefined;
   if (other && other.count >= report.created / 2) {
-    report.warnings.push(
-      `The source ${JSON.stringify(source)} is new, and ${other.count} of its ${report.created} ids are also those of the ` +
-        `source ${JSON.stringify(other.source)}. If these are the same shops, they are now there twice: ` +
-        `to update that source instead, import with --source ${JSON.stringify(other.source)}.`,
-    );
+    report.warnings.push({
+      fact:
+        `The source ${JSON.stringify(source)} is new, and ${other.count} of its ${report.created} ids are also those of the ` +
+        `source ${JSON.stringify(other.source)}. If these are the same shops, they ${options.dryRun ? 'would be' : 'are now'} there twice.`,
+      option: 'source',
+      choices: [other.source],
+      advice: `To update that source instead, import with --source ${JSON.stringify(other.source)}.`,
+    });
   }
   return { stored: missing + matched, matched: sum(groups) - report.created };
 }
@@ -127,8 +137,6 @@ function checkPrune(missing: number, stored: number, unidentified: number): void
   const doubt = isLarge
     ? 'which suggests an incomplete file'
     : `and ${unidentified} rejected records may be among them`;
-  throw new BreakwaterError(
-    'CONFLICT',
-    `--prune would delete ${missing} of ${stored} shops, ${doubt}. Add --force to do it anyway.`,
-  );
+  const fact = `This would delete ${missing} of ${stored} shops, ${doubt}.`;
+  throw new OptionError({ fact, option: 'force', advice: 'Add --force to do it anyway.' }, 'CONFLICT');
 }

@@ -1,70 +1,62 @@
-import { sql, TransactionRollbackError } from 'drizzle-orm';
-import { BreakwaterError } from '../base/errors.js';
-import { waitOutLease } from '../cache/index.js';
-import { type Database, withConnection } from '../db/database.js';
-import { describeError, outageOf, sqlState } from '../db/errors.js';
+import { sql } from 'drizzle-orm';
+import { beginImport, finishImport, joinImport } from '../catalog/history/imports.js';
+import type { Database } from '../db/database.js';
 import { importCategories } from './import-categories.js';
-import { importShops, type Progress } from './import-shops.js';
+import { importShops } from './import-shops.js';
 import type { ImportPlan } from './plan.js';
-import type { Report } from './report.js';
+import { Report } from './report.js';
+import { type RunOptions, runWork, type Work } from './run.js';
 import { warningsAbout } from './warnings.js';
 
-const UNIQUE_VIOLATION = '23505';
-
-/** Runs an import in one transaction. When it returns, every node serves the new data. */
+/** Imports the file, and fills in the report. */
 export async function runImport(
   database: Database,
   plan: ImportPlan,
   report: Report,
-  progress: Progress,
+  options: RunOptions,
 ): Promise<void> {
-  let committing = false;
-  try {
-    await withConnection(database, (db) =>
-      db.transaction(
-        async (tx) => {
-          // Two imports at once would each miss the shops that the other adds.
-          await tx.execute(sql`select pg_advisory_xact_lock(hashtext('breakwater.import'))`);
-          // These changes are not edits, and compiling these one-off statements costs more than it saves.
-          await tx.execute(sql`select set_config('breakwater.importing', 'on', true), set_config('jit', 'off', true),
-            set_config('cursor_tuple_fraction', '1', true), set_config('work_mem', '32MB', true)`);
-          await (plan.kind === 'categories'
-            ? importCategories(tx, plan, report)
-            : importShops(tx, plan, report, progress));
-          report.warnings.push(...plan.warnings, ...warningsAbout(plan, report));
-          // A file that gave nothing does not cost the samples their place.
-          if (report.imported + report.deleted === 0) report.samplesRemoved = report.categoriesCreated = 0;
-          if (plan.options.dryRun || report.imported + report.deleted === 0) tx.rollback();
-          committing = true;
-        },
-        { isolationLevel: 'read committed' },
-      ),
-    );
-  } catch (error) {
-    if (error instanceof TransactionRollbackError) return;
-    throw explain(error, committing, plan);
+  // Slices cannot be rolled back, so a dry run first finds what is wrong with the file.
+  if (options.isSliced && !plan.options.dryRun) {
+    const dryPlan = { ...plan, options: { ...plan.options, dryRun: true } };
+    const trial = new Report(undefined, 0);
+    await runImport(database, dryPlan, trial, {
+      ...options,
+      progress: (step, fraction) => options.progress(`Checking: ${step.toLowerCase()}`, fraction),
+    });
+    if (trial.changesNothing) return void Object.assign(report, trial);
   }
-  // An unchanged file waits too: it may be the retry of an import that committed.
-  if (!database.embedded) await waitOutLease();
+  await runWork(database, importing(plan, report, options), options);
 }
 
-function explain(error: unknown, committing: boolean, { options }: ImportPlan): BreakwaterError {
-  if (committing && outageOf(error) === 'interrupted') {
-    return new BreakwaterError(
-      'OUTCOME_UNKNOWN',
-      'The connection was lost during the commit. Run the import again, which is safe.',
-    );
-  }
-  if (error instanceof BreakwaterError)
-    return new BreakwaterError(error.code, `${error.message} Nothing was imported.`);
-  if (options.keepIds && sqlState(error) === UNIQUE_VIOLATION) {
-    return new BreakwaterError(
-      'CONFLICT',
-      "Another shop has one of the file's ids, so --keep-ids cannot keep it. Nothing was imported.",
-    );
-  }
-  return new BreakwaterError(
-    'UNAVAILABLE',
-    `The import failed, and nothing was imported: ${describeError(error)}`,
-  );
+function importing(plan: ImportPlan, report: Report, { progress, author }: RunOptions): Work {
+  const { dryRun = false } = plan.options;
+  const isRecorded = !dryRun && plan.kind !== 'categories';
+  const origin = { source: plan.source ?? 'export', file: plan.fileName, startedBy: author };
+  let id: string | undefined;
+
+  return {
+    name: 'import',
+    dryRun,
+    async enter(tx) {
+      // These changes are not edits.
+      await tx.execute(sql`select set_config('breakwater.importing', 'on', true)`);
+      if (id !== undefined) await joinImport(tx, id);
+      else if (isRecorded) id = await beginImport(tx, origin);
+    },
+    async run(steps) {
+      await (plan.kind === 'categories' ? importCategories : importShops)(steps, plan, report, progress);
+      report.warnings.push(...plan.warnings, ...warningsAbout(plan, report));
+      // A file that gave nothing does not cost the samples their place.
+      if (report.imported + report.deleted === 0) {
+        report.samplesRemoved = report.categoriesCreated = 0;
+        return false;
+      }
+      const recorded = id;
+      if (recorded !== undefined && (await steps.write((tx) => finishImport(tx, recorded))))
+        report.importId = recorded;
+      return true;
+    },
+    afterPart: () =>
+      `Part of the file may have been imported. Import it again to finish${id === undefined ? '' : `, or undo import ${id}`}.`,
+  };
 }

@@ -1,12 +1,12 @@
-import { parse } from 'node:path';
+import { basename, parse } from 'node:path';
 import { z } from 'zod';
-import { badInput } from '../base/errors.js';
 import { check, shopFields } from '../catalog/validation.js';
 import { type FileOptions, openRecordFile } from './files/open.js';
 import { type RecordFile, type Values, valueAt } from './files/record-file.js';
 import { type Field, plainName } from './mapping/column-names.js';
 import { chooseOrder, withAxesChecked } from './mapping/coordinate-order.js';
 import { chooseMapping, judgeWith, type Mapping, parseOverrides } from './mapping/mapping.js';
+import { OptionError, type Remark } from './remarks.js';
 import { type DecimalMark, decimalMarkOf } from './rows/cells.js';
 import { exportRowReader } from './rows/export-row.js';
 import type { Order } from './rows/position.js';
@@ -18,6 +18,8 @@ const SAMPLED_RECORDS = 1000;
 const SAMPLED_PIECES = 200;
 
 export interface ImportOptions extends FileOptions {
+  /** What the file is called, where its path does not say. */
+  name?: string | undefined;
   source?: string | undefined;
   /** Each is `field=column`. */
   map?: string[] | undefined;
@@ -34,6 +36,7 @@ export interface ImportOptions extends FileOptions {
 /** How a file will be read. Making one needs no database. */
 export interface ImportPlan {
   readonly options: ImportOptions;
+  readonly fileName: string;
   readonly file: RecordFile;
   /** A `feed` is someone else's file of shops. An `export` is Breakwater's own. */
   readonly kind: 'feed' | 'export' | 'categories';
@@ -43,16 +46,18 @@ export interface ImportPlan {
   /** Undefined for an export whose rows name their own. */
   readonly source: string | undefined;
   /** What the file leaves in doubt. */
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Remark[];
   readonly speaksFor: AttributeScope;
   readonly readRow: RowReader;
 }
 
 export async function planImport(path: string, options: ImportOptions): Promise<ImportPlan> {
-  if (options.prune && !options.source)
-    throw badInput('--prune needs --source, to say whose shops may be deleted.');
-  check(z.object({ '--source': shopFields.source.regex(/\S/, 'must not be blank').optional() }), {
-    '--source': options.source,
+  if (options.prune && !options.source) {
+    const fact = 'Only a source that is named can have its missing shops deleted.';
+    throw new OptionError({ fact, option: 'source', advice: 'So --prune needs --source.' });
+  }
+  check(z.object({ source: shopFields.source.regex(/\S/, 'must not be blank').optional() }), {
+    source: options.source,
   });
   const overrides = parseOverrides(options.map ?? []);
   const file = await openRecordFile(path, options, judgeWith(overrides));
@@ -62,15 +67,20 @@ export async function planImport(path: string, options: ImportOptions): Promise<
   const { name } = mapping.layout;
   const kind = name === 'export' || name === 'categories' ? name : 'feed';
   const keepIds = options.keepIds ?? false;
-  const known = { options, file, kind, mapping, sample } as const;
+  const fileName = options.name ?? basename(path);
+  const known = { options, fileName, file, kind, mapping, sample } as const;
 
   if (kind === 'categories' && options.prune)
-    throw badInput('--prune deletes shops, and this is a file of categories.');
+    throw new OptionError({
+      fact: 'A file of categories cannot delete shops.',
+      option: 'prune',
+      advice: 'Leave out --prune.',
+    });
   if (kind === 'export') {
     const readRow = exportRowReader(file.columns, { guarded: file.isTable, source: options.source, keepIds });
     return { ...known, source: options.source, warnings: [], speaksFor: () => true, readRow };
   }
-  const source = options.source ?? sourceNamedAfter(path);
+  const source = options.source ?? sourceNamedAfter(fileName);
   const { order, doubt } = options.coordinates
     ? { order: options.coordinates }
     : await chooseOrder(file, mapping);
@@ -104,8 +114,8 @@ async function firstRecords(file: RecordFile): Promise<Values[]> {
  * Next week's file should match this week's, so dates and "(2)" are left out. One name for all
  * files would let two unrelated ones overwrite each other's id 1.
  */
-function sourceNamedAfter(path: string): string {
-  const { name } = parse(path.replace(/(\.\w+)\.(gz|zip)$/i, '$1'));
+function sourceNamedAfter(fileName: string): string {
+  const { name } = parse(fileName.replace(/(\.\w+)\.(gz|zip)$/i, '$1'));
   const dates =
     /[-_. ]*(?<!\d)((19|20)\d\d[-_.]?[01]\d([-_.]?[0-3]\d)?|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)([-_T ]\d\d[-_.:]?\d\d([-_.:]?\d\d)?)?(?!\d)/g;
   return (

@@ -1,4 +1,5 @@
 import type { Field } from './mapping/column-names.js';
+import type { Remark } from './remarks.js';
 
 /** How many notes of each kind, and changes of each action, a report lists. All of them are counted. */
 const MAX_NOTES = 1000;
@@ -40,6 +41,8 @@ export interface Change {
 }
 
 export class Report {
+  /** Set once it is in the history, as an import that changed shops. */
+  importId: string | null = null;
   created = 0;
   updated = 0;
   unchanged = 0;
@@ -51,7 +54,7 @@ export class Report {
   /** For each field that the file has, how many of its shops got a value. */
   filled: Partial<Record<Field, number>> = {};
   /** Signs that the file as a whole was not read as its author meant. */
-  readonly warnings: string[] = [];
+  readonly warnings: Remark[] = [];
   readonly counts: Record<NoteKind, number> = {
     rejected: 0,
     misfit: 0,
@@ -67,11 +70,18 @@ export class Report {
   readonly changes: Change[] = [];
   readonly #changesOffered = { create: 0, update: 0, delete: 0 };
 
-  constructor(private readonly onNote: (note: Note, countOfKind: number) => void = () => {}) {}
+  constructor(
+    private readonly onNote: (note: Note, countOfKind: number) => void = () => {},
+    readonly maxChanges: number = MAX_CHANGES,
+  ) {}
 
   /** The number of records that now have a shop or a category. */
   get imported(): number {
     return this.created + this.updated + this.unchanged;
+  }
+
+  get changesNothing(): boolean {
+    return this.created + this.updated + this.deleted + this.categoriesCreated + this.samplesRemoved === 0;
   }
 
   note(kind: NoteKind, line: number, reason: string): void {
@@ -80,10 +90,7 @@ export class Report {
     this.onNote(note, this.counts[kind]);
   }
 
-  /** Returns whether there is room for another of its action. */
-  list(change: Change): boolean {
-    const offered = ++this.#changesOffered[change.action];
-    if (offered <= MAX_CHANGES) this.changes.push(change);
-    return offered < MAX_CHANGES;
+  list(change: Change): void {
+    if (++this.#changesOffered[change.action] <= this.maxChanges) this.changes.push(change);
   }
 }

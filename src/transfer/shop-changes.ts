@@ -56,12 +56,12 @@ export class ShopChanges {
   async listCreated(rows: ReturnType<Staging['newRows']>): Promise<void> {
     for await (const { line, external_id, fields } of rows) {
       const values = parseExactJson(fields) as Values;
-      if (!this.list('create', line, { name: values.name, external_id }, withValues(values))) break;
+      this.list('create', line, { name: values.name, external_id }, withValues(values));
     }
   }
 
   async listDeleted(shops: ReturnType<Staging['missing']>): Promise<void> {
-    for await (const shop of shops) if (!this.list('delete', null, shop, {})) break;
+    for await (const shop of shops) this.list('delete', null, shop, {});
   }
 
   /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
@@ -89,13 +89,13 @@ export class ShopChanges {
     shop: Values,
     after: Values,
     before?: Values,
-  ): boolean {
+  ): void {
     const fields = Object.keys(FIELD_OF_COLUMN)
       .filter((column) => column in after)
       .flatMap((column) => this.differences(column, before?.[column], after[column]))
       .map((change) => (before ? change : { field: change.field, after: change.after }));
     const text = (value: unknown): string | null => (hasValue(value) ? String(value) : null);
-    return this.report.list({
+    this.report.list({
       action,
       line,
       id: text(shop.id),

@@ -3,13 +3,14 @@ import type { Path } from './files/record-file.js';
 import type { Field } from './mapping/column-names.js';
 import { looksLikeId, looksLikePosition } from './mapping/header-words.js';
 import type { ImportPlan } from './plan.js';
+import type { Remark } from './remarks.js';
 import type { Report } from './report.js';
 
 /** A net under the guessing of columns: results that are allowed, but seldom what was meant. */
-export function warningsAbout({ file, kind, mapping, options }: ImportPlan, report: Report): string[] {
+export function warningsAbout({ file, kind, mapping, options }: ImportPlan, report: Report): Remark[] {
   if (report.imported === 0) {
     const cause = report.notes.length > 0 ? 'no record of the file could be used' : 'the file has no records';
-    return [`Nothing was imported: ${cause}.`];
+    return [{ fact: `Nothing was imported: ${cause}.` }];
   }
   if (kind !== 'feed') return [];
 
@@ -30,13 +31,21 @@ export function warningsAbout({ file, kind, mapping, options }: ImportPlan, repo
   const positions =
     !report.filled.location && suspects(looksLikePosition, 'latitude', 'longitude', 'location');
   const ids = !report.filled.externalId && suspects(looksLikeId, 'externalId');
-  return [
-    report.filled.name === 0 && `No shop got a name, though the file has ${suspects(() => false, 'name')}.`,
-    positions &&
-      `No shop got a location, though the file has ${positions}. Locations must be in degrees. ` +
+  const warnings: (Remark | false)[] = [
+    report.filled.name === 0 && {
+      fact: `No shop got a name, though the file has ${suspects(() => false, 'name')}.`,
+    },
+    Boolean(positions) && {
+      fact: `No shop got a location, though the file has ${positions}. Locations must be in degrees.`,
+      option: 'map',
+      advice:
         'Name their columns with --map latitude=COLUMN --map longitude=COLUMN, or --map location=COLUMN.',
-    ids &&
-      `No shop got an id, though the file has ${ids}. Without one, a shop that moves or is renamed is added again. ` +
-        'Name its column with --map externalId=COLUMN.',
-  ].filter((warning) => typeof warning === 'string' && warning !== '') as string[];
+    },
+    Boolean(ids) && {
+      fact: `No shop got an id, though the file has ${ids}. Without one, a shop that moves or is renamed is added again.`,
+      option: 'map',
+      advice: 'Name its column with --map externalId=COLUMN.',
+    },
+  ];
+  return warnings.filter((warning) => warning !== false);
 }

@@ -7,6 +7,7 @@ import { connectPostgres } from '../../src/db/postgres.js';
 import { runExport } from '../../src/transfer/export.js';
 import { runImport } from '../../src/transfer/import.js';
 import { planImport } from '../../src/transfer/plan.js';
+import { withAdvice } from '../../src/transfer/remarks.js';
 import { Report } from '../../src/transfer/report.js';
 import { fileStack } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
@@ -38,9 +39,12 @@ export async function importer() {
     async load(content, { name = 'shops.csv', onProgress = () => {}, ...options } = {}) {
       writeFileSync(join(folder, name), content);
       const report = new Report();
-      await runImport(database, await planImport(join(folder, name), options), report, onProgress);
+      await runImport(database, await planImport(join(folder, name), options), report, {
+        progress: onProgress,
+      });
       return {
         ...report,
+        warnings: report.warnings.map(withAdvice),
         rejected: report.counts.rejected,
         said: report.notes.map(({ kind, line, reason }) => `${line} ${kind}: ${reason}`),
       };

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planImport } from '../../src/transfer/plan.js';
+import { withAdvice } from '../../src/transfer/remarks.js';
 import { Rejection } from '../../src/transfer/rows/shop-row.js';
 import { fileScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
@@ -14,7 +15,7 @@ export async function read(content, options = {}) {
     typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content),
   );
   const plan = await planImport(path, options);
-  const [shops, said] = [[], [...plan.warnings]];
+  const [shops, said] = [[], plan.warnings.map(withAdvice)];
   for await (const records of plan.file.records()) {
     for (const { line, values, problem } of records) {
       const row = problem ? new Rejection(problem) : plan.readRow(values);

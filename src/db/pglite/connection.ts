@@ -1,14 +1,20 @@
 import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../base/log.js';
 import { errorOf, type Failure, type Result, type Statement } from './messages.js';
 import { Thread } from './thread.js';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 8000;
+/** Longer than the gap between two statements of one request. */
+const LULL_MS = 2;
 const WAL_FILE_BYTES = 16 * 2 ** 20;
 const DISK_FULL = '53100';
 const INTERNAL_ERROR = 'XX000';
+
+/** An `urgent` turn goes before the others. A `background` one does not keep `lull` waiting. */
+export type Priority = 'urgent' | 'ordinary' | 'background';
 
 /** The sole use of the connection. It stays with one life of Postgres, so a transaction cannot straddle a crash. */
 export interface Turn {
@@ -22,6 +28,7 @@ export class Connection {
   private readonly urgent: (() => void)[] = [];
   private readonly ordinary: (() => void)[] = [];
   private taken = false;
+  private isInDemand = false;
   private thread: Thread | undefined;
   private refusal: { message: string; at: number; pause: number } | undefined;
 
@@ -30,8 +37,9 @@ export class Connection {
     private readonly logger: Logger,
   ) {}
 
-  async turn(urgent = false): Promise<Turn> {
-    await this.take(urgent);
+  async turn(priority: Priority = 'ordinary'): Promise<Turn> {
+    this.isInDemand ||= priority !== 'background';
+    await this.take(priority === 'urgent');
     try {
       const thread = this.thread ?? (await this.start());
       return {
@@ -41,6 +49,14 @@ export class Connection {
     } catch (error) {
       this.pass();
       throw error;
+    }
+  }
+
+  /** Waits, for at most `ms`, until others have stopped asking. A search of several statements then waits only once. */
+  async lull(ms: number): Promise<void> {
+    for (const end = performance.now() + ms; this.isInDemand && performance.now() < end; ) {
+      this.isInDemand = this.taken;
+      await sleep(LULL_MS);
     }
   }
 

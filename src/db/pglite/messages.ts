@@ -22,6 +22,14 @@ export interface Failure {
 export type Request = Statement | 'close';
 export type Reply = { result: Result } | { failure: Failure } | { crash: string };
 
+export function failureOf(error: Error): Failure {
+  // Postgres's own fields are all text. The others hold the statement's values.
+  const fields = Object.entries(error).filter(
+    ([name, value]) => typeof value === 'string' && name !== 'query',
+  );
+  return { ...Object.fromEntries(fields), message: error.message };
+}
+
 export function errorOf(failure: Failure): Error & Failure {
   return Object.assign(new Error(failure.message), failure);
 }

@@ -2,7 +2,7 @@ import type { PGlite, QueryOptions } from '@electric-sql/pglite';
 import { drizzle } from 'drizzle-orm/pglite';
 import { within } from '../../base/time.js';
 import type { Parameter, Pool, PoolOptions } from '../database.js';
-import type { Connection, Turn } from './connection.js';
+import type { Connection, Priority, Turn } from './connection.js';
 import { errorOf, type Result } from './messages.js';
 
 /** The one method of PGlite that Drizzle runs statements with. */
@@ -12,9 +12,12 @@ type Query = (text: string, params?: unknown[], options?: QueryOptions) => Promi
  * A share of the one connection. PGlite cannot cancel a statement, so a limit frees only the caller:
  * one that was still waiting has had no effect, and one that had begun runs on.
  */
-export function openPool(connection: Connection, { timeout, lockTimeout, listen }: PoolOptions): Pool {
-  async function inTurn<T>(work: (turn: Turn) => Promise<T>, urgent = false): Promise<T> {
-    const coming = connection.turn(urgent);
+export function openPool(
+  connection: Pick<Connection, 'turn'>,
+  { timeout, lockTimeout, listen }: PoolOptions,
+): Pool {
+  async function inTurn<T>(work: (turn: Turn) => Promise<T>, priority?: Priority): Promise<T> {
+    const coming = connection.turn(priority);
     // The connection is the only lock there is to wait for.
     const turn = await limited(lockTimeout ?? timeout, coming, () =>
       neverBegun(lockTimeout ? '55P03' : '57014'),
@@ -47,7 +50,7 @@ export function openPool(connection: Connection, { timeout, lockTimeout, listen 
     db: drizzle({ client: { query, transaction } as unknown as PGlite }),
     // Nothing needs to listen, since only this process writes. But the follower must not wait behind a queue.
     query: async <Row>(text: string, params?: Parameter[]) =>
-      (await inTurn((turn) => queryIn(turn)(text, params), listen !== undefined)).rows as Row[],
+      (await inTurn((turn) => queryIn(turn)(text, params), listen && 'urgent')).rows as Row[],
     close: async () => {},
   };
 }

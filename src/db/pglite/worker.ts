@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { PGlite } from '@electric-sql/pglite';
 import { openCluster } from './cluster.js';
-import type { Failure, Reply, Request, Statement } from './messages.js';
+import { failureOf, type Reply, type Request, type Statement } from './messages.js';
 
 /** How PGlite leaves its loop after an ordinary SQL error. */
 const RECOVERABLE_EXIT = 100;
@@ -40,11 +40,7 @@ async function run(client: PGlite, { text, params, rowMode, unparsed = [] }: Sta
     return { result: await client.query(text, params, { rowMode, parsers }) };
   } catch (error) {
     if (/^(RuntimeError|ExitStatus)$/.test((error as Error).name)) crash(error);
-    // Postgres's own fields are all text. The others hold the statement's values.
-    const fields = Object.entries(error as Error).filter(
-      ([name, value]) => typeof value === 'string' && name !== 'query',
-    );
-    return { failure: { ...Object.fromEntries(fields), message: (error as Failure).message } };
+    return { failure: failureOf(error as Error) };
   }
 }
 

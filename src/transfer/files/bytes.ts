@@ -16,24 +16,27 @@ const MAX_ZIP_BYTES = 300 * MB;
 export type Bytes = (onProgress?: OnProgress) => AsyncIterable<Buffer>;
 
 export function fileBytes(path: string, size: number): Bytes {
-  return (onProgress) => counted(createReadStream(path), size, onProgress);
+  return (onProgress) => counted(fromStart(path), size, onProgress);
 }
 
 /** Unpacks once to measure, which is far quicker than finding out while reading records. */
-export async function gunzippedBytes(path: string, packedSize: number): Promise<Bytes> {
+export async function gunzippedBytes(path: string, packedSize: number, maxBytes: number): Promise<Bytes> {
   // An error destroys the last stream, and so comes out of the loop over it.
-  const open = (): Readable =>
-    pipeline(createReadStream(path), createGunzip({ chunkSize: 2 ** 16 }), () => {});
+  const open = (): Readable => pipeline(fromStart(path), createGunzip({ chunkSize: 2 ** 16 }), () => {});
   let size = 0;
   for await (const chunk of unpacking(open())) {
     size += chunk.length;
-    checkExpansion(size, packedSize);
+    checkExpansion(size, packedSize, maxBytes);
   }
   return (onProgress) => counted(open(), size, onProgress);
 }
 
 /** The files in a zip archive, by name. yauzl holds each to the size that it declares. */
-export async function unzippedBytes(path: string, packedSize: number): Promise<Map<string, Bytes>> {
+export async function unzippedBytes(
+  path: string,
+  packedSize: number,
+  maxBytes: number,
+): Promise<Map<string, Bytes>> {
   const files = new Map<string, Bytes>();
   async function* unzip(entry: Entry): AsyncGenerator<Buffer> {
     const zip = await openPromise(path, { autoClose: false });
@@ -50,7 +53,7 @@ export async function unzippedBytes(path: string, packedSize: number): Promise<M
   let size = 0;
   for await (const entry of unpacking(entries())) {
     size += entry.uncompressedSize;
-    checkExpansion(size, packedSize, MAX_ZIP_BYTES);
+    checkExpansion(size, packedSize, Math.min(maxBytes, MAX_ZIP_BYTES));
     files.set(entry.fileName, (onProgress) =>
       counted(unpacking(unzip(entry)), entry.uncompressedSize, onProgress),
     );
@@ -58,7 +61,12 @@ export async function unzippedBytes(path: string, packedSize: number): Promise<M
   return files;
 }
 
-function checkExpansion(size: number, packedSize: number, atMost: number = Number.POSITIVE_INFINITY): void {
+/** On macOS, all who open a path in /dev/fd share one position. */
+function fromStart(path: string): Readable {
+  return createReadStream(path, { start: 0 });
+}
+
+function checkExpansion(size: number, packedSize: number, atMost: number): void {
   const limit = Math.min(Math.max(packedSize * MAX_EXPANSION, ALWAYS_ALLOWED_BYTES), atMost);
   if (size <= limit) return;
   throw overLimit(

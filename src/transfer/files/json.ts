@@ -1,4 +1,5 @@
-import { badInput, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
+import { OptionError } from '../remarks.js';
 import { ColumnTree } from './column-tree.js';
 import { flattenFeature } from './features.js';
 import { documentParts, lineParts, type Part } from './json-parts.js';
@@ -108,12 +109,12 @@ function chooseList(lists: List[], wanted: string | undefined, judge: Judge): Li
       .slice(0, 20)
       .map((list) => (list.path.length > 0 ? quote(nameOf(list)) : '"." (the top level)'))
       .join(', ');
+  const askFor = (some: List[], fact: string): OptionError =>
+    new OptionError({ fact, option: 'list', choices: some.map(nameOf), advice: 'Choose one with --list.' });
   if (wanted !== undefined) {
     const list = lists.find((each) => nameOf(each) === wanted);
     if (list) return list;
-    throw badInput(
-      `--list names ${quote(wanted)}, which the file does not have. Its lists are ${namesOf(lists)}.`,
-    );
+    throw askFor(lists, `The file has no list ${quote(wanted)}. Its lists are ${namesOf(lists)}.`);
   }
 
   const judged = lists.map((list) => {
@@ -155,7 +156,6 @@ function chooseList(lists: List[], wanted: string | undefined, judge: Judge): Li
     longest(judged),
   ];
   const best = fromLikeliest.find((some) => some.length > 0) ?? [];
-  if (best.length > 1)
-    throw badInput(`Several lists could hold the shops: ${namesOf(best)}. Choose one with --list.`);
+  if (best.length > 1) throw askFor(best, `Several lists could hold the shops: ${namesOf(best)}.`);
   return best[0];
 }

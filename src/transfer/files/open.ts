@@ -19,17 +19,21 @@ export interface FileOptions {
   sheet?: string | undefined;
   /** The keys that lead to a JSON file's records, between dots. */
   list?: string | undefined;
+  /** The most that a compressed file may expand to, if that is less than its size allows. */
+  maxExpandedBytes?: number | undefined;
 }
 
 /** Judges the format by the content, because names mislead. */
 export async function openRecordFile(path: string, options: FileOptions, judge: Judge): Promise<RecordFile> {
   const { size, signature } = await inspect(path);
+  const { maxExpandedBytes = Number.POSITIVE_INFINITY } = options;
   if (signature === OLD_EXCEL)
     throw badInput('The file is an old .xls or a password-protected workbook. Save it as xlsx or CSV.');
-  if (signature.startsWith(GZIP)) return openText(await gunzippedBytes(path, size), options, judge);
+  if (signature.startsWith(GZIP))
+    return openText(await gunzippedBytes(path, size, maxExpandedBytes), options, judge);
   if (signature !== ZIP) return openText(fileBytes(path, size), options, judge);
 
-  const files = await unzippedBytes(path, size);
+  const files = await unzippedBytes(path, size, maxExpandedBytes);
   if (files.has('xl/workbook.xml')) return openXlsx(files, options.sheet, judge);
   const [only, ...others] = [...files].filter(([name]) => DATA_FILE.test(name));
   if (only && others.length === 0) return openText(only[1], options, judge);

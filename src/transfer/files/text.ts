@@ -1,5 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { type BreakwaterError, badInput, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
+import { OptionError } from '../remarks.js';
 import type { Bytes } from './bytes.js';
 import type { OnProgress } from './record-file.js';
 
@@ -35,9 +36,7 @@ function decoderFor(encoding: string): (chunk?: Buffer) => string {
   try {
     decoder = new TextDecoder(encoding, { fatal: true });
   } catch {
-    throw badInput(
-      `--encoding ${quote(encoding)} is unknown. Examples are windows-1252, utf-16le, gbk and shift_jis.`,
-    );
+    throw wrongEncoding(`The encoding ${quote(encoding)} is unknown.`);
   }
   return (chunk) => {
     try {
@@ -48,8 +47,11 @@ function decoderFor(encoding: string): (chunk?: Buffer) => string {
   };
 }
 
-function notText(encoding: string): BreakwaterError {
-  return badInput(
-    `The file is not ${encoding.toUpperCase()} text. Name its encoding with --encoding, such as windows-1252, utf-16le or gbk.`,
-  );
+function notText(encoding: string): OptionError {
+  return wrongEncoding(`The file is not ${encoding.toUpperCase()} text.`);
+}
+
+function wrongEncoding(fact: string): OptionError {
+  const advice = 'Name its encoding with --encoding, such as windows-1252, utf-16le, gbk or shift_jis.';
+  return new OptionError({ fact, option: 'encoding', advice });
 }

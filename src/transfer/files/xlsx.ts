@@ -1,4 +1,5 @@
-import { badInput, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
+import { OptionError } from '../remarks.js';
 import type { Bytes } from './bytes.js';
 import { type FileRecord, isBlank, type Judge, Link, type RecordFile } from './record-file.js';
 import { bestHeader, findHeader, HEADER_ROWS, type Header, Table } from './table.js';
@@ -67,16 +68,23 @@ async function chooseSheet(
     headers.push({ ...findHeader(first, judge), sheet });
   }
   if (headers.length === 0)
-    throw badInput(`The workbook has no sheet ${name ? `named ${quote(name)}` : 'to read'}.`);
+    throw askFor(workbook.sheets, `The workbook has no sheet ${name ? `named ${quote(name)}` : 'to read'}.`);
   const header = bestHeader(headers);
   // Taking one of several such sheets would drop the others without a word.
   const rivals = headers.filter(({ score }) => score >= 1 && score >= header.score * 0.75);
   if (rivals.length > 1) {
-    throw badInput(
-      `Several sheets hold records: ${rivals.map((rival) => quote(rival.sheet.name)).join(', ')}. Choose one with --sheet.`,
+    const sheets = rivals.map((rival) => rival.sheet);
+    throw askFor(
+      sheets,
+      `Several sheets hold records: ${sheets.map((sheet) => quote(sheet.name)).join(', ')}.`,
     );
   }
   return { sheet: header.sheet, header };
+}
+
+function askFor(sheets: readonly Sheet[], fact: string): OptionError {
+  const choices = sheets.map(({ name }) => name);
+  return new OptionError({ fact, option: 'sheet', choices, advice: 'Choose one with --sheet.' });
 }
 
 /** A sheet lists its merges and links after its rows, so it is read once for those. Spans are by line and column. */

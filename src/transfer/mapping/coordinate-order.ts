@@ -1,17 +1,21 @@
-import { badInput, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
 import { type Path, type RecordFile, type Values, valueAt } from '../files/record-file.js';
+import { OptionError, type Remark } from '../remarks.js';
 import { readDegrees } from '../rows/cells.js';
 import { type Order, positionIn } from '../rows/position.js';
 import { plainName } from './column-names.js';
 import type { Mapping } from './mapping.js';
 
-const ADVICE = 'Say which with --coordinates lat,lon or --coordinates lon,lat.';
+const ASK = {
+  option: 'coordinates',
+  advice: 'Say which with --coordinates lat,lon or --coordinates lon,lat.',
+} as const;
 
 /** How to read two bare numbers in the column of locations, and a warning if that is only the custom. */
 export async function chooseOrder(
   file: RecordFile,
   { layout, fields }: Mapping,
-): Promise<{ order: Order; doubt?: string }> {
+): Promise<{ order: Order; doubt?: Remark }> {
   const paths = fields.get('location')?.flat() ?? [];
   const key = plainName(paths[0]?.at(-1) ?? '');
   if (/lat.*(lon|lng)|^geopoint2d$/.test(key)) return { order: 'lat,lon' };
@@ -38,9 +42,10 @@ export async function chooseOrder(
   if (isList === undefined) return { order: 'lat,lon' };
   const doubt = `Nothing in the file shows whether ${quote(paths[0]?.join('.') ?? '')} has latitude or longitude first.`;
   // People write latitude first, and GeoJSON's "coordinates" have longitude first. Other lists have no custom.
-  if (!isList) return { order: 'lat,lon', doubt: `${doubt} It was read as latitude, longitude. ${ADVICE}` };
-  if (key !== 'coordinates') throw badInput(`${doubt} ${ADVICE}`);
-  return { order: 'lon,lat', doubt: `${doubt} It was read as longitude, latitude. ${ADVICE}` };
+  if (!isList)
+    return { order: 'lat,lon', doubt: { ...ASK, fact: `${doubt} It was read as latitude, longitude.` } };
+  if (key !== 'coordinates') throw new OptionError({ ...ASK, fact: doubt });
+  return { order: 'lon,lat', doubt: { ...ASK, fact: `${doubt} It was read as longitude, latitude.` } };
 }
 
 /** X is usually the longitude, but some surveys have it the other way round. */

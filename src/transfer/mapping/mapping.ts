@@ -1,5 +1,6 @@
-import { badInput, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
 import type { Judge, Path, Values } from '../files/record-file.js';
+import { OptionError } from '../remarks.js';
 import { FIELDS, type Field, fieldsCalled, plainName } from './column-names.js';
 import { guessColumns } from './guess.js';
 import { meaningsOf, subjectOf } from './header-words.js';
@@ -17,6 +18,8 @@ export interface Mapping {
 /** From `--map`. An empty column name leaves the field unmapped. */
 export type Overrides = ReadonlyMap<Field, string>;
 
+export class NoNameColumn extends OptionError {}
+
 const INDEX = /(?<=\.)\d+(?=\.|$)/g;
 const PLACE_FIELDS: Field[] = ['address', 'street', 'city', 'postalCode', 'latitude', 'location', 'phone'];
 
@@ -27,9 +30,10 @@ export function parseOverrides(options: readonly string[]): Overrides {
       const field =
         FIELDS.find((each) => plainName(each) === plainName(name)) ?? fieldsCalled(name)[0]?.field;
       if (!field)
-        throw badInput(
-          `--map takes field=column, but got ${quote(option)}. The fields are ${FIELDS.join(', ')}.`,
-        );
+        throw new OptionError({
+          fact: `A mapping is field=column, but one is ${quote(option)}. The fields are ${FIELDS.join(', ')}.`,
+          option: 'map',
+        });
       return [field, column.trim()];
     }),
   );
@@ -62,9 +66,10 @@ export function chooseMapping(
   const fields = givenOrigins(columns, overrides, layout);
   for (const [field, name] of overrides) {
     if (name && !fields.has(field))
-      throw badInput(
-        `--map names the column ${quote(name)}, which the file does not have. ${listOf(columns)}`,
-      );
+      throw new OptionError({
+        fact: `The mapping names the column ${quote(name)}, which the file does not have. ${listOf(columns)}`,
+        option: 'map',
+      });
   }
 
   // A location or a category that was named outranks one that is guessed.
@@ -75,9 +80,11 @@ export function chooseMapping(
   guessColumns(fields, settled, columns, sample);
 
   if (!fields.has('name') && !overrides.has('name') && columns.length > 0) {
-    throw badInput(
-      `No column looks like the shop's name. Choose one with --map name=COLUMN, or none with --map name=. ${listOf(columns)}`,
-    );
+    throw new NoNameColumn({
+      fact: "No column looks like the shop's name.",
+      option: 'map',
+      advice: `Choose one with --map name=COLUMN, or none with --map name=. ${listOf(columns)}`,
+    });
   }
   if (fields.has('latitude') !== fields.has('longitude')) {
     fields.delete('latitude');

@@ -63,7 +63,7 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
     );
     if (record.misfits.length > 0) return new Rejection(record.misfits.join());
     if (keepIds && !isId(externalId ?? ''))
-      return new Rejection('its id is not from 1 to 2^63-1, as --keep-ids needs', externalId);
+      return new Rejection('its id is not from 1 to 2^63-1, so it cannot be kept', externalId);
 
     const fields = readPlainFields(record);
     if (columns.has('address') || columns.has('street'))

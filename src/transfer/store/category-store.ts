@@ -1,12 +1,14 @@
 import { sql } from 'drizzle-orm';
-import { overLimit, quote } from '../../base/errors.js';
+import { quote } from '../../base/errors.js';
 import { categories } from '../../catalog/tables.js';
 import { isId } from '../../catalog/validation.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
+import { OptionError } from '../remarks.js';
 import type { Report } from '../report.js';
 import type { RowCategories } from '../rows/shop-row.js';
 import { jsonParam } from './sql.js';
+import type { Write } from './steps.js';
 
 /** More new ones than this means that the wrong column was taken for the category. */
 const MAX_NEW_CATEGORIES = 10_000;
@@ -38,13 +40,13 @@ export class CategoryStore {
   private readonly byId = new Map<string, StoredCategory>();
 
   private constructor(
-    private readonly db: Db,
+    private readonly write: Write,
     private readonly dryRun: boolean,
     private readonly report: Report,
   ) {}
 
-  static async load(db: Db, dryRun: boolean, report: Report): Promise<CategoryStore> {
-    const store = new CategoryStore(db, dryRun, report);
+  static async load(db: Db, write: Write, dryRun: boolean, report: Report): Promise<CategoryStore> {
+    const store = new CategoryStore(write, dryRun, report);
     const stored = sql`select id::text, name, icon, sort, import_key, imported_values from ${categories}`;
     for (const category of await rowsOf<StoredCategory>(db, stored)) store.index(category);
     return store;
@@ -87,11 +89,9 @@ export class CategoryStore {
   /** One that is known only by its id is named after it, until a file of categories names it. */
   private async createOne(by: 'name' | 'id', value: string): Promise<string> {
     if (this.report.categoriesCreated >= MAX_NEW_CATEGORIES) {
-      const message = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
-      throw overLimit(
-        'categories',
-        `${message} Choose another column with --map categories=COLUMN, or none with --map categories=.`,
-      );
+      const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
+      const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';
+      throw new OptionError({ fact, option: 'map', advice }, 'BAD_USER_INPUT', { limit: 'categories' });
     }
     this.report.categoriesCreated++;
     if (by === 'name') return this.create({ name: value, import_key: nameKey(value) });
@@ -107,12 +107,14 @@ export class CategoryStore {
     if (!this.dryRun) {
       const idOrDefault =
         wanted && isId(wanted) && !this.byId.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
-      const [row] = await rowsOf<{ id: string }>(
-        this.db,
-        sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
+      const [row] = await this.write((tx) =>
+        rowsOf<{ id: string }>(
+          tx,
+          sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
             values (${idOrDefault}, ${category.name}, ${category.icon}, ${category.sort}, ${category.import_key},
                     ${category.imported_values && JSON.stringify(category.imported_values)}::text::jsonb)
             returning id::text`,
+        ),
       );
       id = row?.id as string;
     }
@@ -126,10 +128,12 @@ export class CategoryStore {
     const { id, name, icon, sort, import_key, imported_values } = Object.assign(category, changes);
     this.index(category);
     if (this.dryRun) return;
-    await this.db.execute(
-      sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
+    await this.write((tx) =>
+      tx.execute(
+        sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
             imported_values = ${jsonParam(imported_values ?? {})}
           where id = ${id}::bigint`,
+      ),
     );
   }
 

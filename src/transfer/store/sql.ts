@@ -3,23 +3,19 @@ import { type Db, rowsOf } from '../../db/database.js';
 
 const PAGE_ROWS = 1000;
 
-/** Reads a result of any size in bounded memory. It needs a transaction, and only one can be open at a time. */
-export async function* fetchPages<Row>(db: Db, query: SQL): AsyncGenerator<Row[]> {
-  await db.execute(sql`declare transfer no scroll cursor for ${query}`);
+/** Reads a result of any size in bounded memory. Only one can be open at a time. Outside a transaction it must be `held`. */
+export async function* fetchPages<Row>(db: Db, query: SQL, held: boolean = false): AsyncGenerator<Row[]> {
+  await db.execute(sql`declare transfer no scroll cursor ${sql.raw(held ? 'with hold' : '')} for ${query}`);
   try {
-    for (;;) {
+    for (let isLast = false; !isLast; ) {
       const rows = await rowsOf<Row>(db, sql.raw(`fetch ${PAGE_ROWS} from transfer`));
-      if (rows.length === 0) return;
-      yield rows;
+      isLast = rows.length < PAGE_ROWS;
+      if (rows.length > 0) yield rows;
     }
   } finally {
     // If the transaction has failed, its first error is the one to tell.
     await db.execute(sql`close transfer`).catch(() => {});
   }
-}
-
-export async function* fetchAll<Row>(db: Db, query: SQL): AsyncGenerator<Row> {
-  for await (const rows of fetchPages<Row>(db, query)) yield* rows;
 }
 
 /** Sent as text, since the two drivers would encode JSON differently. */

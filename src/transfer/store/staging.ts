@@ -3,12 +3,14 @@ import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
 import { shops } from '../../catalog/tables.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
-import { columnList, fetchAll, fetchPages, jsonParam } from './sql.js';
+import { columnList, fetchPages, jsonParam } from './sql.js';
+import { SLICE_ROWS, type Slice, type Steps } from './steps.js';
 
 /** In characters of JSON. The driver needs a few turns of the event loop to send one, however small. */
 const BATCH_LENGTH = 2 * 2 ** 20;
+const SLICED_BATCH_LENGTH = 2 ** 17;
 /** Enough that the change log notes the table, and not each row. */
-const INSERT_LINES = 60_000;
+const INSERT_ROWS = 60_000;
 
 const COLUMNS = getTableColumns(shops);
 const COLUMN_NAMES = new Map(Object.entries(COLUMNS).map(([property, { name }]) => [property, name]));
@@ -66,21 +68,47 @@ export class Staging {
   private batch = '';
   private sending: Promise<void> = Promise.resolve();
 
-  private constructor(private readonly db: Db) {}
+  private readonly db: Db;
 
-  static async create(db: Db): Promise<Staging> {
-    await db.execute(sql`create temp table import_rows (
-      line int, filled int, shop_id bigint, source text, external_id text, fields jsonb, identity jsonb) on commit drop`);
+  private constructor(
+    readonly steps: Steps,
+    /** A condition on the shops that are called `s`. */
+    private readonly isThere: SQL,
+  ) {
+    this.db = steps.db;
+  }
+
+  /** The shops with `goneIds` count as deleted, though a dry run has left them. */
+  static async create(steps: Steps, goneIds: bigint[]): Promise<Staging> {
+    const { db } = steps;
+    await steps.createTable('import_rows', {
+      columns: sql`line int, filled int, shop_id bigint, source text, external_id text, fields jsonb, identity jsonb`,
+    });
     await db.execute(sql`create index on import_rows (line) where fields is not null`);
+    // A slice looks up a few shops, where one statement would hash them all.
+    if (steps.isSliced)
+      await db.execute(sql`create index on import_rows (shop_id) where shop_id is not null`);
     // The planner needs to know only how many are null.
     await db.execute(sql`alter table import_rows alter fields set statistics 1`);
-    return new Staging(db);
+    return new Staging(steps, sql.raw(goneIds.length > 0 ? `s.id not in (${goneIds.join()})` : 'true'));
+  }
+
+  /** A condition on the shops that are called `s`. */
+  inSources(sources: Sources): SQL {
+    const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
+    return sql`${this.isThere} and ${sources.includes(null) ? sql`(${named} or s.source is null)` : named}`;
+  }
+
+  /** Divides the records that have `fields` and meet the condition. They are called `r`. */
+  slices(condition: SQL, size: number, unslicedSize?: number): AsyncGenerator<Slice> {
+    const rows = sql`import_rows r where r.fields is not null and ${condition}`;
+    return this.steps.slices(sql`r.line`, rows, size, unslicedSize);
   }
 
   /** Postgres takes in one batch while the caller reads on. */
   async add(rows: StagedRow[]): Promise<void> {
     if (rows.length > 0) this.batch += `${this.batch && ','}${JSON.stringify(rows).slice(1, -1)}`;
-    if (this.batch.length < BATCH_LENGTH) return;
+    if (this.batch.length < (this.steps.isSliced ? SLICED_BATCH_LENGTH : BATCH_LENGTH)) return;
     await this.sending;
     this.sending = this.send();
     // Its failure surfaces at the next await of it.
@@ -101,20 +129,21 @@ export class Staging {
         case when found.is_same is not true then r -> 4 end, r -> 5
       from jsonb_array_elements(${rows}::text::jsonb) r left join lateral (
         select s.id, jsonb_populate_record(s, r -> 4) *= s as is_same from ${shops} s
-        where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') limit 1
+        where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') and ${this.isThere} limit 1
       ) found on true`);
   }
 
   /** Takes out each record whose id an earlier one has, and lists them. Sorting by the shop first is only quicker. */
   async *removeRepeats(): AsyncGenerator<{ line: number; first: number; id: string }> {
-    await this.db.execute(sql`analyze import_rows (line, shop_id, source, external_id, fields)`);
-    await this.db.execute(sql`create temp table import_repeats on commit drop as
-      select line, first, id from (
+    await this.steps.analyze(sql`import_rows (line, shop_id, source, external_id, fields)`);
+    await this.steps.createTable('import_repeats', {
+      query: sql`select line, first, id from (
         select line, external_id as id, min(line) over (partition by shop_id, external_id collate "C", source collate "C") as first
         from import_rows where external_id is not null and filled is not null
-      ) ranked where line > first`);
+      ) ranked where line > first`,
+    });
     await this.db.execute(sql`delete from import_rows where line in (select line from import_repeats)`);
-    yield* fetchAll(this.db, sql`select * from import_repeats order by line`);
+    yield* this.steps.fetchAll(sql`select * from import_repeats order by line`);
   }
 
   /** The records that will have a shop, grouped by which fields they fill and by whether the shop is new. */
@@ -127,8 +156,9 @@ export class Staging {
 
   /** Notes the shops of these sources that no record matched, and counts them. */
   async findMissing(sources: Sources): Promise<{ missing: number; matched: number }> {
-    await this.db.execute(sql`create temp table import_missing on commit drop as
-      select id from ${shops} s where ${inSources(sources)} and not exists (select from import_rows where shop_id = s.id)`);
+    await this.steps.createTable('import_missing', {
+      query: sql`select id from ${shops} s where ${this.inSources(sources)} and not exists (select from import_rows where shop_id = s.id)`,
+    });
     return {
       missing: await this.db.$count(sql`import_missing`),
       matched: await this.db.$count(sql`import_rows`, sql`shop_id is not null`),
@@ -140,44 +170,53 @@ export class Staging {
     const [found] = await rowsOf<{ source: string; count: number }>(
       this.db,
       sql`select s.source, count(*)::int from import_rows r join ${shops} s using (external_id)
-          where s.source <> r.source and r.filled is not null group by 1 order by 2 desc, 1 limit 1`,
+          where s.source <> r.source and r.filled is not null and ${this.isThere} group by 1 order by 2 desc, 1 limit 1`,
     );
     return found;
   }
 
-  missing(): AsyncGenerator<{ id: string; external_id: string | null; name: string | null }> {
-    return fetchAll(
-      this.db,
-      sql`select s.id::text, external_id, name from ${shops} s join import_missing using (id) order by s.id`,
+  /** Whether a new shop asks for the id of another, new or stored. Those that are pruned give theirs up. */
+  async hasTakenId(prune: boolean): Promise<boolean> {
+    const taken = sql`with wanted as (select (r.identity ->> 'id')::bigint as id from import_rows r where ${IS_NEW})
+      select from wanted where id is not null group by id having count(*) > 1
+      union all
+      select from wanted join ${shops} s using (id)
+      where ${this.isThere} and not exists (select from import_missing m where m.id = s.id and ${prune})
+      limit 1`;
+    return (await this.db.$count(sql`(${taken}) taken`)) > 0;
+  }
+
+  missing(limit: number): AsyncGenerator<{ id: string; external_id: string | null; name: string | null }> {
+    return this.steps.fetchAll(
+      sql`select s.id::text, external_id, name from ${shops} s join import_missing using (id) order by s.id limit ${limit}`,
     );
   }
 
-  newRows(): AsyncGenerator<Pick<PendingRow, 'line' | 'external_id' | 'fields'>> {
-    return fetchAll(
-      this.db,
-      sql`select line, external_id, fields::text from import_rows r where ${IS_NEW} order by line`,
+  newRows(limit: number): AsyncGenerator<Pick<PendingRow, 'line' | 'external_id' | 'fields'>> {
+    return this.steps.fetchAll(
+      sql`select line, external_id, fields::text from import_rows r where ${IS_NEW} order by line limit ${limit}`,
     );
   }
 
   /** The matched records that may differ from their shops. With `lock`, no edit can slip in before the update. */
-  differing(lock: boolean): AsyncGenerator<PendingRow[]> {
+  differing(tx: Db, { condition }: Slice, lock: boolean): AsyncGenerator<PendingRow[]> {
     const shop = ['id', 'imported_values', ...DATA_COLUMNS].map((name) => sql`s.${sql.identifier(name)}`);
     return fetchPages<PendingRow>(
-      this.db,
+      tx,
       sql`select r.line, r.external_id, r.fields::text, (select to_json(shop)::text from (select ${sql.join(shop, sql`, `)}) shop) as shop,
             ((r.identity ->> 'id')::bigint, (r.identity ->> 'version')::int) = (s.id, s.version) as is_current
           from import_rows r join ${shops} s on s.id = r.shop_id
-          where r.fields is not null
+          where r.fields is not null and ${condition}
             and (jsonb_populate_record(s, r.fields) is distinct from s or r.external_id is distinct from s.external_id)
           order by r.line ${sql.raw(lock ? 'for no key update of s' : '')}`,
     );
   }
 
   /** Each item has a shop's `id` and the columns to set. */
-  async update(changes: Values[]): Promise<void> {
+  async update(tx: Db, changes: Values[]): Promise<void> {
     const columns = columnList([...DATA_COLUMNS, 'imported_values']);
     const ids = changes.map((change) => String(change.id));
-    await this.db.execute(sql`update ${shops} s
+    await tx.execute(sql`update ${shops} s
       set (${columns}) = (select ${columns} from jsonb_populate_record(s, given.changes))
       from jsonb_array_elements(${jsonParam(changes)}) given(changes)
       where s.id = (given.changes ->> 'id')::bigint and s.id = any(${sql.param(ids)}::bigint[])`);
@@ -191,23 +230,33 @@ export class Staging {
       const given = sql.raw(`f.${name}`);
       return DEFAULTS.has(name) ? sql`coalesce(${given}, ${DEFAULTS.get(name)})` : given;
     });
-    for (let done = 0; done < lastLine; done += INSERT_LINES) {
-      await this.db.execute(sql`insert into ${shops} (${columnList(names)})
+    for await (const { condition, last } of this.slices(IS_NEW, SLICE_ROWS.written, INSERT_ROWS)) {
+      const insert = sql`insert into ${shops} (${columnList(names)})
         select ${sql.join(values, sql`, `)}
         from import_rows r, jsonb_populate_record(null::shops, ${sql.raw(keepIds ? 'r.fields || r.identity' : 'r.fields')}) f
-        where ${IS_NEW} and r.line ${sql.raw(`between ${done + 1} and ${done + INSERT_LINES}`)}
-        order by r.line`);
-      onProgress(Math.min((done + INSERT_LINES) / lastLine, 1));
+        where ${IS_NEW} and ${condition}
+        order by r.line`;
+      await this.steps.write((tx) => tx.execute(insert));
+      onProgress(last / lastLine);
     }
   }
 
-  async deleteMissing(): Promise<void> {
-    await this.db.execute(sql`delete from ${shops} where id in (select id from import_missing)`);
+  async deleteMissing(count: number, onProgress: (fraction: number) => void): Promise<void> {
+    const { steps } = this;
+    if (steps.isSliced) await this.db.execute(sql`create index on import_missing (id)`);
+    let done = 0;
+    for await (const { condition } of steps.slices(
+      sql`id`,
+      sql`import_missing where true`,
+      SLICE_ROWS.written,
+    )) {
+      onProgress(done / count);
+      await steps.write((tx) =>
+        tx.execute(
+          sql`delete from ${shops} where id in (select id from import_missing where ${condition}) and ${condition}`,
+        ),
+      );
+      done += SLICE_ROWS.written;
+    }
   }
-}
-
-/** A condition on the rows that are called `s`. */
-export function inSources(sources: Sources): SQL {
-  const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
-  return sources.includes(null) ? sql`(${named} or s.source is null)` : named;
 }

@@ -1,0 +1,45 @@
+import { listImports } from '../catalog/history/imports.js';
+import { checkId } from '../catalog/validation.js';
+import { withConnection } from '../db/database.js';
+import { runUndo } from '../transfer/undo.js';
+import { withDatabase } from './database.js';
+import { printable } from './printable.js';
+import { progressBar } from './progress.js';
+import type { Settings } from './settings.js';
+
+const IMPORTS_LISTED = 100;
+
+export async function printImports(settings: Settings): Promise<void> {
+  const imports = await withDatabase(settings, (database) =>
+    withConnection(database, (db) => listImports(db, IMPORTS_LISTED)),
+  );
+  const lines = imports.map(({ id, at, file, source, startedBy, created, updated, deleted, undoneAt }) =>
+    [
+      `${id}`.padEnd(4),
+      at.toISOString().replace(/\.\d+/, ''),
+      `${JSON.stringify(file)} into ${JSON.stringify(source)} by ${JSON.stringify(startedBy)}:`,
+      `${created} created, ${updated} updated, ${deleted} deleted${undoneAt ? ' (undone)' : ''}`,
+    ].join(' '),
+  );
+  process.stdout.write(printable(lines.join('\n') || 'The history has no imports.'));
+}
+
+export async function undoImport(
+  settings: Settings,
+  id: string,
+  { json }: { json?: boolean },
+): Promise<void> {
+  checkId(id);
+  const bar = progressBar(1, 'Opening');
+  const report = await withDatabase(settings, (database) =>
+    runUndo(database, id, { progress: (step, done) => bar.update(done, { step }) }),
+  ).finally(() => bar.stop());
+
+  const { removed, reverted, restored, kept, keptShops } = report;
+  const lines = [
+    `${removed} removed, ${reverted} changed back, ${restored} restored, ${kept} left because they have changed since.`,
+    ...keptShops.map(({ id, name }) => `  ${JSON.stringify(name)} (id ${id})`),
+    ...(kept > keptShops.length ? [`  … and ${kept - keptShops.length} more`] : []),
+  ];
+  process.stdout.write(json ? `${JSON.stringify(report)}\n` : printable(lines.join('\n')));
+}

@@ -1,0 +1,54 @@
+import type { ServerResponse } from 'node:http';
+import { BreakwaterError } from '../../base/errors.js';
+import type { ExportOptions } from '../../transfer/export.js';
+import type { JobContext } from '../../transfer/jobs/job-runner.js';
+import type { Outcome } from '../../transfer/jobs/messages.js';
+import type { JobProgress } from '../../transfer/summary-types.js';
+
+/** Well within the time for which a proxy, or this node, bears a silent connection. */
+const HEARTBEAT_MS = 1000;
+const JSON_LINES = 'application/x-ndjson; charset=utf-8';
+const EXPORT_TYPES = { csv: 'text/csv; charset=utf-8', jsonl: JSON_LINES, geojson: 'application/geo+json' };
+const PRIVATE = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+
+type Run = (listeners: Pick<JobContext, 'onProgress' | 'onOutput'>) => Promise<Outcome>;
+
+/** Lines of progress, and then one with the result or the error. */
+export async function answerInLines(res: ServerResponse, run: Run): Promise<void> {
+  // The last header has nginx pass on each line as it comes.
+  res.writeHead(200, { 'content-type': JSON_LINES, ...PRIVATE, 'x-accel-buffering': 'no' });
+  let latest: JobProgress = { step: 'Waiting', fraction: 0 };
+  const tell = (progress: JobProgress = latest): void => {
+    latest = progress;
+    if (!res.writableNeedDrain) res.write(`${JSON.stringify({ progress })}\n`);
+  };
+  tell();
+  const heartbeat = setInterval(tell, HEARTBEAT_MS);
+  const outcome = await run({ onProgress: tell }).finally(() => clearInterval(heartbeat));
+  res.end(`${'result' in outcome ? outcome.result : JSON.stringify({ errors: [outcome.failure] })}\n`);
+}
+
+/** Throws the error of an export that has given nothing. One that fails later is cut off, which no client takes for its end. */
+export async function answerWithExport(
+  res: ServerResponse,
+  { format, categories }: ExportOptions,
+  run: Run,
+): Promise<void> {
+  const name = `${categories ? 'categories' : 'shops'}-${new Date().toISOString().slice(0, 10)}.${format}`;
+  const disposition = `attachment; filename="${name}"`;
+  const begin = (): unknown =>
+    res.headersSent ||
+    res.writeHead(200, {
+      'content-type': EXPORT_TYPES[format],
+      'content-disposition': disposition,
+      ...PRIVATE,
+    });
+  const outcome = await run({
+    onOutput: (output) => output.once('data', begin).pipe(res, { end: false }),
+  });
+  if ('result' in outcome) {
+    begin();
+    res.end();
+  } else if (res.headersSent) res.destroy();
+  else throw new BreakwaterError(outcome.failure.extensions.code, outcome.failure.message);
+}

@@ -1,0 +1,107 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { BreakwaterError, badInput, overloaded, unavailable } from '../../base/errors.js';
+import type { JobRunner } from '../../transfer/jobs/job-runner.js';
+import type { Job } from '../../transfer/jobs/messages.js';
+import type { TransferInfo } from '../../transfer/summary-types.js';
+import type { Gate } from '../limits/gate.js';
+import { JSON_TYPE, refuse, reply, statusOf } from '../reply.js';
+import { answerInLines, answerWithExport } from './answers.js';
+import { exportOptionsIn, importIdIn, importOptionsIn } from './parameters.js';
+import { receiveFile } from './upload.js';
+
+/** On one node, from the first byte of a file to the end of its job. Each may take a process and a file's room. */
+const MAX_TRANSFERS = 4;
+/** A compressed upload may expand to this many times the size limit. */
+const EXPANSION = 3;
+const STOPPING = 'The node is shutting down.';
+
+const METHODS = new Map([
+  ['/transfer', 'GET'],
+  ['/transfer/mapping', 'POST'],
+  ['/transfer/preview', 'POST'],
+  ['/transfer/import', 'POST'],
+  ['/transfer/undo', 'POST'],
+  ['/transfer/export', 'GET'],
+]);
+
+/** Import, undo and export for staff. No request leaves anything for the next, so each may reach another node. */
+export class TransferRoutes {
+  private readonly running = new Map<AbortController, Promise<void>>();
+  private isDraining = false;
+
+  constructor(
+    private readonly jobs: JobRunner,
+    private readonly gate: Gate,
+    private readonly maxBytes: number,
+  ) {}
+
+  has(path: string): boolean {
+    return METHODS.has(path);
+  }
+
+  async handle(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const method = METHODS.get(path) as string;
+    if (req.method !== method)
+      return refuse(res.setHeader('allow', method), 405, badInput(`${path} takes only ${method}.`));
+    const viewer = await this.gate.require(req, res, 'EDITOR');
+    if (!viewer) return;
+    try {
+      if (path === '/transfer') {
+        const info: TransferInfo = { maxBytes: this.maxBytes, sources: await this.jobs.sources() };
+        return reply(res, 200, JSON_TYPE, JSON.stringify(info));
+      }
+      const query = new URLSearchParams(req.url?.slice(path.length));
+      await this.admit(this.jobFor(path, query, viewer.name), req, res);
+    } catch (error) {
+      if (!(error instanceof BreakwaterError)) throw error;
+      refuse(res, statusOf(error), error);
+    }
+  }
+
+  /** Refuses new transfers, and after `graceMs` ends those that still run. */
+  async drain(graceMs: number): Promise<void> {
+    this.isDraining = true;
+    const cutOff = setTimeout(() => {
+      for (const stop of this.running.keys()) stop.abort(STOPPING);
+    }, graceMs);
+    await Promise.allSettled(this.running.values());
+    clearTimeout(cutOff);
+  }
+
+  private jobFor(path: string, query: URLSearchParams, author: string): Job {
+    if (path === '/transfer/export') return { kind: 'export', options: exportOptionsIn(query) };
+    if (path === '/transfer/undo') return { kind: 'undo', importId: importIdIn(query), author };
+    const options = { ...importOptionsIn(query), maxExpandedBytes: this.maxBytes * EXPANSION };
+    if (path === '/transfer/mapping') return { kind: 'mapping', options };
+    return { kind: 'import', options: { ...options, dryRun: path === '/transfer/preview' }, author };
+  }
+
+  private admit(job: Job, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    if (this.isDraining) throw unavailable(STOPPING);
+    if (this.running.size >= MAX_TRANSFERS)
+      throw overloaded(`This node is busy with ${MAX_TRANSFERS} imports and exports. Try again shortly.`);
+    const stop = new AbortController();
+    // A write runs to its end, so that a closed laptop does not leave half of one.
+    const writes = job.kind === 'undo' || (job.kind === 'import' && !job.options.dryRun);
+    const onLeft = (): unknown => writes || stop.abort('The client has left.');
+    if (res.destroyed) onLeft();
+    res.on('close', onLeft);
+    const done = this.run(job, stop.signal, req, res).finally(() => this.running.delete(stop));
+    this.running.set(stop, done);
+    return done;
+  }
+
+  private async run(job: Job, signal: AbortSignal, req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const { jobs } = this;
+    if (job.kind === 'export')
+      return answerWithExport(res, job.options, (listeners) => jobs.run(job, { ...listeners, signal }));
+    const file = job.kind === 'undo' ? undefined : await receiveFile(req, this.maxBytes);
+    try {
+      // The key may have been revoked while the file arrived.
+      if (file && !(await this.gate.require(req, res, 'EDITOR'))) return;
+      await answerInLines(res, (listeners) => jobs.run(job, { ...listeners, signal, file: file?.fd }));
+    } finally {
+      await file?.close();
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { BreakwaterError } from '../../base/errors.js';
+import type { Database } from '../../db/database.js';
+import { describeError } from '../../db/errors.js';
+import { borrow } from '../../db/lending.js';
+import { runExport } from '../export.js';
+import { runImport } from '../import.js';
+import { planImport } from '../plan.js';
+import { OptionError } from '../remarks.js';
+import { Report } from '../report.js';
+import type { RunOptions } from '../run.js';
+import { mappingSummary, reportSummary } from '../summaries.js';
+import type { JobFailure } from '../summary-types.js';
+import { runUndo } from '../undo.js';
+import { FILE_DESCRIPTOR, type Job, type News, type Order } from './messages.js';
+
+// The program that runs one job for a node.
+
+const FILE = `/dev/fd/${FILE_DESCRIPTOR}`;
+const PROGRESS_MS = 100;
+/** Of each action. */
+const CHANGES_LISTED = 100;
+
+const tell = (news: News): unknown => process.send?.(news);
+
+function runOptions({ embedded }: Database, author?: string): RunOptions {
+  let last = { step: '', at: 0 };
+  return {
+    author,
+    isSliced: embedded,
+    onStake: (stake) => tell({ stake }),
+    progress(step, fraction) {
+      if (step === last.step && performance.now() < last.at + PROGRESS_MS) return;
+      last = { step, at: performance.now() };
+      tell({ progress: { step, fraction: Math.round(fraction * 1000) / 1000 } });
+    },
+  };
+}
+
+async function perform(job: Job, database: Database): Promise<object> {
+  switch (job.kind) {
+    case 'mapping':
+      return { mapping: await mappingSummary(FILE, job.options) };
+    case 'import': {
+      const plan = await planImport(FILE, job.options);
+      const report = new Report(undefined, CHANGES_LISTED);
+      await runImport(database, plan, report, runOptions(database, job.author));
+      return { report: reportSummary(plan, report, ({ fact }) => fact) };
+    }
+    case 'undo':
+      return { report: await runUndo(database, job.importId, runOptions(database, job.author)) };
+    case 'export':
+      await runExport(database, job.options, process.stdout, database.embedded);
+      await new Promise((flushed) => process.stdout.write('', flushed));
+      return {};
+  }
+}
+
+function failureOf(error: unknown): JobFailure {
+  if (error instanceof OptionError) {
+    const { fact, option, choices } = error.remark;
+    return { message: fact, extensions: { ...error.extensions, option, choices } };
+  }
+  if (error instanceof BreakwaterError) return { message: error.message, extensions: error.extensions };
+  return { message: `It failed: ${describeError(error)}`, extensions: { code: 'UNAVAILABLE' } };
+}
+
+// A terminal or a service manager signals all of a node's processes. It is for the node to end this one.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+process.on('disconnect', () => process.exit(1));
+process.once('message', async ({ job, loan }: Order) => {
+  const outcome = await borrow(loan)
+    .then((database) => perform(job, database))
+    .then(
+      (result) => ({ result: JSON.stringify(result) }),
+      (error) => ({ failure: failureOf(error) }),
+    );
+  process.send?.({ outcome } satisfies News, () => process.exit());
+});
