@@ -1,0 +1,38 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { TransferInfo } from '../../../src/transfer/summary-types.js';
+import { send } from '../../shared/api.js';
+import { ErrorNotice } from '../ui/error-notice.js';
+import { useAction } from '../ui/use-action.js';
+import { ExportForm } from './export-form.js';
+import { FileImport } from './file-import.js';
+import { FilePicker } from './file-picker.js';
+import './import.css';
+import { PastImports } from './past-imports.js';
+import type { ChosenFile } from './use-mapping.js';
+
+export function ImportTab(): JSX.Element {
+  const [info, setInfo] = useState<TransferInfo>();
+  const [file, setFile] = useState<ChosenFile>();
+  const load = useAction(async () => setInfo(await (await send('transfer')).json()));
+  // With each file too, since a colleague may have added its source meanwhile.
+  useEffect(() => void load.run(), [file]);
+
+  return (
+    <div class="page">
+      <h1>Import</h1>
+      <ErrorNotice error={load.error} onRetry={load.run} />
+      {info && file && (
+        <FileImport
+          file={file}
+          sources={info.sources}
+          onImported={load.run}
+          onClose={() => setFile(undefined)}
+        />
+      )}
+      {info && !file && <FilePicker maxBytes={info.maxBytes} onChosen={setFile} />}
+      <PastImports onUndone={load.run} />
+      <ExportForm sources={info?.sources ?? []} />
+    </div>
+  );
+}
