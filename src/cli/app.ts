@@ -21,6 +21,8 @@ import { ResponseCache } from '../http/response-cache.js';
 import { HttpServer } from '../http/server.js';
 import { Monitor } from '../http/status/monitor.js';
 import { StatusPage } from '../http/status/status-page.js';
+import { TransferRoutes } from '../http/transfer/transfer-routes.js';
+import { JobRunner } from '../transfer/jobs/job-runner.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
 /** What each may take in addition to `CACHE_MEMORY`, as a share of it. */
@@ -79,8 +81,17 @@ export async function startApp(settings: Settings, database: Database, logger: L
     internalErrors,
   );
   const status = new StatusPage(monitor, gate, metrics);
+  const transfer = new TransferRoutes(new JobRunner(database, cache, logger), gate, settings.UPLOAD_LIMIT);
   const server = new HttpServer(
-    { graphql, pages: new Pages(options.mapTiles), status, gate, cache, corsOrigins: options.corsOrigins },
+    {
+      graphql,
+      pages: new Pages(options.mapTiles),
+      status,
+      transfer,
+      gate,
+      cache,
+      corsOrigins: options.corsOrigins,
+    },
     internalErrors,
   );
   metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans });
@@ -100,5 +111,10 @@ export async function startApp(settings: Settings, database: Database, logger: L
     throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
   });
   monitor.start();
-  return { url, cache, internalErrors, stop: () => server.drain(settings.SHUTDOWN_NOTICE).then(close) };
+  const stop = async (): Promise<void> => {
+    const notice = settings.SHUTDOWN_NOTICE;
+    await Promise.all([server.drain(notice), transfer.drain(notice + settings.REQUEST_DEADLINE)]);
+    await close();
+  };
+  return { url, cache, internalErrors, stop };
 }

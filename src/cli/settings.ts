@@ -31,6 +31,10 @@ const duration = (least: string, mostDays: number = 24): z.ZodType<number, strin
     withUnit(text, TIME_UNITS, withUnit(least, TIME_UNITS, 0, DAY_MS) ?? 0, mostDays * DAY_MS),
   );
 
+const size = setting('a size with a unit (KB, MB or GB), from 1KB to 64GB', (text) =>
+  withUnit(text, SIZE_UNITS, 2 ** 10, 2 ** 36),
+);
+
 const integer = (min: number, max: number): z.ZodType<number, string> =>
   setting(`a whole number from ${min} to ${max}`, (text) =>
     /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined,
@@ -115,15 +119,14 @@ const environment = z.object({
   HTTP_MAX_AGE: duration('0s').default(0),
   REQUEST_DEADLINE: duration('2s').default(DEFAULT_TUNING.deadline),
   HISTORY_RETENTION: duration('1s', 36_500).default(90 * DAY_MS),
+  UPLOAD_LIMIT: size.default(100 * SIZE_UNITS.mb),
 
   CACHE_TTL: duration('1ms').default(DEFAULT_TUNING.ttl),
   CACHE_NULL_TTL: duration('1ms').default(DEFAULT_TUNING.nullTtl),
   CACHE_LOCK_TTL: duration('1ms').default(DEFAULT_TUNING.lockTtl),
   CACHE_STALE_IF_ERROR: duration('0s').default(DEFAULT_TUNING.staleIfError),
   CACHE_REBUILD: oneOf('logical', 'mutex').default(DEFAULT_TUNING.rebuild),
-  CACHE_MEMORY: setting('a size with a unit (KB, MB or GB), from 1KB to 64GB', (text) =>
-    withUnit(text, SIZE_UNITS, 2 ** 10, 2 ** 36),
-  ).default(DEFAULT_TUNING.memoryBytes),
+  CACHE_MEMORY: size.default(DEFAULT_TUNING.memoryBytes),
   CACHE_AUDIT: onOff.default(DEFAULT_TUNING.audit),
   CACHE_LOG_RETENTION: duration('1s').default(DEFAULT_TUNING.logRetention),
   CACHE_KEY_LOADS_PER_SECOND: integer(1, 1_000_000).default(DEFAULT_TUNING.keyLoadsPerSecond),

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { type AddressInfo, Server as NetServer } from 'node:net';
+import { type IncomingMessage, Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, Server as NetServer, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BreakwaterError } from '../base/errors.js';
 import type { Cache } from '../cache/index.js';
@@ -13,6 +13,8 @@ import type { Hold } from './limits/request-memory.js';
 import type { Pages } from './pages.js';
 import { refuse, reply } from './reply.js';
 import type { StatusPage } from './status/status-page.js';
+import type { TransferRoutes } from './transfer/transfer-routes.js';
+import { isUploading } from './transfer/upload.js';
 
 const TEXT = 'text/plain; charset=utf-8';
 /** Longer than the 60 s of common proxies, so that it is they who close an idle connection. */
@@ -24,9 +26,19 @@ export interface Routes {
   graphql: GraphqlEndpoint;
   pages: Pages;
   status: StatusPage;
+  transfer: TransferRoutes;
   gate: Gate;
   cache: Cache;
   corsOrigins: readonly string[];
+}
+
+/** Node has one `requestTimeout` for all requests, and enforces it unless this event counts as handled. */
+class ServerSparingUploads extends Server {
+  override emit(event: string, ...args: unknown[]): boolean {
+    const isLate =
+      event === 'clientError' && (args[0] as NodeJS.ErrnoException).code === 'ERR_HTTP_REQUEST_TIMEOUT';
+    return (isLate && isUploading(args[1] as Socket)) || super.emit(event, ...args);
+  }
 }
 
 export class HttpServer {
@@ -44,7 +56,7 @@ export class HttpServer {
       keepAliveTimeout: KEEP_ALIVE_MS,
       connectionsCheckingInterval: 500,
     };
-    this.server = createServer(timeouts, (req, res) => this.accept(req, res));
+    this.server = new ServerSparingUploads(timeouts, (req, res) => this.accept(req, res));
     this.connections = new Connections(this.server, deadline, (req) => routes.gate.addressOf(req).name);
   }
 
@@ -101,6 +113,7 @@ export class HttpServer {
     const { cache, pages, status } = this.routes;
     const file = pages.at(path);
     if (file) return file.send(req, res);
+    if (this.routes.transfer.has(path)) return this.routes.transfer.handle(path, req, res);
     switch (path) {
       case '/healthz':
         return reply(res, 200, TEXT, 'ok\n');
