@@ -37,3 +37,12 @@ export function shopOf(n) {
     categories: [1 + (n % 13), 14 + (n % 27)].map(categoryOf),
   };
 }
+
+export function* csvLines(count, note = 'note') {
+  yield 'id,name,category,address,city,latitude,longitude,rating,reviews,price,notes\n';
+  for (let n = 1; n <= count; n++) {
+    const { name, categories, address, city, location, rating, reviewCount, avgPrice } = shopOf(n);
+    const kinds = categories.map((category) => category.name).join(';');
+    yield `${[`e${n}`, name, kinds, address, city, location.latitude, location.longitude, rating, reviewCount, avgPrice, `${note} ${n}`]}\n`;
+  }
+}
