@@ -42,6 +42,7 @@ export interface App {
 /** Wires one node together and serves it. The database must be migrated. */
 export async function startApp(settings: Settings, database: Database, logger: Logger): Promise<App> {
   const options = httpOptionsOf(settings);
+  const pages = new Pages(options.mapTiles);
   const metrics = new Metrics();
   const nodeName = `${hostname()}:${process.pid}`;
   const cache = await openCache({
@@ -85,7 +86,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   const server = new HttpServer(
     {
       graphql,
-      pages: new Pages(options.mapTiles),
+      pages,
       status,
       transfer,
       gate,
