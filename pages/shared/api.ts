@@ -5,6 +5,7 @@ export type Operation<Data, Variables> = DocumentTypeDecoration<Data, Variables>
 
 /** Longer than the server's deadline, so that only a node that has frozen reaches it. */
 const TIMEOUT_MS = 15_000;
+const QUERY_HEAD = /^\s*query[^{]*\{/;
 
 interface Refusal {
   message: string;
@@ -67,15 +68,18 @@ export async function request<Data, Variables>(
   signal?: AbortSignal,
 ): Promise<Data> {
   const sender = caller;
+  // A wrong token gets the public's answer and no error, so each query also asks whose token it is.
+  const query = sender.token
+    ? String(operation).replace(QUERY_HEAD, '$& viewer { role }')
+    : String(operation);
   const response = await send('graphql', {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ query: String(operation), variables }),
+    body: JSON.stringify({ query, variables }),
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
   });
   const { data, errors } = await response.json().catch(unreachable);
   if (errors) fail(errors[0], sender);
-  // A wrong token gets the public's answer and no error. An operation that must know selects `viewer`.
   if (sender.token && data.viewer === null) refuse(sender);
   return data;
 }

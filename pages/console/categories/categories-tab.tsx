@@ -59,7 +59,7 @@ export function CategoriesTab(): JSX.Element {
                   <th>Name</th>
                   <th class="wide-only">Icon</th>
                   <th class="number wide-only">Order</th>
-                  <th class="number">Visible shops</th>
+                  <th class="number">Shops</th>
                   <td />
                 </tr>
               </thead>
@@ -72,7 +72,7 @@ export function CategoriesTab(): JSX.Element {
                     <td class="muted wrapped wide-only">{category.icon}</td>
                     <td class="number wide-only">{category.sort}</td>
                     <td class="number">
-                      <a href={hashOf('shops', { category: category.id })}>
+                      <a href={hashOf('shops', { category: category.id, show: 'visible' })}>
                         {formatNumber(category.shopCount)}
                       </a>
                     </td>
@@ -97,6 +97,7 @@ export function CategoriesTab(): JSX.Element {
           <div class="row spread">
             <span class="muted">{counted(found.length, 'category', 'categories')}</span>
             <Pager
+              key={text}
               after={start ? after : undefined}
               next={end < found.length ? String(end) : null}
               onTurn={setAfter}

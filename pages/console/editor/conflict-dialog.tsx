@@ -58,7 +58,13 @@ export function ConflictDialog({
     <Dialog title="Someone else has changed this shop" onClose={onClose}>
       <form class="stack conflict" onSubmit={submit}>
         <p>
-          It was changed{last && <Author revision={last} />}, so yours is not saved yet.{' '}
+          {last && (
+            <>
+              It was last changed
+              <Author revision={last} />.{' '}
+            </>
+          )}
+          Your changes are not saved yet.{' '}
           {rows.some(({ clashes }) => clashes)
             ? 'Where you both changed a field, choose which to keep. All other changes are kept.'
             : 'Your changes and theirs fit together, and saving keeps both.'}

@@ -34,11 +34,6 @@ export type LocationInput = {
   longitude: number;
 };
 
-export type Role =
-  | 'ADMIN'
-  | 'EDITOR'
-  | 'READER';
-
 export type UpdateShopInput = {
   addCategoryIds?: Array<string | number> | null | undefined;
   address?: string | null | undefined;
@@ -73,7 +68,7 @@ export type ShopQueryVariables = Exact<{
 }>;
 
 
-export type ShopQuery = { viewer: { role: Role } | null, shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type ShopQuery = { shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
 export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
 
@@ -162,9 +157,6 @@ export const ShopFragmentDoc = new TypedDocumentString(`
     `, {"fragmentName":"Shop"}) as unknown as TypedDocumentString<ShopFragment, unknown>;
 export const ShopDocument = new TypedDocumentString(`
     query Shop($id: ID!) {
-  viewer {
-    role
-  }
   shop(id: $id) {
     ...Shop
   }

@@ -119,9 +119,7 @@ export const checkbox: Control<boolean, boolean> = {
   Input: ({ label, hint, typed, onChange }) => (
     <label class="choice">
       <input type="checkbox" checked={typed} onChange={(event) => onChange(event.currentTarget.checked)} />
-      <span>
-        {label} <span class="hint">{hint}</span>
-      </span>
+      {label} <span class="hint">{hint}</span>
     </label>
   ),
 };

@@ -61,14 +61,12 @@ export function HistoryTab({ params }: { params: Params }): JSX.Element {
             ))}
           </ol>
         )}
-        <div class="row end">
-          <Pager
-            key={`${shopId} ${importId}`}
-            after={after}
-            next={nextCursor(data?.revisions?.pageInfo, loading)}
-            onTurn={(cursor) => setParams({ after: cursor })}
-          />
-        </div>
+        <Pager
+          key={`${shopId} ${importId}`}
+          after={after}
+          next={nextCursor(data?.revisions?.pageInfo, loading)}
+          onTurn={(cursor) => setParams({ after: cursor })}
+        />
         {undoing && <Undo revision={undoing} onClose={() => setUndoing(undefined)} />}
       </div>
     </CategoryNames>

@@ -61,13 +61,12 @@ export function ShopList({ params }: { params: Params }): JSX.Element {
         )}
       </div>
       <BulkBar selection={selection} total={total ?? 0} />
-      <div class="row end list-footer">
-        <Pager
-          after={after}
-          next={nextCursor(page.data?.searchShops.pageInfo, page.loading)}
-          onTurn={(cursor) => setParams({ after: cursor })}
-        />
-      </div>
+      <Pager
+        key={JSON.stringify(search)}
+        after={after}
+        next={nextCursor(page.data?.searchShops.pageInfo, page.loading)}
+        onTurn={(cursor) => setParams({ after: cursor })}
+      />
     </>
   );
 }

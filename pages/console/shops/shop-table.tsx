@@ -25,12 +25,23 @@ function figureOf({ rating, reviewCount, avgPrice, currency }: Shop, sort: strin
   return rating === null ? '' : `★ ${rating.toFixed(1)}`;
 }
 
+/** Up, Down, Home and End move the focus within its column, which spares a hundred presses of Tab. */
+function moveFocus(event: KeyboardEvent): void {
+  const control = event.target as HTMLElement;
+  const column = [...(control.closest('table')?.querySelectorAll<HTMLElement>(control.tagName) ?? [])];
+  const at = column.indexOf(control);
+  const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: column.length - 1 }[event.key];
+  if (to === undefined) return;
+  event.preventDefault();
+  column[to]?.focus();
+}
+
 export function ShopTable({ shops, params, selection, stale }: Props): JSX.Element {
   const unsaved = useStore(drafts);
   const page = shops.map(({ id }) => id);
   const selected = page.filter((id) => selection.ids.has(id)).length;
   return (
-    <table class="table shop-table" aria-label="Shops" aria-busy={stale}>
+    <table class="table shop-table" aria-label="Shops" aria-busy={stale} onKeyDown={moveFocus}>
       <thead>
         <tr>
           <th>

@@ -22,9 +22,9 @@ export function Choices<Value extends string>({
       {(Object.keys(choices) as Value[]).map((each) => (
         <label key={each} class="choice">
           <input type="radio" name={name} checked={each === value} onChange={() => onChange(each)} />
-          <span>
-            {choices[each].title} <span class="hint">{choices[each].hint}</span>
-          </span>
+          <div>
+            {choices[each].title} <div class="hint">{choices[each].hint}</div>
+          </div>
         </label>
       ))}
     </fieldset>

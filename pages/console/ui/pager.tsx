@@ -10,11 +10,12 @@ interface Props {
 }
 
 /** Cursors only lead forward, so it remembers the way back. After a reload that is to the first page. */
-export function Pager({ after, next, onTurn }: Props): JSX.Element {
+export function Pager({ after, next, onTurn }: Props): JSX.Element | null {
   const previous = useRef(new Map<string, string | undefined>()).current;
   if (next) previous.set(next, after);
+  if (!after && previous.size === 0) return null;
   return (
-    <nav class="row" aria-label="Pages">
+    <nav class="row end pager" aria-label="Pages">
       <button
         type="button"
         class="small"
