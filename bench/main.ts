@@ -3,7 +3,18 @@ import { startPostgres } from '../test/support/postgres.js';
 import { Scope } from '../test/support/processes.js';
 import { ensureInstalled } from '../test/support/programs.js';
 
-const BENCHMARKS = ['servers', 'writes', 'bloom', 'import', 'upload', 'soak', 'abuse', 'library', 'query'];
+const BENCHMARKS = [
+  'servers',
+  'writes',
+  'bloom',
+  'import',
+  'upload',
+  'soak',
+  'abuse',
+  'library',
+  'query',
+  'console',
+];
 
 const [name = 'servers', ...args] = process.argv.slice(2);
 if (!BENCHMARKS.includes(name)) throw new Error(`The benchmarks are ${BENCHMARKS.join(', ')}.`);
