@@ -1,0 +1,300 @@
+import { expect, test } from 'vitest';
+import { textOf } from '../support/browser.js';
+import {
+  button,
+  choose,
+  confirm,
+  dialog,
+  field,
+  go,
+  link,
+  mutationsOf,
+  shown,
+  startConsole,
+} from './console-support.js';
+
+const { stack, node, sql, open, addShop, addCategory, addKey, rowOf, settle } = await startConsole();
+const bakery = await addCategory('Bakery');
+
+const form = (page) => page.getByRole('region', { name: 'Shop', exact: true });
+const save = (page) => button(form(page), 'Save').first().click();
+const saved = (page) => button(page, 'Discard').waitFor({ state: 'detached' });
+/** What a screen reader says after the field's name. */
+const noteOf = (page, label) =>
+  expect.poll(() =>
+    field(page, label).evaluate(
+      (input) => document.getElementById(input.getAttribute('aria-describedby'))?.textContent,
+    ),
+  );
+
+async function fill(page, texts) {
+  for (const [label, text] of Object.entries(texts)) await field(page, label).fill(text);
+}
+
+test('a new shop gets every field, and each mistake is told beside its field', async () => {
+  await addShop({ name: 'Twin', source: 'partners', externalId: 'taken' });
+  const page = await open('#shops?shop=new');
+  await fill(page, { 'Average price': '1,200', Latitude: '45,515' });
+  await save(page);
+  await noteOf(page, 'Name').toBe('A shop needs a name.');
+  await noteOf(page, 'Average price').toContain('Write 1200 or 1.200');
+  await noteOf(page, 'Longitude').toBe('Give both numbers, or neither.');
+
+  await fill(page, {
+    Name: ' Anchor Café ',
+    'Average price': '6,50',
+    Longitude: '200',
+    Rating: '7',
+    'Time zone': 'Mars',
+  });
+  await save(page);
+  await noteOf(page, 'Longitude').toContain('-180 to 180');
+  await noteOf(page, 'Rating').toBe('It must be from 0 to 5.');
+  await noteOf(page, 'Time zone').toContain('IANA');
+
+  await fill(page, { 'Opening hours': 'when the tide is in' });
+  await shown(page, 'These hours are not understood');
+  await fill(page, { 'Opening hours': 'Mo-Fr 09:00-17:30' });
+  await textOf(page.getByRole('row', { name: /^(Friday|Sunday)/ })).toMatch(/9:00.*5:30.*\n.*Closed/);
+
+  const texts = {
+    address: '1 Quay',
+    area: 'Docks',
+    city: 'Salem',
+    region: 'OR',
+    country: 'US',
+    phone: '555',
+    source: 'partners',
+  };
+  await fill(
+    page,
+    Object.fromEntries(
+      Object.entries(texts).map(([name, text]) => [name[0].toUpperCase() + name.slice(1), text]),
+    ),
+  );
+  await fill(page, {
+    ...{
+      Longitude: '-122,6',
+      Rating: '4,5',
+      'Time zone': 'Europe/Paris',
+      'Postal code': '01234',
+      Currency: 'eur',
+    },
+    ...{
+      Reviews: '0',
+      Sales: '12',
+      Website: 'example.com',
+      Images: 'a.jpg\n\nb.jpg',
+      'External id': 'taken',
+    },
+  });
+  await choose(page, 'Choose a category', 'Bakery');
+  await page.getByRole('checkbox', { name: /^Hidden/ }).check();
+  for (const [index, name] of ['code', 'seats'].entries()) {
+    await button(page, 'Add an attribute').click();
+    await fill(page, { [`Name of attribute ${index + 1}`]: name, [`Value of ${name}`]: '40' });
+  }
+  await field(page, 'Read seats as JSON').check();
+  await save(page);
+  await noteOf(page, 'External id').toBe('Another shop of this source has this id.');
+  await fill(page, { 'External id': 'A-1' });
+  await button(page, 'Save').dblclick();
+  await page.waitForURL(/shop=\d/);
+
+  expect(await sql`select * from shops where name = 'Anchor Café'`).toMatchObject([
+    {
+      ...{
+        ...texts,
+        postal_code: '01234',
+        latitude: 45.515,
+        longitude: -122.6,
+        website: 'example.com',
+        hidden: true,
+      },
+      ...{
+        images: ['a.jpg', 'b.jpg'],
+        open_hours: 'Mo-Fr 09:00-17:30',
+        time_zone: 'Europe/Paris',
+        external_id: 'A-1',
+      },
+      ...{
+        avg_price: 6.5,
+        currency: 'EUR',
+        rating: 4.5,
+        review_count: 0,
+        sold_count: 12,
+        category_ids: [bakery],
+      },
+      attributes: { code: '40', seats: 40 },
+    },
+  ]);
+});
+
+test('only what changed is sent, hostile text stays text, and the pin can be dragged', async () => {
+  const name = '<img src=x onerror=alert(1)>';
+  const [{ id }] =
+    await sql`insert into shops (name, address, area, website, images, latitude, longitude, avg_price, attributes)
+    values (${name}, ${' Unit 1\r\nThe Quay '}, '', 'javascript:alert(1)', ${['https://pictures.example/a.jpg', 'data:text/html,x']},
+      45.12345678901234, -122.5, 0.30000000000000004,
+      '{"big": 12345678901234567890.10, "deep": {"a": [null]}, "none": null, "old": "x", "<b>": "y"}') returning id`;
+  await settle();
+  const untouched = () =>
+    sql`select address, area, latitude, avg_price, time_zone, (attributes - 'old' - '<b>')::text from shops where id = ${id}`;
+  const before = await untouched();
+  const page = await open(`#shops?shop=${id}`);
+  const sent = mutationsOf(page);
+  await fill(page, { Phone: '555', Address: 'Mistake', 'Value of <b>': 'z' });
+  await fill(page, { Address: ' Unit 1\nThe Quay ' });
+  await button(page, 'Remove old').click();
+  await save(page);
+  await saved(page);
+  expect(sent).toEqual([
+    { id, expectedVersion: 1, input: { phone: '555', mergeAttributes: { old: null, '<b>': 'z' } } },
+  ]);
+  expect(await untouched()).toEqual(before);
+  await textOf(form(page).getByRole('heading', { level: 2 })).toBe(name);
+  expect(await form(page).getByRole('link').allInnerTexts()).toEqual(['History', 'pictures.example/a.jpg']);
+
+  const pin = page.getByRole('button', { name: /^Pin/ });
+  await pin.hover();
+  const { x, y } = await pin.boundingBox();
+  await page.mouse.down();
+  await page.mouse.move(x + 90, y - 20, { steps: 3 });
+  await page.mouse.up();
+  await save(page);
+  await expect.poll(() => rowOf(id)).toSatisfy((row) => row.latitude > 45.2 && row.longitude > -122.4);
+
+  await link(form(page), 'History').click();
+  await shown(page, `History of ${name}`);
+  expect(await page.locator('main img, main b, a[href^="javascript:"]').count()).toBe(0);
+});
+
+test('a shop is found, edited and saved by keyboard alone', async () => {
+  const id = await addShop({ name: 'Keyed Books', location: { latitude: 10, longitude: 10 } });
+  const page = await open('');
+  const { keyboard } = page;
+  async function tabTo(locator) {
+    for (let presses = 0; !(await locator.evaluate((it) => it === document.activeElement)); presses++) {
+      expect(presses).toBeLessThan(25);
+      await keyboard.press('Tab');
+    }
+  }
+  await tabTo(field(page, 'Search shops'));
+  await keyboard.type('keyed');
+  await shown(page, /^1 shop$/);
+  await tabTo(link(page, 'Keyed Books'));
+  await keyboard.press('Enter');
+  await tabTo(page.getByRole('combobox', { name: 'Choose a category' }));
+  await keyboard.type('bak');
+  await page.getByRole('option', { name: 'Bakery' }).waitFor();
+  await keyboard.press('Enter');
+  await tabTo(page.getByRole('button', { name: /^Pin/ }));
+  await keyboard.press('ArrowUp');
+  await tabTo(field(page, 'Rating'));
+  await keyboard.type('9\n');
+  await noteOf(page, 'Rating').toContain('It must be');
+  await keyboard.press('Backspace');
+  await keyboard.type('3\n');
+  await saved(page);
+  const row = await rowOf(id);
+  expect(row).toMatchObject({ rating: 3, category_ids: [bakery], version: 2 });
+  expect(row.latitude).toBeGreaterThan(10);
+});
+
+test('two people who edit one shop choose by field, and the second can bring it back from deletion', async () => {
+  const id = await addShop({ name: 'Shared', phone: '1', attributes: { a: '1' } });
+  const { token } = await addKey('Front desk', 'EDITOR');
+  const [first, second] = await Promise.all([
+    open(`#shops?shop=${id}`, { token }),
+    open(`#shops?shop=${id}`),
+  ]);
+  await fill(second, { Phone: '3', City: 'Bend', Area: 'West', 'Value of a': '3' });
+  await fill(first, { Phone: '2', City: 'Salem', Region: 'OR' });
+  await choose(first, 'Choose a category', 'Bakery');
+  await save(first);
+  await saved(first);
+
+  await save(second);
+  await textOf(dialog(second)).toMatch(
+    /by Front desk.*Categories\s+Bakery\s+Not changed.*Area\s+Not changed\s+West/s,
+  );
+  await confirm(second, 'Back to the form');
+  expect(await field(second, 'Phone').inputValue()).toBe('3');
+  await save(second);
+  await field(second, 'Keep yours for Phone: 3').check();
+  await button(dialog(second), 'Save').click();
+  await field(second, 'Keep theirs for City: Salem').check();
+  await confirm(second, 'Save');
+  await saved(second);
+  const merged = {
+    phone: '3',
+    city: 'Salem',
+    region: 'OR',
+    area: 'West',
+    category_ids: [bakery],
+    attributes: { a: '3' },
+  };
+  expect(await rowOf(id)).toMatchObject({ ...merged, version: 3 });
+
+  await fill(second, { Country: 'US' });
+  await button(first, 'Delete').click();
+  await button(dialog(first), 'Delete').click();
+  await shown(first, 'Someone has changed this shop since you opened it');
+  await expect.poll(() => field(first, 'Phone').inputValue()).toBe('3');
+  await confirm(first, 'Delete');
+  await save(second);
+  await shown(second, /has been deleted by Front desk/);
+  await button(second, 'Bring it back').click();
+  await button(second, 'Delete').waitFor();
+  await save(second);
+  await saved(second);
+  expect(await rowOf(id)).toMatchObject({ ...merged, country: 'US' });
+});
+
+test('typing outlasts another tab of the console, a reload, and the deletion of its shop', async () => {
+  const id = await addShop({ name: 'Patient' });
+  const page = await open(`#shops?shop=${id}`);
+  await fill(page, { Phone: '555' });
+  await link(page, 'Categories').click();
+  await node.must(`mutation { deleteShop(id: "${id}") }`);
+  const warnings = [];
+  page.on('dialog', (warning) => warnings.push(warning.type()) && warning.accept());
+  await page.reload();
+  expect(warnings).toEqual(['beforeunload']);
+  await button(page, 'Sign out').click();
+  await textOf(dialog(page)).toContain('unsaved changes to 1 shop');
+  await confirm(page, 'Cancel');
+  await link(page, 'Patient').click();
+  await button(page, 'Save as a new shop').click();
+  await saved(page);
+  expect(await sql`select phone from shops where name = 'Patient'`).toEqual([{ phone: '555' }]);
+});
+
+test('a save to a frozen or a stopped node keeps the typing, and can be made again', async () => {
+  const id = await addShop({ name: 'Unlucky' });
+  const other = await stack.addNode();
+  const page = await open('#keys', { url: other.url });
+  await page.clock.install();
+  await go(page, `#shops?shop=${id}`);
+  await fill(page, { Phone: '1' });
+  other.process.signal('SIGSTOP');
+  await save(page);
+  await shown(page, 'Saving…');
+  await page.clock.fastForward(15_000);
+  await textOf(form(page).getByRole('alert')).toContain('may or may not have been made');
+
+  // The write that got no answer may still be made, and must not count as someone else's.
+  await node.must(`mutation { updateShop(id: "${id}", input: { phone: "1" }) { id } }`);
+  await save(page);
+  await fill(page, { City: 'Typed while saving' });
+  other.process.signal('SIGCONT');
+  await shown(page, 'Saved Unlucky');
+
+  await other.process.stop();
+  await save(page);
+  await textOf(form(page).getByRole('alert')).toContain('What you typed is kept');
+  await stack.addNode({ PORT: new URL(other.url).port });
+  await save(page);
+  await saved(page);
+  expect(await rowOf(id)).toMatchObject({ phone: '1', city: 'Typed while saving', version: 3 });
+});

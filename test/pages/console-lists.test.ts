@@ -1,0 +1,190 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { textOf } from '../support/browser.js';
+import { scratchFolder } from '../support/processes.js';
+import {
+  button,
+  choose,
+  confirm,
+  dialog,
+  field,
+  go,
+  link,
+  mutationsOf,
+  shown,
+  startConsole,
+} from './console-support.js';
+
+const { stack, node, sql, open, addShop, settle } = await startConsole();
+await sql`insert into categories (name) select 'Kind ' || n from generate_series(1, 3000) n`;
+await sql`insert into shops (name, city, source, latitude, longitude, rating, hidden, category_ids)
+  select 'Shop ' || n, case when n <= 20 then 'Bergen' else 'Lima' end, case when n % 100 = 0 then 'partners' end,
+    case when n <= 20 then 60 else -12 + n / 1000.0 end, case when n <= 20 then 5 else -77 end,
+    n / 200.0, n = 2, array[1 + n % 2]::bigint[]
+  from generate_series(1, 520) n`;
+await settle();
+
+const names = (page) => textOf(page.getByRole('table', { name: 'Shops' }).getByRole('link'));
+const total = (page) => textOf(page.getByRole('region', { name: 'List' }).getByRole('status').first());
+const count = async (where) => (await sql`select count(*)::int from shops where ${where}`)[0].count;
+
+test('the list is searched, filtered, sorted and paged, and its address holds all that', async () => {
+  const page = await open('');
+  await total(page).toBe('520 shops');
+  await textOf(page.getByRole('rowheader').filter({ hasText: 'Hidden' })).toMatch(
+    /^Shop 2\s+Hidden\s+Bergen$/,
+  );
+  await button(page, 'Next').click();
+  await names(page).toMatch(/^Shop 51\n/);
+  await button(page, 'Previous').click();
+  await names(page).toMatch(/^Shop 1\n/);
+
+  await choose(page, 'Filter by city', 'Lima');
+  await choose(page, 'Filter by category', 'Kind 1');
+  await total(page).toBe('250 shops');
+  await choose(page, 'Filter by source', 'partners');
+  await field(page, 'Sort by').selectOption('Best rated');
+  await page.reload();
+  await names(page).toBe('Shop 500\nShop 400\nShop 300\nShop 200\nShop 100');
+  await field(page, 'Search shops').fill('300');
+  await names(page).toBe('Shop 300');
+  await page.goBack();
+  await total(page).toBe('5 shops');
+  expect(await field(page, 'Search shops').inputValue()).toBe('');
+
+  await go(page, '#shops?map=nonsense&within=1,2&sort=constructor');
+  await field(page, 'Visibility').selectOption('Hidden only');
+  await names(page).toBe('Shop 2');
+  await button(page.getByRole('region', { name: 'Map of the shops' }), 'Shop 2').click();
+  await expect.poll(() => field(page, 'City').inputValue()).toBe('Bergen');
+
+  await go(page, '#shops?map=60,5,6');
+  await button(page, '20 shops').click();
+  await total(page).toBe('20 shops');
+  await button(page, 'Remove At one spot').click();
+  await total(page).toBe('520 shops');
+  await field(page, 'List only the shops in view').check();
+  await total(page).toBe('20 shops');
+  await page.getByRole('region', { name: 'Map of the shops' }).press('Shift+ArrowUp');
+  await page.getByRole('region', { name: 'Map of the shops' }).press('Shift+ArrowUp');
+  await total(page).toBe('0 shops');
+});
+
+test('a range, a page or 500 matches are changed by one mutation each', async () => {
+  const page = await open('');
+  const sent = mutationsOf(page);
+  async function act(action, ...steps) {
+    await button(page, action).click();
+    for (const step of steps) await step();
+    await confirm(page, action);
+  }
+  async function recategorise(how, category) {
+    await field(page, 'Select Shop 3').click();
+    await field(page, 'Select Shop 6').click({ modifiers: ['Shift'] });
+    await act(
+      'Recategorise',
+      () => choose(page, 'Choose a category', category),
+      () => page.getByRole('radio', { name: how }).check(),
+    );
+    return (await sql`select category_ids from shops where id between 2 and 7 order by id`).map((row) =>
+      row.category_ids.join('+'),
+    );
+  }
+  expect(await recategorise('Add', 'Kind 2999')).toEqual(['1', '2+2999', '1+2999', '2+2999', '1+2999', '2']);
+  expect(await recategorise('Remove', 'Kind 1')).toEqual(['1', '2+2999', '2999', '2+2999', '2999', '2']);
+  expect(await recategorise('Replace', 'Kind 7')).toEqual(['1', '7', '7', '7', '7', '2']);
+
+  await field(page, 'Select this page').check();
+  await button(page, 'Select the first 500').click();
+  await shown(page, '500 selected');
+  await act('Hide');
+  expect(await count(sql`hidden`)).toBe(500);
+  await field(page, 'Select this page').check();
+  await act('Show');
+  expect(await count(sql`hidden`)).toBe(450);
+  expect(sent.map(({ ids }) => ids.length)).toEqual([4, 4, 4, 500, 50]);
+
+  await field(page, 'Select Shop 1').check();
+  await go(page, '#shops?source=partners');
+  await total(page).toBe('5 shops');
+  await field(page, 'Select this page').check();
+  await node.must('mutation { deleteShop(id: "100") }');
+  await button(page, 'Delete').click();
+  await button(dialog(page), 'Delete').click();
+  await textOf(dialog(page)).toMatch(/Delete 4 shops.*Nothing was changed, because 1 shop has been deleted/s);
+  expect(await count(sql`true`)).toBe(519);
+  await confirm(page, 'Delete');
+  await shown(page, 'No shop matches');
+  expect(await count(sql`true`)).toBe(515);
+});
+
+test('categories are found among thousands, added, renamed and deleted', async () => {
+  const page = await open('#categories');
+  await shown(page, '3,000 categories');
+  await button(page, 'New category').click();
+  await button(dialog(page), 'Save').click();
+  await shown(page, 'It must not be blank');
+  await field(page, 'Name').fill('kind 1');
+  await button(dialog(page), 'Save').click();
+  await shown(page, 'Another category has this name');
+  await field(page, 'Name').fill('Café');
+  await field(page, 'Order').fill('5');
+  await confirm(page, 'Save');
+
+  await field(page, 'Search categories').fill('cafe');
+  await button(page, 'Edit Café').click();
+  await field(page, 'Name').fill('Cafés');
+  await sql`update categories set icon = 'cup' where name = 'Café'`;
+  await confirm(page, 'Save');
+  expect(await sql`select name, icon, sort from categories where name like 'Caf%'`).toEqual([
+    { name: 'Cafés', icon: 'cup', sort: 5 },
+  ]);
+  await button(page, 'Delete Cafés').click();
+  await confirm(page, 'Delete');
+  await shown(page, 'No category matches');
+});
+
+test('history reads as words, and undoes a change or a deletion unless a later change is in the way', async () => {
+  const id = await addShop({ name: 'Storied', phone: '1', categoryIds: ['8'], attributes: { kept: 1 } });
+  const change = (input) => node.must(`mutation { updateShop(id: "${id}", input: { ${input} }) { id } }`);
+  await change('phone: "2", categoryIds: ["9"], mergeAttributes: { seats: 4 }');
+  await change('phone: "3"');
+  await node.must(`mutation { deleteShop(id: "${id}") }`);
+  const page = await open('#history');
+  const entries = page.getByRole('listitem');
+  const undo = (text) => entries.filter({ hasText: text }).getByRole('button').first().click();
+  await textOf(entries.first()).toMatch(/^Deleted\s+Storied by ADMIN_TOKEN/);
+  await link(entries.first(), 'Storied').click();
+  await expect.poll(() => entries.count()).toBe(4);
+  await textOf(entries.nth(2)).toMatch(
+    /Categories\s+Kind 8 → Kind 9\s+Phone\s+1 → 2\s+Attribute seats\s+none → 4$/,
+  );
+
+  await undo('Deleted');
+  await confirm(page, 'Undo');
+  await undo('1 → 2');
+  await button(dialog(page), 'Undo').click();
+  await textOf(page.getByRole('alert')).toMatch(/Nothing was undone.*phone/i);
+  await confirm(page, 'Cancel');
+  for (const text of ['2 → 3', '1 → 2']) {
+    await undo(text);
+    await confirm(page, 'Undo');
+  }
+  expect(await sql`select phone, category_ids, attributes from shops where id = ${id}`).toEqual([
+    { phone: '1', category_ids: ['8'], attributes: { kept: 1 } },
+  ]);
+});
+
+test('the history of one import lists its changes alone, at a phone’s width', async () => {
+  const file = join(scratchFolder(stack.scope), 'weekly.csv');
+  writeFileSync(file, 'id,name\n1,First import\n2,Second import\n');
+  expect((await stack.cli('import', file, '--source', 'weekly')).code).toBe(0);
+  const page = await open('#history', { viewport: { width: 390, height: 800 } });
+  await link(page, 'an import').first().click();
+  await shown(page, 'Changes from weekly.csv');
+  await expect.poll(() => page.getByRole('listitem').count()).toBe(2);
+  await link(page, 'First import').click();
+  await field(page, 'Name').waitFor();
+  expect(await page.locator('.tab').evaluate((tab) => tab.scrollWidth)).toBe(390);
+});

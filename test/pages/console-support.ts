@@ -1,0 +1,71 @@
+import { launchBrowser, signIn } from '../support/browser.js';
+import { ADMIN_TOKEN } from '../support/client.js';
+import { fileStack } from '../support/fixtures.js';
+
+export const button = (within, name) => within.getByRole('button', { name, exact: true });
+export const link = (within, name) => within.getByRole('link', { name, exact: true });
+export const field = (within, label) => within.getByLabel(label, { exact: true });
+export const dialog = (page) => page.getByRole('dialog');
+export const go = (page, hash) => page.evaluate((next) => location.assign(next), hash);
+export const shown = (page, text) => page.getByText(text).first().waitFor();
+
+/** Answers the open dialog, and waits until it has closed. */
+export async function confirm(page, action) {
+  await button(dialog(page), action).click();
+  await dialog(page).waitFor({ state: 'detached' });
+}
+
+export async function choose(page, label, option) {
+  await page.getByRole('combobox', { name: label }).fill(option);
+  await page
+    .getByRole('option', { name: new RegExp(`^“?${option}`) })
+    .first()
+    .click();
+}
+
+/** The variables of each mutation that the page sends from now on. */
+export function mutationsOf(page) {
+  const sent = [];
+  page.on('request', (request) => {
+    const { query, variables } = request.postDataJSON() ?? {};
+    if (/^\s*mutation/.test(query)) sent.push(variables);
+  });
+  return sent;
+}
+
+/** A node and a browser, for the tests of one file. */
+export async function startConsole(env = {}) {
+  const stack = await fileStack({ shops: 0, nodes: 1, env });
+  const [node] = stack.nodes;
+  const browser = await launchBrowser(stack.scope);
+  const create = async (type, input) =>
+    (
+      await node.must(`mutation ($input: Create${type}Input!) { it: create${type}(input: $input) { id } }`, {
+        input,
+      })
+    ).it.id;
+
+  return {
+    stack,
+    node,
+    browser,
+    sql: stack.sql,
+    addShop: (input) => create('Shop', input),
+    addCategory: (name) => create('Category', { name }),
+    async addKey(name, role) {
+      const query =
+        'mutation ($name: String!, $role: Role!) { createKey(name: $name, role: $role) { key { id } token } }';
+      const { key, token } = (await node.must(query, { name, role })).createKey;
+      return { token, revoke: () => node.must(`mutation { revokeKey(id: "${key.id}") }`) };
+    },
+    /** Waits until the node has seen what plain SQL wrote. */
+    settle: () => node.must('mutation { purgeCache }'),
+    rowOf: async (id) => (await stack.sql`select * from shops where id = ${id}`)[0],
+    async open(hash, { token = ADMIN_TOKEN, url = node.url, ...options } = {}) {
+      const page = await browser.open(`${url}/${hash}`, { reducedMotion: 'reduce', ...options });
+      await signIn(page, token);
+      await button(page, 'Sign out').waitFor();
+      return page;
+    },
+  };
+}
