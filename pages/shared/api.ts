@@ -5,7 +5,8 @@ export type Operation<Data, Variables> = DocumentTypeDecoration<Data, Variables>
 
 /** Longer than the server's deadline, so that only a node that has frozen reaches it. */
 const TIMEOUT_MS = 15_000;
-const QUERY_HEAD = /^\s*query[^{]*\{/;
+/** Proxies refuse much longer ones. */
+const MAX_ADDRESS_LENGTH = 4000;
 
 interface Refusal {
   message: string;
@@ -68,20 +69,27 @@ export async function request<Data, Variables>(
   signal?: AbortSignal,
 ): Promise<Data> {
   const sender = caller;
+  const text = String(operation).replace(/\s+/g, ' ').trim();
   // A wrong token gets the public's answer and no error, so each query also asks whose token it is.
-  const query = sender.token
-    ? String(operation).replace(QUERY_HEAD, '$& viewer { role }')
-    : String(operation);
-  const response = await send('graphql', {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ query, variables }),
+  const query = sender.token ? text.replace(/^query[^{]*\{/, '$& tokenHolder: viewer { role }') : text;
+  const [path, init] = encode(query, variables, !sender.token);
+  const response = await send(path, {
+    ...init,
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
   });
   const { data, errors } = await response.json().catch(unreachable);
   if (errors) fail(errors[0], sender);
-  if (sender.token && data.viewer === null) refuse(sender);
-  return data;
+  const { tokenHolder, ...asked } = data;
+  return tokenHolder === null ? refuse(sender) : asked;
+}
+
+/** A visitor's reads go by GET, which browsers revalidate and HTTP_MAX_AGE lets a CDN keep. */
+function encode(query: string, variables: unknown, isVisitor: boolean): [path: string, init: RequestInit] {
+  const address = `graphql?${new URLSearchParams({ query, variables: JSON.stringify(variables) })}`;
+  if (isVisitor && query.startsWith('query') && address.length <= MAX_ADDRESS_LENGTH)
+    return [address, { headers: { 'apollo-require-preflight': '1' } }];
+  const body = JSON.stringify({ query, variables });
+  return ['graphql', { method: 'POST', headers: { 'content-type': 'application/json' }, body }];
 }
 
 function unreachable(): never {

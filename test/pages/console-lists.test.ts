@@ -50,7 +50,7 @@ test('the list is searched, filtered, sorted and paged, and its address holds al
   await field(page, 'Search shops').fill('300');
   await names(page).toBe('Shop 300');
   await page.goBack();
-  await total(page).toBe('5 shops');
+  await names(page).toMatch(/^Shop 500/);
   expect(await field(page, 'Search shops').inputValue()).toBe('');
 
   await go(page, '#shops?map=nonsense&within=1,2&sort=constructor');
