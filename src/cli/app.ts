@@ -20,7 +20,7 @@ import { Pages } from '../http/pages.js';
 import { ResponseCache } from '../http/response-cache.js';
 import { HttpServer } from '../http/server.js';
 import { Monitor } from '../http/status/monitor.js';
-import { StatusPage } from '../http/status/status-page.js';
+import { StatusRoutes } from '../http/status/status-routes.js';
 import { TransferRoutes } from '../http/transfer/transfer-routes.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
@@ -81,7 +81,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     options,
     internalErrors,
   );
-  const status = new StatusPage(monitor, gate, metrics);
+  const status = new StatusRoutes(monitor, gate, metrics);
   const transfer = new TransferRoutes(new JobRunner(database, cache, logger), gate, settings.UPLOAD_LIMIT);
   const server = new HttpServer(
     {

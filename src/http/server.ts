@@ -12,7 +12,7 @@ import type { Gate } from './limits/gate.js';
 import type { Hold } from './limits/request-memory.js';
 import type { Pages } from './pages.js';
 import { refuse, reply } from './reply.js';
-import type { StatusPage } from './status/status-page.js';
+import type { StatusRoutes } from './status/status-routes.js';
 import type { TransferRoutes } from './transfer/transfer-routes.js';
 import { isUploading } from './transfer/upload.js';
 
@@ -25,7 +25,7 @@ const IDLE_GRACE_MS = 250;
 export interface Routes {
   graphql: GraphqlEndpoint;
   pages: Pages;
-  status: StatusPage;
+  status: StatusRoutes;
   transfer: TransferRoutes;
   gate: Gate;
   cache: Cache;

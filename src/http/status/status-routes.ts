@@ -5,7 +5,7 @@ import type { Metrics } from '../metrics.js';
 import { JSON_TYPE, reply } from '../reply.js';
 import type { Monitor } from './monitor.js';
 
-export class StatusPage {
+export class StatusRoutes {
   constructor(
     private readonly monitor: Monitor,
     private readonly gate: Gate,
