@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { badInput } from '../base/errors.js';
 import { fillEmpty, type ShopFieldName } from './shop-fields.js';
 import type { categories, shops } from './tables.js';
-import { categoryFields, check, shopFields } from './validation.js';
+import { categoryFields, checkInput, shopFields } from './validation.js';
 
 export type ShopColumns = Partial<typeof shops.$inferInsert>;
 export type CategoryColumns = Partial<typeof categories.$inferInsert>;
@@ -43,7 +43,10 @@ export interface ShopEdit {
 
 /** An absent field changes nothing, and null clears. */
 export function shopEdit(input: ShopInput): ShopEdit {
-  const { location, addCategoryIds, removeCategoryIds, mergeAttributes, ...plain } = check(shopInput, input);
+  const { location, addCategoryIds, removeCategoryIds, mergeAttributes, ...plain } = checkInput(
+    shopInput,
+    input,
+  );
   if (plain.categoryIds !== undefined && (addCategoryIds || removeCategoryIds))
     throw badInput(
       'categoryIds replaces all categories, so it cannot come with addCategoryIds or removeCategoryIds.',
@@ -69,6 +72,6 @@ export function onlySetsColumns({ addCategoryIds, removeCategoryIds, mergeAttrib
 }
 
 export function categoryColumns(input: CategoryInput): CategoryColumns {
-  const { sort, ...plain } = check(categoryInput, input);
+  const { sort, ...plain } = checkInput(categoryInput, input);
   return sort === undefined ? plain : { ...plain, sort: sort ?? 0 };
 }

@@ -1,12 +1,13 @@
 import { hash, randomBytes } from 'node:crypto';
 import { eq } from 'drizzle-orm';
 import { bigint, pgSchema, text, timestamp } from 'drizzle-orm/pg-core';
+import { z } from 'zod';
 import { BreakwaterError, overLimit, taken, unavailable } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Cache, CachedQuery, CachedTable, Reads, Tracking } from '../cache/index.js';
 import { sqlState } from '../db/errors.js';
 import { label } from './rules.js';
-import { check, checkId } from './validation.js';
+import { checkId, checkInput } from './validation.js';
 
 /** Each may do all that the ones before it may. */
 export const ROLES = ['READER', 'EDITOR', 'ADMIN'] as const;
@@ -78,7 +79,7 @@ export class Keys {
   }
 
   async create(givenName: string, role: Role, deadline: number): Promise<{ key: Key; token: string }> {
-    const name = check(keyName, givenName, 'name');
+    const { name } = checkInput(z.object({ name: keyName }), { name: givenName });
     const token = TOKEN_PREFIX + randomBytes(32).toString('hex');
     const [key] = await this.table
       .write(

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { BreakwaterError, badInput, quote } from '../base/errors.js';
+import { BreakwaterError, badInput, type ErrorDetails, quote } from '../base/errors.js';
 import { partOfEach } from './field.js';
 import { between, label, MAX_INT, textUpTo } from './rules.js';
 import { SHOP_FIELDS } from './shop-fields.js';
@@ -27,20 +27,34 @@ export function checkId(value: string): string {
   throw badInput(`An id is 1 to 2^63-1 in plain decimal, but got ${quote(value)}.`);
 }
 
-/** The parsed value, or BAD_USER_INPUT that names the first wrong field and the rule it broke, and lists all. */
+/** The parsed value, or BAD_USER_INPUT that names the field and the rule it broke. */
 export function check<T>(schema: z.ZodType<T>, value: unknown, name?: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, MAX_PROBLEMS).map(({ path, message, code }) => ({
-    field: (name ? [name, ...path] : path).join('.'),
-    problem: code === 'invalid_type' ? 'must not be null' : message,
-    isTooBig: code === 'too_big',
-  }));
-  const { field, problem, isTooBig } = problems[0] as (typeof problems)[number];
+  throw refusal(result.error, name);
+}
+
+/** The same for what a form sends. The error also lists every wrong field. */
+export function checkInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
   const fields: Record<string, string> = {};
-  for (const each of problems) fields[each.field] ??= `It ${each.problem}.`;
-  throw new BreakwaterError('BAD_USER_INPUT', `${field} ${problem}.`, {
-    ...(isTooBig && { limit: field }),
-    fields,
-  });
+  for (const issue of result.error.issues.slice(0, MAX_PROBLEMS))
+    fields[issue.path.join('.')] ??= `It ${problemOf(issue)}.`;
+  throw refusal(result.error, undefined, { fields });
+}
+
+function refusal(
+  { issues }: z.ZodError,
+  name: string | undefined,
+  details: ErrorDetails = {},
+): BreakwaterError {
+  const issue = issues[0] as z.core.$ZodIssue;
+  const field = (name ? [name, ...issue.path] : issue.path).join('.');
+  const limit = issue.code === 'too_big' && { limit: field };
+  return new BreakwaterError('BAD_USER_INPUT', `${field} ${problemOf(issue)}.`, { ...limit, ...details });
+}
+
+function problemOf({ code, message }: z.core.$ZodIssue): string {
+  return code === 'invalid_type' ? 'must not be null' : message;
 }

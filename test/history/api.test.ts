@@ -20,7 +20,9 @@ test('every field is given as UpdateShopInput takes it, and comes back with its 
   const input = { ...examples, location: { latitude, longitude }, categoryIds: [category] };
   const id = await staff.create(input);
   const row = async () =>
-    (await sql`select (to_jsonb(s) - '{version,updated_at,imported_values}'::text[])::text as row from shops s`)[0].row;
+    (
+      await sql`select (to_jsonb(s) - '{version,updated_at,imported_values}'::text[])::text as row from shops s`
+    )[0].row;
   const original = await row();
   await staff.update(id, { ...sides(input, () => null), name: 'Bare' });
   await staff.delete(id);

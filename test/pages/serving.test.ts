@@ -19,7 +19,10 @@ test('a page is revalidated, and its assets are compressed and kept for good', a
   expect((await node.http('/map', { headers: { 'if-none-match': page.headers.etag } })).status).toBe(304);
 
   const [path] = /\/assets\/[\w.-]+\.js/.exec(page.text);
-  const [plain, gzipped] = [await node.http(path), await node.http(path, { headers: { 'accept-encoding': 'gzip' } })];
+  const [plain, gzipped] = [
+    await node.http(path),
+    await node.http(path, { headers: { 'accept-encoding': 'gzip' } }),
+  ];
   expect(gzipped.text).toBe(plain.text);
   expect(gzipped.headers).toMatchObject({
     'content-encoding': 'gzip',
@@ -28,9 +31,12 @@ test('a page is revalidated, and its assets are compressed and kept for good', a
   });
 });
 
-test.each(['/assets/', '/assets/../console.html', '/console.html', '/licenses.md'])('%s is not served', async (path) => {
-  expect((await node.http(path)).status).toBe(404);
-});
+test.each(['/assets/', '/assets/../console.html', '/console.html', '/licenses.md'])(
+  '%s is not served',
+  async (path) => {
+    expect((await node.http(path)).status).toBe(404);
+  },
+);
 
 test('tile settings reach the page as text, and open the policy to their host alone', async () => {
   const tiled = await stack.addNode({

@@ -143,7 +143,7 @@ describe('behind a trusted proxy', async () => {
         headers: { ...from('203.0.113.6'), authorization: `Bearer guess${n}` },
       });
     expectLimited(await a.shop(1, { ...from('203.0.113.6'), ...AS_ADMIN }), 'ban');
-    expectLimited(await a.http('/', { headers: { ...from('203.0.113.6'), ...AS_ADMIN } }), 'ban');
+    expectLimited(await a.http('/status.json', { headers: { ...from('203.0.113.6'), ...AS_ADMIN } }), 'ban');
   });
 
   test('malformed ids count as missing', async () => {

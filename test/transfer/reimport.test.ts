@@ -104,7 +104,11 @@ test('a dry run reports what a real one does, and writes nothing', async () => {
   const dry = await load(file, { ...options, dryRun: true });
   expect([await head(), await stored()]).toEqual([before, shops]);
   expect(dry).toMatchObject({ created: 1, updated: 1, unchanged: 1, deleted: 1, categoriesCreated: 2 });
-  expect({ ...(await load(file, options)), onNote: null, importId: null }).toEqual({ ...dry, onNote: null, changes: [] });
+  expect({ ...(await load(file, options)), onNote: null, importId: null }).toEqual({
+    ...dry,
+    onNote: null,
+    changes: [],
+  });
 });
 
 test('--prune deletes only from its source, and refuses a large or doubtful drop without --force', async () => {

@@ -9,7 +9,10 @@ interface Props {
   onCorrect(correction: Pair): void;
 }
 
-export function ColumnsTable({ mapping: { columns, columnsNotListed, fields }, onCorrect }: Props): JSX.Element {
+export function ColumnsTable({
+  mapping: { columns, columnsNotListed, fields },
+  onCorrect,
+}: Props): JSX.Element {
   const has = (wanted: Field): boolean => columns.some(({ field }) => field === wanted);
   return (
     <>
