@@ -105,7 +105,9 @@ export async function forgivingTypos<Answer>(
   const exact = await answer(candidates);
   if (!query?.terms.some(({ word }) => typosAllowed(word) > 0) || !isEmpty(exact)) return exact;
   // A last page is empty too, and so is a facet that no match has a value for.
-  const { foundByIndex } = await candidates.decide(db);
+  // A map's view is no part of the filter, or the map would show near misses that the list does not.
+  const { view, ...anywhere } = filter;
+  const { foundByIndex } = await new Candidates(anywhere, reads).decide(db);
   if ((await rowsOf(db, sql`select 1 from ${foundByIndex} limit 1`)).length > 0) return exact;
   return answer(new Candidates({ ...filter, query: await forgiveTypos(db, query) }, reads));
 }
