@@ -64,7 +64,7 @@ export function parseState(search: string): State {
     origin: near && { location: near, name: cleanText(params.get('place')) || 'the marked point' },
     spot: isSpot ? { south, west, north, east } : undefined,
     shopId: cleanText(params.get('shop')) || undefined,
-    camera: center && { center, zoom: Math.min(Math.max(Math.round(zoom), MIN_ZOOM), MAX_ZOOM) },
+    camera: center && { center, zoom: Math.min(Math.max(zoom, MIN_ZOOM), MAX_ZOOM) },
   };
 }
 

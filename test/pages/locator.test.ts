@@ -282,8 +282,20 @@ describe('the map', () => {
     await summary.toBe('62 shops in this area');
   });
 
+  test('it shows no near miss of a search that has a match out of view', async () => {
+    const { page, marker } = await open('?q=stalk&at=50.55,-4,12');
+    await marker('25 shops').waitFor();
+    const { createShop } = await node.must('mutation { createShop(input: { name: "Stalk" }) { id } }');
+    testScope().defer(() => node.must(`mutation { deleteShop(id: ${createShop.id}) }`));
+    const answer = page.waitForResponse((response) =>
+      /query\W+Clusters/.test(response.url() + response.request().postData()),
+    );
+    await page.reload();
+    expect((await (await answer).json()).data.shopClusters).toEqual([]);
+  });
+
   test('a view that is wider than the world shows each copy of it', async () => {
-    const { summary, marker } = await open('?at=0,170,0', { viewport: { width: 2000, height: 500 } });
+    const { summary, marker } = await open('?at=0,170,1', { viewport: { width: 2000, height: 500 } });
     await summary.toBe('62 shops in this area');
     await expect.poll(() => marker('62 shops').count()).toBe(4);
     await marker('62 shops').nth(2).click();
@@ -349,7 +361,8 @@ describe('the map', () => {
   ])('it works in a frame of %i by %i on another origin', async (width, height) => {
     const host = await serveOther((_, res) => {
       res.setHeader('content-type', 'text/html');
-      res.end(`<iframe src="${node.url}/map" width="${width}" height="${height}"></iframe>`);
+      res.end(`<body style="height: 3000px"><iframe src="${node.url}/map" width="${width}" height="${height}"
+        sandbox="allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox"></iframe>`);
     });
     const page = await browser.open(host, { allow: [node.url] });
     const { map, summary, rows, card } = partsOf(page.frameLocator('iframe'));
@@ -360,6 +373,11 @@ describe('the map', () => {
     expect([above.width, below.width]).toEqual([width, width]);
     expect(Math.min(above.height, below.height)).toBeGreaterThan(160);
     expect(above.y + above.height).toBeLessThanOrEqual(below.y);
+
+    await map.hover();
+    await expect
+      .poll(() => page.mouse.wheel(0, 200).then(() => page.evaluate(() => scrollY)))
+      .toBeGreaterThan(0);
   });
 
   test('it opens on any catalogue: empty, unmapped, across the antimeridian, or with a stray', async () => {

@@ -4,7 +4,7 @@ import { Control, Map as LeafletMap, TileLayer } from 'leaflet';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { usesMiles } from '../units.js';
-import { type Bounds, type Location, nearestCopy, TILE, toBounds, toBox, toLocation } from './geometry.js';
+import { type Bounds, type Location, nearestCopy, toBounds, toBox, toLocation } from './geometry.js';
 import { Outlines } from './outlines.js';
 
 export const MIN_ZOOM = 0;
@@ -42,6 +42,7 @@ export function useMap(): { map: LeafletMap; view: View } {
 function createMap(element: HTMLElement): LeafletMap {
   const animated = !matchMedia('(prefers-reduced-motion: reduce)').matches;
   const map = new LeafletMap(element, {
+    minZoom: MIN_ZOOM,
     maxZoom: MAX_ZOOM,
     // It can be dragged around the world, but not off its top or bottom.
     maxBounds: toBox({ south: -90, west: -36_000, north: 90, east: 36_000 }),
@@ -68,8 +69,12 @@ function createMap(element: HTMLElement): LeafletMap {
 }
 
 function moveTo(map: LeafletMap, target: Target): void {
-  if ('zoom' in target) map.setView(nearestCopy(target.center, 0), target.zoom, { animate: false });
+  const zoom = 'zoom' in target ? target.zoom : map.getBoundsZoom(toBox(target));
+  // Whole steps keep tiles sharp, but this far out they would leave the world half as large as it could be.
+  map.options.zoomSnap = zoom < 3 ? 0.25 : 1;
+  if ('zoom' in target) map.setView(nearestCopy(target.center, 0), zoom, { animate: false });
   else map.fitBounds(toBox(target), { animate: false, padding: [28, 28], maxZoom: STREET_ZOOM });
+  map.options.zoomSnap = 1;
 }
 
 interface Props {
@@ -99,8 +104,6 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
       if (zooming || !container.clientWidth || !container.clientHeight) return;
       asked = true;
       if (map.getZoom() !== undefined) map.invalidateSize();
-      // Any further out, the world would be a strip across the middle.
-      map.options.minZoom = Math.max(MIN_ZOOM, Math.round(Math.log2(container.clientHeight / TILE)));
       if (waiting) moveTo(map, waiting);
       waiting = undefined;
       asked = false;
