@@ -14,6 +14,7 @@ const BENCHMARKS = [
   'library',
   'query',
   'console',
+  'locator',
 ];
 
 const [name = 'servers', ...args] = process.argv.slice(2);
