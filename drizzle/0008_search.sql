@@ -46,14 +46,22 @@ returns tsvector language plpgsql immutable parallel safe security definer set s
 declare
   lexemes text[];
   word text;
+  folded text[];
   joined_code text;
 begin
   name := breakwater.spellings_of(left(name, 1000));
-  address := breakwater.fold_text(coalesce(left(address, 1000), '') || ' ' || coalesce(left(area, 1000), ''));
-  city := breakwater.fold_text(left(city, 500));
-  region := breakwater.fold_text(left(region, 500));
-  postal_code := breakwater.fold_text(left(postal_code, 500));
-  country := breakwater.fold_text(left(country, 500));
+  -- One call in a loop, because each transaction sets up every place that calls it.
+  foreach word in array array[
+    coalesce(left(address, 1000), '') || ' ' || coalesce(left(area, 1000), ''),
+    left(city, 500), left(region, 500), left(postal_code, 500), left(country, 500)
+  ] loop
+    folded := array_append(folded, breakwater.fold_text(word));
+  end loop;
+  address := folded[1];
+  city := folded[2];
+  region := folded[3];
+  postal_code := folded[4];
+  country := folded[5];
   joined_code := nullif(replace(postal_code, ' ', ''), postal_code);
   word := left(concat_ws(' ', address, city, region, postal_code, joined_code, country), 5000);
   lexemes := breakwater.words_of(word) || array['=' || left(split_part(name, '  ', 1), 60), '#p' || left(joined_code, 400),
