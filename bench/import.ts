@@ -42,7 +42,7 @@ export default async function benchImport(scope, postgres, args) {
   printTable(['Version', 'New, seconds', 'Peak MB', 'Unchanged, seconds', 'Peak MB'], rows);
 }
 
-function* csvLines(count, note = 'note') {
+export function* csvLines(count, note = 'note') {
   yield 'id,name,category,address,city,latitude,longitude,rating,reviews,price,notes\n';
   for (let n = 1; n <= count; n++) {
     const { name, categories, address, city, location, rating, reviewCount, avgPrice } = shopOf(n);
@@ -51,7 +51,7 @@ function* csvLines(count, note = 'note') {
   }
 }
 
-async function runCommand(scope, { url }, cli, ...args) {
+export async function runCommand(scope, { url }, cli, ...args) {
   const running = launch(scope, process.execPath, [cli, ...args], { env: { DATABASE_URL: url } });
   let memory = 0;
   const watch = setInterval(() => {

@@ -6,6 +6,7 @@ import { ensureInstalled } from '../test/support/programs.js';
 const BENCHMARKS = [
   'servers',
   'writes',
+  'history',
   'bloom',
   'import',
   'upload',

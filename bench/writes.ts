@@ -77,7 +77,7 @@ async function throughTheApi(stack) {
 }
 
 /** Runs pgbench on random rows of a table. */
-async function pgbench({ scope, url }, script, options) {
+export async function pgbench({ scope, url }, script, options) {
   const file = join(scratchFolder(scope), 'script.sql');
   writeFileSync(file, `\\set id random(1, 10000)\n${script}`);
   const { stdout, stderr } = await run(postgresTool('pgbench'), [
