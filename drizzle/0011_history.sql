@@ -62,10 +62,11 @@ return (
 create function breakwater.values_after(shop bigint, revision bigint, present jsonb) returns jsonb
 language sql stable parallel safe
 return coalesce(present, '{}') || coalesce((
-  select jsonb_object_agg(key, value) from (
-    select distinct on (key collate "C") key, value from breakwater.revisions, jsonb_each(before)
-    where shop_id = shop and id > revision order by key collate "C", id
-  ) earliest), '{}');
+  select jsonb_object_agg(key, (select before -> key from breakwater.revisions where id = earliest)) from (
+    select key, min(id) as earliest
+    from (select id, jsonb_object_keys(before) collate "C" as key from breakwater.revisions where shop_id = shop and id > revision) later
+    group by key
+  ) changed), '{}');
 --> statement-breakpoint
 create function breakwater.add_import_effect() returns trigger
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
