@@ -5,9 +5,10 @@ import { undoImport } from '../test/history/history.js';
 import { range } from '../test/support/client.js';
 import { Scope, scratchFolder } from '../test/support/processes.js';
 import { CLI } from '../test/support/stack.js';
-import { csvLines, runCommand } from './import.js';
+import { runCommand } from './import.js';
 import { figure, median, printTable, timed } from './lib/measure.js';
 import { stackOf, startServer } from './lib/servers.js';
+import { csvLines } from './lib/shops.js';
 import { pgbench } from './writes.js';
 
 const SHOPS = 10_000;

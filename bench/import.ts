@@ -8,7 +8,7 @@ import { launch, scratchFolder } from '../test/support/processes.js';
 import { CLI, startStack } from '../test/support/stack.js';
 import { figure, median, memoryOf, percentile, printTable, timed } from './lib/measure.js';
 import { startServer } from './lib/servers.js';
-import { shopOf } from './lib/shops.js';
+import { csvLines, shopOf } from './lib/shops.js';
 
 const SEARCHES = 50;
 const WRITERS = 4;
@@ -40,15 +40,6 @@ export default async function benchImport(scope, postgres, args) {
     rows.push([cli === CLI ? 'This one' : cli, ...figures]);
   }
   printTable(['Version', 'New, seconds', 'Peak MB', 'Unchanged, seconds', 'Peak MB'], rows);
-}
-
-export function* csvLines(count, note = 'note') {
-  yield 'id,name,category,address,city,latitude,longitude,rating,reviews,price,notes\n';
-  for (let n = 1; n <= count; n++) {
-    const { name, categories, address, city, location, rating, reviewCount, avgPrice } = shopOf(n);
-    const kinds = categories.map((category) => category.name).join(';');
-    yield `${[`e${n}`, name, kinds, address, city, location.latitude, location.longitude, rating, reviewCount, avgPrice, `${note} ${n}`]}\n`;
-  }
 }
 
 export async function runCommand(scope, { url }, cli, ...args) {
