@@ -75,9 +75,11 @@ declare
 begin
   for command in
     select text from (
-      select 1 as step, format('revoke all on %s from %s', target,
+      select 1 as step, format('revoke all on %s from %s', oid::regclass,
         case grantee when 0 then 'public' else grantee::regrole::text end) as text
-      from pg_class, aclexplode(relacl) where oid = target and grantee <> relowner
+      from pg_class, aclexplode(relacl)
+      where grantee <> relowner and (oid = target
+        or relkind = 'S' and oid in (select objid from pg_depend where classid = 'pg_class'::regclass and refobjid = target))
       union
       select 2, format('grant select, insert, update, delete on %s to %s', target, grantee::regrole)
       from (

@@ -11,6 +11,9 @@ create table breakwater.revisions (
   after jsonb
 );
 --> statement-breakpoint
+-- However many revisions one shop has, those of any other must be looked up and not scanned for.
+alter table breakwater.revisions alter shop_id set (n_distinct = -0.2);
+--> statement-breakpoint
 create index revisions_by_shop on breakwater.revisions (shop_id, id);
 --> statement-breakpoint
 create index revisions_by_import on breakwater.revisions (import_id, id) where import_id is not null;

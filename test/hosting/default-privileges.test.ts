@@ -12,7 +12,9 @@ const grantByDefault = (roles) =>
 const TABLES = [
   'shops',
   'categories',
-  ...['migrations', 'inbox', 'log', 'registry'].map((name) => `breakwater.${name}`),
+  ...['migrations', 'inbox', 'log', 'registry', 'revisions', 'imports', 'import_effects'].map(
+    (name) => `breakwater.${name}`,
+  ),
 ];
 
 /** What the role has any right on. */
@@ -20,7 +22,7 @@ async function reach(host, role) {
   const rows = await host.admin(`
     select name from unnest('{${TABLES}}'::text[]) name
     where has_table_privilege('${role}', name, 'select, insert, update, delete, truncate, references, trigger')
-    union all select name from unnest('{shops_id_seq,categories_id_seq}'::text[]) name
+    union all select name from unnest('{shops_id_seq,categories_id_seq,breakwater.revisions_id_seq}'::text[]) name
     where has_sequence_privilege('${role}', name, 'usage, select, update')
     union all select 'schema' where has_schema_privilege('${role}', 'breakwater', 'usage, create')
     union all select 'trigger' where has_function_privilege('${role}', 'breakwater.follow_category()', 'execute')

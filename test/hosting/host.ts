@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { migrate } from '../../src/catalog/migrate.js';
@@ -12,6 +12,11 @@ import { serve } from '../support/stack.js';
 
 /** The migrations of version 0.1.0. */
 const FIRST_RELEASE = readMigrationFiles({ migrationsFolder: 'drizzle' }).slice(0, 4);
+
+const [, DOCUMENTED_GRANTS] = /```sql\n(grant [^`]* to nodes;)\n```/.exec(
+  readFileSync('docs/postgres.md', 'utf8'),
+);
+export const grantsTo = (role) => DOCUMENTED_GRANTS.replaceAll(' to nodes;', ` to ${role};`);
 
 /** Roles belong to the whole server, so one with a fixed name may be there already. */
 export const ensureRole = (name, options = 'login') =>

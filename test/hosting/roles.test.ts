@@ -1,12 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { breakwater } from '../support/stack.js';
-import { newRole, testHost } from './host.js';
-
-const [, DOCUMENTED_GRANTS] = /```sql\n(grant [^`]* to nodes;)\n```/.exec(
-  readFileSync('docs/postgres.md', 'utf8'),
-);
-const grantsTo = (role) => DOCUMENTED_GRANTS.replaceAll(' to nodes;', ` to ${role};`);
+import { grantsTo, newRole, testHost } from './host.js';
 
 test('a role with the documented grants, and no CREATE, runs every command', async () => {
   const host = await testHost('migrated');

@@ -64,7 +64,10 @@ begin
   end if;
   if not is_as_declared then
     select attname into id_column from pg_attribute where attrelid = tg_relid and attnum = 1 and not attisdropped;
-    if not found then
+    -- A subscriber that is sent the revisions too must not number its own among them.
+    if not found or current_setting('session_replication_role') = 'replica'
+      and exists (select from pg_subscription_rel where srrelid = 'breakwater.revisions'::regclass)
+    then
       return null;
     end if;
   end if;
@@ -132,7 +135,8 @@ const STATEMENTS = [
 /** Installs the triggers that record revisions of the declared fields, and returns whether that changed anything. */
 export async function installRecorder(tx: Db): Promise<boolean> {
   const current = sql`select 1 from pg_proc where pronamespace = 'breakwater'::regnamespace
-    and proname = 'add_revisions' and prosrc = ${SOURCE}`;
+    and proname = 'add_revisions' and prosrc = ${SOURCE}
+    and (select count(*) from pg_trigger where tgrelid = 'shops'::regclass and tgfoid = pg_proc.oid) = ${Object.keys(TRIGGERS).length}`;
   if ((await rowsOf(tx, current)).length > 0) return false;
   for (const statement of STATEMENTS) await tx.execute(sql.raw(statement));
   return true;

@@ -5,12 +5,12 @@ import { signedBy } from '../author.js';
 import { KEEP_DELETED } from '../bulk-edits.js';
 import { type Shop, shops } from '../tables.js';
 import { CHANGED_SINCE, existingCategories, listOf, restorableColumns, valuesOf } from './restore.js';
-import { fieldOf } from './revisions.js';
+import { fieldOf, type Revision } from './revisions.js';
 import { RECORDED, revisions } from './tables.js';
 
-interface Revision {
+interface Reverting {
   id: string;
-  kind: 'CREATED' | 'UPDATED' | 'DELETED';
+  kind: Revision['kind'];
   columns: string[];
 }
 
@@ -19,7 +19,7 @@ export type Reverted = Shop & { isDeleted: boolean };
 
 /** Undoes a revision, or throws. One statement both checks and writes, so no edit can come between. */
 export async function revert(db: Db, id: string, author: string): Promise<Reverted[]> {
-  const [revision] = await rowsOf<Revision>(
+  const [revision] = await rowsOf<Reverting>(
     db,
     sql`select id::text, kind, array(select jsonb_object_keys(after)) as columns from ${revisions} where id = ${id}::bigint`,
   );
@@ -45,7 +45,7 @@ const OLD_CATEGORIES = existingCategories(sql`was.category_ids`);
 /** The values that an update wrote, and that its shop no longer has. Null if there are none. */
 const OVERWRITTEN = sql`breakwater.differences(r.after, to_jsonb(s))`;
 
-function takeBack({ id, columns: all }: Revision): SQL {
+function takeBack({ id, columns: all }: Reverting): SQL {
   const columns = all.filter((column) => RECORDED.has(column));
   if (columns.length === 0) throw conflict('This revision changed no field that the API knows.');
   const old = valuesOf(columns, { category_ids: OLD_CATEGORIES });
@@ -70,7 +70,7 @@ async function bringBack(db: Db, id: string): Promise<SQL> {
     where r.id = ${id}::bigint on conflict do nothing`;
 }
 
-async function whyNot(db: Db, { id, kind, columns }: Revision): Promise<BreakwaterError> {
+async function whyNot(db: Db, { id, kind, columns }: Reverting): Promise<BreakwaterError> {
   const [found] = await rowsOf<{ is_there: boolean; changed: string[]; taken_id: string | null }>(
     db,
     sql`select s.id is not null as is_there,

@@ -1,4 +1,5 @@
-import { and, desc, eq, lt, sql } from 'drizzle-orm';
+import { and, desc, eq, getTableColumns, lt, type SQL, sql } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
 import { type Db, rowsOf } from '../../db/database.js';
 import { shops } from '../tables.js';
 import { LOCATION, RECORDED, revisions } from './tables.js';
@@ -22,38 +23,40 @@ export interface FieldChange {
 
 type Row = Record<string, unknown>;
 
+/**
+ * The revisions of one shop or import, from `before` back. It is a range in the order of that column's index,
+ * because for an equality the planner may walk all revisions by id instead.
+ */
+export function newestOf(column: PgColumn, value: string, before?: string): { where: SQL; order: SQL } {
+  const start = before
+    ? sql`(${column}, ${revisions.id}) < (${value}::bigint, ${before}::bigint)`
+    : sql`${column} <= ${value}::bigint`;
+  return {
+    where: sql`${column} >= ${value}::bigint and ${start}`,
+    order: sql`${column} desc, ${revisions.id} desc`,
+  };
+}
+
+/** The arrays tell a shop without a name from one that is gone. */
+const SHOP_NAME = sql<string | null>`(coalesce(
+  (select array[name] from ${shops} where id = revisions.shop_id),
+  (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = revisions.shop_id order by last.id desc limit 1)))[1]`;
+
 /** Newest first. */
 export function findRevisions(
   db: Db,
   { shopId, importId, before, limit }: RevisionSearch,
 ): Promise<Revision[]> {
-  const { id, at, kind, author } = revisions;
-  const shopName = sql<string | null>`coalesce(
-    (select array[name] from ${shops} where id = revisions.shop_id),
-    (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = revisions.shop_id order by last.id desc limit 1))`;
-  // A range of one, in its index's order. For an equality the planner may walk all revisions by id instead.
+  const { before: _before, after: _after, ...columns } = getTableColumns(revisions);
   const [column, value] = shopId ? [revisions.shopId, shopId] : [revisions.importId, importId];
-  const start = before
-    ? sql`(${column}, ${id}) < (${value}::bigint, ${before}::bigint)`
-    : sql`${column} <= ${value}::bigint`;
+  const { where, order } = value
+    ? newestOf(column, value, before)
+    : { where: before ? lt(revisions.id, BigInt(before)) : undefined, order: desc(revisions.id) };
   return db
-    .select({
-      id,
-      at,
-      kind,
-      author,
-      shopId: revisions.shopId,
-      importId: revisions.importId,
-      shopName: sql<string | null>`(${shopName})[1]`,
-    })
+    .select({ ...columns, shopName: SHOP_NAME })
     .from(revisions)
-    .where(
-      and(
-        value ? sql`${column} >= ${value}::bigint and ${start}` : before ? lt(id, BigInt(before)) : undefined,
-        shopId && importId ? eq(revisions.importId, BigInt(importId)) : undefined,
-      ),
-    )
-    .orderBy(...(value ? [desc(column)] : []), desc(id))
+    .where(and(where, shopId && importId ? eq(revisions.importId, BigInt(importId)) : undefined))
+    .orderBy(order)
     .limit(limit);
 }
 

@@ -1,10 +1,12 @@
-import { eq, type SQL, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { BreakwaterError } from '../../base/errors.js';
 import { type Db, rowsOf } from '../../db/database.js';
-import { categories, shops } from '../tables.js';
+import { shops } from '../tables.js';
 import { isId } from '../validation.js';
-import { CHANGED_SINCE, existingCategories, listOf, restorableColumns, valuesOf } from './restore.js';
-import { type ImportRecord, imports, RECORDED, revisions } from './tables.js';
+import { CHANGED_SINCE } from './restore.js';
+import { newestOf, type Revision } from './revisions.js';
+import { type ImportRecord, imports, revisions } from './tables.js';
+import { removeCreated, restoreDeleted, revertUpdates, undoEffects } from './undo-statements.js';
 
 export interface KeptShop {
   id: string;
@@ -23,9 +25,9 @@ export interface UndoStep {
   done: boolean;
 }
 
-interface Revision extends KeptShop {
+interface LockedRevision extends KeptShop {
   revision: string;
-  kind: 'CREATED' | 'UPDATED' | 'DELETED';
+  kind: Revision['kind'];
   is_gone: boolean;
   is_edited: boolean;
 }
@@ -92,13 +94,13 @@ async function lockImport(tx: Db, id: string): Promise<ImportRecord> {
 }
 
 /** The second statement sees every edit that the first had to wait for. */
-async function lockBatch(tx: Db, { id, undoneFrom }: ImportRecord, size: number): Promise<Revision[]> {
-  const batch = sql`(select id, shop_id, kind, before from ${revisions} where import_id = ${String(id)}::bigint
-    ${undoneFrom === null ? sql`` : sql`and id < ${String(undoneFrom)}::bigint`} order by id desc limit ${size}) r`;
+async function lockBatch(tx: Db, { id, undoneFrom }: ImportRecord, size: number): Promise<LockedRevision[]> {
+  const { where, order } = newestOf(revisions.importId, String(id), undoneFrom?.toString());
+  const batch = sql`(select id, shop_id, kind, before from ${revisions} where ${where} order by ${order} limit ${size}) r`;
   await tx.execute(
     sql`select count(*) from (select from ${shops} where id = any(array(select shop_id from ${batch})) for update) locked`,
   );
-  return rowsOf<Revision>(
+  return rowsOf<LockedRevision>(
     tx,
     sql`select r.id::text as revision, r.shop_id::text as id, coalesce(s.name, r.before ->> 'name') as name, kind,
         s.id is null as is_gone, kind <> 'DELETED' and ${CHANGED_SINCE} is not null as is_edited
@@ -106,89 +108,14 @@ async function lockBatch(tx: Db, { id, undoneFrom }: ImportRecord, size: number)
   );
 }
 
-/** Runs a statement on the revisions `r`, and gives the ids of those that it returns. */
-async function undo(tx: Db, ids: string[], statement: (chosen: SQL) => SQL): Promise<string[]> {
-  if (ids.length === 0) return [];
-  const rows = await rowsOf<{ id: string }>(tx, statement(sql`r.id = any(${sql.param(ids)}::bigint[])`));
-  return rows.map(({ id }) => id);
-}
-
-/** Without this list the planner may scan all shops for a join. */
-const shopsOf = (chosen: SQL): SQL =>
-  sql`s.id = any(array(select shop_id from ${revisions} r where ${chosen}))`;
-
-function revertUpdates(tx: Db, ids: string[]): Promise<string[]> {
-  const columns = [...RECORDED.keys(), 'imported_values'];
-  const values = valuesOf(columns, { category_ids: existingCategories(sql`was.category_ids`) });
-  return undo(
-    tx,
-    ids,
-    (
-      chosen,
-    ) => sql`update ${shops} s set (${listOf(columns)}) = (select ${values} from jsonb_populate_record(s, r.before) was)
-      from ${revisions} r where ${chosen} and s.id = r.shop_id and ${shopsOf(chosen)} and (
-        select 1 from ${shops} other where other.external_id = r.before ->> 'external_id' and other.source = s.source limit 1
-      ) is null returning r.id::text`,
-  );
-}
-
-function removeCreated(tx: Db, ids: string[]): Promise<string[]> {
-  return undo(
-    tx,
-    ids,
-    (chosen) =>
-      sql`delete from ${shops} s using ${revisions} r where ${chosen} and s.id = r.shop_id and ${shopsOf(chosen)} returning r.id::text`,
-  );
-}
-
-/** They keep their versions, by which an import knows the samples that nobody has edited. */
-async function restoreDeleted(tx: Db, ids: string[]): Promise<string[]> {
-  if (!ids[0]) return [];
-  const columns = await restorableColumns(tx, ids[0]);
-  // A category that the import removed is found by its name, since another may have taken its id.
-  const categoryIds = sql`array(
-    select case when e.id is null then given.id else c.id end from unnest(was.category_ids) with ordinality given (id, place)
-    left join breakwater.import_effects e
-      on (e.import_id, e.effect, (e.content ->> 'id')::bigint) = (r.import_id, 'removed category', given.id)
-    left join ${categories} c on lower(c.name) = lower(e.content ->> 'name') order by place)`;
-  const values = valuesOf(columns, { category_ids: existingCategories(categoryIds), updated_at: sql`now()` });
-  return undo(
-    tx,
-    ids,
-    (chosen) => sql`with restored as (
-        insert into ${shops} (${listOf(columns)}) overriding system value
-        select ${values} from ${revisions} r, jsonb_populate_record(null::${shops}, r.before) was
-        where ${chosen} and not exists (select from breakwater.deleted_shops where id = r.shop_id)
-        on conflict do nothing returning id
-      ) select r.id::text from ${revisions} r where ${chosen} and r.shop_id in (select id from restored)`,
-  );
-}
-
-/** Takes back what the import did besides shops. Doing it again changes nothing. */
-async function undoEffects(tx: Db, importId: string): Promise<void> {
-  const effects = (effect: string): SQL =>
-    sql`(select content from breakwater.import_effects where import_id = ${importId}::bigint and effect = ${effect}) e`;
-  const added = sql`select c.id from ${effects('added category')} join ${categories} c
-    on c.id = (content ->> 'id')::bigint and to_jsonb(c) = content`;
-  // Whoever gives a shop one of them holds a lock on it, so the delete sees that shop.
-  await tx.execute(sql`${added} for update of c`);
-  await tx.execute(sql`delete from ${categories} unused where id in (${added})
-    and not exists (select from ${shops} where category_ids @> array[unused.id])`);
-  await tx.execute(sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
-    select case when exists (select from ${categories} where id = was.id) then nextval(pg_get_serial_sequence('categories', 'id')) else id end,
-      name, icon, sort, import_key, imported_values
-    from ${effects('removed category')}, jsonb_populate_record(null::${categories}, content) was on conflict do nothing`);
-  await tx.execute(sql`insert into breakwater.deleted_shops
-    select was.* from ${effects('forgot deletion')}, jsonb_populate_record(null::breakwater.deleted_shops, content) was
-    where not exists (select from ${shops} where id = was.id) on conflict do nothing`);
-}
-
 /** Judged by ids, which needs no count of what is left. */
 async function progressAt(tx: Db, importId: string, undoneFrom: bigint): Promise<number> {
+  const { where, order } = newestOf(revisions.importId, importId);
   const [row] = await rowsOf<{ progress: number }>(
     tx,
-    sql`select (max(id) - ${String(undoneFrom)}::bigint + 1)::float8 / (max(id) - min(id) + 1) as progress
-      from ${revisions} where import_id = ${importId}::bigint`,
+    sql`select (newest - ${String(undoneFrom)}::bigint + 1)::float8 / (newest - oldest + 1) as progress
+      from (select id as newest from ${revisions} where ${where} order by ${order} limit 1) n,
+        (select id as oldest from ${revisions} where ${where} order by import_id, id limit 1) o`,
   );
   return row?.progress ?? 0;
 }
