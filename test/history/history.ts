@@ -66,5 +66,6 @@ export function undoImport(url, id, size = 3) {
 
 /** Resolves once a statement waits for a lock. */
 export const isBlocked = async (sql) =>
-  (await sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`)
-    .length > 0;
+  (
+    await sql`select from pg_locks join pg_stat_activity using (pid) where datname = current_database() and not granted`
+  ).length > 0;

@@ -5,8 +5,8 @@ import { pruneHistory } from '../../src/catalog/history/pruning.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { newRole, testHost } from '../hosting/host.js';
-import { fileStack, postgresPort } from '../support/fixtures.js';
-import { connect, databaseUrl } from '../support/postgres.js';
+import { fileStack, postgresPort, testScope } from '../support/fixtures.js';
+import { connect, createDatabase, databaseUrl, startPostgres } from '../support/postgres.js';
 
 const stack = await fileStack({ shops: 0 });
 const { sql } = stack;
@@ -148,6 +148,22 @@ test('pruning takes the oldest in batches, and an import before any of its revis
   expect([await prune(), await prune()]).toEqual([2, 0]);
   expect(await recorded()).toEqual([created(4), created(5)]);
   expect(await sql`table breakwater.imports`).toHaveLength(0);
+});
+
+test('a subscriber that is sent revisions adds none of its own', async () => {
+  const scope = testScope();
+  const { port } = await startPostgres(scope, ['fsync=off', 'wal_level=logical']);
+  const urls = [await createDatabase(scope, port), await createDatabase(scope, port)].map((name) =>
+    databaseUrl(port, name, 'postgres'),
+  );
+  const [publisher, subscriber] = urls.map((url) => connect(scope, url));
+  await publisher`create publication history for table shops, breakwater.revisions`;
+  await publisher`select pg_create_logical_replication_slot('history', 'pgoutput')`;
+  await subscriber.unsafe(
+    `create subscription history connection '${urls[0]}' publication history with (create_slot = false, copy_data = false)`,
+  );
+  await publisher.unsafe("insert into shops (name) values ('One'); truncate shops");
+  await expect.poll(() => recorded(subscriber)).toEqual([created(1), deleted(1, 'One')]);
 });
 
 test('an upgrade gives the shops that it finds no revisions, and records their next change', async () => {
