@@ -6,7 +6,7 @@ import type { ImportPlan } from '../plan.js';
 import { rereadTraits } from './reread.js';
 import { jsonParam } from './sql.js';
 import { IS_NEW, type Sources, type Staging } from './staging.js';
-import { SLICE_ROWS, type Steps } from './steps.js';
+import { SLICE_ROWS, type Slice, type SlicedQuery, type Steps } from './steps.js';
 
 /** Says what a shop is known by, given as JSON. Null matches nothing. */
 type Key = (shop: SQL) => SQL;
@@ -98,43 +98,50 @@ export async function matchRemaining(staging: Staging, plan: ImportPlan, sources
 /** Lookalikes pair off in order. The offsets keep Postgres from computing a value at each of its uses. */
 async function pairOff(staging: Staging, { recordKey, version, shopKey }: Pass): Promise<void> {
   const { steps } = staging;
-  const records = await steps.gather(
-    'import_record_keys',
-    staging.slices(IS_NEW, SLICE_ROWS.compared),
-    (slice) => sql`select line, coalesce(source, '') as source, ${recordKey} collate "C" as key
+  const records: SlicedQuery = {
+    slices: staging.slices(IS_NEW, SLICE_ROWS.compared),
+    select: (slice) => sql`select line, coalesce(source, '') as source, ${recordKey} collate "C" as key
       from import_rows r where ${IS_NEW} and ${slice}`,
-  );
-  const candidates = await steps.gather(
-    'import_shop_keys',
-    steps.slices(sql`n`, sql`import_candidates where true`, SLICE_ROWS.compared),
-    (slice) => sql`select id, source, (${shopKey}) collate "C" as key
+  };
+  const candidates: SlicedQuery = {
+    slices: candidateSlices(steps),
+    select: (slice) => sql`select id, source, (${shopKey}) collate "C" as key
       from (
         select id, source, ${version} as shop from import_candidates
         where ${slice} and not exists (select from import_rows where shop_id = id) offset 0
       ) c offset 0`,
-  );
-  await steps.db.execute(sql`with pairs as (
-      select line, id from (
-        select *, row_number() over (partition by source, key order by line) as place from ${records} keyed
-      ) records join (
-        select *, row_number() over (partition by source, key order by abs(id)) as place from ${candidates} keyed
-        where key is not null
-      ) candidates using (source, key, place) order by line
-    )
-    update import_rows r set shop_id = pairs.id from pairs where r.line = pairs.line and r.fields is not null`);
+  };
+  for await (const [someRecords, someCandidates] of steps.byKey(records, candidates)) {
+    await steps.db.execute(sql`with pairs as (
+        select line, id from (
+          select *, row_number() over (partition by source, key order by line) as place from ${someRecords} keyed
+        ) records join (
+          select *, row_number() over (partition by source, key order by abs(id)) as place from ${someCandidates} keyed
+          where key is not null
+        ) candidates using (source, key, place) order by line
+      )
+      update import_rows r set shop_id = pairs.id from pairs where r.line = pairs.line and r.fields is not null`);
+  }
+}
+
+function candidateSlices(steps: Steps): AsyncGenerator<Slice> {
+  return steps.slices(sql`n`, sql`import_candidates where true`, SLICE_ROWS.compared);
 }
 
 /** The records without an id that look like an earlier one. */
 export async function* twins(staging: Staging): AsyncGenerator<{ line: number; first: number }> {
-  const keyed = await staging.steps.gather(
-    'import_record_keys',
-    staging.slices(sql`external_id is null`, SLICE_ROWS.compared),
-    (slice) => sql`select line, source, ${likeness(record)} collate "C" as key
+  const { steps } = staging;
+  const records: SlicedQuery = {
+    slices: staging.slices(sql`external_id is null`, SLICE_ROWS.compared),
+    select: (slice) => sql`select line, source, ${likeness(record)} collate "C" as key
       from import_rows r where external_id is null and fields is not null and ${slice}`,
-  );
-  yield* staging.steps.fetchAll(sql`select * from (
-      select line, min(line) over (partition by source, key) as first from ${keyed} keyed
-    ) ranked where line > first order by line`);
+  };
+  await steps.createTable('import_twins', { columns: sql`line int, first int` });
+  for await (const [some] of steps.byKey(records)) {
+    await steps.db.execute(sql`insert into import_twins select * from (
+      select line, min(line) over (partition by source, key) as first from ${some} keyed) ranked where line > first`);
+  }
+  yield* steps.fetchAll(sql`select * from import_twins order by line`);
 }
 
 /** Lists the records of deleted shops. Then it makes them new, or else drops them. */
@@ -207,11 +214,7 @@ async function collectCandidates(
 async function rereadCandidates(steps: Steps, plan: ImportPlan): Promise<boolean> {
   const keys = [...plan.mapping.fields.values()].flat(2).map(([key]) => key);
   let isAny = false;
-  for await (const { condition } of steps.slices(
-    sql`n`,
-    sql`import_candidates where true`,
-    SLICE_ROWS.compared,
-  )) {
+  for await (const { condition } of candidateSlices(steps)) {
     const candidates = sql`select id::text, (${asImported})::text as shop from import_candidates where ${condition}
       and ((${asImported}) -> 'attributes' ?| ${sql.param(keys)}::text[] or edited ->> 'external_id' like '="%"')`;
     for await (const page of steps.fetchPages<{ id: string; shop: string }>(candidates)) {

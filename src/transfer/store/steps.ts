@@ -14,6 +14,11 @@ export interface Slice {
   readonly last: number;
 }
 
+export interface SlicedQuery {
+  readonly slices: AsyncIterable<Slice>;
+  select(condition: SQL): SQL;
+}
+
 /**
  * How an import uses the database. As a rule all of it is one transaction, which `db` then is. But a running
  * node shares the embedded database's only connection, so there it is sliced into short transactions,
@@ -53,15 +58,29 @@ export class Steps {
     }
   }
 
-  /** Gives the rows of `query` for a FROM list. In slices they are first computed into the table `name`. */
-  async gather(name: string, slices: AsyncIterable<Slice>, query: (slice: SQL) => SQL): Promise<SQL> {
-    if (!this.isSliced) return sql`(${query(sql`true`)})`;
-    const table = sql.raw(`pg_temp.${name}`);
-    await this.db.execute(sql`drop table if exists ${table}`);
-    await this.createTable(name, { query: query(sql`false`) });
-    for await (const { condition } of slices)
-      await this.db.execute(sql`insert into ${table} ${query(condition)}`);
-    return table;
+  /**
+   * Gives queries whose rows have a column `key` as FROM items, in parts, such that equal keys are in one part.
+   * In slices their rows are first computed into tables, a slice at a time.
+   */
+  async *byKey(...queries: SlicedQuery[]): AsyncGenerator<SQL[]> {
+    if (!this.isSliced) return yield queries.map(({ select }) => sql`(${select(sql`true`)})`);
+    const tables = queries.map((_, index) => `import_keys_${index}`);
+    let slicesRead = 0;
+    for (const [index, { slices, select }] of queries.entries()) {
+      const name = tables[index] as string;
+      await this.createTable(name, { query: select(sql`false`) });
+      await this.db.execute(sql.raw(`create index on ${name} (hashtext(key))`));
+      for await (const { condition } of slices) {
+        await this.db.execute(sql`insert into ${sql.raw(name)} ${select(condition)}`);
+        slicesRead++;
+      }
+    }
+    const width = Math.ceil(2 ** 32 / Math.max(slicesRead, 1));
+    for (let from = -(2 ** 31); from < 2 ** 31; from += width) {
+      const inPart = `hashtext(key) >= ${from} and hashtext(key) < ${from + width}`;
+      yield tables.map((name) => sql.raw(`(select * from ${name} where ${inPart})`));
+    }
+    await this.db.execute(sql.raw(`drop table ${tables.join()}`));
   }
 
   fetchPages<Row>(query: SQL): AsyncGenerator<Row[]> {
