@@ -36,11 +36,12 @@ export async function importer() {
     addNode: stack.addNode,
     empty,
     exported,
-    async load(content, { name = 'shops.csv', onProgress = () => {}, ...options } = {}) {
+    async load(content, { name = 'shops.csv', onProgress = () => {}, isSliced = false, ...options } = {}) {
       writeFileSync(join(folder, name), content);
       const report = new Report();
       await runImport(database, await planImport(join(folder, name), options), report, {
         progress: onProgress,
+        isSliced,
       });
       return {
         ...report,

@@ -1,0 +1,170 @@
+import { describe, expect, test } from 'vitest';
+import { ADMIN_TOKEN } from '../support/client.js';
+import { fileScope, fileStack } from '../support/fixtures.js';
+import { scratchFolder, until } from '../support/processes.js';
+import { serve } from '../support/stack.js';
+import { download, reportOf, startJob, transfer } from '../support/transfer.js';
+import { countOf, isRunning, jobBarrier, keyFor, lastImport, shopsCsv } from './uploads.js';
+
+const scope = fileScope();
+const barriers = { postgres: jobBarrier(scope), embedded: jobBarrier(scope) };
+const [stack, embedded] = await Promise.all([
+  fileStack({ shops: 10, nodes: 2, env: barriers.postgres.env }),
+  serve(scope, { PORT: '0', ADMIN_TOKEN, DATA_DIR: scratchFolder(scope), ...barriers.embedded.env }),
+]);
+const newShop = async (node, name) =>
+  (await node.must(`mutation { createShop(input: { name: "${name}" }) { id } }`)).createShop.id;
+
+test('on the embedded database, a preview and a refused import leave even the samples alone', async () => {
+  const catalogue = () => embedded.must('{ searchShops { totalCount } categories { name } imports { id } }');
+  const before = await catalogue();
+  // The samples have this source and these ids too.
+  const body = 'id,name,category\n1,One,Cafés\n2,Two,Pubs\n';
+  expect(await reportOf(embedded, 'preview', { name: 'sample.csv', body })).toMatchObject({
+    created: 2,
+    missing: 0,
+    samplesRemoved: 50,
+    categoriesCreated: 2,
+  });
+  const faultyAtItsEnd = Buffer.concat([
+    Buffer.from(body + '3,Three,Inns\n'.repeat(30_000)),
+    Buffer.of(0xff),
+  ]);
+  expect((await transfer(embedded, 'import', { name: 'a.csv', body: faultyAtItsEnd })).error).toEqual({
+    message: 'The file is not UTF-8 text. Nothing was imported.',
+    extensions: { code: 'BAD_USER_INPUT', option: 'encoding' },
+  });
+  expect(await catalogue()).toEqual(before);
+});
+
+describe.each([
+  { database: 'postgres', node: stack.nodes[0], reader: stack.nodes[1], partial: 0 },
+  { database: 'embedded', node: embedded, reader: embedded, partial: 100 },
+])('on the $database database', ({ database, node, reader, partial }) => {
+  const barrier = barriers[database];
+
+  test('a file is previewed, imported, served by every node, exported and undone', async () => {
+    const { headers } = await keyFor(node, 'Editor', 'EDITOR');
+    const shops = async () => {
+      const query =
+        '{ searchShops(filter: { source: "weekly" }, orderBy: NAME_ASC) { edges { node { id name city } } } }';
+      return (await reader.read(query)).searchShops.edges.map((edge) => edge.node);
+    };
+    const summary = async () => (await shops()).map(({ name, city }) => `${name} ${city}`);
+    await reportOf(node, 'import', { name: 'weekly-2026-06-28.csv', body: shopsCsv(3), headers });
+    const before = await summary();
+    expect(before).toEqual(['Store 1 Hull', 'Store 2 Hull', 'Store 3 Hull']);
+
+    const body = 'id,name,town\n1,Store 1,York\n2,Store 2,York\n4,Store 4,York\n4,Again,York\n';
+    const next = { name: 'C:\\files\\next\u001b\u202e.csv', source: 'weekly', prune: true, body, headers };
+    const { changes, ...preview } = await reportOf(node, 'preview', next);
+    expect(preview).toMatchObject({ created: 1, updated: 2, deleted: 1, rejected: 1 });
+    expect(changes).toContainEqual(
+      expect.objectContaining({
+        name: 'Store 1',
+        fields: [{ field: 'city', before: 'Hull', after: 'York' }],
+      }),
+    );
+    expect(await summary()).toEqual(before);
+
+    const report = await reportOf(node, 'import', next);
+    expect(await summary()).toEqual(['Store 1 York', 'Store 2 York', 'Store 4 York']);
+    expect(report).toEqual({ ...preview, dryRun: false, importId: expect.any(String) });
+    expect(await lastImport(reader)).toMatchObject({
+      id: report.importId,
+      file: 'next.csv',
+      startedBy: 'Editor',
+      finished: true,
+    });
+
+    const exported = await download(node, 'format=geojson&source=weekly', headers);
+    expect(exported.headers.get('content-disposition')).toMatch(
+      /^attachment; filename="shops-[\d-]+\.geojson"$/,
+    );
+    expect((await exported.json()).features.map(({ properties }) => properties.externalId)).toEqual([
+      '1',
+      '2',
+      '4',
+    ]);
+
+    const [, { id }] = await shops();
+    await node.must(`mutation { updateShop(id: ${id}, input: { city: "Leeds" }) { id } }`);
+    expect(await reportOf(node, 'undo', { id: report.importId, headers })).toEqual({
+      ...{ removed: 1, reverted: 1, restored: 1 },
+      ...{ kept: 1, keptShops: [{ id, name: 'Store 2' }] },
+    });
+    expect(await summary()).toEqual(['Store 1 Hull', 'Store 2 Leeds', 'Store 3 Hull']);
+  });
+
+  test('halfway through an import the node reads, writes and renews its lease, and its client may leave', async () => {
+    const unread = await newShop(node, 'Unread');
+    const hold = barrier.holdAt('Adding');
+    const leave = new AbortController();
+    const job = startJob(node, 'import', { source: 'held', body: shopsCsv(250), signal: leave.signal });
+    await hold.reached();
+
+    // Two heartbeats outlast a lease.
+    const lines = job.lines.length;
+    await until('heartbeats', () => job.lines.length >= lines + 2);
+    expect(await node.metric('follower_lag_seconds')).toBeLessThan(1);
+    expect(await node.name(unread)).toBe('Unread');
+    await node.rename(unread, 'Written');
+    expect([await reader.name(unread), await countOf(reader, 'held')]).toEqual(['Written', partial]);
+
+    leave.abort();
+    await expect(job.last).rejects.toThrow('aborted');
+    await node.http('/healthz');
+    hold.release();
+    await expect
+      .poll(() => lastImport(reader))
+      .toMatchObject({ source: 'held', created: 250, finished: true });
+    await expect.poll(() => countOf(reader, 'held')).toBe(250);
+  });
+
+  test('an import whose process dies says what it has left, and can be finished', async () => {
+    const file = { source: 'cut', body: shopsCsv(260).replaceAll('\n', '\nx').slice(0, -1) };
+    const hold = barrier.holdAt('Adding');
+    const job = startJob(node, 'import', file);
+    process.kill(await hold.reached(), 'SIGKILL');
+    const { error } = await job.last;
+    hold.release();
+
+    expect(await countOf(reader, 'cut')).toBe(partial);
+    const last = await lastImport(reader);
+    if (partial > 0) {
+      expect(last).toMatchObject({ source: 'cut', created: partial, finished: false });
+      expect(error.message).toContain(`Import it again to finish, or undo import ${last.id}.`);
+    } else
+      expect([last.source, error.message]).toEqual(['held', expect.stringMatching(/Nothing was imported.$/)]);
+    expect(await reportOf(node, 'import', file)).toMatchObject({
+      created: 260 - partial,
+      unchanged: partial,
+    });
+  });
+
+  test('a second import waits for the first', async () => {
+    const file = { source: 'twice', body: `name,city\n${'Twin,Hull\n'.repeat(150)}` };
+    const hold = barrier.holdAt('Adding');
+    const first = startJob(node, 'import', file);
+    await hold.reached();
+    const second = startJob(reader, 'import', file);
+    await until('heartbeats', () => second.lines.length >= 2);
+    hold.release();
+    expect([(await first.last).report.created, (await second.last).report.created]).toEqual([150, 0]);
+  });
+
+  test('a preview ends with its client, also inside a transaction', async () => {
+    const hold = barrier.holdAt('Comparing');
+    const leave = new AbortController();
+    const job = startJob(node, 'preview', {
+      source: 'held',
+      body: shopsCsv(250, 'York'),
+      signal: leave.signal,
+    });
+    const pid = await hold.reached();
+    leave.abort();
+    await expect(job.last).rejects.toThrow('aborted');
+    await until('the job to end', () => !isRunning(pid));
+    expect(await reader.name(await newShop(node, 'After'))).toBe('After');
+  });
+});
