@@ -17,7 +17,7 @@ export async function printImports(settings: Settings): Promise<void> {
     [
       `${id}`.padEnd(4),
       at.toISOString().replace(/\.\d+/, ''),
-      `${JSON.stringify(file)} into ${JSON.stringify(source)} by ${JSON.stringify(startedBy)}:`,
+      `${JSON.stringify(file)}${source && ` into ${JSON.stringify(source)}`} by ${JSON.stringify(startedBy)}:`,
       `${created} created, ${updated} updated, ${deleted} deleted${undoneAt ? ' (undone)' : ''}`,
     ].join(' '),
   );

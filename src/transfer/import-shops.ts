@@ -11,6 +11,7 @@ import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
 import { dropIndexesIfUnused } from './store/first-load.js';
 import { matchRemaining, settleDeleted, twins } from './store/matching.js';
+import { deleteMissing, insertNew, updateShops } from './store/shop-writes.js';
 import { Staging } from './store/staging.js';
 import { SLICE_ROWS, type Steps } from './store/steps.js';
 
@@ -51,12 +52,12 @@ export async function importShops(
     if (!force) checkPrune(report.missing, stored, staged.unidentified);
     report.deleted = report.missing;
     if (dryRun) await changes.listDeleted(staging.missing(report.maxChanges));
-    else await staging.deleteMissing(report.missing, (fraction) => progress('Deleting', fraction));
+    else await deleteMissing(staging, report.missing, (fraction) => progress('Deleting', fraction));
   }
   if (dryRun) await changes.listCreated(staging.newRows(report.maxChanges));
   else if (report.created > 0) {
     const indexes = report.created >= FIRST_LOAD_ROWS && !steps.isSliced ? await dropIndexesIfUnused(db) : [];
-    await staging.insertNew(keepIds, staged.lastLine, (fraction) => progress('Adding', fraction));
+    await insertNew(staging, keepIds, staged.lastLine, (fraction) => progress('Adding', fraction));
     for (const [done, definition] of indexes.entries()) {
       progress('Indexing', done / indexes.length);
       await db.execute(sql.raw(definition));
@@ -74,7 +75,7 @@ export async function importShops(
       for await (const rows of staging.differing(tx, slice, !dryRun)) {
         const updates = rows.map((row) => changes.updateFor(row)).filter((update) => update !== undefined);
         report.updated += updates.length;
-        if (!dryRun && updates.length > 0) await staging.update(tx, updates);
+        if (!dryRun && updates.length > 0) await updateShops(tx, updates);
         progress(dryRun ? 'Comparing' : 'Updating', (rows.at(-1)?.line ?? 0) / staged.lastLine);
       }
     });

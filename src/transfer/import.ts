@@ -31,7 +31,7 @@ export async function runImport(
 function importing(plan: ImportPlan, report: Report, { progress, author }: RunOptions): Work {
   const { dryRun = false } = plan.options;
   const isRecorded = !dryRun && plan.kind !== 'categories';
-  const origin = { source: plan.source ?? 'export', file: plan.fileName, startedBy: author };
+  const origin = { source: plan.source ?? '', file: plan.fileName, startedBy: author };
   let id: string | undefined;
 
   return {

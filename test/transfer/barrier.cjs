@@ -1,4 +1,4 @@
-// Loaded into a node and its children. A job stops when it reports the step that the file `hold` names,
+// Loaded into a node and its children. A job stops when it reports progress in the step that the file `hold` names,
 // writes its process id to `held`, and goes on when `hold` is gone.
 const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
@@ -9,7 +9,11 @@ const send = process.send?.bind(process);
 if (send) {
   process.send = (message, ...rest) => {
     const result = send(message, ...rest);
-    if (message.progress && existsSync(hold) && message.progress.step === readFileSync(hold, 'utf8')) {
+    if (
+      message.progress?.fraction > 0 &&
+      existsSync(hold) &&
+      message.progress.step === readFileSync(hold, 'utf8')
+    ) {
       writeFileSync(`${held}.new`, String(process.pid));
       renameSync(`${held}.new`, held);
       while (existsSync(hold)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);

@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import { send } from '../../shared/api.js';
 import { ErrorNotice } from '../ui/error-notice.js';
 import { useAction } from '../ui/use-action.js';
-import { named, Select } from './import-options.js';
 import { ProgressBar } from './progress-bar.js';
+import { named, Select } from './select.js';
 import { type Parameters, transferUrl } from './transfer.js';
 
 /** No source is blank, so this one can stand for the categories. */

@@ -6,8 +6,9 @@ import { ErrorNotice } from '../ui/error-notice.js';
 import { useAction } from '../ui/use-action.js';
 import { refreshAll } from '../ui/use-live-query.js';
 import { ColumnsTable } from './columns-table.js';
-import { type Choices, defaultChoices, ImportChoices, ReadingOptions } from './import-options.js';
+import { type Choices, defaultChoices, ImportChoices } from './import-choices.js';
 import { ProgressBar, SENDING } from './progress-bar.js';
+import { ReadingOptions } from './reading-options.js';
 import { ReportView } from './report-view.js';
 import { runJob, TransferError } from './transfer.js';
 import { type ChosenFile, type Reading, useMapping } from './use-mapping.js';
@@ -20,7 +21,7 @@ const ADVICE: Partial<Record<string, string>> = {
   coordinates: 'Choose the order of coordinates.',
   map: 'Check where each column goes.',
   force: 'Check the file, or tick the box to delete them anyway.',
-  keepIds: "Import without giving shops the file's ids.",
+  keepIds: "Import without keeping the file's ids.",
 };
 
 interface Props {
@@ -109,7 +110,7 @@ export function FileImport({ file, sources, onImported, onClose }: Props): JSX.E
         <>
           {notice}
           <ReportView report={report} unit={mapping?.unit ?? 'line'} />
-          <div class="row end">
+          <div class="row end import-actions">
             {report.importId && <a href={hashOf('history', { import: report.importId })}>See its changes</a>}
             {report.dryRun && (
               <button type="button" onClick={() => setReport(undefined)}>
@@ -156,7 +157,8 @@ export function FileImport({ file, sources, onImported, onClose }: Props): JSX.E
               onChange={(changes) => setReading({ ...reading, ...changes })}
             />
           )}
-          <div class="row end">
+          <div class="row end import-actions">
+            {mapping && loading && <span class="hint">Reading the file again…</span>}
             <button type="button" onClick={onClose}>
               Choose another file
             </button>

@@ -1,16 +1,19 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { ErrorNotice } from '../ui/error-notice.js';
 import { useAction } from '../ui/use-action.js';
 import type { ChosenFile } from './use-mapping.js';
 
 interface Props {
   maxBytes: number;
+  takesFocus: boolean;
   onChosen(file: ChosenFile): void;
 }
 
-export function FilePicker({ maxBytes, onChosen }: Props): JSX.Element {
+export function FilePicker({ maxBytes, takesFocus, onChosen }: Props): JSX.Element {
   const [isOver, setOver] = useState(false);
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => void (takesFocus && input.current?.focus()), []);
   const limit = `${Number((maxBytes / 2 ** 20).toFixed(3))} MB`;
   const take = useAction(async ([file, ...others]: File[]) => {
     if (!file) return;
@@ -39,6 +42,7 @@ export function FilePicker({ maxBytes, onChosen }: Props): JSX.Element {
         }}
       >
         <input
+          ref={input}
           type="file"
           class="visually-hidden"
           onChange={({ currentTarget }) => {

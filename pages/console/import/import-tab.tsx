@@ -13,7 +13,8 @@ import type { ChosenFile } from './use-mapping.js';
 
 export function ImportTab(): JSX.Element {
   const [info, setInfo] = useState<TransferInfo>();
-  const [file, setFile] = useState<ChosenFile>();
+  // Null once a file has been put away, whose buttons had the focus.
+  const [file, setFile] = useState<ChosenFile | null>();
   const load = useAction(async () => setInfo(await (await send('transfer')).json()));
   // With each file too, since a colleague may have added its source meanwhile.
   useEffect(() => void load.run(), [file]);
@@ -23,14 +24,9 @@ export function ImportTab(): JSX.Element {
       <h1>Import</h1>
       <ErrorNotice error={load.error} onRetry={load.run} />
       {info && file && (
-        <FileImport
-          file={file}
-          sources={info.sources}
-          onImported={load.run}
-          onClose={() => setFile(undefined)}
-        />
+        <FileImport file={file} sources={info.sources} onImported={load.run} onClose={() => setFile(null)} />
       )}
-      {info && !file && <FilePicker maxBytes={info.maxBytes} onChosen={setFile} />}
+      {info && !file && <FilePicker maxBytes={info.maxBytes} takesFocus={file === null} onChosen={setFile} />}
       <PastImports onUndone={load.run} />
       <ExportForm sources={info?.sources ?? []} />
     </div>

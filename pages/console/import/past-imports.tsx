@@ -77,7 +77,8 @@ export function PastImports({ onUndone }: { onUndone(): void }): JSX.Element {
                   !each.finished && <span class="badge warn">Not finished</span>
                 )}
                 <p class="hint">
-                  Into {each.source}, by {each.startedBy}, <Time at={each.at} />
+                  {each.source ? `Into ${each.source}` : 'An export'}, by {each.startedBy},{' '}
+                  <Time at={each.at} />
                 </p>
               </div>
               <a href={hashOf('history', { import: each.id })}>{changesOf(each)}</a>

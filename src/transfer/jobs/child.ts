@@ -9,29 +9,29 @@ import { OptionError } from '../remarks.js';
 import { Report } from '../report.js';
 import type { RunOptions } from '../run.js';
 import { mappingSummary, reportSummary } from '../summaries.js';
-import type { JobFailure } from '../summary-types.js';
+import type { JobFailure, JobProgress } from '../summary-types.js';
 import { runUndo } from '../undo.js';
 import { FILE_DESCRIPTOR, type Job, type News, type Order } from './messages.js';
 
 // The program that runs one job for a node.
 
 const FILE = `/dev/fd/${FILE_DESCRIPTOR}`;
-const PROGRESS_MS = 100;
 /** Of each action. */
 const CHANGES_LISTED = 100;
 
 const tell = (news: News): unknown => process.send?.(news);
 
 function runOptions({ embedded }: Database, author?: string): RunOptions {
-  let last = { step: '', at: 0 };
+  let last: JobProgress | undefined;
   return {
     author,
     isSliced: embedded,
     onStake: (stake) => tell({ stake }),
-    progress(step, fraction) {
-      if (step === last.step && performance.now() < last.at + PROGRESS_MS) return;
-      last = { step, at: performance.now() };
-      tell({ progress: { step, fraction: Math.round(fraction * 1000) / 1000 } });
+    progress(step, exact) {
+      const fraction = Math.floor(exact * 100) / 100;
+      if (step === last?.step && fraction === last.fraction) return;
+      last = { step, fraction };
+      tell({ progress: last });
     },
   };
 }

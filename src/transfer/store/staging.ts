@@ -1,30 +1,18 @@
-import { getTableColumns, is, SQL, sql } from 'drizzle-orm';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
 import { shops } from '../../catalog/tables.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
-import { columnList, fetchPages, jsonParam } from './sql.js';
-import { SLICE_ROWS, type Slice, type Steps } from './steps.js';
+import { fetchPages } from './sql.js';
+import type { Slice, Steps } from './steps.js';
 
 /** In characters of JSON. The driver needs a few turns of the event loop to send one, however small. */
 const BATCH_LENGTH = 2 * 2 ** 20;
 const SLICED_BATCH_LENGTH = 2 ** 17;
-/** Enough that the change log notes the table, and not each row. */
-const INSERT_ROWS = 60_000;
 
 const COLUMNS = getTableColumns(shops);
 const COLUMN_NAMES = new Map(Object.entries(COLUMNS).map(([property, { name }]) => [property, name]));
-const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
-const DATA_COLUMNS = (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => COLUMNS[field].name);
-/** What a new shop gets where its record says nothing. */
-const DEFAULTS = new Map(
-  Object.values(COLUMNS)
-    .filter((column) => column.default !== undefined)
-    .map((column) => [
-      column.name,
-      is(column.default, SQL) ? column.default : sql.param(column.default, column),
-    ]),
-);
+export const DATA_COLUMNS = (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => COLUMNS[field].name);
 
 /** Renames a shop's properties to the table's columns. */
 export function toColumns(properties: Values): Values {
@@ -210,53 +198,5 @@ export class Staging {
             and (jsonb_populate_record(s, r.fields) is distinct from s or r.external_id is distinct from s.external_id)
           order by r.line ${sql.raw(lock ? 'for no key update of s' : '')}`,
     );
-  }
-
-  /** Each item has a shop's `id` and the columns to set. */
-  async update(tx: Db, changes: Values[]): Promise<void> {
-    const columns = columnList([...DATA_COLUMNS, 'imported_values']);
-    const ids = changes.map((change) => String(change.id));
-    await tx.execute(sql`update ${shops} s
-      set (${columns}) = (select ${columns} from jsonb_populate_record(s, given.changes))
-      from jsonb_array_elements(${jsonParam(changes)}) given(changes)
-      where s.id = (given.changes ->> 'id')::bigint and s.id = any(${sql.param(ids)}::bigint[])`);
-  }
-
-  /** Inserts the records that matched nothing, in the file's order. */
-  async insertNew(keepIds: boolean, lastLine: number, onProgress: (fraction: number) => void): Promise<void> {
-    const names = keepIds ? [...DATA_COLUMNS, ...OWN_COLUMNS] : DATA_COLUMNS;
-    const values = names.map((name) => {
-      if (name === 'source' || name === 'external_id') return sql.raw(`r.${name}`);
-      const given = sql.raw(`f.${name}`);
-      return DEFAULTS.has(name) ? sql`coalesce(${given}, ${DEFAULTS.get(name)})` : given;
-    });
-    for await (const { condition, last } of this.slices(IS_NEW, SLICE_ROWS.written, INSERT_ROWS)) {
-      const insert = sql`insert into ${shops} (${columnList(names)})
-        select ${sql.join(values, sql`, `)}
-        from import_rows r, jsonb_populate_record(null::shops, ${sql.raw(keepIds ? 'r.fields || r.identity' : 'r.fields')}) f
-        where ${IS_NEW} and ${condition}
-        order by r.line`;
-      await this.steps.write((tx) => tx.execute(insert));
-      onProgress(last / lastLine);
-    }
-  }
-
-  async deleteMissing(count: number, onProgress: (fraction: number) => void): Promise<void> {
-    const { steps } = this;
-    if (steps.isSliced) await this.db.execute(sql`create index on import_missing (id)`);
-    let done = 0;
-    for await (const { condition } of steps.slices(
-      sql`id`,
-      sql`import_missing where true`,
-      SLICE_ROWS.written,
-    )) {
-      onProgress(done / count);
-      await steps.write((tx) =>
-        tx.execute(
-          sql`delete from ${shops} where id in (select id from import_missing where ${condition}) and ${condition}`,
-        ),
-      );
-      done += SLICE_ROWS.written;
-    }
   }
 }

@@ -1,29 +1,9 @@
 import type { JSX } from 'preact';
-import { useId } from 'preact/hooks';
 import type { MappingSummary } from '../../../src/transfer/summary-types.js';
-import type { TransferError } from './transfer.js';
-import type { Reading } from './use-mapping.js';
+import { named, Select } from './select.js';
 
 /** No source is blank, so this one can stand for a new one. */
 const NEW_SOURCE = ' ';
-const ENCODINGS = {
-  '': 'Unicode (UTF-8)',
-  'windows-1252': 'Western European (Windows-1252)',
-  'windows-1250': 'Central European (Windows-1250)',
-  'windows-1251': 'Cyrillic (Windows-1251)',
-  'windows-1253': 'Greek (Windows-1253)',
-  'windows-1254': 'Turkish (Windows-1254)',
-  'windows-1255': 'Hebrew (Windows-1255)',
-  'windows-1256': 'Arabic (Windows-1256)',
-  'windows-1257': 'Baltic (Windows-1257)',
-  'windows-874': 'Thai (Windows-874)',
-  gb18030: 'Simplified Chinese (GBK)',
-  big5: 'Traditional Chinese (Big5)',
-  shift_jis: 'Japanese (Shift JIS)',
-  'euc-kr': 'Korean (EUC-KR)',
-  'utf-16le': 'Unicode (UTF-16)',
-};
-const ORDERS = { '': 'As the file shows', 'lat,lon': 'Latitude first', 'lon,lat': 'Longitude first' };
 
 export interface Choices {
   /** An existing source, or a new one's name. */
@@ -33,79 +13,6 @@ export interface Choices {
   force?: boolean;
   restore?: boolean;
   keepIds?: boolean;
-}
-
-interface SelectProps {
-  label: string;
-  options: [value: string, text: string][];
-  value: string | undefined;
-  onChange(value: string): void;
-  required?: boolean;
-  hint?: string;
-}
-
-export function Select({ label, options, value = '', onChange, required, hint }: SelectProps): JSX.Element {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select
-        id={id}
-        required={required}
-        aria-describedby={hint && `${id}-hint`}
-        value={value}
-        onChange={({ currentTarget }) => onChange(currentTarget.value)}
-      >
-        {options.map(([each, text]) => (
-          <option key={each} value={each}>
-            {text}
-          </option>
-        ))}
-      </select>
-      {hint && (
-        <p class="hint" id={`${id}-hint`}>
-          {hint}
-        </p>
-      )}
-    </div>
-  );
-}
-
-export const named = (names: readonly string[]): SelectProps['options'] => names.map((name) => [name, name]);
-
-interface ReadingProps {
-  reading: Reading;
-  /** The sheets or lists that the file was found to have. */
-  offer: TransferError | undefined;
-  onChange(changes: Reading): void;
-}
-
-export function ReadingOptions({ reading, offer, onChange }: ReadingProps): JSX.Element {
-  const part = offer?.option === 'sheet' ? 'sheet' : 'list';
-  return (
-    <div class="import-options">
-      {offer?.choices && (
-        <Select
-          label={part === 'sheet' ? 'Sheet' : 'List'}
-          options={[['', 'Choose…'], ...named(offer.choices)]}
-          value={reading[part]}
-          onChange={(value) => onChange({ [part]: value })}
-        />
-      )}
-      <Select
-        label="Text encoding"
-        options={Object.entries(ENCODINGS)}
-        value={reading.encoding}
-        onChange={(encoding) => onChange({ encoding })}
-      />
-      <Select
-        label="Order of coordinates"
-        options={Object.entries(ORDERS)}
-        value={reading.coordinates}
-        onChange={(coordinates) => onChange({ coordinates })}
-      />
-    </div>
-  );
 }
 
 interface ChoicesProps {
@@ -183,7 +90,7 @@ export function ImportChoices({
           (needsForce || choices.force) &&
           box('force', 'Delete them although the file may be incomplete')}
         {!isNewSource && box('restore', 'Bring back shops that were deleted here and are still in the file')}
-        {box('keepIds', "Give new shops the file's ids as their own")}
+        {box('keepIds', "Keep the file's ids as the new shops' own, as when restoring a backup")}
       </div>
     </>
   );
