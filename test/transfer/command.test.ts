@@ -143,7 +143,7 @@ test('copy moves the embedded database to Postgres with its ids, edits and delet
   writeFileSync(file, feed);
   const embedded = await openEmbedded(DATA_DIR);
   await migrate(embedded);
-  await runImport(embedded, await planImport(file, {}), new Report(), () => {});
+  await runImport(embedded, await planImport(file, {}), new Report(), { progress() {} });
   const before = await withConnection(embedded, async (db) => {
     await db.execute("update shops set name = 'edited' where id = 1");
     await db.execute(
@@ -155,6 +155,7 @@ test('copy moves the embedded database to Postgres with its ids, edits and delet
   await embedded.close();
 
   await sql`truncate shops, categories restart identity`;
+  await sql`truncate breakwater.revisions, breakwater.imports cascade`;
   expect(await copy()).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('Copied 1 shops and 1 categories'),
