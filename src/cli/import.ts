@@ -1,3 +1,4 @@
+import { waitOutLease } from '../cache/index.js';
 import { runImport } from '../transfer/import.js';
 import { type ImportOptions, planImport } from '../transfer/plan.js';
 import { withAdvice } from '../transfer/remarks.js';
@@ -47,6 +48,9 @@ export async function importFile(
   } finally {
     bar.stop();
   }
+
+  // An unchanged file waits too: it may be the retry of an import that committed.
+  if (settings.DATABASE_URL && !options.dryRun) await waitOutLease();
 
   for (const [kind, count] of Object.entries(report.counts) as [NoteKind, number][]) {
     if (kind !== 'rejected' && count > NOTES_PRINTED)

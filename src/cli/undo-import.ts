@@ -1,3 +1,4 @@
+import { waitOutLease } from '../cache/index.js';
 import { listImports } from '../catalog/history/imports.js';
 import { checkId } from '../catalog/validation.js';
 import { withConnection } from '../db/database.js';
@@ -34,6 +35,7 @@ export async function undoImport(
   const report = await withDatabase(settings, (database) =>
     runUndo(database, id, { progress: (step, done) => bar.update(done, { step }) }),
   ).finally(() => bar.stop());
+  if (settings.DATABASE_URL) await waitOutLease();
 
   const { removed, reverted, restored, kept, keptShops } = report;
   const lines = [

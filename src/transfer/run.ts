@@ -1,6 +1,5 @@
 import { sql, TransactionRollbackError } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
-import { waitOutLease } from '../cache/index.js';
 import { type Database, type Db, withConnection } from '../db/database.js';
 import { describeError, outageOf } from '../db/errors.js';
 import { OptionError } from './remarks.js';
@@ -38,7 +37,7 @@ export interface Work {
 
 const DONE = { import: 'imported', undo: 'undone' };
 
-/** When it returns, every other node serves the new data. Its errors say what was written. */
+/** Its errors say what was written. It is for the caller to wait until every node serves that. */
 export async function runWork(
   database: Database,
   work: Work,
@@ -60,8 +59,6 @@ export async function runWork(
     // A commit that Postgres refused has written nothing.
     throw explain(error, work.name, isSliced || outageOf(error) === 'interrupted' ? stake : nothing);
   }
-  // An unchanged file waits too: it may be the retry of an import that committed.
-  if (!database.embedded) await waitOutLease();
 }
 
 function inOneTransaction(db: Db, work: Work, beforeCommit: (sentence: string) => void): Promise<void> {

@@ -16,8 +16,7 @@ import { scratchFolder } from '../support/processes.js';
 export async function importer() {
   const stack = await fileStack({ shops: 0 });
   const folder = scratchFolder(stack.scope);
-  // No node uses this database, so there is no lease to wait out.
-  const database = { ...connectPostgres(stack.url), embedded: true };
+  const database = connectPostgres(stack.url);
   const empty = () => stack.sql`truncate shops, categories restart identity`;
   beforeEach(empty);
 

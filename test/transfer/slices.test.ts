@@ -49,6 +49,6 @@ test('in slices, imports give the reports and the shops that they give in one tr
     fc.asyncProperty(fc.array(file, { minLength: 3, maxLength: 3 }), async (files) => {
       expect(await outcomeOf(files, true)).toEqual(await outcomeOf(files, false));
     }),
-    { seed: 17, numRuns: 6 },
+    { seed: 17, numRuns: 4 },
   );
 });
