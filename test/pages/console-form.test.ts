@@ -162,7 +162,7 @@ test('only what changed is sent, hostile text stays text, and the pin can be dra
   await page.mouse.move(x + 90, y - 20, { steps: 3 });
   await page.mouse.up();
   await save(page);
-  await expect.poll(() => rowOf(id)).toSatisfy((row) => row.latitude > 45.2 && row.longitude > -122.4);
+  await expect.poll(() => rowOf(id)).toSatisfy((row) => row.latitude > 45.15 && row.longitude > -122.4);
 
   await link(form(page), 'History').click();
   await shown(page, `History of ${name}`);

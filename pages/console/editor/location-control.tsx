@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { BaseMap, STREET_ZOOM, type Target, TILES_URL, useMap } from '../../shared/map/base-map.js';
 import { useExtent } from '../../shared/map/extent.js';
 import { type Location, nearestCopy, WORLD } from '../../shared/map/geometry.js';
+import { Labels } from '../../shared/map/labels.js';
 import { DraggablePin } from '../../shared/map/pin.js';
 import { wrongFields } from '../ui/problems.js';
 import { TextField } from '../ui/text-field.js';
@@ -11,8 +12,8 @@ import { readNumber, splitPosition } from './numbers.js';
 
 type Typed = Record<keyof Location, string>;
 
-/** Without street tiles, a close view would show nothing but land. */
-const ZOOM = TILES_URL ? STREET_ZOOM : 7;
+/** Without street tiles, a close view would show no town to go by. */
+const ZOOM = TILES_URL ? STREET_ZOOM : 9;
 
 function toTyped(location: Location | null): Typed {
   return { latitude: String(location?.latitude ?? ''), longitude: String(location?.longitude ?? '') };
@@ -65,6 +66,7 @@ function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.El
         <BaseMap label="The shop’s position" target={start ?? catalogue.data ?? WORLD}>
           <DraggablePin location={pin} onChange={(moved) => onChange(toTyped(moved))} />
           <KeepInView pin={pin} />
+          {!TILES_URL && <TownNames />}
         </BaseMap>
       </div>
       <p class="hint">
@@ -74,6 +76,10 @@ function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.El
       </p>
     </div>
   );
+}
+
+function TownNames(): JSX.Element {
+  return <Labels bounds={useMap().view.bounds} bubbles={[]} />;
 }
 
 function KeepInView({ pin }: { pin: Location | null }): null {

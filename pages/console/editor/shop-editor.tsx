@@ -12,7 +12,7 @@ import './editor.css';
 /** `id` is a shop's, or `new`. */
 export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JSX.Element {
   const editor = useEditor(id);
-  const { draft, query, isDeleted } = editor;
+  const { draft, query, latest } = editor;
   const isNew = id === NEW_SHOP.id;
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus(), []);
@@ -33,8 +33,9 @@ export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JS
             Close
           </button>
         </header>
-        {isDeleted && <DeletedNotice id={id} editor={editor} />}
+        {latest === null && <DeletedNotice id={id} editor={editor} />}
         {!draft && <ErrorNotice error={query.error} onRetry={query.reload} />}
+        {!draft && query.loading && <p class="empty">Loading…</p>}
         {draft && <ShopForm draft={draft} editor={editor} onDeleted={onClose} />}
       </section>
     </CategoryNames>

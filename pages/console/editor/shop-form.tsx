@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { Confirm } from '../ui/dialog.js';
 import { ErrorNotice } from '../ui/error-notice.js';
-import { problemsOf } from '../ui/problems.js';
+import { problemsOf, useFocusOnProblem } from '../ui/problems.js';
 import { useAction } from '../ui/use-action.js';
 import { hasCode } from '../ui/write.js';
 import { type Change, changesOf } from './changes.js';
@@ -23,9 +23,8 @@ interface Props {
 
 export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
   const { base } = draft;
-  const { conflict, isDirty, isDeleted } = editor;
+  const { conflict, isDirty, latest } = editor;
   const isNew = base.id === NEW_SHOP.id;
-  const form = useRef<HTMLFormElement>(null);
   const [asking, setAsking] = useState<'discard' | 'delete'>();
   /** The fields that were typed in since the last try, whose problems may be gone. */
   const [retyped, setRetyped] = useState<string[]>([]);
@@ -33,7 +32,7 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
     setRetyped([]);
     editor.settle(draft, await save());
   });
-  useEffect(() => focusFirstProblem(form.current), [error]);
+  const form = useFocusOnProblem(error);
 
   const allProblems = Object.entries(problemsOf(error));
   const isBesideFields = allProblems.length > 0 && allProblems.every(([path]) => fieldAt(path) in FIELDS);
@@ -45,9 +44,9 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
     else if (isDirty) run(() => updateShop(base, changesOf(base.values, valuesOf(draft))));
   }
 
-  function resolve(latest: Snapshot, changes: Change[]): void {
+  function resolve(theirs: Snapshot, changes: Change[]): void {
     editor.closeConflict();
-    run(() => updateShop(latest, changes));
+    run(() => updateShop(theirs, changes));
   }
 
   return (
@@ -75,7 +74,7 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
             <span class="hint" role="status">
               {statusOf(busy, isDirty, Object.keys(problems).length > 0)}
             </span>
-            {!isNew && !isDeleted && (
+            {!isNew && latest && (
               <button type="button" class="danger" onClick={() => setAsking('delete')}>
                 Delete
               </button>
@@ -84,8 +83,8 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
         </footer>
       </form>
       {conflict && <ConflictDialog conflict={conflict} onResolve={resolve} onClose={editor.closeConflict} />}
-      {asking === 'delete' && (
-        <DeleteShop shop={base} onDeleted={onDeleted} onClose={() => setAsking(undefined)} />
+      {asking === 'delete' && latest && (
+        <DeleteShop shop={latest} onDeleted={onDeleted} onClose={() => setAsking(undefined)} />
       )}
       {asking === 'discard' && (
         <Confirm
@@ -110,8 +109,4 @@ function explain(error: Error, isNew: boolean): Error {
   if (!hasCode(error, 'OUTCOME_UNKNOWN')) return new Error(`Not saved. ${error.message}`);
   const advice = isNew ? 'Search for the shop before you save again.' : 'It is safe to save again.';
   return new Error(`${error.message} What you typed is kept. ${advice}`);
-}
-
-function focusFirstProblem(form: HTMLFormElement | null): void {
-  form?.querySelector('.problem')?.parentElement?.querySelector<HTMLElement>('input, textarea')?.focus();
 }

@@ -15,7 +15,8 @@ export interface Editor {
   /** Undefined until the shop has loaded, and if there is no such shop. */
   draft: Draft | undefined;
   isDirty: boolean;
-  isDeleted: boolean;
+  /** The shop as the server last gave it. Null if it does not exist. */
+  latest: Snapshot | null | undefined;
   conflict: Conflict | undefined;
   closeConflict(): void;
   /** Takes in how the saving of `sent` has ended. */
@@ -29,7 +30,7 @@ export function nameIn({ values }: Snapshot): string {
 export function useEditor(id: string): Editor {
   const isNew = id === NEW_SHOP.id;
   const query = useLiveQuery(ShopDocument, isNew ? undefined : { id });
-  /** Null if the shop does not exist. It stays when a query fails. */
+  // Unlike the query's data, it stays when the query fails.
   const [latest, setLatest] = useState<Snapshot | null | undefined>(isNew ? NEW_SHOP : undefined);
   const [conflict, setConflict] = useState<Conflict>();
   const unsaved = useStore(drafts).get(id);
@@ -55,7 +56,7 @@ export function useEditor(id: string): Editor {
     query,
     draft: unsaved ?? (latest ? { base: latest, edits: {} } : undefined),
     isDirty: unsaved !== undefined,
-    isDeleted: latest === null,
+    latest,
     conflict,
     closeConflict: () => setConflict(undefined),
     settle,

@@ -45,6 +45,11 @@ export function HistoryTab({ params }: { params: Params }): JSX.Element {
                 Open the shop
               </a>
             )}
+            {importId && (
+              <a class="button" href={hashOf('import')}>
+                Undo a whole import
+              </a>
+            )}
             {(shopId || importId) && (
               <a class="button" href={hashOf('history')}>
                 All history

@@ -52,10 +52,15 @@ export function searchOf(params: Params): Search {
   };
 }
 
-/** Goes to the first page. The map then frames the matches, unless they are limited to its view. */
+/** Goes to the first page. The map frames the matches if they are others, and not limited to its view. */
 export function setFilter(changes: Params, options?: { replace: boolean }): void {
-  const { within, map } = { ...currentRoute().params, ...changes };
-  setParams({ map: within && map, spot: undefined, after: undefined, ...changes }, options);
+  const { params } = currentRoute();
+  const next = { ...params, ...changes };
+  const keepsView = next.within || JSON.stringify(mapFilterOf(next)) === JSON.stringify(mapFilterOf(params));
+  setParams(
+    { map: keepsView ? next.map : undefined, spot: undefined, after: undefined, ...changes },
+    options,
+  );
 }
 
 /** Undefined unless the text is this many numbers. */

@@ -55,6 +55,7 @@ export function ShopList({ params }: { params: Params }): JSX.Element {
       </div>
       <div class="list-scroller" ref={scroller}>
         <ErrorNotice error={page.error} onRetry={refreshAll} />
+        {!shops && page.loading && <p class="empty">Loading…</p>}
         {shops?.length === 0 && <NoShops params={params} />}
         {shops && shops.length > 0 && (
           <ShopTable shops={shops} params={params} selection={selection} stale={page.loading} />

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX, RefObject } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { ErrorNotice } from './error-notice.js';
-import { type Problems, problemsOf } from './problems.js';
+import { type Problems, problemsOf, useFocusOnProblem } from './problems.js';
 import { useAction } from './use-action.js';
 
 interface ModalProps {
@@ -47,11 +47,7 @@ export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
 
 interface ConfirmProps extends Omit<DialogProps, 'children'> {
   /** A function is given what the server found wrong with each field, to show beside it. */
-  children?:
-    | Exclude<ComponentChildren, object>
-    | JSX.Element
-    | unknown[]
-    | ((problems: Problems) => ComponentChildren);
+  children?: ComponentChildren | ((problems: Problems) => ComponentChildren);
   /** The text of the button that goes ahead. */
   action: string;
   danger?: boolean;
@@ -65,11 +61,13 @@ export function Confirm({ title, action, danger, onConfirm, onClose, children }:
     await onConfirm();
     onClose();
   });
+  const form = useFocusOnProblem(error);
   const problems = problemsOf(error);
   const hasFields = typeof children === 'function';
   return (
     <Dialog title={title} onClose={() => busy || onClose()}>
       <form
+        ref={form}
         class="stack"
         onSubmit={(event) => {
           event.preventDefault();
