@@ -43,6 +43,9 @@ export default async function benchConsole(scope, postgres, args) {
   const browser = await chromium.launch({ executablePath: pathOf('chromium') });
   scope.defer(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1360, height: 850 } });
+  let unanswered = 0;
+  page.on('request', () => unanswered++);
+  for (const event of ['requestfinished', 'requestfailed']) page.on(event, () => unanswered--);
   await page.goto(server.url);
   await page.getByLabel('Key').fill(ADMIN_TOKEN);
   await button(page, 'Sign in').click();
@@ -58,12 +61,12 @@ export default async function benchConsole(scope, postgres, args) {
   for (let round = 1; round <= rounds; round++) {
     await show(page, {});
     for (const [index, [, act, ...awaited]] of STEPS.entries()) {
-      await page.waitForTimeout(500);
+      do await page.waitForTimeout(300);
+      while (unanswered > 0);
       // A new shop drops every cached search, so that Postgres must answer.
       await server.must('mutation { createShop(input: { name: "New" }) { id } }');
       const drawn = Promise.all(awaited.map((each) => each && untilDrawn(each, performance.now())));
-      await act(page, clusteredShopOf(round));
-      times[index].push(await drawn);
+      times[index].push((await Promise.all([drawn, act(page, clusteredShopOf(round))]))[0]);
     }
   }
 
