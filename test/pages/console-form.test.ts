@@ -34,7 +34,9 @@ async function fill(page, texts) {
 test('a new shop gets every field, and each mistake is told beside its field', async () => {
   await addShop({ name: 'Twin', source: 'partners', externalId: 'taken' });
   const page = await open('#shops?shop=new');
-  await fill(page, { 'Average price': '1,200', Latitude: '45,515' });
+  await page.getByRole('region', { name: 'The shop’s position' }).click();
+  await expect.poll(() => field(page, 'Longitude').inputValue()).toMatch(/\d/);
+  await fill(page, { 'Average price': '1,200', Latitude: '45,515', Longitude: '' });
   await save(page);
   await noteOf(page, 'Name').toBe('A shop needs a name.');
   await noteOf(page, 'Average price').toContain('Write 1200 or 1.200');

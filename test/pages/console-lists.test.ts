@@ -81,7 +81,7 @@ test('a range, a page or 500 matches are changed by one mutation each', async ()
   }
   async function recategorise(how, category) {
     await field(page, 'Select Shop 3').click();
-    await field(page, 'Select Shop 6').click({ modifiers: ['Shift'] });
+    for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'Shift+Space']) await page.keyboard.press(key);
     await act(
       'Recategorise',
       () => choose(page, 'Choose a category', category),
@@ -165,7 +165,7 @@ test('history reads as words, and undoes a change or a deletion unless a later c
   await confirm(page, 'Undo');
   await undo('1 → 2');
   await button(dialog(page), 'Undo').click();
-  await textOf(page.getByRole('alert')).toMatch(/Nothing was undone.*phone/i);
+  await textOf(page.getByRole('alert')).toMatch(/A later change is in the way.*phone/i);
   await confirm(page, 'Cancel');
   for (const text of ['2 → 3', '1 → 2']) {
     await undo(text);

@@ -15,7 +15,7 @@ export function Undo({ revision, onClose }: { revision: RevisionFragment; onClos
       toast(`Undid the change to ${name}.`);
     } catch (error) {
       if (!hasCode(error, 'CONFLICT')) throw error;
-      throw new Error(`Nothing was undone, because of a later change. ${error.message}`);
+      throw new Error(`A later change is in the way. ${error.message}`);
     }
   }
 

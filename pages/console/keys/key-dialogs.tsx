@@ -38,7 +38,7 @@ export function CreateKey({ onCreated, onClose }: CreateProps): JSX.Element {
 }
 
 export function ShowToken({ created, onClose }: { created: NewKey; onClose(): void }): JSX.Element {
-  const input = useRef<HTMLInputElement>(null);
+  const input = useRef<HTMLTextAreaElement>(null);
   const [outcome, setOutcome] = useState('');
 
   async function copy(): Promise<void> {
@@ -58,7 +58,7 @@ export function ShowToken({ created, onClose }: { created: NewKey; onClose(): vo
       <div class="stack">
         <p>Copy it now. It is shown only this once, and the server keeps only its hash.</p>
         <div class="row">
-          <input ref={input} class="token" aria-label="Token" readOnly value={created.token} />
+          <textarea ref={input} class="token" aria-label="Token" readOnly value={created.token} />
           <button type="button" class="primary" onClick={copy}>
             Copy
           </button>
