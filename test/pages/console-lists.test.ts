@@ -59,14 +59,13 @@ test('the list is searched, filtered, sorted and paged, and its address holds al
   await button(page.getByRole('region', { name: 'Map of the shops' }), 'Shop 2').click();
   await expect.poll(() => field(page, 'City').inputValue()).toBe('Bergen');
 
-  await go(page, '#shops?map=60,5,6');
+  await go(page, '#shops?map=63,5,6');
   await button(page, '20 shops').click();
   await total(page).toBe('20 shops');
   await button(page, 'Remove At one spot').click();
   await total(page).toBe('520 shops');
   await field(page, 'List only the shops in view').check();
   await total(page).toBe('20 shops');
-  await page.getByRole('region', { name: 'Map of the shops' }).press('Shift+ArrowUp');
   await page.getByRole('region', { name: 'Map of the shops' }).press('Shift+ArrowUp');
   await total(page).toBe('0 shops');
 });
@@ -165,7 +164,7 @@ test('history reads as words, and undoes a change or a deletion unless a later c
   await confirm(page, 'Undo');
   await undo('1 → 2');
   await button(dialog(page), 'Undo').click();
-  await textOf(page.getByRole('alert')).toMatch(/A later change is in the way.*phone/i);
+  await textOf(page.getByRole('alert')).toContain('these fields have changed since: Phone.');
   await confirm(page, 'Cancel');
   for (const text of ['2 → 3', '1 → 2']) {
     await undo(text);

@@ -4,7 +4,7 @@ import { useCategoryNames } from '../categories/category-names.js';
 import type { Change } from './changes.js';
 import { FIELDS, type FieldName } from './fields.js';
 
-export function labelOf({ field, attribute }: Change): string {
+export function labelOf({ field, attribute }: Pick<Change, 'field' | 'attribute'>): string {
   return attribute === undefined ? (FIELDS[field as FieldName]?.label ?? field) : `Attribute ${attribute}`;
 }
 

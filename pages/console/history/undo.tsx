@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { nameOf } from '../../shared/text.js';
+import { labelOf } from '../editor/value.js';
 import { Confirm } from '../ui/dialog.js';
 import { toast } from '../ui/toast.js';
 import { hasCode, write } from '../ui/write.js';
@@ -14,8 +15,12 @@ export function Undo({ revision, onClose }: { revision: RevisionFragment; onClos
       await write(RevertDocument, { revisionId: revision.id });
       toast(`Undid the change to ${name}.`);
     } catch (error) {
-      if (!hasCode(error, 'CONFLICT')) throw error;
-      throw new Error(`A later change is in the way. ${error.message}`);
+      const fields = hasCode(error, 'CONFLICT') ? Object.keys(error.fields) : [];
+      if (fields.length === 0) throw error;
+      const labels = fields.map((field) => labelOf({ field })).join(', ');
+      throw new Error(
+        `Nothing was undone, because these fields have changed since: ${labels}. Undo the later change first.`,
+      );
     }
   }
 
