@@ -98,10 +98,10 @@ test('a new shop gets every field, and each mistake is told beside its field', a
   }
   await field(page, 'Read seats as JSON').check();
   await save(page);
-  await noteOf(page, 'External id').toBe('Another shop of this source has this id.');
+  await noteOf(page, 'External id').toContain('Another shop has this');
   await fill(page, { 'External id': 'A-1' });
   await button(page, 'Save').dblclick();
-  await page.waitForURL(/shop=\d/);
+  await link(form(page), 'History').waitFor();
 
   expect(await sql`select * from shops where name = 'Anchor Café'`).toMatchObject([
     {
@@ -130,6 +130,16 @@ test('a new shop gets every field, and each mistake is told beside its field', a
       attributes: { code: '40', seats: 40 },
     },
   ]);
+
+  await field(page, 'Latitude').evaluate((input) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text', '1.5, -2.5');
+    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+  });
+  await fill(page, { 'External id': 'taken' });
+  await save(page);
+  await noteOf(page, 'External id').toContain('Another shop has this');
+  expect(await field(page, 'Longitude').inputValue()).toBe('-2.5');
 });
 
 test('only what changed is sent, hostile text stays text, and the pin can be dragged', async () => {

@@ -164,7 +164,7 @@ test('history reads as words, and undoes a change or a deletion unless a later c
   await confirm(page, 'Undo');
   await undo('1 → 2');
   await button(dialog(page), 'Undo').click();
-  await textOf(page.getByRole('alert')).toContain('these fields have changed since: Phone.');
+  await textOf(page.getByRole('alert')).toContain('Nothing was undone. Phone: It has changed since');
   await confirm(page, 'Cancel');
   for (const text of ['2 → 3', '1 → 2']) {
     await undo(text);

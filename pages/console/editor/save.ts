@@ -1,5 +1,4 @@
 import { request } from '../../shared/api.js';
-import { wrongFields } from '../ui/problems.js';
 import { hasCode, write } from '../ui/write.js';
 import { type Change, changesOf, inputOf, isSame } from './changes.js';
 import { NEW_SHOP, type Snapshot, snapshotOf, type Values } from './draft.js';
@@ -20,8 +19,6 @@ export interface Conflict {
 
 export type Outcome = { kind: 'saved'; shop: Snapshot } | { kind: 'deleted' } | Conflict;
 
-const SAME_EXTERNAL_ID = { externalId: 'Another shop of this source has this id.' };
-
 function saved(shop: ShopFragment | null): Outcome {
   return { kind: 'saved', shop: snapshotOf(shop as ShopFragment) };
 }
@@ -32,11 +29,7 @@ export async function createShop(values: Values): Promise<Outcome> {
     values[field as keyof Values],
   ]);
   const input = { name: '', ...Object.fromEntries(fields) } as CreateShopInput;
-  try {
-    return saved((await write(CreateShopDocument, { input })).createShop);
-  } catch (error) {
-    throw hasCode(error, 'CONFLICT') ? wrongFields(SAME_EXTERNAL_ID) : error;
-  }
+  return saved((await write(CreateShopDocument, { input })).createShop);
 }
 
 /** Makes the changes if the shop is still at `base`, and otherwise finds out what happened to it. */
@@ -48,12 +41,16 @@ export async function updateShop(base: Snapshot, yours: Change[]): Promise<Outco
     );
   } catch (error) {
     if (!hasCode(error, 'CONFLICT', 'NOT_FOUND')) throw error;
+    return afterRefusal(base, yours, error);
   }
+}
 
-  const { shop } = await request(ShopDocument, { id });
+async function afterRefusal(base: Snapshot, yours: Change[], refusal: Error): Promise<Outcome> {
+  const { shop } = await request(ShopDocument, { id: base.id });
   if (!shop) return { kind: 'deleted' };
   const latest = snapshotOf(shop);
-  if (latest.version === base.version) throw wrongFields(SAME_EXTERNAL_ID);
+  // The conflict is with another shop, over its external id.
+  if (latest.version === base.version) throw refusal;
   const theirs = changesOf(base.values, latest.values);
   // They changed it and changed it back, or deleted it and brought it back.
   if (theirs.length === 0) return updateShop(latest, yours);

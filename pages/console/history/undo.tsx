@@ -15,12 +15,9 @@ export function Undo({ revision, onClose }: { revision: RevisionFragment; onClos
       await write(RevertDocument, { revisionId: revision.id });
       toast(`Undid the change to ${name}.`);
     } catch (error) {
-      const fields = hasCode(error, 'CONFLICT') ? Object.keys(error.fields) : [];
-      if (fields.length === 0) throw error;
-      const labels = fields.map((field) => labelOf({ field })).join(', ');
-      throw new Error(
-        `Nothing was undone, because these fields have changed since: ${labels}. Undo the later change first.`,
-      );
+      const problems = hasCode(error, 'CONFLICT') ? Object.entries(error.fields) : [];
+      const reasons = problems.map(([field, problem]) => `${labelOf({ field })}: ${problem}`);
+      throw reasons.length > 0 ? new Error(`Nothing was undone. ${reasons.join(' ')}`) : error;
     }
   }
 
