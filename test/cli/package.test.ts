@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { tour } from '../pages/tour.js';
+import { launchBrowser } from '../support/browser.js';
 import { fileScope } from '../support/fixtures.js';
 import { run, scratchFolder } from '../support/processes.js';
 import { ROOT, serve } from '../support/stack.js';
@@ -9,7 +11,7 @@ const scope = fileScope();
 const cwd = scratchFolder(scope);
 writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }');
 
-test('the tarball installs outside the checkout and serves under plain node', {
+test('the tarball installs outside the checkout and serves the API and both pages under plain node', {
   timeout: 240_000,
 }, async () => {
   const packed = await run('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', cwd], {
@@ -24,7 +26,7 @@ test('the tarball installs outside the checkout and serves under plain node', {
     join(cwd, 'node_modules/.bin/breakwater'),
   );
   expect(await node.name(1)).toBe('Anchor Café');
-  expect((await node.http('/')).text).toContain('Breakwater status');
+  await tour(await launchBrowser(scope), node.url, readFileSync(join(cwd, 'data/admin-token'), 'utf8'));
 });
 
 test('importing breakwater/cache loads neither Apollo, GraphQL nor PGlite', async () => {
