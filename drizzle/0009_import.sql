@@ -42,7 +42,7 @@ begin
     insert into breakwater.deleted_shops
     select (shop ->> 'id')::bigint, shop ->> 'source', shop ->> 'external_id', breakwater.shop_traits(shop),
       case when shop ->> 'external_id' is null then nullif(shop -> 'imported_values', 'null') end
-    from old_rows, to_jsonb(old_rows) shop where shop ->> 'source' is not null
+    from (select to_jsonb(old_rows.*) as shop from old_rows offset 0) deleted where shop ->> 'source' is not null
     on conflict (id) do update
     set (source, external_id, traits, imported_values) = (excluded.source, excluded.external_id, excluded.traits, excluded.imported_values);
   elsif current_setting('breakwater.importing', true) is distinct from 'on' and exists (select from breakwater.deleted_shops) then

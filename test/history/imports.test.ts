@@ -1,4 +1,4 @@
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { addSampleShops } from '../../src/catalog/samples.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
@@ -169,4 +169,31 @@ test('a shop that is brought back keeps its edits, and is known to its file', as
     updated: 0,
     counts: { keptDeleted: 0, editKept: 1 },
   });
+});
+
+test("a user's own columns disturb nothing, whatever their names, and come back with a shop", async () => {
+  await load(FIRST);
+  await load(SECOND, PRUNE);
+  const own =
+    'who moment import kind before after author place content present recorded shop r o n s c e was'.split(
+      ' ',
+    );
+  const alter = (change) => sql.unsafe(`alter table shops ${own.map(change)}`);
+  await alter((name) => `add ${name} text not null default 'default'`);
+  onTestFinished(() => alter((name) => `drop ${name}`));
+
+  const id = await staff.create({ name: 'Own', categoryIds: [1] });
+  await sql`update shops set kind = 'mine', phone = '1' where id = ${id}`;
+  await staff.delete(id);
+  const [deletion, update, creation] = await staff.revisions({ shopId: id });
+  expect(update.changes).toEqual({ phone: [null, '1'] });
+  await staff.revert(deletion);
+  expect(await sql`select kind from shops where id = ${id}`).toEqual([{ kind: 'mine' }]);
+  await staff.revert(update);
+  expect((await staff.revisions({ shopId: id })).at(-1).changes).toEqual({
+    name: [null, 'Own'],
+    categoryIds: [null, ['1']],
+  });
+  expect(await staff.revert(creation)).toBeNull();
+  expect(await undo(2)).toEqual({ removed: 2, reverted: 2, restored: 1, kept: [] });
 });

@@ -20,8 +20,7 @@ const ADD = `insert into breakwater.revisions (at, author, import_id, shop_id, k
 const KIND = `case when o.id is null then 'CREATED' when n.id is null then 'DELETED' else 'UPDATED' end`;
 
 /** An import rewrites what its file last said of a shop's edited columns, so undoing it needs the old record. */
-const withMemory = (before: string, memory: string): string =>
-  `case when import is null then ${before} else ${before} || jsonb_build_object('imported_values', ${memory}) end`;
+const BEFORE_WITH_MEMORY = `case when import is null then before else before || jsonb_build_object('imported_values', imported_values) end`;
 
 /** Needs no column by name, and is several times slower. Both sources give an `id` and a row as JSON. */
 const recordAsJson = (oldRows: string, newRows: string): string => `${ADD} coalesce(o.id, n.id), ${KIND},
@@ -30,13 +29,14 @@ const recordAsJson = (oldRows: string, newRows: string): string => `${ADD} coale
       from ${oldRows} o full join ${newRows} n on o.id = n.id
       where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING};`;
 const asJson = (rows: string, idColumn: string = 'id_column'): string =>
-  `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r) - ${DERIVED} as shop from ${rows} r offset 0) rows)`;
+  `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r.*) - ${DERIVED} as shop from ${rows} r offset 0) rows)`;
 
 /**
- * It reads no table, so serializable writers do not conflict over it. A changed id is a deletion and a creation.
+ * It reads no shop and no revision, so serializable writers do not conflict over it. A changed id is a deletion and a creation.
  * A renamed or dropped column must not stop writes, so then they are recorded the slow way.
  */
 const SOURCE = `
+#variable_conflict use_variable
 declare
   moment timestamptz := clock_timestamp();
   who text := breakwater.acting_role();
@@ -74,11 +74,11 @@ begin
 
   if is_as_declared and tg_op = 'UPDATE' then
     ${ADD} coalesce(old_id, new_id), kind,
-      case kind when 'UPDATED' then ${withMemory('before', 'imported_values')} else deleted - ${DERIVED} end,
+      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted - ${DERIVED} end,
       case kind when 'UPDATED' then after end
     from (
       select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
-        case when n.id is null then to_jsonb(o) end as deleted, array_remove(array[
+        case when n.id is null then to_jsonb(o.*) end as deleted, array_remove(array[
         ${CHANGES}], null) as changes
       from old_rows o full join new_rows n on o.id = n.id offset 0
     ) pairs, lateral (

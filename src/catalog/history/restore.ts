@@ -13,13 +13,13 @@ export function listOf(columns: Iterable<string>, prefix: string = ''): SQL {
 
 /** A list of category ids without those that have been deleted, in its order. */
 export function existingCategories(ids: SQL): SQL {
-  return sql`array(select c.id from unnest(${ids}) with ordinality given (id, place) join ${categories} c using (id) order by place)`;
+  return sql`array(select c.id from unnest(${ids}) with ordinality given (id, place) join ${categories} c using (id) order by given.place)`;
 }
 
 /** The recorded columns of the shop `s` as JSON, in which it differs from how the revision `r` left it. Null if in none. */
 export const CHANGED_SINCE = sql`case when exists (select from ${revisions} later where later.shop_id = r.shop_id and later.id > r.id) then (
   select breakwater.differences(present, breakwater.values_after(r.shop_id, r.id, present))
-  from (select to_jsonb(recorded) as present from (select ${listOf(RECORDED.keys(), 's.')}) recorded offset 0) shop
+  from (select to_jsonb(recorded.*) as present from (select ${listOf(RECORDED.keys(), 's.')}) recorded offset 0) shop
 ) end`;
 
 /** The columns that a deletion kept and that can be written now. They include any that a user has added to the table. */

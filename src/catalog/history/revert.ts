@@ -43,7 +43,7 @@ export async function revert(db: Db, id: string, author: string): Promise<Revert
 
 const OLD_CATEGORIES = existingCategories(sql`was.category_ids`);
 /** The values that an update wrote, and that its shop no longer has. Null if there are none. */
-const OVERWRITTEN = sql`breakwater.differences(r.after, to_jsonb(s))`;
+const OVERWRITTEN = sql`breakwater.differences(r.after, to_jsonb(s.*))`;
 
 function takeBack({ id, columns: all }: Reverting): SQL {
   const columns = all.filter((column) => RECORDED.has(column));

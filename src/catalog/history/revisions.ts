@@ -68,7 +68,7 @@ export interface LoadedChanges {
 
 /** What these revisions changed. No more than `maxBytes` of values leave the database. */
 export async function loadChanges(db: Db, ids: bigint[], maxBytes: number): Promise<LoadedChanges> {
-  const created = sql`breakwater.values_after(r.shop_id, r.id, (select to_jsonb(s) from ${shops} s where s.id = r.shop_id))`;
+  const created = sql`breakwater.values_after(r.shop_id, r.id, (select to_jsonb(s.*) from ${shops} s where s.id = r.shop_id))`;
   // A category's id can be too long for a JavaScript number.
   const recorded = sql`(
     select jsonb_object_agg(key, case key when 'category_ids' then to_jsonb(array(select jsonb_array_elements_text(value))) else value end)

@@ -102,8 +102,8 @@ async function lockBatch(tx: Db, { id, undoneFrom }: ImportRecord, size: number)
   );
   return rowsOf<LockedRevision>(
     tx,
-    sql`select r.id::text as revision, r.shop_id::text as id, coalesce(s.name, r.before ->> 'name') as name, kind,
-        s.id is null as is_gone, kind <> 'DELETED' and ${CHANGED_SINCE} is not null as is_edited
+    sql`select r.id::text as revision, r.shop_id::text as id, coalesce(s.name, r.before ->> 'name') as name, r.kind,
+        s.id is null as is_gone, r.kind <> 'DELETED' and ${CHANGED_SINCE} is not null as is_edited
       from ${batch} left join lateral (select * from ${shops} where id = r.shop_id limit 1) s on true order by r.id desc`,
   );
 }

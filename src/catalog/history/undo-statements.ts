@@ -11,11 +11,11 @@ export function revertUpdates(tx: Db, ids: string[]): Promise<string[]> {
   const columns = [...RECORDED.keys(), 'imported_values'];
   const values = valuesOf(columns, { category_ids: existingCategories(sql`was.category_ids`) });
   const isFree = sql`case when r.before ?| '{source,external_id}' then not exists (
-    select from jsonb_populate_record(s, r.before) was join ${shops} other using (source, external_id)) else true end`;
+    select from jsonb_populate_record(s.*, r.before) was join ${shops} other using (source, external_id)) else true end`;
   return undo(
     tx,
     ids,
-    sql`update ${shops} s set (${listOf(columns)}) = (select ${values} from jsonb_populate_record(s, r.before) was)
+    sql`update ${shops} s set (${listOf(columns)}) = (select ${values} from jsonb_populate_record(s.*, r.before) was)
       from ${revisions} r where ${chosen(ids)} and s.id = r.shop_id and ${isFree} returning r.id::text`,
   );
 }
@@ -37,7 +37,7 @@ export async function restoreDeleted(tx: Db, ids: string[]): Promise<string[]> {
     select case when e.id is null then given.id else c.id end from unnest(was.category_ids) with ordinality given (id, place)
     left join breakwater.import_effects e
       on (e.import_id, e.effect, (e.content ->> 'id')::bigint) = (r.import_id, 'removed category', given.id)
-    left join ${categories} c on lower(c.name) = lower(e.content ->> 'name') order by place)`;
+    left join ${categories} c on lower(c.name) = lower(e.content ->> 'name') order by given.place)`;
   const values = valuesOf(columns, { category_ids: existingCategories(categoryIds), updated_at: sql`now()` });
   return undo(
     tx,
@@ -56,7 +56,7 @@ export async function undoEffects(tx: Db, importId: string): Promise<void> {
   const effects = (effect: string): SQL =>
     sql`(select content from breakwater.import_effects where import_id = ${importId}::bigint and effect = ${effect}) e`;
   const added = sql`select c.id from ${effects('added category')} join ${categories} c
-    on c.id = (content ->> 'id')::bigint and to_jsonb(c) = content`;
+    on c.id = (e.content ->> 'id')::bigint and to_jsonb(c.*) = e.content`;
   // Whoever gives a shop one of them holds a lock on it, so the delete sees that shop.
   await tx.execute(sql`${added} for update of c`);
   await tx.execute(sql`delete from ${categories} unused where id in (${added})
@@ -66,11 +66,11 @@ export async function undoEffects(tx: Db, importId: string): Promise<void> {
   const withoutId = sql`name, icon, sort, import_key, imported_values`;
   for (const columns of [sql`id, ${withoutId}`, withoutId]) {
     await tx.execute(sql`insert into ${categories} (${columns})
-      select ${columns} from ${effects('removed category')}, jsonb_populate_record(null::${categories}, content) was
+      select ${columns} from ${effects('removed category')}, jsonb_populate_record(null::${categories}, e.content) was
       where not exists (select from ${categories} where lower(name) = lower(was.name)) on conflict do nothing`);
   }
   await tx.execute(sql`insert into breakwater.deleted_shops
-    select was.* from ${effects('forgot deletion')}, jsonb_populate_record(null::breakwater.deleted_shops, content) was
+    select was.* from ${effects('forgot deletion')}, jsonb_populate_record(null::breakwater.deleted_shops, e.content) was
     where not exists (select from ${shops} where id = was.id) on conflict do nothing`);
 }
 
