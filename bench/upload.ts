@@ -6,14 +6,13 @@ import { figure, percentile, printTable, timed } from './lib/measure.js';
 import { SETTINGS, startServer } from './lib/servers.js';
 import { csvLines } from './lib/shops.js';
 
-const SHOPS = 100_000;
 /** Of another source. Each uncached read and each write takes one that nothing has read. */
 const OTHER_SHOPS = 6000;
 const PAUSE_MS = { cached: 20, uncached: 100, write: 500, ready: 100 };
 
 /**
  * Times reads and writes while a node previews, imports, exports and undoes a file. The arguments may be
- * `embedded`, `no-ids` for a file without them, and the names of the only phases to run.
+ * `embedded`, a number of shops, `no-ids` for a file without them, and the names of the only phases to run.
  */
 export default async function benchUpload(scope, postgres, args) {
   const node = args.includes('embedded')
@@ -24,8 +23,9 @@ export default async function benchUpload(scope, postgres, args) {
       args.includes('no-ids') ? line.replace(/.*?,/, '') : line,
     ).join('');
   await reportOf(node, 'import', { source: 'other', body: csv(OTHER_SHOPS) });
-  const file = { source: 'large', body: Buffer.from(csv(SHOPS)) };
-  const changed = { ...file, body: Buffer.from(csv(SHOPS, 'changed')) };
+  const shops = Number(args.find(Number) ?? 100_000);
+  const file = { source: 'large', body: Buffer.from(csv(shops)) };
+  const changed = { ...file, body: Buffer.from(csv(shops, 'changed')) };
 
   let importId;
   const phases = {

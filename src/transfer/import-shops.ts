@@ -91,6 +91,8 @@ async function match(plan: ImportPlan, staging: Staging, { sources }: Staged, re
   for await (const { line, first } of twins(staging))
     report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
   await matchRemaining(staging, plan, sources);
+  // Believing that few records have a shop, the planner would sort all that do for each slice.
+  if (staging.steps.isSliced) await staging.steps.analyze(sql`import_rows (shop_id)`);
 
   // An export that keeps its ids is a backup being restored.
   const restore = Boolean(plan.options.restore || (plan.kind === 'export' && plan.options.keepIds));

@@ -4,7 +4,7 @@ import { shops } from '../../catalog/tables.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
 import { fetchPages } from './sql.js';
-import type { Slice, Steps } from './steps.js';
+import { SLICE_ROWS, type Slice, type SlicedQuery, type Steps } from './steps.js';
 
 /** In characters of JSON. The driver needs a few turns of the event loop to send one, however small. */
 const BATCH_LENGTH = 2 * 2 ** 20;
@@ -73,9 +73,9 @@ export class Staging {
       columns: sql`line int, filled int, shop_id bigint, source text, external_id text, fields jsonb, identity jsonb`,
     });
     await db.execute(sql`create index on import_rows (line) where fields is not null`);
-    // A slice looks up a few shops, where one statement would hash them all.
-    if (steps.isSliced)
-      await db.execute(sql`create index on import_rows (shop_id) where shop_id is not null`);
+    // A slice looks up a few rows, where one statement would go through them all.
+    for (const column of steps.isSliced ? ['line', 'shop_id'] : [])
+      await db.execute(sql.raw(`create index on import_rows (${column}) where ${column} is not null`));
     // The planner needs to know only how many are null.
     await db.execute(sql`alter table import_rows alter fields set statistics 1`);
     return new Staging(steps, sql.raw(goneIds.length > 0 ? `s.id not in (${goneIds.join()})` : 'true'));
@@ -124,12 +124,19 @@ export class Staging {
   /** Takes out each record whose id an earlier one has, and lists them. Sorting by the shop first is only quicker. */
   async *removeRepeats(): AsyncGenerator<{ line: number; first: number; id: string }> {
     await this.steps.analyze(sql`import_rows (line, shop_id, source, external_id, fields)`);
-    await this.steps.createTable('import_repeats', {
-      query: sql`select line, first, id from (
-        select line, external_id as id, min(line) over (partition by shop_id, external_id collate "C", source collate "C") as first
-        from import_rows where external_id is not null and filled is not null
-      ) ranked where line > first`,
-    });
+    const rows = sql`import_rows where external_id is not null and filled is not null`;
+    const records: SlicedQuery = {
+      slices: this.steps.slices(sql`line`, rows, SLICE_ROWS.compared),
+      select: (slice) =>
+        sql`select line, shop_id, source, external_id collate "C" as key from ${rows} and ${slice}`,
+    };
+    await this.steps.createTable('import_repeats', { columns: sql`line int, first int, id text` });
+    for await (const [some] of this.steps.byKey(records)) {
+      await this.db.execute(sql`insert into import_repeats select line, first, key from (
+          select line, key, min(line) over (partition by shop_id, key, source collate "C") as first from ${some} keyed
+        ) ranked where line > first`);
+    }
+    await this.steps.analyze(sql`import_repeats (line)`);
     await this.db.execute(sql`delete from import_rows where line in (select line from import_repeats)`);
     yield* this.steps.fetchAll(sql`select * from import_repeats order by line`);
   }
