@@ -112,9 +112,11 @@ async function byPlainSql(stack, postgres) {
       (table) =>
         `begin isolation level serializable;\n${update(table).replace(':id', ':id / 16 * 16 + :client_id')}\ncommit;`,
     ],
+    ['Commits without history, with 2 ms for each flush', 2000, update, 'disable'],
   ];
   const rows = [];
-  for (const [title, delay, script] of cases) {
+  for (const [title, delay, script, history = 'enable'] of cases) {
+    await sql.unsafe(`alter table shops ${history} trigger record_updated`);
     await asSuperuser(
       postgres.port,
       ...[`commit_delay = ${delay}`, 'commit_siblings = 0'].map(
