@@ -2,9 +2,27 @@ import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { pathOf } from './programs.js';
 
+/**
+ * Chromium would load its address bar's menus, as two more pages, for each visitor, which doubles a test's work.
+ * This list replaces Playwright's, so it repeats those of them that matter here.
+ */
+const UNUSED_FEATURES = [
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'],
+  ...['AimEnabled', 'MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'PreconnectToSearch'],
+  ...[
+    'AvoidUnnecessaryBeforeUnloadCheckSync',
+    'DestroyProfileOnBrowserClose',
+    'HttpsUpgrades',
+    'PaintHolding',
+  ],
+];
+
 /** Starts Chromium, for the tests of one file to share. */
 export async function launchBrowser(scope) {
-  const browser = await chromium.launch({ executablePath: pathOf('chromium') });
+  const browser = await chromium.launch({
+    executablePath: pathOf('chromium'),
+    args: [`--disable-features=${UNUSED_FEATURES}`],
+  });
   scope.defer(() => browser.close());
 
   return {
