@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { useRead } from './failure.js';
 import { CountsDocument, type CountsQueryVariables } from './locator.generated.js';
 import type { Category, Search } from './search.js';
@@ -36,12 +36,17 @@ interface Props {
   search: Search | undefined;
   ticked: Category[];
   openNow: boolean;
+  /** Whether any of the catalogue's first shops has hours that are understood. */
+  hasHours: boolean;
   onChange: Go;
 }
 
-export function Filters({ search, ticked, openNow, onChange }: Props): VNode {
+export function Filters({ search, ticked, openNow, hasHours, onChange }: Props): VNode {
   const [expanded, setExpanded] = useState(false);
   const { data } = useRead(CountsDocument, search && countsOf(search));
+  // Without hours it could only empty the list. Once offered it stays, so that it never goes from under the focus.
+  const offersOpenNow = useRef(false);
+  offersOpenNow.current ||= hasHours || openNow || Boolean(data?.openNow.totalCount);
   const ids = ticked.map(({ id }) => id);
   const counted = data?.inAnyCategory.facets.categories ?? [];
   const all = [
@@ -58,12 +63,14 @@ export function Filters({ search, ticked, openNow, onChange }: Props): VNode {
 
   return (
     <fieldset class="filters" aria-label="Filters">
-      <Chip
-        name="Open now"
-        count={data?.openNow.totalCount}
-        checked={openNow}
-        onChange={() => onChange({ openNow: !openNow })}
-      />
+      {offersOpenNow.current && (
+        <Chip
+          name="Open now"
+          count={data?.openNow.totalCount}
+          checked={openNow}
+          onChange={() => onChange({ openNow: !openNow })}
+        />
+      )}
       {shown.map(({ category: { id, name }, count }) => (
         <Chip
           key={id}

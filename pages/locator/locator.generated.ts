@@ -49,10 +49,10 @@ export type ShopOrder =
   | 'RELEVANCE'
   | 'REVIEWS_DESC';
 
-export type CategoriesQueryVariables = Exact<{ [key: string]: never; }>;
+export type CatalogueQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type CategoriesQuery = { categories: Array<{ id: string, name: string }> };
+export type CatalogueQuery = { categories: Array<{ id: string, name: string }>, sample: { edges: Array<{ node: { weeklyHours: Array<{ day: number }> | null } }> } };
 
 export type SuggestionsQueryVariables = Exact<{
   typed: string;
@@ -134,14 +134,23 @@ export const ShopSummaryFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"ShopSummary"}) as unknown as TypedDocumentString<ShopSummaryFragment, unknown>;
-export const CategoriesDocument = new TypedDocumentString(`
-    query Categories {
+export const CatalogueDocument = new TypedDocumentString(`
+    query Catalogue {
   categories {
     id
     name
   }
+  sample: searchShops {
+    edges {
+      node {
+        weeklyHours {
+          day
+        }
+      }
+    }
+  }
 }
-    `) as unknown as TypedDocumentString<CategoriesQuery, CategoriesQueryVariables>;
+    `) as unknown as TypedDocumentString<CatalogueQuery, CatalogueQueryVariables>;
 export const SuggestionsDocument = new TypedDocumentString(`
     query Suggestions($typed: String!) {
   places(query: $typed, first: 4) {

@@ -7,13 +7,13 @@ import { nameOf } from '../shared/text.js';
 import { Attempts, Failure, Loading, useRead } from './failure.js';
 import { Filters } from './filters.js';
 import { Icon } from './icon.js';
-import { CardDocument, CategoriesDocument, type ShopSummaryFragment } from './locator.generated.js';
+import { CardDocument, CatalogueDocument, type ShopSummaryFragment } from './locator.generated.js';
 import { NearMe } from './near-me.js';
 import { Results } from './results.js';
 import { filterOf, searchOf, tickedOf } from './search.js';
 import { SearchBox } from './search-box.js';
 import { ShopCard } from './shop-card.js';
-import type { State } from './state.js';
+import type { ListView, Origin, State } from './state.js';
 import { useFit } from './use-fit.js';
 import { useMinute } from './use-minute.js';
 import { type Go, useNavigation } from './use-navigation.js';
@@ -28,11 +28,13 @@ export function Locator(): VNode {
   const now = useMinute(state.openNow || Boolean(shopId));
 
   // The address may name a category that does not exist, so a filter by categories waits for their list.
-  const categories = useRead(CategoriesDocument, {});
-  const ticked = tickedOf(state, categories.data?.categories ?? []);
-  const filter = categories.data || state.categories.length === 0 ? filterOf(state, ticked, now) : undefined;
+  const catalogue = useRead(CatalogueDocument, {});
+  const ticked = tickedOf(state, catalogue.data?.categories ?? []);
+  const hasHours = Boolean(catalogue.data?.sample.edges.some(({ node }) => node.weeklyHours));
+  const filter = catalogue.data || state.categories.length === 0 ? filterOf(state, ticked, now) : undefined;
 
-  const view = useRef<View>(undefined);
+  const view = useRef<ListView>(undefined);
+  const zoomsOnCluster = useRef(false);
   const arrived = camera && camera === view.current ? view.current : undefined;
   const fit = useFit(state, filter, now, attempt);
 
@@ -50,9 +52,13 @@ export function Locator(): VNode {
   function onMove(moved: View, asked: boolean): void {
     // A new size, as when a phone's keyboard goes, must not call off a fit that is on its way.
     if (asked && !camera && !fit.target) return;
-    view.current = moved;
-    if (asked) derive({ camera: moved, ...(fit.unmapped && { everywhere: true }) });
-    else replace({ camera: moved, listView: undefined, ...(!shopId && { spot: undefined }) });
+    const isOverview = asked && (camera ? camera.isOverview : !shopId && !state.spot);
+    view.current = { ...moved, isOverview };
+    // Back undoes the choice of a cluster, but not every drag.
+    const write = zoomsOnCluster.current ? go : replace;
+    zoomsOnCluster.current = false;
+    if (asked) derive({ camera: view.current, ...(fit.unmapped && { everywhere: true }) });
+    else write({ camera: view.current, listView: undefined, ...(!shopId && { spot: undefined }) });
   }
 
   function showShop(id: string, change: Partial<State> = {}): void {
@@ -66,8 +72,9 @@ export function Locator(): VNode {
     );
   }
 
+  const showPlace = (place: Origin): void => go({ ...AFRESH, query: '', origin: place });
   const refine: Go = (change) => go({ shopId: undefined, ...change });
-  const error = fit.error ?? (filter || categories.loading ? undefined : categories.error);
+  const error = fit.error ?? (filter || catalogue.loading ? undefined : catalogue.error);
   return (
     <main class="locator">
       <h1 class="visually-hidden">Find a shop</h1>
@@ -75,7 +82,7 @@ export function Locator(): VNode {
         <SearchBox
           query={state.query}
           onQuery={(query) => go({ ...AFRESH, query })}
-          onPlace={(place) => go({ ...AFRESH, query: '', origin: place })}
+          onPlace={showPlace}
           onShop={(id) => showShop(id, { camera: undefined })}
         />
         <NearMe onFound={(visitor) => go({ ...AFRESH, origin: visitor })} />
@@ -95,14 +102,27 @@ export function Locator(): VNode {
             </button>
           </p>
         )}
-        <Filters search={search.current} ticked={ticked} openNow={state.openNow} onChange={refine} />
+        <Filters
+          search={search.current}
+          ticked={ticked}
+          openNow={state.openNow}
+          hasHours={hasHours}
+          onChange={refine}
+        />
       </search>
 
       <section class="results" aria-label="Results" inert={Boolean(shopId)}>
         {error && <Failure error={error} />}
         {!error &&
           (search.current ? (
-            <Results search={search.current} state={state} go={go} pending={!next} onShop={showListed} />
+            <Results
+              search={search.current}
+              state={state}
+              go={go}
+              pending={!next}
+              onShop={showListed}
+              onPlace={showPlace}
+            />
           ) : (
             <Loading />
           ))}
@@ -119,7 +139,15 @@ export function Locator(): VNode {
 
       <BaseMap label="Map" target={arrived ? undefined : (camera ?? fit.target)} onMove={onMove}>
         {filter && (
-          <Clusters filter={filter} version={attempt} onShop={showShop} onSpot={(spot) => refine({ spot })} />
+          <Clusters
+            filter={filter}
+            version={attempt}
+            onShop={showShop}
+            onSpot={(spot) => refine({ spot })}
+            onZoom={() => {
+              zoomsOnCluster.current = true;
+            }}
+          />
         )}
         {origin && <OriginDot location={origin.location} label={origin.name ?? 'Your position'} />}
         {shop?.location && <SelectedPin location={shop.location} label={nameOf(shop)} />}

@@ -43,7 +43,9 @@ export function ResultPage({ page, takesFocus, ...shared }: Props): VNode {
             {showsDistance && distanceMeters !== null && (
               <span class="distance">{formatDistance(distanceMeters)}</span>
             )}
-            <span class="address">{joined([node.address, node.city, node.region])}</span>
+            <span class="address">
+              <bdi>{joined([node.address, node.city, node.region])}</bdi>
+            </span>
             <Traits shop={node} />
           </button>
         </li>

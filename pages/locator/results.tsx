@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { countOf } from '../shared/text.js';
+import { counted } from '../shared/text.js';
 import { Failure, Loading, useRead } from './failure.js';
 import { ResultsDocument, type ShopSummaryFragment } from './locator.generated.js';
 import { ResultPage } from './result-page.js';
 import type { Search } from './search.js';
-import { parseState, type State } from './state.js';
+import { type Origin, parseState, type State } from './state.js';
+import { Towns } from './towns.js';
 import type { Go } from './use-navigation.js';
 
 interface Props {
@@ -15,9 +16,10 @@ interface Props {
   state: State;
   go: Go;
   onShop(shop: ShopSummaryFragment): void;
+  onPlace(place: Origin): void;
 }
 
-export function Results({ search, pending, state, go, onShop }: Props): VNode {
+export function Results({ search, pending, state, go, onShop, onPlace }: Props): VNode {
   const { variables } = search;
   const { data, error, loading } = useRead(ResultsDocument, variables);
   // An answer stays while the next one loads, so it is shown with the search that it answers.
@@ -26,7 +28,7 @@ export function Results({ search, pending, state, go, onShop }: Props): VNode {
   if (error && !loading) return <Failure error={error} />;
   if (!data) return <Loading />;
 
-  const { scope, measured, variables: shown } = answered.current;
+  const { scope, measured, offersTowns, variables: shown } = answered.current;
   const { query, openAt, ...rest } = shown.filter;
   const count = data.searchShops.totalCount ?? 0;
   const where = { spot: ' at this spot', view: ' in this area', everywhere: query ? ` for “${query}”` : '' }[
@@ -35,8 +37,9 @@ export function Results({ search, pending, state, go, onShop }: Props): VNode {
   const [label, change] = otherScope(answered.current) ?? [];
   return (
     <>
+      {offersTowns && count > 0 && rest.bounds && <Towns bounds={rest.bounds} onPlace={onPlace} />}
       <div class="summary" aria-busy={loading || pending}>
-        <h2 aria-live="polite">{(count > 0 ? countOf(count, 'shop') : 'No shops') + where}</h2>
+        <h2 aria-live="polite">{(count > 0 ? counted(count, 'shop') : 'No shops') + where}</h2>
         {change && (
           <button type="button" class="plain" onClick={() => go(change)}>
             {label}

@@ -1,12 +1,11 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { countOf, joined, nameOf } from '../shared/text.js';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { counted, joined, nameOf } from '../shared/text.js';
 import { useQuery } from '../shared/use-query.js';
+import { useSettled } from '../shared/use-settled.js';
 import { Icon, type IconName } from './icon.js';
 import { SuggestionsDocument } from './locator.generated.js';
-import { cleanText, MAX_QUERY_LENGTH, type Origin } from './state.js';
-
-const TYPING_PAUSE_MS = 180;
+import { cleanText, MAX_QUERY_LENGTH, type Origin, originAt } from './state.js';
 
 interface Option {
   icon: IconName;
@@ -26,24 +25,20 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState(query);
   const [suggesting, setSuggesting] = useState(false);
-  const [typed, setTyped] = useState('');
+  const typed = useSettled(suggesting ? cleanText(text) : '');
   const [active, setActive] = useState(-1);
   const { data } = useQuery(SuggestionsDocument, suggesting && typed ? { typed } : undefined);
 
   useLayoutEffect(() => setText(query), [query]);
   useLayoutEffect(() => setActive(-1), [data, text]);
-  useEffect(() => {
-    const timer = setTimeout(() => setTyped(cleanText(text)), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
 
   const options: Option[] = [
     ...(data?.places ?? []).map(
-      ({ name, region, country, shopCount, location }): Option => ({
+      (place): Option => ({
         icon: 'place',
-        name,
-        detail: joined([joined([region, country]), countOf(shopCount, 'shop')], ' · '),
-        choose: () => onPlace({ location, name: joined([name, region ?? country]) }),
+        name: place.name,
+        detail: joined([joined([place.region, place.country]), counted(place.shopCount, 'shop')], ' · '),
+        choose: () => onPlace(originAt(place)),
       }),
     ),
     ...(data?.searchShops.edges ?? []).map(
@@ -106,7 +101,6 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
         maxLength={MAX_QUERY_LENGTH}
         value={text}
         onInput={({ currentTarget }) => {
-          if (!suggesting) setTyped('');
           setText(currentTarget.value);
           setSuggesting(true);
         }}

@@ -1,14 +1,16 @@
-import type { View } from '../shared/map/base-map.js';
-import type { CategoriesQuery, ResultsQueryVariables, ShopFilter, ShopOrder } from './locator.generated.js';
-import type { State } from './state.js';
+import { FIRST_TOWN_ZOOM } from '../shared/map/towns.js';
+import type { CatalogueQuery, ResultsQueryVariables, ShopFilter, ShopOrder } from './locator.generated.js';
+import type { ListView, State } from './state.js';
 
-export type Category = CategoriesQuery['categories'][number];
+export type Category = CatalogueQuery['categories'][number];
 
 /** What the list shows. */
 export interface Search {
   scope: 'spot' | 'everywhere' | 'view';
   /** Whether its distances are from an origin, and not merely from the middle of the map. */
   measured: boolean;
+  /** Whether the map is too far out to name towns, and no place has been chosen. */
+  offersTowns?: boolean;
   variables: ResultsQueryVariables;
 }
 
@@ -30,7 +32,7 @@ export function filterOf({ query, openNow }: State, ticked: Category[], now: str
 export function searchOf(
   state: State,
   common: ShopFilter,
-  view: View | undefined,
+  view: ListView | undefined,
   now: string,
 ): Search | undefined {
   const { query, everywhere, origin, spot } = state;
@@ -43,5 +45,10 @@ export function searchOf(
   if (spot) return search('spot', { ...filter, bounds: spot });
   // Only a search with neither bounds nor an origin finds the shops that have no location.
   if (query || everywhere) return search('everywhere', filter, query || origin ? null : 'NAME_ASC');
-  return view && search('view', { near: view.center, ...filter, bounds: view.bounds });
+  if (!view) return undefined;
+  const isFar = view.zoom < FIRST_TOWN_ZOOM;
+  // The middle of such a view means nothing to anyone, so the distance from it would look like no order.
+  if (!origin && (isFar || view.isOverview))
+    return { ...search('view', { ...filter, bounds: view.bounds }, 'NAME_ASC'), offersTowns: isFar };
+  return search('view', { near: view.center, ...filter, bounds: view.bounds });
 }

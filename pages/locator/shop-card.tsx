@@ -48,6 +48,7 @@ export function ShopCard({ card, shop, origin, onClose }: Props): VNode {
       class="card"
       aria-label="Shop"
       tabIndex={-1}
+      onClickCapture={dropSecondClick}
       onKeyDown={({ key }) => key === 'Escape' && onClose()}
     >
       <button type="button" class="plain" onClick={onClose}>
@@ -58,9 +59,17 @@ export function ShopCard({ card, shop, origin, onClose }: Props): VNode {
   );
 }
 
+/** The card opens under a double click on the list, whose second click is not meant for it. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 function Details({ shop, origin }: { shop: Shop; origin: Origin | undefined }): VNode {
   const { location, phone, website, openHours, weeklyHours } = shop;
   const address = [shop.address, shop.area, joined([shop.city, shop.region, shop.postalCode]), shop.country];
+  const addressLines = joined(address, '\n');
   const destination = location
     ? `${location.latitude},${location.longitude}`
     : shop.address && joined(address);
@@ -95,7 +104,7 @@ function Details({ shop, origin }: { shop: Shop; origin: Origin | undefined }): 
         )}
       </p>
       <dl>
-        <Fact name="Address" value={joined(address, '\n')} />
+        <Fact name="Address" value={addressLines && <bdi>{addressLines}</bdi>} />
         <Fact name="Phone" value={phone && <Phone phone={phone} />} />
         <Fact name="Website" value={website && <WebsiteLink website={website} />} />
         <Fact

@@ -1,5 +1,15 @@
-import { type Camera, MAX_ZOOM, MIN_ZOOM, type View } from '../shared/map/base-map.js';
+import {
+  readBounds,
+  readCamera,
+  readLocation,
+  writeBounds,
+  writeCamera,
+  writeLocation,
+} from '../shared/map/address.js';
+import type { Camera, View } from '../shared/map/base-map.js';
 import type { Bounds, Location } from '../shared/map/geometry.js';
+import type { TownFragment } from '../shared/map/towns.generated.js';
+import { joined } from '../shared/text.js';
 
 /** The API's limits. */
 export const MAX_QUERY_LENGTH = 200;
@@ -11,6 +21,13 @@ export interface Origin {
   /** Undefined for the visitor's own position. */
   name?: string | undefined;
 }
+
+interface Framing {
+  /** The map was fitted to all the shops, so its middle is not one that anyone chose. */
+  isOverview?: boolean;
+}
+
+export type ListView = View & Framing;
 
 export interface State {
   query: string;
@@ -24,9 +41,13 @@ export interface State {
   spot: Bounds | undefined;
   shopId: string | undefined;
   /** Undefined until the map has been fitted to the rest of the state. */
-  camera: Camera | undefined;
+  camera: (Camera & Framing) | undefined;
   /** The view from which a card was opened. The list keeps to it, and closing the card goes back to it. */
-  listView?: View | undefined;
+  listView?: ListView | undefined;
+}
+
+export function originAt({ name, region, country, location }: TownFragment): Origin {
+  return { location, name: joined([name, region ?? country]) };
 }
 
 export const isVisitor = (origin: Origin | undefined): boolean => Boolean(origin && !origin.name);
@@ -39,32 +60,19 @@ export function cleanText(text: string | null): string {
     .replace(/\p{Cs}/gu, '');
 }
 
-function numbers(text: string | null, count: number): number[] {
-  const values = text?.split(',').map((part) => (part.trim() ? Number(part) : NaN)) ?? [];
-  return values.length === count && values.every(Number.isFinite) ? values : [];
-}
-
-function locationOf(latitude = NaN, longitude = NaN): Location | undefined {
-  return Math.abs(latitude) <= 90 && Math.abs(longitude) <= 180 ? { latitude, longitude } : undefined;
-}
-
 /** Leaves out whatever it does not understand. */
 export function parseState(search: string): State {
   const params = new URLSearchParams(search);
-  const [latitude, longitude, zoom = 0] = numbers(params.get('at'), 3);
-  const center = locationOf(latitude, longitude);
-  const near = locationOf(...numbers(params.get('near'), 2));
-  const [south = NaN, west = NaN, north = NaN, east = NaN] = numbers(params.get('spot'), 4);
-  const isSpot = locationOf(south, west) && locationOf(north, east) && south <= north;
+  const near = readLocation(params.get('near'));
   return {
     query: cleanText(params.get('q')),
     categories: params.getAll('category').slice(0, MAX_CATEGORIES),
     openNow: params.get('open') === '1',
     everywhere: params.get('all') === '1',
     origin: near && { location: near, name: cleanText(params.get('place')) || 'the marked point' },
-    spot: isSpot ? { south, west, north, east } : undefined,
+    spot: readBounds(params.get('spot')),
     shopId: cleanText(params.get('shop')) || undefined,
-    camera: center && { center, zoom: Math.min(Math.max(zoom, MIN_ZOOM), MAX_ZOOM) },
+    camera: readCamera(params.get('at')),
   };
 }
 
@@ -77,12 +85,11 @@ export function formatState(state: State): string {
   if (openNow) params.set('open', '1');
   if (everywhere) params.set('all', '1');
   if (origin?.name) {
-    params.set('near', `${origin.location.latitude},${origin.location.longitude}`);
+    params.set('near', writeLocation(origin.location));
     params.set('place', origin.name);
   }
-  if (spot) params.set('spot', `${spot.south},${spot.west},${spot.north},${spot.east}`);
+  if (spot) params.set('spot', writeBounds(spot));
   if (shopId) params.set('shop', shopId);
-  if (camera && !isVisitor(origin))
-    params.set('at', `${camera.center.latitude},${camera.center.longitude},${camera.zoom}`);
+  if (camera && !isVisitor(origin)) params.set('at', writeCamera(camera));
   return String(params).replaceAll('%2C', ',');
 }

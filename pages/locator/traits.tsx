@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { formatNumber, formatRating } from '../shared/text.js';
 import type { ShopSummaryFragment } from './locator.generated.js';
 
 /** One line under a shop's name. */
@@ -7,14 +8,18 @@ export function Traits({ shop }: { shop: ShopSummaryFragment }): VNode {
   return (
     <span class="traits muted">
       {isOpen !== null && <b class={isOpen ? 'open' : 'closed'}>{isOpen ? 'Open now' : 'Closed now'}</b>}
-      {categories.length > 0 && <span>{categories.map(({ name }) => name).join(', ')}</span>}
+      {categories.length > 0 && (
+        <span>
+          <bdi>{categories.map(({ name }) => name).join(', ')}</bdi>
+        </span>
+      )}
       {rating !== null && (
         <span>
           <span role="img" aria-label="Rated">
             ★
           </span>{' '}
-          {rating.toLocaleString(undefined, { maximumFractionDigits: 1 })}
-          {reviewCount ? ` (${reviewCount.toLocaleString()})` : ''}
+          {formatRating(rating)}
+          {reviewCount ? ` (${formatNumber(reviewCount)})` : ''}
         </span>
       )}
       {!location && <span>Not on the map</span>}

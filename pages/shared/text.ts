@@ -2,9 +2,18 @@ export function nameOf({ name }: { name?: string | null }): string {
   return name ?? 'Unnamed shop';
 }
 
-/** Such as "1 shop" and "1,200 shops". */
-export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
+/** As the reader's locale writes it. */
+export function formatNumber(value: number): string {
+  return value.toLocaleString();
+}
+
+export function formatRating(rating: number): string {
+  return rating.toLocaleString(undefined, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+}
+
+/** Such as "1 shop" or "1,200 shops". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 /** Leaves out the parts that are missing, and repeats such as Berlin, Berlin. */

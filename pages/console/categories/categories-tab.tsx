@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { counted, formatNumber } from '../../shared/text.js';
 import { hashOf } from '../route.js';
 import { ErrorNotice } from '../ui/error-notice.js';
-import { counted, formatNumber } from '../ui/format.js';
 import { matching } from '../ui/matching.js';
 import { Pager } from '../ui/pager.js';
 import { RowButton } from '../ui/row-button.js';
@@ -13,7 +13,7 @@ import { DeleteCategory, EditCategory } from './category-dialogs.js';
 const PAGE_SIZE = 50;
 
 export function CategoriesTab(): JSX.Element {
-  const { data, error, reload } = useLiveQuery(CategoriesDocument, {});
+  const { data, error, loading, reload } = useLiveQuery(CategoriesDocument, {});
   const [text, setText] = useState('');
   const [after, setAfter] = useState<string>();
   const [dialog, setDialog] = useState<JSX.Element>();
@@ -47,6 +47,7 @@ export function CategoriesTab(): JSX.Element {
         </div>
       </div>
       <ErrorNotice error={error} onRetry={reload} />
+      {!data && loading && <p class="empty">Loading…</p>}
       {data && found.length === 0 && (
         <p class="card empty">{text ? 'No category matches.' : 'No categories yet.'}</p>
       )}

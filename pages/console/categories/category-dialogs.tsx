@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../shared/text.js';
 import { readNumber } from '../editor/numbers.js';
 import { Confirm } from '../ui/dialog.js';
-import { counted } from '../ui/format.js';
 import { TextField } from '../ui/text-field.js';
 import { toast } from '../ui/toast.js';
 import { write } from '../ui/write.js';

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { useQuery } from '../../shared/use-query.js';
+import { useSettled } from '../../shared/use-settled.js';
 import { WebsiteLink } from '../../shared/website-link.js';
 import { Week } from '../../shared/week.js';
 import { CategoryPicker } from '../categories/category-picker.js';
 import { FieldGroup } from '../ui/field-group.js';
 import { TextField } from '../ui/text-field.js';
-import { useSettled } from '../ui/use-settled.js';
 import { type Control, firstOf, type InputProps } from './control.js';
 import { WeeklyHoursDocument } from './editor.generated.js';
 import { type NumberKind, readNumber } from './numbers.js';
@@ -21,7 +21,7 @@ function TextInput({ typed, problems, ...rest }: TextProps): JSX.Element {
 }
 
 /** A textarea gives every line break back as \n. */
-export function asTyped(value: string): string {
+function asTyped(value: string): string {
   return value.replace(/\r\n?/g, '\n');
 }
 

@@ -17,12 +17,17 @@ export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JS
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus(), []);
 
+  function closeOnEscape({ key, target, defaultPrevented, isComposing }: KeyboardEvent): void {
+    const isTaken = defaultPrevented || isComposing || (target as Element).closest('dialog');
+    if (key === 'Escape' && !isTaken) onClose();
+  }
+
   return (
     <CategoryNames>
-      <section class="editor" aria-label="Shop">
+      <section class="editor" aria-label="Shop" onKeyDown={closeOnEscape}>
         <header class="row">
           <h2 ref={heading} class="clipped" tabIndex={-1}>
-            {isNew ? 'New shop' : draft ? nameIn(draft.base) : 'Shop'}
+            <bdi>{isNew ? 'New shop' : draft ? nameIn(draft.base) : 'Shop'}</bdi>
           </h2>
           {!isNew && (
             <a class="button small" href={hashOf('history', { shop: id })}>

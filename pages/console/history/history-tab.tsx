@@ -58,6 +58,7 @@ export function HistoryTab({ params }: { params: Params }): JSX.Element {
           </div>
         </div>
         <ErrorNotice error={error} onRetry={reload} />
+        {!data && loading && <p class="empty">Loading…</p>}
         {data && revisions.length === 0 && <p class="card empty">No changes are on record.</p>}
         {revisions.length > 0 && (
           <ol class="card revisions" aria-label="Changes" aria-busy={loading}>

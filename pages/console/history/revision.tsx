@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
-import { nameOf } from '../../shared/text.js';
+import { counted, nameOf } from '../../shared/text.js';
 import { type Change, changesOf } from '../editor/changes.js';
 import { labelOf, Value } from '../editor/value.js';
 import { hashOf } from '../route.js';
-import { counted } from '../ui/format.js';
 import { RowButton } from '../ui/row-button.js';
 import { Time } from '../ui/time.js';
 import type { RevisionFragment, RevisionKind } from './history.generated.js';
@@ -28,9 +27,11 @@ export function Revision({ revision, onUndo }: { revision: RevisionFragment; onU
     <li>
       <span class={`badge ${KINDS[kind].tone}`}>{KINDS[kind].title}</span>
       <div class="wrapped">
-        <a href={hashOf(kind === 'DELETED' ? 'history' : 'shops', { shop: shopId })}>{name}</a>{' '}
+        <a href={hashOf(kind === 'DELETED' ? 'history' : 'shops', { shop: shopId })}>
+          <bdi>{name}</bdi>
+        </a>{' '}
         <span class="hint">
-          by {revision.author}
+          by <bdi>{revision.author}</bdi>
           {importId && (
             <>
               , in <a href={hashOf('history', { import: importId })}>an import</a>

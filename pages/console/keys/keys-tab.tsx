@@ -15,7 +15,7 @@ import { ROLES } from './roles.js';
 type Key = NonNullable<KeysQuery['keys']>[number];
 
 export function KeysTab({ viewer }: { viewer: Viewer }): JSX.Element {
-  const { data, error, reload } = useLiveQuery(KeysDocument, {});
+  const { data, error, loading, reload } = useLiveQuery(KeysDocument, {});
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<NewKey | null>(null);
   const [revoking, setRevoking] = useState<Key>();
@@ -39,6 +39,7 @@ export function KeysTab({ viewer }: { viewer: Viewer }): JSX.Element {
         here.
       </p>
       <ErrorNotice error={error} onRetry={reload} />
+      {!data && loading && <p class="empty">Loading…</p>}
       {data && keys.length === 0 && <p class="card empty">No keys yet.</p>}
       {keys.length > 0 && (
         <div class="card">

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../shared/text.js';
 import { drafts, dropAllDrafts } from '../editor/drafts.js';
 import { tabStorage } from '../tab-storage.js';
 import { Confirm } from '../ui/dialog.js';
-import { counted } from '../ui/format.js';
 
 /** Reloads, so that nothing of this person's stays in the page for the next. */
 async function signOut(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { formatNumber } from '../../shared/text.js';
 import { ErrorNotice } from '../ui/error-notice.js';
-import { formatNumber } from '../ui/format.js';
 import { useAction } from '../ui/use-action.js';
 import { BULK_ACTIONS, type BulkAction, BulkDialog } from './bulk-dialog.js';
 import { MAX_SELECTED, type Selection } from './use-selection.js';

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { request } from '../../shared/api.js';
+import { counted } from '../../shared/text.js';
 import { CategoryPicker } from '../categories/category-picker.js';
 import { Choices } from '../ui/choices.js';
 import { Confirm } from '../ui/dialog.js';
 import { FieldGroup } from '../ui/field-group.js';
-import { counted } from '../ui/format.js';
 import { toast } from '../ui/toast.js';
 import { hasCode, write } from '../ui/write.js';
 import { DeleteShopsDocument, ExistingShopsDocument, UpdateShopsDocument } from './shops.generated.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { useSettled } from '../ui/use-settled.js';
+import { useSettled } from '../../shared/use-settled.js';
 import { setFilter } from './search.js';
 
 export function SearchBox({ query }: { query: string }): JSX.Element {

@@ -1,5 +1,4 @@
-import type { Camera } from '../../shared/map/base-map.js';
-import type { Bounds } from '../../shared/map/geometry.js';
+import { readBounds } from '../../shared/map/address.js';
 import { currentRoute, type Params, setParams } from '../route.js';
 import type { ShopFilter, ShopOrder } from './shops.generated.js';
 
@@ -61,28 +60,4 @@ export function setFilter(changes: Params, options?: { replace: boolean }): void
     { map: keepsView ? next.map : undefined, spot: undefined, after: undefined, ...changes },
     options,
   );
-}
-
-/** Undefined unless the text is this many numbers. */
-function numbersIn(text: string | undefined, count: number): number[] | undefined {
-  const numbers = text?.split(',').map(Number);
-  return numbers?.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
-}
-
-export function readBounds(text: string | undefined): Bounds | undefined {
-  const [south, west = 0, north = 0, east = 0] = numbersIn(text, 4) ?? [];
-  return south === undefined ? undefined : { south, west, north, east };
-}
-
-export function writeBounds({ south, west, north, east }: Bounds): string {
-  return String([south, west, north, east]);
-}
-
-export function readCamera(text: string | undefined): Camera | undefined {
-  const [latitude, longitude = 0, zoom = 0] = numbersIn(text, 3) ?? [];
-  return latitude === undefined ? undefined : { center: { latitude, longitude }, zoom };
-}
-
-export function writeCamera({ center, zoom }: Camera): string {
-  return String([center.latitude, center.longitude, zoom]);
 }

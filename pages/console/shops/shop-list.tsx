@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { counted } from '../../shared/text.js';
 import { hashOf, type Params, setParams } from '../route.js';
 import { ErrorNotice } from '../ui/error-notice.js';
-import { counted } from '../ui/format.js';
 import { nextCursor, Pager } from '../ui/pager.js';
 import { refreshAll, useLiveQuery } from '../ui/use-live-query.js';
 import { BulkBar } from './bulk-bar.js';

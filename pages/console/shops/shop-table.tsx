@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
-import { joined, nameOf } from '../../shared/text.js';
+import { counted, formatNumber, formatRating, joined, nameOf } from '../../shared/text.js';
 import { drafts } from '../editor/drafts.js';
 import { hashOf, type Params } from '../route.js';
-import { counted } from '../ui/format.js';
 import { useStore } from '../ui/store.js';
 import type { ShopPageQuery } from './shops.generated.js';
 import type { Selection } from './use-selection.js';
@@ -21,8 +20,8 @@ interface Props {
 function figureOf({ rating, reviewCount, avgPrice, currency }: Shop, sort: string | undefined): string {
   if (sort === 'reviews') return reviewCount === null ? '' : counted(reviewCount, 'review');
   if (sort === 'cheapest' || sort === 'dearest')
-    return avgPrice === null ? '' : `${avgPrice} ${currency ?? ''}`;
-  return rating === null ? '' : `★ ${rating.toFixed(1)}`;
+    return avgPrice === null ? '' : `${formatNumber(avgPrice)} ${currency ?? ''}`;
+  return rating === null ? '' : `★ ${formatRating(rating)}`;
 }
 
 /** Up, Down, Home and End move the focus within its column, which spares a hundred presses of Tab. */
@@ -45,13 +44,15 @@ export function ShopTable({ shops, params, selection, stale }: Props): JSX.Eleme
       <thead>
         <tr>
           <th>
-            <input
-              type="checkbox"
-              aria-label="Select this page"
-              checked={selected === page.length}
-              indeterminate={selected > 0 && selected < page.length}
-              onChange={() => selection.set(page, selected === 0)}
-            />
+            <label>
+              <input
+                type="checkbox"
+                aria-label="Select this page"
+                checked={selected === page.length}
+                indeterminate={selected > 0 && selected < page.length}
+                onChange={() => selection.set(page, selected === 0)}
+              />
+            </label>
           </th>
           <th>Shop</th>
           <th>Categories</th>
@@ -61,22 +62,26 @@ export function ShopTable({ shops, params, selection, stale }: Props): JSX.Eleme
         {shops.map((shop) => (
           <tr key={shop.id} data-open={shop.id === params.shop} data-selected={selection.ids.has(shop.id)}>
             <td>
-              <input
-                type="checkbox"
-                aria-label={`Select ${nameOf(shop)}`}
-                checked={selection.ids.has(shop.id)}
-                onClick={(event) => selection.toggle(shop.id, page, event.shiftKey)}
-              />
+              <label>
+                <input
+                  type="checkbox"
+                  aria-label={`Select ${nameOf(shop)}`}
+                  checked={selection.ids.has(shop.id)}
+                  onClick={(event) => selection.toggle(shop.id, page, event.shiftKey)}
+                />
+              </label>
             </td>
             <th scope="row">
               <div class="row">
                 <a class="clipped" data-shop={shop.id} href={hashOf('shops', { ...params, shop: shop.id })}>
-                  {nameOf(shop)}
+                  <bdi>{nameOf(shop)}</bdi>
                 </a>
                 {shop.hidden && <span class="badge warn">Hidden</span>}
                 {unsaved.has(shop.id) && <span class="badge">Unsaved</span>}
               </div>
-              <div class="hint clipped">{joined([shop.address, shop.city, shop.region, shop.country])}</div>
+              <div class="hint clipped">
+                <bdi>{joined([shop.address, shop.city, shop.region, shop.country])}</bdi>
+              </div>
             </th>
             <td>
               <div class="clipped">{shop.categories.map(({ name }) => name).join(', ')}</div>

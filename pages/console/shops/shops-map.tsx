@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { readCamera, writeBounds, writeCamera } from '../../shared/map/address.js';
 import { BaseMap, type Target, type View } from '../../shared/map/base-map.js';
 import { Clusters } from '../../shared/map/clusters.js';
 import { useExtent } from '../../shared/map/extent.js';
 import { WORLD } from '../../shared/map/geometry.js';
 import { type Params, setParams } from '../route.js';
 import { useRefreshes } from '../ui/use-live-query.js';
-import { mapFilterOf, readCamera, setFilter, writeBounds, writeCamera } from './search.js';
+import { mapFilterOf, setFilter } from './search.js';
 
 export function ShopsMap({ params }: { params: Params }): JSX.Element {
   const filter = mapFilterOf(params);

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { formatNumber } from '../ui/format.js';
+import { formatNumber } from '../../shared/text.js';
 
 const HEIGHT = 100;
 

@@ -1,8 +1,10 @@
 import type { Figures } from '../../../src/http/status/overview.js';
-import { formatNumber } from '../ui/format.js';
+import { formatNumber } from '../../shared/text.js';
 
 export const share = (part: number, whole: number): string =>
-  whole === 0 ? '–' : (part / whole).toLocaleString('en', { style: 'percent', maximumFractionDigits: 1 });
+  whole === 0
+    ? '–'
+    : (part / whole).toLocaleString(undefined, { style: 'percent', maximumFractionDigits: 1 });
 
 export function duration(ms: number): string {
   const seconds = Math.floor(ms / 1000);

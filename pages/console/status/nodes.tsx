@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Health, NodeOverview } from '../../../src/http/status/overview.js';
-import { formatNumber } from '../ui/format.js';
+import { formatNumber } from '../../shared/text.js';
 import { Card, Headings } from './card.js';
 import { duration, percentile, periodOf } from './format.js';
 
@@ -27,7 +27,7 @@ const COLUMNS: [title: string, cell: (node: NodeOverview) => string][] = [
   ['Behind', ({ behind }) => (behind === null ? '–' : formatNumber(behind))],
   ['Redis', ({ health }) => REDIS[health.redis]],
   ['Entries', ({ health }) => formatNumber(health.memory.entries)],
-  ['Their size', ({ health }) => `${(health.memory.bytes / 2 ** 20).toFixed(1)} MB`],
+  ['Their size', ({ health }) => `${formatNumber(Number((health.memory.bytes / 2 ** 20).toFixed(1)))} MB`],
   ['Up for', ({ health }) => duration(health.uptime)],
 ];
 

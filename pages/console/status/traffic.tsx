@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Counter, Figures, Tier } from '../../../src/http/status/overview.js';
-import { counted, formatNumber } from '../ui/format.js';
+import { counted, formatNumber } from '../../shared/text.js';
 import { Card, Table } from './card.js';
 import { Chart } from './chart.js';
 import { percentile, share } from './format.js';

@@ -1,5 +1,5 @@
 import type { NodeOverview, Overview } from '../../../src/http/status/overview.js';
-import { counted } from '../ui/format.js';
+import { counted } from '../../shared/text.js';
 import { duration, share } from './format.js';
 import type { Polled } from './use-overview.js';
 

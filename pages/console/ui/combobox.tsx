@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useId, useMemo, useRef, useState } from 'preact/hooks';
-import { formatNumber } from './format.js';
+import { formatNumber } from '../../shared/text.js';
 import { matching } from './matching.js';
 import './combobox.css';
 

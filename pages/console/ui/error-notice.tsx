@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { hasCode } from './write.js';
 
 interface Props {
   error: Error | undefined;
@@ -11,7 +12,7 @@ export function ErrorNotice({ error, onRetry }: Props): JSX.Element | null {
   return (
     <div class="notice bad row spread" role="alert">
       <span>{error.message}</span>
-      {onRetry && (
+      {onRetry && !hasCode(error, 'BAD_USER_INPUT') && (
         <button type="button" onClick={onRetry}>
           Try again
         </button>

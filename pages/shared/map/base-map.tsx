@@ -1,6 +1,6 @@
 import 'leaflet/dist/leaflet.css';
 import './map.css';
-import { Control, Map as LeafletMap, TileLayer } from 'leaflet';
+import { Control, Map as LeafletMap, Point, TileLayer } from 'leaflet';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { usesMiles } from '../units.js';
@@ -17,6 +17,9 @@ export const TILES_URL = setting('map-tiles-url');
 
 /** A few streets, or without tiles a neighbourhood. Fitting the map to one shop goes no closer. */
 export const STREET_ZOOM = TILES_URL ? 16 : 14;
+
+/** Room for a cluster on each edge of a box. */
+const PADDING = new Point(28, 28);
 
 export interface Camera {
   center: Location;
@@ -69,11 +72,12 @@ function createMap(element: HTMLElement): LeafletMap {
 }
 
 function moveTo(map: LeafletMap, target: Target): void {
-  const zoom = 'zoom' in target ? target.zoom : map.getBoundsZoom(toBox(target));
+  const zoom =
+    'zoom' in target ? target.zoom : map.getBoundsZoom(toBox(target), false, PADDING.multiplyBy(2));
   // Whole steps keep tiles sharp, but this far out they would leave the world half as large as it could be.
   map.options.zoomSnap = zoom < 3 ? 0.25 : 1;
   if ('zoom' in target) map.setView(nearestCopy(target.center, 0), zoom, { animate: false });
-  else map.fitBounds(toBox(target), { animate: false, padding: [28, 28], maxZoom: STREET_ZOOM });
+  else map.fitBounds(toBox(target), { animate: false, padding: PADDING, maxZoom: STREET_ZOOM });
   map.options.zoomSnap = 1;
 }
 

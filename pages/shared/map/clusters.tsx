@@ -1,7 +1,7 @@
 import { Point } from 'leaflet';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { countOf, nameOf } from '../text.js';
+import { counted, formatNumber, nameOf } from '../text.js';
 import { useQuery } from '../use-query.js';
 import { MAX_ZOOM, TILES_URL, useMap } from './base-map.js';
 import { type Bubble, layOut, spotOf, tileBounds } from './cluster-layout.js';
@@ -19,9 +19,11 @@ interface Props {
   onShop(id: string): void;
   /** For shops that no zoom can part. List them by giving these as a filter's `bounds`. */
   onSpot(bounds: Bounds): void;
+  /** Called before the map zooms in on a cluster. */
+  onZoom?(): void;
 }
 
-export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
+export function Clusters({ filter, version, onShop, onSpot, onZoom }: Props): VNode {
   const { map, view } = useMap();
   const variables = useMemo(() => ({ bounds: tileBounds(map), zoom: Math.round(view.zoom) }), [view]);
   const { data, error, reload } = useQuery(ClustersDocument, { ...variables, filter });
@@ -46,6 +48,7 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
     // The marker is about to go, and would take the keyboard's focus with it.
     map.getContainer().focus({ preventScroll: true });
     const fitting = Math.min(map.getBoundsZoom(box, false, new Point(80, 80)), MAX_ZOOM - 1);
+    onZoom?.();
     map.setView(box.getCenter(), Math.max(fitting, view.zoom + 1));
   }
 
@@ -53,18 +56,18 @@ export function Clusters({ filter, version, onShop, onSpot }: Props): VNode {
     <>
       {bubbles.map((bubble) => {
         const { key, at, shop, count } = bubble;
-        const label = shop ? nameOf(shop) : countOf(count, 'shop');
+        const text = count < 10_000 ? formatNumber(count) : compact.format(count);
         return (
           <Marker key={key} at={at}>
             <button
               type="button"
               class={shop ? 'map-pin' : 'map-cluster'}
               data-digits={String(count).length}
-              aria-label={label}
-              title={label}
+              aria-label={shop ? nameOf(shop) : `${text} shops`}
+              title={shop ? nameOf(shop) : counted(count, 'shop')}
               onClick={(event) => open(bubble, event)}
             >
-              {!shop && compact.format(count)}
+              {!shop && text}
             </button>
           </Marker>
         );

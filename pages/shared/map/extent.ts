@@ -7,18 +7,42 @@ import { type Bounds, WORLD } from './geometry.js';
 /** So that one shop with a wrong position does not turn a town's map into the world's. */
 const STRAY_SHARE = 0.02;
 
-/** The narrowest box around the clusters but for strays. It may cross the antimeridian. */
-function extentOf(clusters: ExtentQuery['shopClusters']): Bounds | null {
-  let strays = STRAY_SHARE * clusters.reduce((sum, { count }) => sum + count, 0);
-  const boxes: Bounds[] = [];
-  for (const { count, bounds } of clusters.toSorted((a, b) => a.count - b.count)) {
-    strays -= count;
-    if (strays < 0) boxes.push(bounds);
-  }
-  const south = Math.min(...boxes.map((box) => box.south));
-  const north = Math.max(...boxes.map((box) => box.north));
-  const candidates = boxes.map(({ west }) => {
-    const east = Math.max(...boxes.map((box) => (box.west < west ? box.east + 360 : box.east)));
+/** A map of the whole world is mostly sea and ice. So half of it is shown, if that half has this many of the shops. */
+const MAIN_SHARE = 0.75;
+
+type Cluster = ExtentQuery['shopClusters'][number];
+
+const shopsIn = (clusters: Cluster[]): number => clusters.reduce((sum, { count }) => sum + count, 0);
+
+/** A cluster's eastern edge, going east from a longitude. It may lie past 180. */
+const eastOf = ({ bounds }: Cluster, west: number): number => bounds.east + (bounds.west < west ? 360 : 0);
+
+function withoutStrays(clusters: Cluster[]): Cluster[] {
+  let strays = STRAY_SHARE * shopsIn(clusters);
+  return clusters
+    .toSorted((a, b) => a.count - b.count)
+    .filter(({ count }) => {
+      strays -= count;
+      return strays < 0;
+    });
+}
+
+/** The clusters in the 180 degrees of longitude that have the most shops, or all if that leaves out too many. */
+function mainHalfOf(clusters: Cluster[]): Cluster[] {
+  const [fullest = []] = clusters
+    .map(({ bounds: { west } }) => clusters.filter((cluster) => eastOf(cluster, west) <= west + 180))
+    .sort((a, b) => shopsIn(b) - shopsIn(a));
+  return shopsIn(fullest) >= MAIN_SHARE * shopsIn(clusters) ? fullest : clusters;
+}
+
+/** The narrowest box around the clusters that matter. It may cross the antimeridian. */
+function extentOf(all: Cluster[], filter: ExtentQueryVariables['filter']): Bounds | null {
+  // Whoever searches for something wants to see it, on whichever side of the world.
+  const clusters = withoutStrays(filter?.query ? all : mainHalfOf(all));
+  const south = Math.min(...clusters.map(({ bounds }) => bounds.south));
+  const north = Math.max(...clusters.map(({ bounds }) => bounds.north));
+  const candidates = clusters.map(({ bounds: { west } }) => {
+    const east = Math.max(...clusters.map((cluster) => eastOf(cluster, west)));
     return { south, west, north, east };
   });
   // A map of most of the world is cut in the Pacific, as people expect.
@@ -28,12 +52,12 @@ function extentOf(clusters: ExtentQuery['shopClusters']): Bounds | null {
 
 /** Where a filter's shops are, as a map's target. Null if none has a location. */
 export async function fetchExtent(filter: ExtentQueryVariables['filter']): Promise<Bounds | null> {
-  return extentOf((await request(ExtentDocument, { bounds: WORLD, filter })).shopClusters);
+  return extentOf((await request(ExtentDocument, { bounds: WORLD, filter })).shopClusters, filter);
 }
 
 /** The same as a hook. Undefined asks nothing. */
 export function useExtent(filter: ExtentQueryVariables['filter']): QueryState<Bounds | null> {
   const answer = useQuery(ExtentDocument, filter ? { bounds: WORLD, filter } : undefined);
-  const data = useMemo(() => answer.data && extentOf(answer.data.shopClusters), [answer.data]);
+  const data = useMemo(() => answer.data && extentOf(answer.data.shopClusters, filter), [answer.data]);
   return { ...answer, data };
 }

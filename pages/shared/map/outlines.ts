@@ -1,4 +1,4 @@
-import { type Coords, CRS, GridLayer, LatLng } from 'leaflet';
+import { Bounds as Area, type Coords, CRS, GridLayer, LatLng, type Point } from 'leaflet';
 import { feature } from 'topojson-client';
 import fineUrl from 'world-atlas/countries-10m.json?url';
 import coarseUrl from 'world-atlas/countries-50m.json?url';
@@ -9,36 +9,48 @@ const FIRST_FINE_ZOOM = 8;
 /** Any closer, a coast is so far off that shops would stand in the sea. The map is then plain ground. */
 const LAST_FINE_ZOOM = 11;
 
-/** A closed line, in the pixels of zoom 0. */
+/** A closed line. Its edges and its path are in the pixels of zoom 0. */
 interface Ring {
-  path: Path2D;
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
+  edges: Area;
+  /** Made when a tile first needs it: making the whole world's would hold the page up. */
+  path(): Path2D;
 }
 
-function toRing(positions: number[][]): Ring {
-  const ring = { path: new Path2D(), left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-  const lineTo = (longitude: number, latitude: number): void => {
-    const { x, y } = CRS.EPSG3857.latLngToPoint(new LatLng(latitude, longitude), 0);
-    ring.path.lineTo(x, y);
-    ring.left = Math.min(ring.left, x);
-    ring.right = Math.max(ring.right, x);
-    ring.top = Math.min(ring.top, y);
-    ring.bottom = Math.max(ring.bottom, y);
-  };
+const project = (longitude: number, latitude: number): Point =>
+  CRS.EPSG3857.latLngToPoint(new LatLng(latitude, longitude), 0);
+
+function toRing(line: number[][]): Ring {
+  const positions = line as [longitude: number, latitude: number][];
   const start = positions[0]?.[0] ?? 0;
-  let last = start;
-  for (const [longitude = 0, latitude = 0] of positions) {
+  let [last, west, east, south, north] = [start, start, start, 90, -90];
+  for (const position of positions) {
     // Russia and Fiji carry on past the antimeridian, and do not jump back across the map.
-    last = longitude + 360 * Math.round((last - longitude) / 360);
-    lineTo(last, latitude);
+    last = position[0] += 360 * Math.round((last - position[0]) / 360);
+    west = Math.min(west, last);
+    east = Math.max(east, last);
+    south = Math.min(south, position[1]);
+    north = Math.max(north, position[1]);
   }
   // Antarctica's coast goes once around the world, so it is closed along the map's lower edge.
-  if (Math.abs(last - start) > 180) for (const longitude of [last, start]) lineTo(longitude, -90);
-  ring.path.closePath();
-  return ring;
+  if (Math.abs(last - start) > 180) {
+    south = -90;
+    positions.push([last, south], [start, south]);
+  }
+  let path: Path2D | undefined;
+  return {
+    edges: new Area(project(west, north), project(east, south)),
+    path: () => (path ??= pathThrough(positions)),
+  };
+}
+
+function pathThrough(positions: [number, number][]): Path2D {
+  const path = new Path2D();
+  for (const position of positions) {
+    const { x, y } = project(...position);
+    path.lineTo(x, y);
+  }
+  path.closePath();
+  return path;
 }
 
 async function fetchRings(url: string): Promise<Ring[]> {
@@ -67,11 +79,9 @@ function landOf(rings: Ring[], { x, y, z }: Coords): Path2D {
   const land = new Path2D();
   for (const turn of [-1, 0, 1]) {
     const [left, top] = [(x - turn * scale) * TILE, y * TILE];
-    for (const ring of rings) {
-      if (ring.right * scale < left || ring.left * scale > left + TILE) continue;
-      if (ring.bottom * scale < top || ring.top * scale > top + TILE) continue;
-      land.addPath(ring.path, { a: scale, d: scale, e: -left, f: -top });
-    }
+    const tile = new Area([left / scale, top / scale], [(left + TILE) / scale, (top + TILE) / scale]);
+    for (const { edges, path } of rings)
+      if (edges.intersects(tile)) land.addPath(path(), { a: scale, d: scale, e: -left, f: -top });
   }
   return land;
 }

@@ -31,9 +31,9 @@ export type TownsQueryVariables = Exact<{
 }>;
 
 
-export type TownsQuery = { a: Array<{ name: string, location: { latitude: number, longitude: number } }>, b: Array<{ name: string, location: { latitude: number, longitude: number } }>, c: Array<{ name: string, location: { latitude: number, longitude: number } }>, d: Array<{ name: string, location: { latitude: number, longitude: number } }>, e: Array<{ name: string, location: { latitude: number, longitude: number } }>, f: Array<{ name: string, location: { latitude: number, longitude: number } }>, g: Array<{ name: string, location: { latitude: number, longitude: number } }>, h: Array<{ name: string, location: { latitude: number, longitude: number } }>, i: Array<{ name: string, location: { latitude: number, longitude: number } }>, j: Array<{ name: string, location: { latitude: number, longitude: number } }> };
+export type TownsQuery = { a: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, b: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, c: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, d: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, e: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, f: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, g: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, h: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, i: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, j: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }> };
 
-export type TownFragment = { name: string, location: { latitude: number, longitude: number } };
+export type TownFragment = { name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -56,6 +56,9 @@ export class TypedDocumentString<TResult, TVariables>
 export const TownFragmentDoc = new TypedDocumentString(`
     fragment Town on Place {
   name
+  region
+  country
+  shopCount
   location {
     latitude
     longitude
@@ -108,6 +111,9 @@ export const TownsDocument = new TypedDocumentString(`
 }
     fragment Town on Place {
   name
+  region
+  country
+  shopCount
   location {
     latitude
     longitude

@@ -1,0 +1,24 @@
+import type { VNode } from 'preact';
+import type { Bounds } from '../shared/map/geometry.js';
+import { useTowns } from '../shared/map/towns.js';
+import { type Origin, originAt } from './state.js';
+
+const MOST_TOWNS = 8;
+
+/** From far out no shop is the obvious one to start with, so the largest towns are offered. */
+export function Towns({ bounds, onPlace }: { bounds: Bounds; onPlace(place: Origin): void }): VNode | null {
+  const towns = useTowns(bounds)
+    .toSorted((a, b) => b.shopCount - a.shopCount)
+    .slice(0, MOST_TOWNS);
+  if (towns.length < 2) return null;
+  return (
+    <nav class="towns" aria-label="Towns with the most shops">
+      <span class="muted">Go to</span>
+      {towns.map((town) => (
+        <button key={town.name} type="button" class="plain" onClick={() => onPlace(originAt(town))}>
+          <bdi>{town.name}</bdi>
+        </button>
+      ))}
+    </nav>
+  );
+}
