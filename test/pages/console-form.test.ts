@@ -211,6 +211,14 @@ test('a shop is found, edited and saved by keyboard alone', async () => {
   const row = await rowOf(id);
   expect(row).toMatchObject({ rating: 3, category_ids: [bakery], version: 2 });
   expect(row.latitude).toBeGreaterThan(10);
+
+  await button(page, 'Delete').press('Enter');
+  await dialog(page).waitFor();
+  await keyboard.press('Escape');
+  await dialog(page).waitFor({ state: 'detached' });
+  await textOf(page.locator(':focus')).toBe('Delete');
+  await keyboard.press('Escape');
+  await textOf(page.locator('a:focus')).toBe('Keyed Books');
 });
 
 test('two people who edit one shop choose by field, and the second can bring it back from deletion', async () => {

@@ -53,6 +53,8 @@ test('the list is searched, filtered, sorted and paged, and its address holds al
   await names(page).toMatch(/^Shop 500/);
   expect(await field(page, 'Search shops').inputValue()).toBe('');
 
+  await go(page, '#shops?map=91,0,99&within=5,0,4,0');
+  await total(page).toBe('520 shops');
   await go(page, '#shops?map=nonsense&within=1,2&sort=constructor');
   await field(page, 'Visibility').selectOption('Hidden only');
   await names(page).toBe('Shop 2');
@@ -186,4 +188,9 @@ test('the history of one import lists its changes alone, at a phone’s width', 
   await link(page, 'First import').click();
   await field(page, 'Name').waitFor();
   expect(await page.locator('.tab').evaluate((tab) => tab.scrollWidth)).toBe(390);
+
+  // A finger may miss the box itself.
+  await button(page, 'Close').click();
+  await page.getByRole('cell', { name: 'Select Shop 1', exact: true }).click({ position: { x: 3, y: 3 } });
+  await shown(page, '1 selected');
 });

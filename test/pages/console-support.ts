@@ -2,6 +2,9 @@ import { launchBrowser, signIn } from '../support/browser.js';
 import { ADMIN_TOKEN } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 
+/** For tests that look at neither animations nor coasts. The outlines are most of the work of loading a map. */
+export const QUICK = { reducedMotion: 'reduce', block: ['*/countries-*'] };
+
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
 export const link = (within, name) => within.getByRole('link', { name, exact: true });
 export const field = (within, label) => within.getByLabel(label, { exact: true });
@@ -62,7 +65,7 @@ export async function startConsole(env = {}) {
     settle: () => node.must('mutation { purgeCache }'),
     rowOf: async (id) => (await stack.sql`select * from shops where id = ${id}`)[0],
     async open(hash, { token = ADMIN_TOKEN, url = node.url, ...options } = {}) {
-      const page = await browser.open(`${url}/${hash}`, { reducedMotion: 'reduce', ...options });
+      const page = await browser.open(`${url}/${hash}`, { ...QUICK, ...options });
       await signIn(page, token);
       await button(page, 'Sign out').waitFor();
       return page;

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { launchBrowser, textOf } from '../support/browser.js';
 import { fileScope, fileStack, testScope, testStack } from '../support/fixtures.js';
+import { QUICK } from './console-support.js';
 import { HOSTILE, insertShops, NOON, PLYMOUTH } from './locator-shops.js';
 
 const [stack, browser] = await Promise.all([fileStack({ shops: 0 }), launchBrowser(fileScope())]);
@@ -11,7 +12,7 @@ await insertShops(stack.sql);
 const node = await stack.addNode();
 
 async function open(search = '', { server = node, ...options } = {}) {
-  const page = await browser.open(`${server.url}/map${search}`, { reducedMotion: 'reduce', ...options });
+  const page = await browser.open(`${server.url}/map${search}`, { ...QUICK, ...options });
   return partsOf(page);
 }
 
@@ -47,8 +48,9 @@ async function serveOther(answer) {
 
 describe('finding shops', () => {
   test('it opens on the shops with few requests, and all its scripts stay under 100 KB', async () => {
-    const { page, map, summary, marker } = await open();
+    const { page, map, summary, rows, marker } = await open('', { block: [] });
     await summary.toBe('62 shops in this area');
+    await textOf(rows.locator('strong')).toMatch(/Trap\nExe Books 1\nExe Books 10\n/);
     await marker('25 shops').waitFor();
     await map.getByText('Exeter').waitFor();
     await page.getByText('Made with Natural Earth').waitFor();
@@ -252,7 +254,7 @@ describe('the card', () => {
 });
 
 describe('the map', () => {
-  test('a cluster zooms in on Enter, and the address keeps the view', async () => {
+  test('a cluster zooms in on Enter, the address keeps the view, and Back undoes it', async () => {
     const { page, map, summary, marker, param } = await open('?at=50.5,-3.9,8', {
       reducedMotion: 'no-preference',
     });
@@ -265,6 +267,8 @@ describe('the map', () => {
     await expect.poll(() => param('at')).not.toBe(zoomed);
     await page.reload();
     await summary.toBe('33 shops in this area');
+    await page.goBack();
+    await summary.toBe('62 shops in this area');
   });
 
   test('all the shops on one point can be reached, and a card leaves the list as it was', async () => {
@@ -276,6 +280,9 @@ describe('the map', () => {
     await focusOf(page).toContain('Stall 21');
     await rows.last().click();
     await textOf(card.getByRole('heading')).toBe('Stall 25');
+    // The second half of a double click on the list.
+    await button('Back to the list').dispatchEvent('click', { detail: 2 });
+    expect(page.url()).toContain('shop=');
     await button('Back to the list').click();
     await focusOf(page).toContain('Stall 25');
     await button('Show others').click();
@@ -304,7 +311,7 @@ describe('the map', () => {
   });
 
   test('outlines that cross the antimeridian keep their shape', async () => {
-    const { page } = await open('?at=0,0,2');
+    const { page } = await open('?at=0,0,2', { block: [] });
     /** Reads the pixel of the tiles that is at this point. */
     const isLand = (latitude, longitude) =>
       page.evaluate(
@@ -368,7 +375,7 @@ describe('the map', () => {
     const { map, summary, rows, card } = partsOf(page.frameLocator('iframe'));
     await summary.toBe('62 shops in this area');
     await rows.first().click();
-    await textOf(card).toContain('Stall 1');
+    await textOf(card).toContain('Trap');
     const [above, below] = [await map.boundingBox(), await card.boundingBox()];
     expect([above.width, below.width]).toEqual([width, width]);
     expect(Math.min(above.height, below.height)).toBeGreaterThan(160);
@@ -380,10 +387,10 @@ describe('the map', () => {
       .toBeGreaterThan(0);
   });
 
-  test('it opens on any catalogue: empty, unmapped, across the antimeridian, or with a stray', async () => {
+  test('it opens on any catalogue: empty, unmapped, across the antimeridian, with a stray, or worldwide', async () => {
     const { nodes, sql } = await testStack({ shops: 0, nodes: 1 });
     const [server] = nodes;
-    const { page, summary } = await open('', { server });
+    const { page, summary, rows, chip, button, search, marker } = await open('', { server });
     await page.getByText('This catalogue has no shops yet.').waitFor();
     const reopen = async () => {
       await server.must('mutation { purgeCache }');
@@ -400,6 +407,22 @@ describe('the map', () => {
     await reopen();
     await summary.toBe('60 shops in this area');
     await expect.poll(() => page.getByRole('button', { name: '30 shops' }).count()).toBe(2);
+
+    await sql`insert into shops (name, city, latitude, longitude, open_hours)
+      select town || ' Inn ' || n, town, latitude, longitude, 'ask at the bar'
+      from (values ('Denver', 40, -105, 1200), ('Berlin', 52, 13, 200), ('Perth', -32, 116, 90)) as towns (town, latitude, longitude, shops),
+        generate_series(1, shops) n`;
+    await reopen();
+    await summary.toBe('1,401 shops in this area');
+    await marker('1,200 shops').waitFor();
+    await textOf(rows.first()).toMatch(/^Berlin Inn 1\n/);
+    await textOf(page.getByRole('navigation').getByRole('button')).toBe('Denver\nBerlin');
+    expect(await chip('Open now').count()).toBe(0);
+    await button('Berlin').click();
+    await summary.toBe('200 shops in this area');
+    await button('Forget this place').click();
+    await search('inn');
+    await marker('90 shops').waitFor();
   });
 });
 
