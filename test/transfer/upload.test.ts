@@ -8,10 +8,13 @@ import { countOf, isRunning, jobBarrier, keyFor, lastImport, shopsCsv } from './
 
 const scope = fileScope();
 const barriers = { postgres: jobBarrier(scope), embedded: jobBarrier(scope) };
-const [stack, embedded] = await Promise.all([
-  fileStack({ shops: 10, nodes: 2, env: barriers.postgres.env }),
-  serve(scope, { PORT: '0', ADMIN_TOKEN, DATA_DIR: scratchFolder(scope), ...barriers.embedded.env }),
-]);
+const embedded = await serve(scope, {
+  PORT: '0',
+  ADMIN_TOKEN,
+  DATA_DIR: scratchFolder(scope),
+  ...barriers.embedded.env,
+});
+const stack = await fileStack({ shops: 10, nodes: 2, env: barriers.postgres.env });
 const newShop = async (node, name) =>
   (await node.must(`mutation { createShop(input: { name: "${name}" }) { id } }`)).createShop.id;
 
