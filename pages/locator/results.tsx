@@ -40,7 +40,7 @@ export function Results({ search, pending, state, go, onShop, onPlace }: Props):
       {offersTowns && count > 0 && rest.bounds && <Towns bounds={rest.bounds} onPlace={onPlace} />}
       <div class="summary" aria-busy={loading || pending}>
         <h2 aria-live="polite">{(count > 0 ? counted(count, 'shop') : 'No shops') + where}</h2>
-        {change && (
+        {change && (count > 0 || scope !== 'everywhere') && (
           <button type="button" class="plain" onClick={() => go(change)}>
             {label}
           </button>

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { type ApiError, request } from '../shared/api.js';
 import { STREET_ZOOM, type Target } from '../shared/map/base-map.js';
 import { fetchExtent } from '../shared/map/extent.js';
-import { toBounds, WORLD } from '../shared/map/geometry.js';
+import { DEFAULT_VIEW, toBounds } from '../shared/map/geometry.js';
 import { CardDocument, NearestDocument, type ShopFilter } from './locator.generated.js';
 import type { State } from './state.js';
 
@@ -30,7 +30,7 @@ async function findFit({ shopId, origin, spot }: State, filter: ShopFilter, now:
     return { target: toBounds(new LatLng(near.latitude, near.longitude).toBounds(2 * radius)) };
   }
   const extent = (await fetchExtent(filter)) ?? (await fetchExtent({}));
-  return { target: extent ?? WORLD, unmapped: !extent };
+  return { target: extent ?? DEFAULT_VIEW, unmapped: !extent };
 }
 
 /** Where the map should go while the state has no camera. `attempt` tries again when it changes. */

@@ -4,7 +4,7 @@ import { readCamera, writeBounds, writeCamera } from '../../shared/map/address.j
 import { BaseMap, type Target, type View } from '../../shared/map/base-map.js';
 import { Clusters } from '../../shared/map/clusters.js';
 import { useExtent } from '../../shared/map/extent.js';
-import { WORLD } from '../../shared/map/geometry.js';
+import { DEFAULT_VIEW } from '../../shared/map/geometry.js';
 import { type Params, setParams } from '../route.js';
 import { useRefreshes } from '../ui/use-live-query.js';
 import { mapFilterOf, setFilter } from './search.js';
@@ -21,7 +21,7 @@ export function ShopsMap({ params }: { params: Params }): JSX.Element {
   }, [params.map]);
   useLayoutEffect(() => {
     if (extent.data) setTarget(extent.data);
-    else if (extent.data === null || extent.error) setTarget((shown) => shown ?? WORLD);
+    else if (extent.data === null || extent.error) setTarget((shown) => shown ?? DEFAULT_VIEW);
   }, [extent.data, extent.error]);
 
   function onMove(moved: View, asked: boolean): void {

@@ -17,6 +17,9 @@ export const TILE = 256;
 
 export const WORLD: Bounds = { south: -90, west: -180, north: 90, east: 180 };
 
+/** Where a map opens when it has no shop to show. The whole world would be mostly ice. */
+export const DEFAULT_VIEW: Bounds = { south: -35, west: -100, north: 65, east: 40 };
+
 /** The map repeats sideways. This is the copy of a location that lies nearest to a longitude. */
 export function nearestCopy({ latitude, longitude }: Location, to: number): LatLng {
   return new LatLng(latitude, longitude + 360 * Math.round((to - longitude) / 360));
