@@ -14,7 +14,7 @@ const press = (page, role, name) => page.getByRole(role, { name }).first().dispa
 
 /** What each visitor does in turn, with a shop of their own in mind. */
 const STEPS = {
-  'Open the page, on the whole world': (page, { url }) => page.goto(url),
+  'Open the page': (page, { url }) => page.goto(url),
   'Tick "Open now"': (page) => press(page, 'checkbox', 'Open now'),
   'Search for a word of a name': async (page, { name }) => {
     await page.getByRole('combobox').fill(name.split(' ')[0]);
