@@ -29,9 +29,9 @@ export async function launchBrowser(scope) {
     /**
      * Opens `url` as a new visitor, until the test ends. The test fails on an uncaught error, a breach of
      * the content security policy, or a request to an origin that is neither the page's nor in `allow`.
-     * Other options are those of Playwright's `newContext`.
+     * Addresses that match a pattern in `block` fail to load. Other options are those of Playwright's `newContext`.
      */
-    async open(url, { allow = [], ...options } = {}) {
+    async open(url, { allow = [], block = [], ...options } = {}) {
       const context = await browser.newContext({ viewport: { width: 1360, height: 850 }, ...options });
       context.setDefaultTimeout(20_000);
       const origins = [new URL(url).origin, ...allow];
@@ -48,6 +48,12 @@ export async function launchBrowser(scope) {
         expect(problems).toEqual([]);
       });
       const page = await context.newPage();
+      if (block.length > 0) {
+        // Playwright's own routing would turn the browser's cache off.
+        const session = await context.newCDPSession(page);
+        await session.send('Network.enable');
+        await session.send('Network.setBlockedURLs', { urls: block });
+      }
       await page.goto(url);
       return page;
     },
