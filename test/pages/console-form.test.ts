@@ -310,6 +310,15 @@ test('a save to a frozen or a stopped node keeps the typing, and can be made aga
   other.process.signal('SIGCONT');
   await shown(page, 'Saved Unlucky');
 
+  other.process.signal('SIGSTOP');
+  for (const tab of ['Categories', 'History', 'Keys']) {
+    await go(page, `#${tab.toLowerCase()}`);
+    await textOf(page.getByRole('main')).toMatch(new RegExp(`^${tab}.*Loading…`, 's'));
+  }
+  other.process.signal('SIGCONT');
+  await go(page, `#shops?shop=${id}`);
+  await button(page, 'Delete').waitFor();
+
   await other.process.stop();
   await save(page);
   await textOf(form(page).getByRole('alert')).toContain('What you typed is kept');

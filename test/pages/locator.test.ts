@@ -155,6 +155,8 @@ describe('finding shops', () => {
     await button('Include all hours').click();
     await summary.toBe('35 shops in this area');
     expect(param('open')).toBeNull();
+    await page.reload();
+    await chip('Open now 0').waitFor();
   });
 
   test.each([
@@ -397,9 +399,15 @@ describe('the map', () => {
       await page.reload();
     };
 
-    await sql`insert into shops (name) values ('Nowhere')`;
+    await sql`insert into categories (name) values ('مخبز')`;
+    await sql`insert into shops (name, category_ids, rating) values ('Nowhere', '{1}', 4)`;
     await reopen();
     await summary.toBe('1 shop');
+    // Right-to-left text must not pull the rating to its left.
+    const [category, star] = await Promise.all(
+      ['مخبز', '★'].map((text) => rows.getByText(text).boundingBox()),
+    );
+    expect(star.x).toBeGreaterThan(category.x);
 
     await sql`insert into shops (name, latitude, longitude)
       select 'Fiji ' || n, -16.8, case when n % 2 = 0 then 179.9 else -179.9 end from generate_series(1, 60) n
