@@ -7,7 +7,7 @@ import { type Bounds, WORLD } from './geometry.js';
 /** So that one shop with a wrong position does not turn a town's map into the world's. */
 const STRAY_SHARE = 0.02;
 
-/** A map of the whole world is mostly sea and ice. So half of it is shown, if that half has this many of the shops. */
+/** A map of the whole world is mostly sea and ice. So half of it is shown, if that half has over this share of the shops. */
 const MAIN_SHARE = 0.75;
 
 type Cluster = ExtentQuery['shopClusters'][number];
@@ -29,10 +29,13 @@ function withoutStrays(clusters: Cluster[]): Cluster[] {
 
 /** The clusters in the 180 degrees of longitude that have the most shops, or all if that leaves out too many. */
 function mainHalfOf(clusters: Cluster[]): Cluster[] {
-  const [fullest = []] = clusters
-    .map(({ bounds: { west } }) => clusters.filter((cluster) => eastOf(cluster, west) <= west + 180))
-    .sort((a, b) => shopsIn(b) - shopsIn(a));
-  return shopsIn(fullest) >= MAIN_SHARE * shopsIn(clusters) ? fullest : clusters;
+  let [fullest, most] = [clusters, MAIN_SHARE * shopsIn(clusters)];
+  for (const { bounds } of clusters) {
+    const half = clusters.filter((cluster) => eastOf(cluster, bounds.west) <= bounds.west + 180);
+    const shops = shopsIn(half);
+    if (shops > most) [fullest, most] = [half, shops];
+  }
+  return fullest;
 }
 
 /** The narrowest box around the clusters that matter. It may cross the antimeridian. */
