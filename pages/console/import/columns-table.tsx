@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { MappingSummary } from '../../../src/transfer/summary-types.js';
-import { counted } from '../ui/format.js';
+import { counted } from '../../shared/text.js';
 import type { Pair } from './corrections.js';
 import { type Field, labelOf } from './fields.js';
 

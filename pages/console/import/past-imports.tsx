@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobProgress, UndoReport } from '../../../src/transfer/summary-types.js';
+import { counted, formatNumber } from '../../shared/text.js';
 import { hashOf } from '../route.js';
 import { Confirm } from '../ui/dialog.js';
 import { ErrorNotice } from '../ui/error-notice.js';
-import { counted, formatNumber } from '../ui/format.js';
 import { Time } from '../ui/time.js';
 import { refreshAll, useLiveQuery } from '../ui/use-live-query.js';
 import { PastImportsDocument, type PastImportsQuery } from './imports.generated.js';

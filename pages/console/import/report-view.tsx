@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Change, NoteKind } from '../../../src/transfer/report.js';
 import type { ReportSummary } from '../../../src/transfer/summary-types.js';
-import { counted, formatNumber } from '../ui/format.js';
+import { counted, formatNumber } from '../../shared/text.js';
 import { labelOf } from './fields.js';
 
 const NOTE_TITLES: Record<NoteKind, string> = {

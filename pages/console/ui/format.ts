@@ -1,1 +1,0 @@
-export { counted, formatNumber } from '../../shared/text.js';
