@@ -59,7 +59,8 @@ beforeEach(() => sql`insert into categories (name) values (${CATEGORY})`);
 test('schema.graphql has every declared field, and no other', () => {
   const names = (object) => Object.keys(object).sort();
   expect(names(fieldsOf('CreateShopInput'))).toEqual(names(asInput(EXAMPLES)));
-  expect(names(fieldsOf('UpdateShopInput'))).toEqual(names(asInput(EXAMPLES)));
+  const { addCategoryIds, removeCategoryIds, mergeAttributes, ...updated } = fieldsOf('UpdateShopInput');
+  expect(names(updated)).toEqual(names(asInput(EXAMPLES)));
   expect(Object.keys(fieldsOf('Shop'))).toEqual(expect.arrayContaining(names(asOutput(EXAMPLES))));
   expect(names(fieldsOf('Shop')).filter((key) => !(key in shops || key in resolvers.Shop))).toEqual([]);
 

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { AS_ADMIN, range } from '../support/client.js';
+import { ADMIN_TOKEN, AS_ADMIN, range } from '../support/client.js';
 import { startDns } from '../support/dns.js';
 import { fileScope, fileStack, testScope } from '../support/fixtures.js';
 import { startNginx } from '../support/nginx.js';
@@ -60,6 +62,25 @@ test('a file past the limit is refused, whether its length is declared, unknown 
   const { error } = await transfer(node, 'import', { ...file, body: gzipSync(large.repeat(3)) });
   expect(error.message).toContain('expands to more than 6 MB');
 });
+
+// A proxy that is still sending when its connection closes gives its own 502 in place of the refusal.
+test.each([
+  [401, 'wrong'],
+  [413, ADMIN_TOKEN],
+])(
+  'after a %i the rest of the file can be sent, also on a connection that is to close',
+  async (status, token) => {
+    const body = 'a'.repeat(4 * LIMIT);
+    const socket = connect({ host: '127.0.0.1', port, allowHalfOpen: true }).on('error', () => {});
+    testScope().defer(() => socket.destroy());
+    socket.write(
+      `POST /transfer/import?source=x HTTP/1.1\r\nhost: x\r\nconnection: close\r\n` +
+        `authorization: Bearer ${token}\r\ncontent-length: ${body.length}\r\n\r\n`,
+    );
+    expect(String(await once(socket, 'data'))).toMatch(`HTTP/1.1 ${status}`);
+    expect(await new Promise((sent) => socket.write(body, sent))).toBeFalsy();
+  },
+);
 
 test('the mapping gives each column with its values, also where none is a name', async () => {
   const body = 'kennung,zeichen,city\n1,Anker,Kiel\n2,,Kiel\n';

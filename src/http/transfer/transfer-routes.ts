@@ -7,7 +7,7 @@ import type { Gate } from '../limits/gate.js';
 import { JSON_TYPE, refuse, reply, statusOf } from '../reply.js';
 import { answerInLines, answerWithExport } from './answers.js';
 import { exportOptionsIn, importIdIn, importOptionsIn } from './parameters.js';
-import { receiveFile } from './upload.js';
+import { receiveFile, stayOpenForFile } from './upload.js';
 
 /** On one node, from the first byte of a file to the end of its job. Each may take a process and a file's room. */
 const MAX_TRANSFERS = 4;
@@ -41,6 +41,7 @@ export class TransferRoutes {
 
   async handle(path: string, req: IncomingMessage, res: ServerResponse): Promise<void> {
     const method = METHODS.get(path) as string;
+    stayOpenForFile(req, res);
     if (req.method !== method)
       return refuse(res.setHeader('allow', method), 405, badInput(`${path} takes only ${method}.`));
     const viewer = await this.gate.require(req, res, 'EDITOR');

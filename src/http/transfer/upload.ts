@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type FileHandle, open, unlink } from 'node:fs/promises';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,6 +16,16 @@ const receiving = new WeakSet<Socket>();
 /** Whether staff are sending a file on this connection, to which the deadline of a request does not apply. */
 export function isUploading(socket: Socket): boolean {
   return receiving.has(socket);
+}
+
+/** Closing while a file arrives resets the connection, and a proxy then gives its own error in place of our refusal. */
+export function stayOpenForFile(req: IncomingMessage, res: ServerResponse): void {
+  const hasBody = Number(req.headers['content-length']) > 0 || 'transfer-encoding' in req.headers;
+  if (!hasBody || res.shouldKeepAlive) return;
+  res.shouldKeepAlive = true;
+  req.once('end', () => {
+    res.shouldKeepAlive = false;
+  });
 }
 
 /**
