@@ -79,6 +79,7 @@ test('a range, a page or 500 matches are changed by one mutation each', async ()
     await button(page, action).click();
     for (const step of steps) await step();
     await confirm(page, action);
+    await page.locator('main :focus').waitFor();
   }
   async function recategorise(how, category) {
     await field(page, 'Select Shop 3').click();

@@ -15,8 +15,17 @@ export function useModal(onEscape?: () => void): ModalProps {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
+    const around = dialog?.parentElement;
     dialog?.showModal();
-    return () => dialog?.close();
+    return () => {
+      dialog?.close();
+      // The action may have removed the button that opened the dialog.
+      queueMicrotask(() => {
+        if (document.activeElement !== document.body) return;
+        const stops = around?.querySelectorAll<HTMLElement>('a[href], button:enabled') ?? [];
+        [...stops].find((stop) => stop.checkVisibility())?.focus({ preventScroll: true });
+      });
+    };
   }, []);
   return {
     ref,
