@@ -4,7 +4,7 @@ import { bigint, pgSchema, text, timestamp } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { BreakwaterError, overLimit, taken, unavailable } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
-import type { Cache, CachedQuery, CachedTable, Reads, Tracking } from '../cache/index.js';
+import type { Cache, CachedQuery, CachedTable, Reads, Receipt, Tracking } from '../cache/index.js';
 import { sqlState } from '../db/errors.js';
 import { label } from './rules.js';
 import { checkId, checkInput } from './validation.js';
@@ -44,13 +44,18 @@ export function digestOf(token: string): string {
   return hash('sha256', token);
 }
 
-/** Named tokens. All are cached as one entry, so that a wrong token costs no query and takes no memory. */
+/**
+ * Named tokens. All are cached as one entry, so that a wrong token costs no query and takes no memory.
+ * They never pass through Redis, where whoever can write could forge one.
+ */
 export class Keys {
   private readonly table: CachedTable<Key>;
   private readonly byDigest: CachedQuery<ReadonlyMap<string, Key>>;
+  /** Held here too, since every request would query if the memory tier had no room for them. */
+  private held: { all: ReadonlyMap<string, Key>; receipt: Receipt } | undefined;
 
   constructor(private readonly cache: Cache) {
-    this.table = cache.table(keys, { ...keyTracking, bloom: false });
+    this.table = cache.table(keys, { ...keyTracking, bloom: false, redis: false });
     this.byDigest = this.table.query({
       name: 'all',
       checkReads: false,
@@ -67,9 +72,13 @@ export class Keys {
   /** Throws if the node cannot be sure that the key still holds. */
   find(token: string): MaybePromise<Key | undefined> {
     if (!token.startsWith(TOKEN_PREFIX)) return undefined;
+    const { held } = this;
+    if (held && this.cache.isCurrent(held.receipt)) return held.all.get(digestOf(token));
     const reads = this.cache.reads();
     return andThen(this.byDigest.get(reads, 'all'), (all) => {
-      if (reads.degraded) throw unavailable('The key cannot be checked while the database is unreachable.');
+      const { receipt } = reads;
+      if (!receipt) throw unavailable('The key cannot be checked while the database is unreachable.');
+      this.held = { all, receipt };
       return all.get(digestOf(token));
     });
   }

@@ -52,15 +52,27 @@ test('the token is stored nowhere, and neither good nor wrong ones cost a query'
   }, KEY_LOAD);
   expect([queries, stack.count(KEY_LOAD) > 0]).toEqual([0, true]);
 
-  const inRedis = await stack.redis.client.mget(await stack.redis.client.keys('*cache:key*'));
-  const stored = JSON.stringify([await stack.sql`select * from breakwater.keys`, inRedis]);
-  expect(stored.match(/Stored/g)).toHaveLength(2);
+  const stored = JSON.stringify(await stack.sql`select * from breakwater.keys`);
+  expect(stored).toContain('Stored');
   expect(stored).not.toContain(token.slice(4));
   expect((await b.must('{ keys { name role createdAt } }')).keys).toContainEqual({
     name: 'Stored',
     role: 'READER',
     createdAt: expect.stringMatching(/Z$/),
   });
+});
+
+test('no key is read from Redis or written to it', async () => {
+  let commands = 0;
+  const stops = stack.nodes.map((node) =>
+    node.toRedis.onRequest(/:(cache|lock|bloom):key\b/, () => commands++),
+  );
+  const { id, headers } = await newKey(a, 'Not in Redis', 'READER');
+  for (const node of [a, b, a, b]) expect(await viewerOn(node, headers)).toMatchObject({ role: 'READER' });
+  await a.must(`mutation { revokeKey(id: ${id}) }`);
+  expect(await viewerOn(b, headers)).toBeNull();
+  for (const stop of stops) stop();
+  expect([commands, await stack.redis.client.keys('*:key[.:]*')]).toEqual([0, []]);
 });
 
 test.each([
@@ -183,4 +195,9 @@ test('there may be 1,000 keys', async () => {
   expect(await viewerOn(b, headers)).toMatchObject({ name: 'The last' });
   const { json } = await a.admin(CREATE, { name: 'One more', role: 'READER' });
   expect(json.errors[0].extensions).toEqual({ code: 'BAD_USER_INPUT', limit: 'keys' });
+
+  // They are more than this node's memory tier holds.
+  const small = await stack.addNode({ CACHE_MEMORY: '100KB' });
+  for (const each of range(0, 20)) expect(await viewerOn(small, bearing(`bwk_${each}`))).toBeNull();
+  expect(small.toPostgres.count(KEY_LOAD)).toBe(1);
 });

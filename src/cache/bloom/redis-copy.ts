@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { HeldLock, RedisLink } from '../../redis/link.js';
+import { highestRealNumber } from '../freshness/catch-up.js';
+import type { Follower } from '../freshness/follower.js';
 import type { Checkpoint } from '../freshness/history.js';
 import { BloomFilter } from './bloom-filter.js';
 
@@ -29,6 +31,7 @@ export class RedisCopy {
 
   constructor(
     private readonly link: RedisLink,
+    private readonly follower: Follower,
     private readonly checkpoint: Checkpoint,
     table: string,
     private readonly errorRate: number,
@@ -36,12 +39,13 @@ export class RedisCopy {
     this.name = `${checkpoint.identity}:bloom:${table}:${checkpoint.signature}:${errorRate}`;
   }
 
-  /** Undefined if it is older than `minStamp`, or if any part is missing or damaged. */
+  /** Undefined if it is older than `minStamp` or newer than the log, or if any part is missing or damaged. */
   async load(minStamp: number): Promise<StampedFilter | undefined> {
     const manifest = await this.manifest();
     if (!manifest) return undefined;
     const stamp = this.checkpoint.stampOf(manifest.seq);
-    if (stamp < minStamp) return undefined;
+    const highest = (await highestRealNumber(this.follower, this.checkpoint, manifest.seq)) ?? -1;
+    if (!(stamp >= minStamp && manifest.seq <= highest)) return undefined;
     const bits = new Uint8Array(manifest.bytes);
     for (const [index, checksum] of manifest.checksums.entries()) {
       const shard = await this.get(this.shardName(manifest, index));

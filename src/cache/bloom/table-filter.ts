@@ -147,10 +147,9 @@ export class TableFilter {
 
   private copy(): RedisCopy | undefined {
     const { redis, follower, tuning } = this.services;
-    return (
-      redis &&
-      new RedisCopy(redis, follower.checkpoint(this.watched), this.watched.name, tuning.bloomErrorRate)
-    );
+    const { watched } = this;
+    if (!redis || !watched.tracked.usesRedis) return undefined;
+    return new RedisCopy(redis, follower, follower.checkpoint(watched), watched.name, tuning.bloomErrorRate);
   }
 
   private renewalMs(): number {

@@ -1,12 +1,15 @@
 import { crc32 } from 'node:zlib';
 import { traced } from '../../base/tracing.js';
 import type { HeldLock, RedisLink, SlotGroup } from '../../redis/link.js';
+import { highestRealNumber } from '../freshness/catch-up.js';
+import type { Follower } from '../freshness/follower.js';
 import type { Checkpoint } from '../freshness/history.js';
 import { type Entry, entryOf } from './entry.js';
 import type { Address, AnySource } from './source.js';
 
-/** `garbage` is anything that was not written for this key. */
-export type Lookup = { found: 'entry'; entry: Entry } | { found: 'nothing' | 'garbage' | 'unreachable' };
+/** `garbage` is anything that no node wrote for this key. */
+export type Lookup =
+  { found: 'entry'; entry: Entry; seq: number } | { found: 'nothing' | 'garbage' | 'unreachable' };
 
 /** Each address is in one of the last three. */
 export interface Locks<A> {
@@ -33,6 +36,7 @@ export class RedisEntries {
 
   constructor(
     private readonly link: RedisLink,
+    private readonly follower: Follower,
     private readonly source: AnySource,
     private readonly checkpoint: Checkpoint,
   ) {
@@ -43,19 +47,22 @@ export class RedisEntries {
   /** One lookup for each address, in order. */
   async get(addresses: readonly Address[]): Promise<Lookup[]> {
     const lookups: Lookup[] = [];
+    let newest = 0;
     const indexed = addresses.map((address, index) => ({ key: address.key, address, index }));
     await this.perGroup('get', indexed, async (group, members) => {
       const names = members.map(({ key }) => group.prefix + this.nameOf(key));
       const texts = await this.link.call(group, (redis) => redis.mget(names));
       members.forEach(({ address, index }, place) => {
         const text = texts?.[place];
-        lookups[index] =
+        const lookup: Lookup =
           typeof text === 'string'
             ? this.decode(address, text)
             : { found: texts ? 'nothing' : 'unreachable' };
+        if (lookup.found === 'entry' && lookup.seq > newest) newest = lookup.seq;
+        lookups[index] = lookup;
       });
     });
-    return lookups;
+    return newest > this.checkpoint.seq ? this.withoutFuture(lookups, newest) : lookups;
   }
 
   /**
@@ -106,6 +113,15 @@ export class RedisEntries {
     return result;
   }
 
+  private async withoutFuture(lookups: Lookup[], newest: number): Promise<Lookup[]> {
+    const highest = await highestRealNumber(this.follower, this.checkpoint, newest);
+    return lookups.map((each) =>
+      each.found === 'entry' && each.seq > (highest ?? this.checkpoint.seq)
+        ? { found: highest === undefined ? 'nothing' : 'garbage' }
+        : each,
+    );
+  }
+
   private decode(address: Address, text: string): Lookup {
     const [header, checksum = '', seq, refreshAt, expiresAt] = HEADER.exec(text) ?? [];
     if (!header || Number(checksum) !== this.checksum(address.key, text.slice(checksum.length + 1))) {
@@ -113,10 +129,12 @@ export class RedisEntries {
     }
     const stamp = this.checkpoint.stampOf(Number(seq));
     const lifetime = { refreshAt: Number(refreshAt), expiresAt: Number(expiresAt) };
-    return {
-      found: 'entry',
-      entry: entryOf(this.source, address, text.slice(header.length), stamp, lifetime),
-    };
+    try {
+      const entry = entryOf(this.source, address, text.slice(header.length), stamp, lifetime);
+      return { found: 'entry', entry, seq: Number(seq) };
+    } catch {
+      return { found: 'garbage' };
+    }
   }
 
   private checksum(key: string, body: string): number {

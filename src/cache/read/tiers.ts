@@ -72,12 +72,13 @@ export class Tiers {
     return entry && isUsable(entry, this.floorOf(source, entry), now) ? entry : undefined;
   }
 
-  /** Undefined without Redis, and while the source's tables cannot be cached. */
+  /** Undefined without Redis, if one of the source's tables is kept out of it, and while one cannot be cached. */
   inRedis(source: AnySource): RedisEntries | undefined {
     const { redis, follower } = this.services;
     const tables = tablesOf(source);
-    if (!redis || tables.some(({ problem }) => problem !== undefined)) return undefined;
-    return new RedisEntries(redis, source, follower.checkpoint(...tables));
+    if (!redis || tables.some(({ problem, tracked }) => problem !== undefined || !tracked.usesRedis))
+      return undefined;
+    return new RedisEntries(redis, follower, source, follower.checkpoint(...tables));
   }
 
   /** One MGET. */
@@ -169,7 +170,8 @@ export class Tiers {
     });
     return {
       loaded: fills.map(({ each, entry }) => [each, entry]),
-      filled: redis && new RedisEntries(redis, source, checkpoint).set(fills.slice(0, toFill.length)),
+      filled:
+        redis && new RedisEntries(redis, follower, source, checkpoint).set(fills.slice(0, toFill.length)),
     };
   }
 }

@@ -36,6 +36,8 @@ export interface TableOptions extends Tracking {
   bloom?: boolean;
   /** Keeps each row as a `PackedRow`, which takes a third of the memory and parses a column on each access. */
   packed?: boolean;
+  /** With false, nothing of the table is stored in Redis or taken from it. For rows that grant access. */
+  redis?: boolean;
 }
 
 export type Declaration = { table: PgTable } & TableOptions;
@@ -43,7 +45,7 @@ export type Declaration = { table: PgTable } & TableOptions;
 /** The tables that an application caches, each alone or with its options. */
 export type Tables = Record<string, PgTable | Declaration>;
 
-const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', 'bloom', 'packed'];
+const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', 'bloom', 'packed', 'redis'];
 
 /** TypeScript does not notice a misspelt option in an object that is declared apart from its use. */
 export function declarationsIn(tables: Tables): [label: string, declaration: Declaration][] {

@@ -4,7 +4,7 @@ import { checkName, MAX_NAME_LENGTH } from '../keys.js';
 import { fingerprintOf, identifier } from '../sql/conventions.js';
 import type { ColumnKey, NamedColumn } from './column-key.js';
 import { ColumnNames, columnsIn } from './column-names.js';
-import { type Collection, declarationsIn, type List, type Tables, type Tracking } from './declaration.js';
+import { type Collection, declarationsIn, type List, type TableOptions, type Tables } from './declaration.js';
 
 export interface TrackedCollection {
   readonly name: string;
@@ -35,13 +35,14 @@ export interface TrackedTable {
   readonly collections: readonly TrackedCollection[];
   /** The name of the trigger function. Tables that are tracked alike share one. */
   readonly recorder: string;
+  readonly usesRedis: boolean;
 }
 
 export function trackAll(tables: Tables, casing: Casing | undefined): TrackedTable[] {
   return declarationsIn(tables).map(([, declaration]) => track(declaration.table, declaration, casing));
 }
 
-export function track(table: PgTable, tracking: Tracking, casing?: Casing): TrackedTable {
+export function track(table: PgTable, tracking: TableOptions, casing?: Casing): TrackedTable {
   const { unique = {}, lists = {} } = tracking;
   const name = checkName(tracking.name ?? getTableName(table).replace(/\W/g, '_').slice(0, MAX_NAME_LENGTH));
   const config = getTableConfig(table);
@@ -64,6 +65,7 @@ export function track(table: PgTable, tracking: Tracking, casing?: Casing): Trac
     keyFingerprint,
     collections,
     recorder: `breakwater.${identifier(`record_${name}_${whole}`)}`,
+    usesRedis: tracking.redis ?? true,
   };
 }
 
