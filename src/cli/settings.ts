@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { badInput } from '../base/errors.js';
+import { isGuessable } from '../base/guessable.js';
 import { DEFAULT_TUNING, type Tuning } from '../cache/index.js';
 import { clientAddresses } from '../http/limits/client-address.js';
 import type { HttpOptions } from '../http/options.js';
 import { isRedisUrl, REDIS_URL_FORMS } from '../redis/url.js';
-import { isGuessable } from './guessable.js';
 
 const DAY_MS = 86_400_000;
 const TIME_UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };

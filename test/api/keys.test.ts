@@ -185,7 +185,8 @@ test('a ban for wrong tokens spares the keys at that address', async () => {
     .nodes;
   const { headers } = await newKey(node, 'Colleague', 'ADMIN');
   for (const _ of range(0, 2)) await node.shop(1, bearing('bwk_revoked'));
-  expect([(await node.shop(1, AS_ADMIN)).status, (await node.shop(1, headers)).status]).toEqual([429, 200]);
+  const status = async (headers) => (await node.http('/status.json', { headers })).status;
+  expect([await status(AS_ADMIN), await status(headers)]).toEqual([429, 200]);
 });
 
 test('there may be 1,000 keys', async () => {

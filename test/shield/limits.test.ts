@@ -137,13 +137,37 @@ describe('behind a trusted proxy', async () => {
     expect(await status(a, '203.0.113.5')).toBe(200);
   });
 
-  test('a client that keeps sending wrong tokens is banned, and then learns nothing from a right one', async () => {
-    for (const n of range(0, 5))
-      await a.http('/status.json', {
-        headers: { ...from('203.0.113.6'), authorization: `Bearer guess${n}` },
-      });
-    expectLimited(await a.shop(1, { ...from('203.0.113.6'), ...AS_ADMIN }), 'ban');
-    expectLimited(await a.http('/status.json', { headers: { ...from('203.0.113.6'), ...AS_ADMIN } }), 'ban');
+  const guess = async (node, address) => {
+    for (const n of range(0, 5)) await node.shop(1, { ...from(address), authorization: `Bearer guess${n}` });
+  };
+  const askStatus = (node, headers) => node.http('/status.json', { headers });
+
+  test('wrong tokens cost an address no reads, and it then learns nothing from a right one', async () => {
+    const gateway = from('203.0.113.6');
+    const foreign = { ...gateway, authorization: 'Bearer for.another.service' };
+    await stack.sql`update shops set hidden = true where id = 50`;
+    await guess(a, '203.0.113.6');
+    await expect.poll(async () => (await askStatus(b, { ...gateway, ...AS_ADMIN })).status).toBe(429);
+
+    for (const node of [a, b]) {
+      expect((await node.shop(60, gateway)).data).toEqual({ shop: { name: 'Shop 60' } });
+      expect((await node.shop(61, foreign)).data).toEqual({ shop: { name: 'Shop 61' } });
+      expectLimited(await askStatus(node, foreign), 'ban');
+    }
+    for (const ask of [
+      (headers) => a.shop(50, headers),
+      (headers) => a.get('{ shop(id: 1) { name } }', headers),
+      (headers) => a.query('{ viewer { role } }', undefined, headers),
+      (headers) => a.query('mutation { deleteShop(id: 1) }', undefined, headers),
+      (headers) => a.http('/metrics', { headers }),
+      (headers) => a.http('/transfer/export', { headers }),
+    ]) {
+      const seen = async (headers) => {
+        const { status, text, headers: got } = await ask(headers);
+        return [status, text.replace(/"retryAfter":\d+/, ''), Object.keys(got), got['cache-control']];
+      };
+      expect(await seen({ ...gateway, ...AS_ADMIN })).toEqual(await seen(foreign));
+    }
   });
 
   test('malformed ids count as missing', async () => {
@@ -151,13 +175,31 @@ describe('behind a trusted proxy', async () => {
     expect(await status(a, '203.0.113.10')).toBe(429);
   });
 
-  test('guesses still count while a client is banned for missing ids', async () => {
-    await askFor(a, range(1000, 25), from('203.0.113.8'));
-    const guess = async (authorization) =>
-      (await a.shop(1, { ...from('203.0.113.8'), authorization })).status;
-    expect(await guess(AS_ADMIN.authorization)).toBe(200);
-    for (const n of range(0, 5)) await guess(`Bearer guess${n}`);
-    expect(await guess(AS_ADMIN.authorization)).toBe(429);
+  test.each([
+    ['203.0.113.8', 'before'],
+    ['203.0.113.9', 'after'],
+  ])(
+    '%s, banned for missing ids %s it guesses, keeps both bans until they are lifted',
+    async (address, when) => {
+      const asAdmin = () => askStatus(a, { ...from(address), ...AS_ADMIN });
+      if (when === 'after') await guess(a, address);
+      await askFor(a, range(1000, 25), from(address));
+      if (when === 'before') {
+        expect((await asAdmin()).status).toBe(200);
+        await guess(a, address);
+      }
+      const { bans } = await a.must('{ bans { client reason } }');
+      expect(bans.filter(({ client }) => client === address)).toHaveLength(2);
+      expect([await status(a, address), (await asAdmin()).status]).toEqual([429, 429]);
+      await a.must(`mutation { liftBan(client: "${address}") }`);
+      expect([await status(a, address), (await asAdmin()).status]).toEqual([200, 200]);
+    },
+  );
+
+  test('a ban for wrong tokens is no way around the rate limit', async () => {
+    for (const _ of range(0, 45)) await status(a, '203.0.113.11');
+    await guess(a, '203.0.113.11');
+    expectLimited(await a.shop(1, from('203.0.113.11')), 'requests');
   });
 
   test('memory hits wait for no Redis call, and limits hold without Redis', async () => {
@@ -186,13 +228,22 @@ test('behind an unconfigured proxy an abuser cannot hide, nor lock others out of
   await node.must('mutation { liftBan(client: "127.0.0.1") }');
   expect(await node.name(3)).toBe('Shop 3');
 
-  // A ban for wrong tokens hits wrong tokens only, and is no way around the other limits.
+  // A ban for wrong tokens spares a token that is too long to guess.
   const wrong = { authorization: 'Bearer wrong' };
   for (const _ of range(0, 5)) await node.shop(1, wrong);
-  expectLimited(await node.shop(1, wrong), 'ban');
+  expectLimited(await node.http('/status.json', { headers: wrong }), 'ban');
+  expect((await node.http('/status.json', { headers: AS_ADMIN })).status).toBe(200);
   expect(await node.name(4)).toBe('Shop 4');
   for (const _ of range(0, 50)) await node.name(1);
   expectLimited(await node.shop(5), 'requests');
+});
+
+test('a token that can be guessed is not spared behind an unconfigured proxy', async () => {
+  const [node] = (await testStack({ nodes: 1, env: { ...LIMITED, READ_TOKENS: 'password-password' } })).nodes;
+  const read = (token) => node.shop(1, { authorization: `Bearer ${token}` });
+  expect((await read('password-password')).status).toBe(200);
+  for (const n of range(0, 5)) expect((await read(`guess${n}`)).status).toBe(401);
+  for (const token of ['guess', 'password-password']) expectLimited(await read(token), 'ban');
 });
 
 test.each([

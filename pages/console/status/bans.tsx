@@ -39,7 +39,7 @@ export function Bans({ bans }: { bans: ListedBan[] }): JSX.Element {
           <Headings titles={['Client', 'For', 'Ends in', 'Action']} />
           <tbody>
             {bans.map(({ client, reason, endsIn }) => (
-              <tr key={client}>
+              <tr key={reason + client}>
                 <th scope="row">{client}</th>
                 <td>{REASONS[reason]}</td>
                 <td>{duration(endsIn)}</td>

@@ -15,6 +15,9 @@ redis.call('zremrangebyrank', KEYS[1], 0, -${MAX_BANS + 1})
 if #ARGV > 2 then redis.call('pexpire', KEYS[1], ARGV[2]) end
 return redis.call('zrange', KEYS[1], 0, -1, 'withscores')`;
 
+/** A client can have a ban of each reason. They forbid different things, so neither may replace the other. */
+export const nameOf = ({ reason, client }: Pick<Ban, 'reason' | 'client'>): string => `${reason} ${client}`;
+
 /** The banned clients. Redis holds the list that nodes share; without it each node has its own. */
 export class Bans implements BanList {
   private bans = new Map<string, Ban>();
@@ -25,27 +28,27 @@ export class Bans implements BanList {
     private readonly redis: RedisLink | undefined,
     private readonly banMs: number,
     /** Called when this node makes a ban or hears of one. */
-    private readonly onBan: (client: string) => void,
+    private readonly onBan: (ban: Ban) => void,
   ) {}
 
-  of(client: string): Ban | undefined {
-    const ban = this.bans.get(client);
+  of(client: string, reason: BanReason): Ban | undefined {
+    const ban = this.bans.size > 0 ? this.bans.get(nameOf({ client, reason })) : undefined;
     return ban && ban.until.getTime() > Date.now() ? ban : undefined;
   }
 
   add(client: string, reason: BanReason): void {
-    this.forget(client);
+    const ban = { client, reason, until: new Date(Date.now() + this.banMs) };
+    this.forget(nameOf(ban));
     const [oldest] = this.bans.keys();
     if (oldest && this.bans.size >= MAX_BANS) this.forget(oldest);
-    const ban = { client, reason, until: new Date(Date.now() + this.banMs) };
-    this.bans.set(client, ban);
+    this.bans.set(nameOf(ban), ban);
     this.unsent.add(ban);
-    this.onBan(client);
+    this.onBan(ban);
   }
 
   /** The bans as this node knows them. */
   known(): Ban[] {
-    return [...this.bans.values()].filter((ban) => this.of(ban.client));
+    return [...this.bans.values()].filter((ban) => this.of(ban.client, ban.reason));
   }
 
   async list(): Promise<Ban[]> {
@@ -55,22 +58,22 @@ export class Bans implements BanList {
 
   async lift(client: string): Promise<boolean> {
     await this.exchange();
-    const ban = this.of(client);
-    const wasShared = ban && !this.unsent.has(ban);
-    this.forget(client);
-    const members = REASONS.map((reason) => `${reason} ${client}`);
-    const removed = await this.redis?.onKey(KEY, (redis, key) => redis.zrem(key, members));
-    // An exchange that was under way may have brought it back.
-    this.forget(client);
+    const bans = REASONS.flatMap((reason) => this.of(client, reason) ?? []);
+    const wasShared = bans.some((ban) => !this.unsent.has(ban));
+    const names = REASONS.map((reason) => nameOf({ client, reason }));
+    for (const name of names) this.forget(name);
+    const removed = await this.redis?.onKey(KEY, (redis, key) => redis.zrem(key, names));
+    // An exchange that was under way may have brought them back.
+    for (const name of names) this.forget(name);
     if (wasShared && removed === undefined)
       throw unavailable('Redis did not answer, so other nodes keep the ban.');
-    return ban !== undefined;
+    return bans.length > 0;
   }
 
   /** Sends this node's new bans, and takes over the shared list. */
   async exchange(): Promise<void> {
     const sent = [...this.unsent];
-    const added = sent.flatMap(({ client, reason, until }) => [until.getTime(), `${reason} ${client}`]);
+    const added = sent.flatMap((ban) => [ban.until.getTime(), nameOf(ban)]);
     const listed = (await this.redis?.onKey(KEY, (redis, key) =>
       redis.eval(EXCHANGE, 1, key, Date.now(), this.banMs, ...added),
     )) as string[] | undefined;
@@ -81,16 +84,16 @@ export class Bans implements BanList {
     this.bans = new Map();
     for (let index = 0; index < listed.length; index += 2) {
       const [reason, client = ''] = String(listed[index]).split(' ') as [BanReason, string?];
-      if (REASONS.includes(reason))
-        this.bans.set(client, { client, reason, until: new Date(Number(listed[index + 1])) });
+      const ban = { client, reason, until: new Date(Number(listed[index + 1])) };
+      if (REASONS.includes(reason)) this.bans.set(nameOf(ban), ban);
     }
-    for (const ban of this.unsent) this.bans.set(ban.client, ban);
-    for (const client of this.bans.keys()) if (!earlier.has(client)) this.onBan(client);
+    for (const ban of this.unsent) this.bans.set(nameOf(ban), ban);
+    for (const [name, ban] of this.bans) if (!earlier.has(name)) this.onBan(ban);
   }
 
-  private forget(client: string): void {
-    const ban = this.bans.get(client);
+  private forget(name: string): void {
+    const ban = this.bans.get(name);
     if (ban) this.unsent.delete(ban);
-    this.bans.delete(client);
+    this.bans.delete(name);
   }
 }

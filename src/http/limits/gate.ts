@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError } from '../../base/errors.js';
+import { isGuessable } from '../../base/guessable.js';
 import type { Logger } from '../../base/log.js';
 import { type MaybePromise, repeat } from '../../base/time.js';
 import type { Keys } from '../../catalog/keys.js';
@@ -11,13 +12,19 @@ import type { HttpOptions } from '../options.js';
 import { refuse, statusOf } from '../reply.js';
 import { Bans } from './bans.js';
 import { type ClientAddress, clientAddresses } from './client-address.js';
-import { Usage, type Window } from './usage.js';
+import { type Counter, Usage, type Window } from './usage.js';
 
 const EXCHANGE_MS = 500;
 
 const HABITS: Record<BanReason, string> = {
   MISSING_IDS: 'asking for ids that do not exist',
   WRONG_TOKENS: 'sending wrong tokens',
+};
+
+/** A ban settles these, so that a client starts afresh when it ends or is lifted. */
+const SETTLED: Record<BanReason, Counter[]> = {
+  MISSING_IDS: ['requests', 'askedIds', 'missingIds'],
+  WRONG_TOKENS: ['wrongTokens'],
 };
 
 export interface Admission {
@@ -28,6 +35,8 @@ export interface Admission {
   readonly penalty?: BreakwaterError;
   /** Whether the penalty still lets it have cached data. */
   readonly cachedOnly?: boolean;
+  /** Set when a ban made the gate ignore its token. It is the answer to whatever needs a token. */
+  readonly tokenRefusal?: BreakwaterError | undefined;
   /** Where its missing ids are counted. */
   readonly window?: Window;
 }
@@ -39,6 +48,7 @@ export class Gate {
   readonly addressOf: (req: IncomingMessage) => ClientAddress;
   private readonly auth: Auth;
   private readonly usage: Usage;
+  private readonly hasGuessableToken: boolean;
 
   constructor(
     private readonly options: HttpOptions,
@@ -48,8 +58,12 @@ export class Gate {
   ) {
     this.auth = new Auth(options, keys);
     this.usage = new Usage(redis);
-    // A ban settles the account, so that a client starts afresh when it ends or is lifted.
-    this.bans = new Bans(redis, options.limits?.banMs ?? 0, (client) => this.usage.reset(client));
+    this.hasGuessableToken = [options.adminToken, ...options.readTokens].some(
+      (token) => token && isGuessable(token),
+    );
+    this.bans = new Bans(redis, options.limits?.banMs ?? 0, ({ client, reason }) =>
+      this.usage.reset(client, SETTLED[reason]),
+    );
     this.addressOf = clientAddresses(options.trustProxy);
     this.stop = repeat(
       EXCHANGE_MS,
@@ -69,8 +83,8 @@ export class Gate {
   /** For a route that is for staff. Anyone else is answered here, and undefined is returned. */
   async require(req: IncomingMessage, res: ServerResponse, least: StaffRole): Promise<Viewer | undefined> {
     try {
-      const { viewer, penalty } = await this.admit(req, performance.now());
-      if (penalty || !hasRole(viewer, least)) throw penalty ?? needsRole('This', least, viewer);
+      const { viewer, penalty, tokenRefusal } = await this.admit(req, performance.now());
+      if (!hasRole(viewer, least)) throw tokenRefusal ?? penalty ?? needsRole('This', least, viewer);
       return viewer;
     } catch (error) {
       if (!(error instanceof BreakwaterError)) throw error;
@@ -80,35 +94,48 @@ export class Gate {
   }
 
   private judge(req: IncomingMessage, identity: Identity, now: number): Admission {
-    const { viewer, token } = identity;
-    const { limits } = this.options;
-    const { name, shared } = this.addressOf(req);
+    const { limits, readsNeedToken } = this.options;
+    const address = this.addressOf(req);
+    const tokenRefusal = this.judgeToken(identity, address, now);
+    const viewer = tokenRefusal ? undefined : identity.viewer;
     // No address is spelled so, and staff do not wait behind the public on a shared one.
-    const client = isStaff(viewer) ? `staff ${viewer?.name}` : name;
+    if (isStaff(viewer)) return { viewer, client: `staff ${viewer?.name}` };
+    const { name: client, shared: cachedOnly } = address;
     if (!limits) return { viewer, client };
-    const ban = this.bans.of(name);
-    // On a shared address a ban for wrong tokens is the milder one, and must not replace the other.
-    if (token === 'wrong' && !(ban && (shared || ban.reason === 'WRONG_TOKENS'))) {
+    if (tokenRefusal && readsNeedToken) return { viewer, client, penalty: tokenRefusal };
+    const ban = this.bans.of(client, 'MISSING_IDS');
+    if (ban) return { viewer, client, tokenRefusal, penalty: banned(ban), cachedOnly };
+
+    const window = this.usage.of(client, now);
+    this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
+    if (window.totals.requests <= limits.requestsPerMinute) return { viewer, client, tokenRefusal, window };
+    const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
+    const penalty = limited('requests', message, window.endsAt - now);
+    return { viewer, client, tokenRefusal, window, penalty, cachedOnly };
+  }
+
+  /**
+   * Counts wrong tokens. A client that is banned for them reads on as the public, since a gateway may
+   * be forwarding another service's tokens. A right guess is ignored like a wrong one, or it would show.
+   */
+  private judgeToken(
+    { token }: Identity,
+    { name, shared }: ClientAddress,
+    now: number,
+  ): BreakwaterError | undefined {
+    const { limits } = this.options;
+    // No key can be guessed, so a script with a revoked one does not lock out its whole office.
+    if (!limits || token === 'none' || token === 'key') return undefined;
+    // Nor may one person behind a proxy lock out all the others, unless that is all that stops a guesser.
+    if (token === 'setting' && shared && !this.hasGuessableToken) return undefined;
+    const ban = this.bans.of(name, 'WRONG_TOKENS');
+    if (ban) return banned(ban);
+    if (token === 'wrong') {
       const window = this.usage.of(name, now);
       this.usage.add(window, 'wrongTokens', 1, limits.wrongTokensPerMinute);
       if (window.totals.wrongTokens >= limits.wrongTokensPerMinute) this.ban(name, 'WRONG_TOKENS');
     }
-    if (ban && applies(ban, identity, shared)) {
-      const penalty = limited(
-        'ban',
-        `This client is banned for ${HABITS[ban.reason]}.`,
-        ban.until.getTime() - Date.now(),
-      );
-      return { viewer, client, penalty, cachedOnly: shared && token !== 'wrong' };
-    }
-    if (isStaff(viewer)) return { viewer, client };
-
-    const window = this.usage.of(name, now);
-    this.usage.add(window, 'requests', 1, limits.requestsPerMinute);
-    if (window.totals.requests <= limits.requestsPerMinute) return { viewer, client, window };
-    const message = `This client has made more than ${limits.requestsPerMinute} requests in a minute.`;
-    const penalty = limited('requests', message, window.endsAt - now);
-    return { viewer, client, window, penalty, cachedOnly: shared };
+    return undefined;
   }
 
   /** A busy site has some dead links, so only a client that mostly misses is banned. */
@@ -124,18 +151,13 @@ export class Gate {
   }
 
   private ban(client: string, reason: BanReason): void {
-    if (this.bans.of(client)?.reason !== reason) this.logger.warn({ client, reason }, 'client banned');
+    if (!this.bans.of(client, reason)) this.logger.warn({ client, reason }, 'client banned');
     this.bans.add(client, reason);
   }
 }
 
-/**
- * A guesser must not learn that a guess was right. Behind a proxy, though, the others' tokens must work.
- * No key can be guessed, so a script with a revoked one does not lock out its whole office.
- */
-function applies({ reason }: Ban, { viewer, token }: Identity, shared: boolean): boolean {
-  if (reason !== 'WRONG_TOKENS') return !isStaff(viewer);
-  return token === 'wrong' || (!shared && token !== 'key');
+function banned({ reason, until }: Ban): BreakwaterError {
+  return limited('ban', `This client is banned for ${HABITS[reason]}.`, until.getTime() - Date.now());
 }
 
 function limited(limit: string, message: string, waitMs: number): BreakwaterError {

@@ -54,13 +54,14 @@ export class Usage {
       this.due.add(window);
   }
 
-  /** Starts the client afresh. */
-  reset(client: string): void {
+  reset(client: string, counters: Counter[]): void {
     const window = this.windows.get(client);
     if (!window) return;
+    for (const counter of counters) window.totals[counter] = window.unsent[counter] = 0;
+    // A copy takes its place, so that no reply that is on its way brings the old counts back.
     this.due.delete(window);
-    this.windows.delete(client);
-    void this.redis?.onKey(`client:${client}`, (redis, key) => redis.del(key));
+    this.windows.set(client, structuredClone(window));
+    void this.redis?.onKey(`client:${client}`, (redis, key) => redis.hdel(key, ...counters));
   }
 
   async exchange(): Promise<void> {

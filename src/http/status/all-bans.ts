@@ -1,6 +1,7 @@
 import { unavailable } from '../../base/errors.js';
 import type { BanList } from '../../graphql/context.js';
 import type { Ban } from '../../graphql/generated.js';
+import { nameOf } from '../limits/bans.js';
 import type { ListedBan } from './overview.js';
 import { type Peer, type Peers, patiently } from './peers.js';
 import { listed, type Reported } from './report.js';
@@ -16,7 +17,7 @@ export class AllBans implements BanList {
 
   async list(): Promise<Ban[]> {
     const [own, { peers }] = await Promise.all([this.node.bans.list(), this.peers.list()]);
-    const others = this.merged(peers).filter(({ client }) => !own.some((ban) => ban.client === client));
+    const others = this.merged(peers).filter((other) => !own.some((ban) => nameOf(ban) === nameOf(other)));
     return [
       ...own,
       ...others.map(({ endsIn, ...ban }) => ({ ...ban, until: new Date(Date.now() + endsIn) })),
@@ -35,10 +36,10 @@ export class AllBans implements BanList {
     throw unavailable('Postgres did not answer, so any other node that made this ban keeps it.');
   }
 
-  /** One for each client, with its latest end. */
+  /** One for each client and reason, with its latest end. */
   merged(peers: Peer[]): ListedBan[] {
     const byEnd = [...listed(this.node.bans), ...peers.flatMap(bansOf)].sort((a, b) => a.endsIn - b.endsIn);
-    const latest = new Map(byEnd.map((ban) => [ban.client, ban]));
+    const latest = new Map(byEnd.map((ban) => [nameOf(ban), ban]));
     return [...latest.values()].sort((a, b) => a.client.localeCompare(b.client));
   }
 }
