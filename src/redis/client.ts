@@ -36,6 +36,15 @@ export function createRedisClient(text: string): RedisClient {
   return new Redis(text, { ...ONE_PRIMARY, ...(url.tls && server && { tls: tlsFor(server.host, url) }) });
 }
 
+/** For the whole Cluster, where `text` names only one of its servers and `client` is connected to that. */
+export function widenToCluster(text: string, client: RedisClient): Cluster | undefined {
+  const url = parseRedisUrl(text);
+  if (client instanceof Cluster || url?.kind !== 'single' || url.servers.length === 0) return undefined;
+  // The URL's parameters may have set these.
+  const { username, password } = client.options;
+  return clusterClient({ ...url, login: { username: username ?? '', password: password ?? '' } });
+}
+
 function clusterClient(url: RedisUrl): Cluster {
   const withTls = (server: Server): Server => ({
     ...server,

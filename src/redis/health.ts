@@ -1,11 +1,11 @@
 const PROOF_LASTS_MS = 5000;
 
 /**
- * Whether one Redis server does its job, judged by the last attempt to take a lock on it. A lock
- * needs a script and a write. A read proves too little, since a read-only server answers it.
+ * Whether one Redis server does its job, judged by the last attempt to lock several keys on it. That
+ * needs a script, a write and a batch. A read proves too little, since a read-only server answers it.
  */
 export class Health {
-  works = true;
+  works = false;
   private recordedAt = Number.NEGATIVE_INFINITY;
 
   record(works: boolean): void {

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { crc32 } from 'node:zlib';
 import {
   type CircuitBreakerPolicy,
@@ -12,7 +11,7 @@ import {
 import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
 import type { Logger } from '../base/log.js';
 import { repeat, within } from '../base/time.js';
-import { createRedisClient, gatherWrites, type RedisClient } from './client.js';
+import { createRedisClient, gatherWrites, type RedisClient, widenToCluster } from './client.js';
 import { Health } from './health.js';
 
 const TIMEOUT_MS = 250;
@@ -20,6 +19,7 @@ const FAILURES_TO_OPEN = 5;
 const HALF_OPEN_AFTER_MS = 1000;
 const PROBE_TICK_MS = 1000;
 const PROBE_LOCK_TTL_MS = 1000;
+const FIRST_PROBE_WAIT_MS = 1000;
 
 /** One tag in each sixteenth of Redis Cluster's slots, so that keys reach every shard. */
 const HASH_TAGS = '18 3 1a j 19 2 1d k 6n 1 1c h 6o 0 1b i'.split(' ');
@@ -51,32 +51,23 @@ export interface HeldLock {
 
 /** Redis as something optional: a call answers quickly or gives undefined, and never throws. */
 export class RedisLink {
-  private readonly client: RedisClient;
-  private readonly redlock: Redlock;
-  private readonly groups: SlotGroup[];
+  private client!: RedisClient;
+  private redlock!: Redlock;
+  private groups: SlotGroup[] = [];
+  private onProbed!: () => void;
+  private readonly firstProbe = new Promise<void>((resolve) => {
+    this.onProbed = resolve;
+  });
   private readonly stopProbing: () => void;
   private lastWarningAt = Number.NEGATIVE_INFINITY;
 
   constructor(
-    url: string,
-    prefix: string,
+    private readonly url: string,
+    private readonly prefix: string,
     private readonly stats: { redisErrors: number },
     private readonly logger: Logger,
   ) {
-    this.client = createRedisClient(url);
-    this.client.on('error', (error: Error) => this.warn(error));
-    this.redlock = new Redlock([this.client], { retryCount: 0 }, LOCK_SCRIPTS);
-    const prefixes = this.client.isCluster ? HASH_TAGS.map((tag) => `${prefix}:{${tag}}:`) : [`${prefix}:`];
-    // A server that refuses a write for lack of memory still answers reads.
-    const isOutage = handleWhen((error) => !error.message.startsWith('OOM'));
-    this.groups = prefixes.map((prefix) => ({
-      prefix,
-      breaker: circuitBreaker(isOutage, {
-        halfOpenAfter: HALF_OPEN_AFTER_MS,
-        breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN),
-      }),
-      health: new Health(),
-    }));
+    this.use(createRedisClient(url));
     this.stopProbing = repeat(
       PROBE_TICK_MS,
       () => Promise.all(this.groups.map((group) => group.health.needsProbe && this.probe(group))),
@@ -102,8 +93,7 @@ export class RedisLink {
 
   /** Gives the first connection a moment, so that a node's first reads can use it. */
   async ready(): Promise<void> {
-    if (!this.connected)
-      await once(this.client, 'ready', { signal: AbortSignal.timeout(1000) }).catch(() => {});
+    await within(FIRST_PROBE_WAIT_MS, this.firstProbe, () => new Error()).catch(() => {});
   }
 
   groupOf(key: string): SlotGroup {
@@ -120,7 +110,8 @@ export class RedisLink {
         return within(TIMEOUT_MS, work(this.client), () => new Error(`Redis took over ${TIMEOUT_MS} ms`));
       });
     } catch (error) {
-      if (!isBrokenCircuitError(error)) {
+      // A group that has been replaced was wrong for this server, which is no fault of the server's.
+      if (this.groups.includes(group) && !isBrokenCircuitError(error) && !this.adaptTo(error as Error)) {
         this.stats.redisErrors++;
         this.warn(error as Error);
       }
@@ -138,8 +129,9 @@ export class RedisLink {
   async lock(group: SlotGroup, names: string[], ttl: number): Promise<HeldLock | 'taken' | undefined> {
     const keys = names.map((name) => group.prefix + name);
     const lock = await this.call(group, () => this.redlock.acquire(keys, ttl).catch(taken));
-    // Finding a lock taken writes nothing, so it proves nothing.
-    if (lock !== 'taken') group.health.record(lock !== undefined);
+    // Finding a lock taken writes nothing, and a lock on one key is no batch, so neither proves anything.
+    if (lock === undefined) group.health.record(false);
+    else if (lock !== 'taken' && names.length > 1) group.health.record(true);
     if (typeof lock !== 'object') return lock;
     return { release: () => this.call(group, () => lock.release().catch(taken)) };
   }
@@ -149,12 +141,48 @@ export class RedisLink {
     this.client.disconnect();
   }
 
-  /** Does what a miss does, under a name that nobody else holds. It also closes a breaker that has no traffic. */
+  private use(client: RedisClient): void {
+    this.client = client;
+    this.redlock = new Redlock([client], { retryCount: 0 }, LOCK_SCRIPTS);
+    this.groups = slotGroups(this.prefix, client.isCluster);
+    client.on('error', (error: Error) => {
+      this.warn(error);
+      this.onProbed();
+    });
+    client.on('ready', () => this.probeAll());
+  }
+
+  /**
+   * A URL need not say that its server is in cluster mode, since the server's refusals do. One that has all
+   * slots, or a proxy for several, needs only hash tags. The addresses that it announces may be out of reach.
+   */
+  private adaptTo({ message }: Error): boolean {
+    if (message.startsWith('CROSSSLOT') && this.groups.length === 1) {
+      this.groups = slotGroups(this.prefix, true);
+      void this.probeAll();
+      return true;
+    }
+    const cluster = message.startsWith('MOVED') && this.connected && widenToCluster(this.url, this.client);
+    if (!cluster) return false;
+    this.client.disconnect();
+    this.use(cluster);
+    return true;
+  }
+
+  private async probeAll(): Promise<void> {
+    const { groups } = this;
+    await Promise.all(groups.map((group) => this.probe(group)));
+    if (groups === this.groups) this.onProbed();
+  }
+
+  /** Does what a batch of misses does, under names that nobody else holds. It also closes a breaker that has no traffic. */
   private async probe(group: SlotGroup): Promise<void> {
-    const name = `probe:${randomUUID()}`;
-    if (!(await this.call(group, (redis) => redis.mget(group.prefix + name))))
+    const id = randomUUID();
+    // Without a hash tag, names that differ in one bit never share a slot.
+    const names = [`probe:${id}0`, `probe:${id}1`];
+    if (!(await this.call(group, (redis) => redis.mget(names.map((name) => group.prefix + name)))))
       return group.health.record(false);
-    const lock = await this.lock(group, [name], PROBE_LOCK_TTL_MS);
+    const lock = await this.lock(group, names, PROBE_LOCK_TTL_MS);
     if (typeof lock === 'object') await lock.release();
   }
 
@@ -163,6 +191,19 @@ export class RedisLink {
     this.lastWarningAt = performance.now();
     this.logger.warn({ error: error.message }, 'Redis failed; reads go on without it');
   }
+}
+
+function slotGroups(prefix: string, tagged: boolean): SlotGroup[] {
+  // A server that refuses a write for lack of memory still answers reads.
+  const isOutage = handleWhen((error) => !error.message.startsWith('OOM'));
+  return (tagged ? HASH_TAGS.map((tag) => `${prefix}:{${tag}}:`) : [`${prefix}:`]).map((prefix) => ({
+    prefix,
+    breaker: circuitBreaker(isOutage, {
+      halfOpenAfter: HALF_OPEN_AFTER_MS,
+      breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN),
+    }),
+    health: new Health(),
+  }));
 }
 
 /** Redlock throws one error for a lock that is not ours and for an outage. Only the second is a failure. */

@@ -44,6 +44,39 @@ test.concurrent('with no traffic, a node notices one shard of a Cluster that run
   await until('the fault to be noticed', () => !link.healthy, 15_000);
 });
 
+test.concurrent('a lone server in cluster mode takes batches, though the address it announces is wrong', async () => {
+  const config = [
+    'cluster-enabled yes',
+    `cluster-port ${await freePort()}`,
+    `cluster-announce-port ${await freePort()}`,
+  ];
+  const { client, port } = await startRedis(scope, config, [], { password: 'secret' });
+  await client.call('cluster', 'addslotsrange', 0, 16_383);
+  await until('the cluster to form', async () => /cluster_state:ok/.test(await client.cluster('INFO')));
+  const link = openLink(scope, `redis://:secret@127.0.0.1:${port}`);
+  await link.ready();
+  expect(await link.lock(link.groupOf('a'), ['a', 'b', 'c'], 60_000)).toHaveProperty('release');
+  expect([link.healthy, link.warnings]).toEqual([true, []]);
+});
+
+test('a server that refuses batches is never healthy, though it takes single locks', async () => {
+  const redis = await startRedis(scope);
+  await redis.client.call(
+    'acl',
+    'setuser',
+    'app',
+    'on',
+    '>secret',
+    '~test:single*',
+    '~test:probe:*0',
+    '+@all',
+  );
+  const link = openLink(scope, `redis://app:secret@127.0.0.1:${redis.port}`);
+  await link.ready();
+  expect(await lock(link, 'single')).toHaveProperty('release');
+  expect([link.connected, link.healthy]).toEqual([true, false]);
+});
+
 test('reads that succeed, and locks found taken, do not hide writes that fail', async () => {
   const redis = await startRedis(scope);
   const link = await workingLink(redis.url);

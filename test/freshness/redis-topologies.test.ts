@@ -26,8 +26,9 @@ test('a Sentinel primary freezes, its replica is promoted, and caching resumes',
 
 test('on a Cluster keys reach every shard, a second node needs no SQL, and a dead shard costs only speed', async () => {
   const { shards, url } = await startCluster(testScope());
-  const stack = await testStack({ shops: 300, nodes: 2, env: { REDIS_URL: url } });
-  const [a, b] = stack.nodes;
+  const stack = await testStack({ shops: 300 });
+  // A URL that names one server, as if it stood alone, does as well as one that names the Cluster.
+  const [a, b] = await Promise.all([shards[1].url, url].map((REDIS_URL) => stack.addNode({ REDIS_URL })));
   const expected = (from) => range(from, 100).map((id) => `Shop ${id}`);
 
   expect(await stack.counting(() => a.names(range(1, 100)))).toBe(1);
