@@ -1,8 +1,8 @@
 import { BreakwaterError } from '../base/errors.js';
+import { scheduler } from '../base/scheduler.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { periodsOf } from '../catalog/hours/periods.js';
-import { inSlice } from '../catalog/long-work.js';
 import { isOpen, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
 import { maySee } from './access.js';
@@ -39,7 +39,7 @@ export const resolvers: Resolvers = {
       categoriesOfRequest.set(reads, categories);
       return categories;
     },
-    weeklyHours: (_root, { text }) => inSlice(() => periodsOf(text)),
+    weeklyHours: (_root, { text }) => scheduler.step(() => periodsOf(text)),
     viewer(_root, _args, { viewer, tally }) {
       tally.namesViewer = true;
       return viewer ?? null;
@@ -57,9 +57,9 @@ export const resolvers: Resolvers = {
       return categories;
     },
     // The first look at a part of the map of zones takes milliseconds.
-    timeZone: (shop) => inSlice(() => zoneOf(shop)),
-    isOpen: (shop, { at }) => inSlice(() => isOpen(shop, at.getTime())),
-    weeklyHours: ({ openHours }) => (openHours ? inSlice(() => periodsOf(openHours)) : null),
+    timeZone: (shop) => scheduler.step(() => zoneOf(shop)),
+    isOpen: (shop, { at }) => scheduler.step(() => isOpen(shop, at.getTime())),
+    weeklyHours: ({ openHours }) => (openHours ? scheduler.step(() => periodsOf(openHours)) : null),
     // A Location's two fields are the shop's own.
     location: (shop) => (hasLocation(shop) ? shop : null),
   },

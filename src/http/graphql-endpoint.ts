@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HeaderMap } from '@apollo/server';
 import { BreakwaterError, overloaded } from '../base/errors.js';
+import { scheduler } from '../base/scheduler.js';
 import { traced } from '../base/tracing.js';
 import { isStaff } from '../graphql/access.js';
 import { createContext, type Services } from '../graphql/context.js';
 import { Budget, NO_MEMORY } from '../graphql/execution/budget.js';
 import type { GraphqlServer } from '../graphql/graphql-server.js';
 import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
-import { Scheduler } from '../graphql/scheduler.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
 import { gzip, wantsGzip } from './compression.js';
 import type { Admission, Gate } from './limits/gate.js';
@@ -17,7 +17,6 @@ import type { HttpOptions } from './options.js';
 import { refuse, statusOf } from './reply.js';
 import { parseBody, parsedBytes, readBody } from './request-body.js';
 import type { RequestKey, ResponseCache } from './response-cache.js';
-import { Turn } from './turn.js';
 
 const NEEDS_TOKEN = new BreakwaterError(
   'UNAUTHENTICATED',
@@ -44,9 +43,6 @@ interface Exchange extends Reply {
 
 /** `/graphql`: the gate, then the response cache, then Apollo. */
 export class GraphqlEndpoint {
-  private readonly turn = new Turn();
-  private readonly scheduler = new Scheduler();
-
   constructor(
     private readonly graphql: GraphqlServer,
     private readonly services: Services,
@@ -89,7 +85,7 @@ export class GraphqlEndpoint {
       return;
     }
     exchange.hold.begin();
-    this.turn.add(() => {
+    scheduler.afterSockets(() => {
       try {
         this.answer(exchange, body);
       } catch (error) {
@@ -120,7 +116,7 @@ export class GraphqlEndpoint {
   ): Promise<Answer> {
     // A batch can hold a flood of small jobs, which must not get ahead of others at the same address.
     const queue = body.length > BULK_BODY_BYTES ? `${admission.client} bulk` : admission.client;
-    const budget = new Budget(this.scheduler, queue, hold);
+    const budget = new Budget(queue, hold);
     const parsed = await budget.schedule(body.length / BODY_BYTES_PER_WORK, () => {
       if (!hold.take(parsedBytes(body))) throw overloaded(NO_MEMORY);
       return parseBody(req, body);

@@ -1,6 +1,6 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Scheduler } from '../../src/graphql/scheduler.js';
+import { Scheduler } from '../../src/base/scheduler.js';
 import { range } from '../support/client.js';
 
 test('heavy jobs get a turn of the event loop each, and wait for small jobs and quiet clients', async () => {
@@ -32,4 +32,22 @@ test('a job that throws fails alone', async () => {
   scheduler.run('a', 50_000, () => {});
   const jobs = [scheduler.run('a', 50_000, () => JSON.parse('')), scheduler.run('a', 50_000, () => 1)];
   expect((await Promise.allSettled(jobs)).map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+});
+
+test('a long computation lets the event loop turn between its steps, and a new one goes before it', async () => {
+  const scheduler = new Scheduler();
+  const events = [];
+  const long = async (name) => {
+    for (const done of range(0, 3)) {
+      await scheduler.step(() => {
+        for (const end = performance.now() + 5; performance.now() < end; );
+        events.push(name + done);
+      }, done);
+    }
+  };
+  const both = Promise.all([long('a'), long('b')]);
+  setImmediate(() => setImmediate(() => scheduler.step(() => events.push('short'))));
+  await both;
+  expect(events.filter((event) => event !== 'short').slice(0, 2)).toEqual(['a0', 'b0']);
+  expect(events.slice(0, 4)).toContain('short');
 });

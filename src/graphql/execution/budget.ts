@@ -1,7 +1,7 @@
 import { type BreakwaterError, overLimit, overloaded } from '../../base/errors.js';
+import { scheduler } from '../../base/scheduler.js';
 import type { MaybePromise } from '../../base/time.js';
 import { LIMITS } from '../limits.js';
-import type { Scheduler } from '../scheduler.js';
 
 /** A request's part of the memory that the node allows all requests together. */
 export interface Memory {
@@ -29,7 +29,6 @@ export class Budget {
   private writes = false;
 
   constructor(
-    private readonly scheduler: Scheduler,
     private readonly queue: string,
     private readonly memory: Memory,
   ) {}
@@ -41,7 +40,7 @@ export class Budget {
 
   /** Runs `job` when it is this caller's turn. */
   schedule<T>(work: number, job: () => MaybePromise<T>): MaybePromise<T> {
-    return this.scheduler.run(this.queue, work, job);
+    return scheduler.run(this.queue, work, job);
   }
 
   /** Takes memory for as long as `job` runs. Throws if there is none. */
