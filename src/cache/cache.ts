@@ -29,6 +29,7 @@ import { type Declaration, declarationsIn, type TableOptions, type Tables } from
 import { rowSource } from './tables/row-sources.js';
 import { track } from './tables/tracking.js';
 import { startUpkeep } from './upkeep.js';
+import { type RunQuery, View, type ViewContent, type ViewServices } from './view.js';
 import { Writer } from './writer.js';
 
 export interface CacheStatus {
@@ -66,6 +67,8 @@ export class Cache<Instance = Db> {
   readonly redis: RedisLink | undefined;
   /** The rows of each table, by its name. */
   private readonly sources = new Map<string, AnySource>();
+  private readonly views: View[] = [];
+  private readonly viewing: ViewServices;
   private readonly shield: Shield;
   private readonly lease: Lease;
   private readonly follower: Follower;
@@ -100,7 +103,10 @@ export class Cache<Instance = Db> {
       lease,
       logger,
       {
-        onChange: (stamp, change) => filters.apply(stamp, change),
+        onChange: (stamp, change) => {
+          filters.apply(stamp, change);
+          for (const view of this.views) view.apply(stamp, change);
+        },
         onNewHistory() {
           stats.identityChanges++;
           shield.reopen();
@@ -132,6 +138,7 @@ export class Cache<Instance = Db> {
     this.tiers = tiers;
     this.filters = filters;
     this.writer = writer;
+    this.viewing = { follower, lease, shield, logger };
     this.reading = { path, floors: follower.floors, lease, hotKeys, stats, tuning };
     this.stopUpkeep = startUpkeep(
       { tables: this.sources, tiers, filters, refresher, hotKeys, auditor, shield, lease, tuning, embedded },
@@ -168,6 +175,16 @@ export class Cache<Instance = Db> {
     this.follower.watch(watched);
     if (bloom) this.filters.add(table, watched);
     return new CachedTable(table, source, this.reading, this.writer, this.tiers);
+  }
+
+  /** Keeps a structure in memory current with one of this cache's tables. `create` is given the way to read it. */
+  view<Content extends ViewContent>(
+    table: Pick<CachedTable<object>, 'purge'>,
+    create: (run: RunQuery) => Content,
+  ): View<Content> {
+    const view = new View((table as CachedTable<object>).watched, create, this.viewing);
+    this.views.push(view);
+    return view;
   }
 
   /** Call it after a commit. It resolves once no node can serve data older than what had committed by then. */
@@ -234,6 +251,7 @@ export class Cache<Instance = Db> {
 
   async close(): Promise<void> {
     this.stopUpkeep();
+    for (const view of this.views) view.stop();
     await Promise.all([this.filters.stop(), this.follower.stop()]);
     await this.shield.close();
     this.redis?.close();

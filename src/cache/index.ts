@@ -16,3 +16,4 @@ export type { CachedTable, WriteOptions } from './tables/cached-table.js';
 export type { Key } from './tables/column-key.js';
 export type { Collection, TableOptions, Tables, Tracking } from './tables/declaration.js';
 export { PackedRow, packedColumns } from './tables/packed-row.js';
+export type { RunQuery, View, ViewContent } from './view.js';

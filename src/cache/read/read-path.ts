@@ -64,6 +64,13 @@ export class ReadPath {
     return this.services.shield.run('search', asker, work);
   }
 
+  /** For a read that any change could alter, without a lease. False if it must be served as degraded. */
+  async verifyWholeTable(): Promise<boolean> {
+    if (await this.syncOrDegrade()) return true;
+    if (!this.lease.isOverwritten(undefined)) return false;
+    throw unavailable('The database is unreachable, and what is cached is older than a write.');
+  }
+
   /** The answers that need no I/O, for a caller that holds the lease. */
   peek(source: AnySource, id: string, now: number): Entry | undefined {
     const { stats, follower, tuning } = this.services;

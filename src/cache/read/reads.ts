@@ -5,6 +5,7 @@ import { traced } from '../../base/tracing.js';
 import type { Db } from '../../db/database.js';
 import type { Floors } from '../freshness/floors.js';
 import type { Lease } from '../freshness/lease.js';
+import type { WatchedTable } from '../freshness/watched-table.js';
 import type { Tuning } from '../options.js';
 import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
@@ -100,6 +101,23 @@ export class Reads {
     const left = (): number => request.deadline - performance.now();
     const unlessLate = (db: Db): PromiseLike<T> => (left() > 0 ? work(db) : Promise.reject(late()));
     return within(left(), this.services.path.readUncached(unlessLate, request), late);
+  }
+
+  /** @internal For a view. Calls `read` once the floors can be trusted, and then depends on every change to `table`. */
+  ofWholeTable<T>(table: WatchedTable, read: (deadline: number) => MaybePromise<T>): MaybePromise<T> {
+    const { request, services } = this;
+    for (let reads: Reads | undefined = this; reads; reads = reads.parent) {
+      reads.ownReceipt.addWholeTable(table.name);
+    }
+    const result = services.lease.isHeld
+      ? read(request.deadline)
+      : services.path.verifyWholeTable().then((verified) => {
+          if (!verified) request.degraded = true;
+          return read(request.deadline);
+        });
+    if (!(result instanceof Promise)) return result;
+    const late = (): Error => unavailable('The read passed its deadline.');
+    return within(request.deadline - performance.now(), result, late);
   }
 
   /** Reads that share these loaders and also get a receipt of their own, for a part of the result. */

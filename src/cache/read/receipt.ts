@@ -1,4 +1,5 @@
 import type { Floors } from '../freshness/floors.js';
+import { anyChangeKey } from '../keys.js';
 import type { Entry } from './entry.js';
 import type { AnySource } from './source.js';
 
@@ -36,6 +37,13 @@ export class Receipt {
     this.addTable(table.name);
     if (otherTables) for (const other of otherTables) this.addTable(other.name);
     if (refreshAt < this.goodUntil) this.goodUntil = refreshAt;
+  }
+
+  /** @internal */
+  addWholeTable(table: string): void {
+    this.items.push(anyChangeKey(table));
+    this.keyCount++;
+    this.addTable(table);
   }
 
   /** @internal */
