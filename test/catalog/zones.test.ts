@@ -21,6 +21,14 @@ describe('the wall clock', () => {
     ['America/New_York', '2026-11-01T06:30Z', at('U', 1, 30)],
     ['Australia/Lord_Howe', '2026-10-03T15:30Z', at('U', 2, 30)],
     ['America/Coyhaique', '2026-07-01T12:00Z', at('W', 9, 0)],
+    ['america/NEW_york', '2026-03-08T07:00Z', at('U', 3, 0)],
+    ['US/Eastern', '2100-07-01T12:00Z', at('R', 8, 0)],
+    ['Africa/Monrovia', '1960-01-04T12:00Z', at('M', 11, 15)],
+    // Node 20.19 has each of these an hour off.
+    ['America/Vancouver', '2027-01-15T20:00Z', at('F', 13, 0)],
+    ['America/Edmonton', '2027-01-15T20:00Z', at('F', 14, 0)],
+    ['America/Winnipeg', '2027-01-15T20:00Z', at('F', 15, 0)],
+    ['Africa/Casablanca', '2027-01-15T20:00Z', at('F', 20, 0)],
     ['Etc/GMT+2', '1969-12-31T23:59:30Z', at('W', 21, 59)],
   ])('of %s at %s', (zone, time, minute) => {
     expect(minuteOfWeek(zone, Date.parse(time))).toBe(minute);
@@ -31,6 +39,9 @@ describe('the wall clock', () => {
     'Mars/Olympus',
     '+02:00',
     'BST',
+    'Europe_Paris',
+    'constructor',
+    'Asia/\u212Aabul',
     'ist',
     'SystemV/EST5',
     'systemv/pst8pdt',
@@ -41,6 +52,20 @@ describe('the wall clock', () => {
   ])('is unknown for a name that IANA does not have (%#)', (zone) => {
     expect(minuteOfWeek(zone, 0)).toBeUndefined();
     expect(isTimeZone(zone)).toBe(false);
+  });
+
+  test("is Node's own in every zone, in years whose rules have long been settled", () => {
+    const random = seeded(3);
+    for (const timeZone of Intl.supportedValuesOf('timeZone')) {
+      const fields = { weekday: 'short', hour: 'numeric', minute: 'numeric', hourCycle: 'h23' };
+      const format = new Intl.DateTimeFormat('en-US', { timeZone, ...fields });
+      for (const _ of range(0, 10)) {
+        const time = Date.UTC(2012, 0) + random.next() * 10 * 365 * 864e5;
+        const [day, hour, minute] = format.format(time).split(/\W+/);
+        const letter = { Thu: 'R', Sun: 'U' }[day] ?? day[0];
+        expect(minuteOfWeek(timeZone, time), timeZone).toBe(at(letter, Number(hour), Number(minute)));
+      }
+    }
   });
 
   test('is known for every zone on the map', () => {
