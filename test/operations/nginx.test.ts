@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
 import { AS_ADMIN, range } from '../support/client.js';
 import { startDns } from '../support/dns.js';
-import { testScope, testStack } from '../support/fixtures.js';
+import { fileStack, testScope, testStack } from '../support/fixtures.js';
 import { IMAGE_MAIN, startNginx } from '../support/nginx.js';
 import { freePort, until } from '../support/processes.js';
 
@@ -12,13 +12,15 @@ const [, SHUTDOWN_NOTICE] = /SHUTDOWN_NOTICE: (\w+)/.exec(readFileSync('deploy/c
 const loopback = (count) => range(1, count).map((n) => `127.0.0.${n}`);
 
 /** As in the compose file: each node has an address of its own, and one name has them all. */
-async function deploy(count, env = {}) {
+async function deploy(count, env = {}, start = testStack) {
   const port = await freePort();
-  const stack = await testStack({ env: { TRUST_PROXY: '1', SHUTDOWN_NOTICE, PORT: port, ...env } });
+  const stack = await start({ env: { TRUST_PROXY: '1', SHUTDOWN_NOTICE, PORT: port, ...env } });
   const dns = await startDns(stack.scope, loopback(count));
   const nodes = await Promise.all(dns.addresses.map((HOST) => stack.addNode({ HOST })));
   return { stack, dns, nodes, nginx: await startNginx(stack.scope, { dns, port }) };
 }
+
+const caching = await deploy(1, { HTTP_MAX_AGE: '1m' }, fileStack);
 
 const QUERY = '{ shop(id: 1) { name } }';
 
@@ -37,7 +39,7 @@ test('by default nginx keeps nothing, passes on 304s and the client address, and
 });
 
 test("with HTTP_MAX_AGE nginx serves old anonymous answers, and never an admin's", async () => {
-  const { stack, nginx } = await deploy(1, { HTTP_MAX_AGE: '1m' });
+  const { stack, nginx } = caching;
   const query = '{ shop(id: 1) { name attributes } }';
   await nginx.must('mutation { updateShop(id: 1, input: { attributes: { private: 1 } }) { id } }');
   await nginx.get(query, AS_ADMIN);
@@ -48,8 +50,27 @@ test("with HTTP_MAX_AGE nginx serves old anonymous answers, and never an admin's
   expect((await nginx.get(query, AS_ADMIN)).data.shop).toEqual({ name: 'new', attributes: { private: 1 } });
 });
 
+test('a GET passes up to the length that a node takes, and a longer one is told to use POST', async () => {
+  const { nginx, nodes } = caching;
+  const get = (server, length, headers) =>
+    server.http(`/graphql?query={__typename}&x=`.padEnd(length, 'x'), {
+      headers: { 'apollo-require-preflight': '1', ...headers },
+    });
+  for (const length of [3460, 8200, 16_100, 16_100])
+    for (const headers of [{}, AS_ADMIN])
+      expect((await get(nginx, length, headers)).data).toEqual({ __typename: 'Query' });
+  expect((await get(nginx, 100, { cookie: 'x'.repeat(16_000) })).status).toBe(200);
+  expect([(await get(nodes[0], 16_350)).status, (await get(nginx, 16_350)).status]).toEqual([431, 431]);
+
+  const refused = [await get(nginx, 17_000), await get(nginx, 100, { cookie: 'x'.repeat(17_000) })];
+  expect(refused.map(({ status, json }) => [status, json.errors[0].extensions.limit])).toEqual([
+    [414, 'head'],
+    [431, 'head'],
+  ]);
+});
+
 test('every answer varies by Accept-Encoding, compressed or not, and keeps what else it varies by', async () => {
-  const { nginx } = await deploy(1);
+  const { nginx } = caching;
   const plain = await nginx.get(QUERY);
   const unchanged = await nginx.get(QUERY, { 'if-none-match': plain.headers.etag });
   const compressed = await fetch(`${nginx.url}/graphql?query=${QUERY}`, {
@@ -61,7 +82,7 @@ test('every answer varies by Accept-Encoding, compressed or not, and keeps what 
 });
 
 test('an answer that a node has compressed is stored, revalidated, and given only to clients that accept it', async () => {
-  const { nginx } = await deploy(1, { HTTP_MAX_AGE: '1m' });
+  const { nginx } = caching;
   const query = `{ shops(ids: [${range(1, 200)}]) { id name } }`;
   const gzip = { 'accept-encoding': 'gzip' };
   for (const _ of range(0, 2)) {
