@@ -111,7 +111,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     await close();
     throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
   });
-  monitor.start();
+  monitor.start(url);
   const stop = async (): Promise<void> => {
     const notice = settings.SHUTDOWN_NOTICE;
     await Promise.all([server.drain(notice), transfer.drain(notice + settings.REQUEST_DEADLINE)]);

@@ -5,7 +5,7 @@ import { connectPostgres } from '../../src/db/postgres.js';
 import { ReportTable } from '../../src/http/status/report-table.js';
 import { newRole, testHost } from '../hosting/host.js';
 import { AS_ADMIN, range } from '../support/client.js';
-import { fileStack } from '../support/fixtures.js';
+import { fileStack, testScope } from '../support/fixtures.js';
 
 const REPORT = /insert into breakwater\.node_reports/;
 const HOUR_AHEAD = '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+36e5}';
@@ -96,6 +96,41 @@ test('a stopped node counts to its last request, is listed for five minutes, and
   const table = new ReportTable(connectPostgres(stack.url), randomUUID(), () => 0);
   await table.prune().finally(() => table.close());
   expect(await stack.sql`select from breakwater.node_reports`).toHaveLength(2);
+});
+
+test('a missing node stays until one starts in its place, and one start replaces one node', async () => {
+  const ids = Object.fromEntries(['frozen', 'killed', 'here1', 'here2'].map((name) => [name, randomUUID()]));
+  const missing = (name, seconds, place) => stack.sql`
+    insert into breakwater.node_reports
+    select ${ids[name]}, now() - make_interval(secs => ${seconds}),
+      (report::jsonb || jsonb_build_object('name', ${name}::text, 'place', ${place}::text))::json
+    from breakwater.node_reports order by reported_at desc limit 1`;
+  const gone = async () =>
+    (await statusOf(a)).nodes.filter(({ name }) => name in ids).map(({ name, state }) => `${name} ${state}`);
+  // The nodes that are running must have had their turn to replace one.
+  await expect.poll(() => stack.nodes[2].toPostgres.count(/isReplaced": true/)).toBe(1);
+  await missing('frozen', 86_400, 'there');
+  await missing('killed', 10, 'elsewhere');
+  await missing('here1', 20, 'here');
+  await missing('here2', 400, 'here');
+
+  const table = new ReportTable(connectPostgres(stack.url), randomUUID(), () => 0);
+  testScope().defer(() => table.close());
+  await table.prune();
+  expect(await gone()).toEqual(['frozen silent', 'here1 silent', 'here2 silent', 'killed silent']);
+  await table.replace(4000, 'here');
+  expect(await gone()).toEqual(['frozen silent', 'here1 replaced', 'killed silent']);
+  await table.replace(4000, 'new');
+  expect(await gone()).toEqual(['frozen silent', 'here1 replaced', 'killed replaced']);
+  // This one started before the frozen one went.
+  await table.replace(86_500_000, 'old');
+  expect(await gone()).toContain('frozen silent');
+
+  const forget = (id, headers) => a.http(`/status.json?node=${id}`, { method: 'DELETE', headers });
+  expect([(await forget(ids.frozen)).status, (await forget('', AS_ADMIN)).status]).toEqual([401, 400]);
+  for (const id of Object.values(ids)) await forget(id, AS_ADMIN);
+  const { json } = await forget(rowOf(stack.nodes[2])(await statusOf(a)).id, AS_ADMIN);
+  expect(states(json)).toEqual(['live', 'live']);
 });
 
 test('once the database has a new identity, as after a failover, reports take a new connection', async () => {

@@ -75,7 +75,7 @@ test('without Postgres it says that a named key cannot be checked, and ADMIN_TOK
   await named.rowOf(node).toContain('Serving');
 });
 
-test('when the node freezes or stops it says so, greys the figures, and recovers by itself', async () => {
+test('when the node freezes or is killed it says so, greys the figures, and recovers by itself', async () => {
   const { shown, rowOf, isGrey } = await openStatus(node.url);
   await rowOf(node).toContain('Serving');
 
@@ -87,11 +87,11 @@ test('when the node freezes or stops it says so, greys the figures, and recovers
   await rowOf(node).toContain('Serving');
   expect(await isGrey()).toBe(false);
 
-  await node.process.stop('SIGTERM');
+  await node.process.stop('SIGKILL');
   await shown('Verdict').toMatch(/^The server is not answering/);
   await stack.addNode();
-  await shown('Verdict').toMatch(/^Healthy: 1 node serving\s+Stopped: /);
-  await rowOf(node).toMatch(/Stopped\s+figures \d+ s old/);
+  await shown('Verdict').toMatch(/^Healthy: 1 node serving\s+Ended without notice, and replaced: /);
+  await rowOf(node).toMatch(/Replaced\s+figures \d+ s old/);
 });
 
 test('behind nginx it adds up two nodes, shows the one that freezes, and takes a 502 for no answer', async () => {
@@ -121,7 +121,10 @@ test('behind nginx it adds up two nodes, shows the one that freezes, and takes a
   await shown('Requests').toMatch(total(onB));
   expect(await isGrey()).toBe(true);
 
+  await page.getByRole('button', { name: /^Forget / }).press('Enter');
+  await shown('Verdict').toBe('Healthy: 1 node serving');
   b.process.signal('SIGCONT');
+  await shown('Verdict').toMatch(/^Healthy: 2 nodes serving/);
   await b.process.stop('SIGTERM');
   await shown('Verdict').toMatch(/^1 node stopped, 1 still serving/);
 

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
 import type { ListedBan } from '../../../src/http/status/overview.js';
-import { type ApiError, request } from '../../shared/api.js';
+import { request } from '../../shared/api.js';
 import { Card, Headings } from './card.js';
 import { duration } from './format.js';
 import { LiftBanDocument } from './status.generated.js';
+import { useOutcome } from './use-outcome.js';
 
 const REASONS: Record<ListedBan['reason'], string> = {
   MISSING_IDS: 'Asking for missing ids',
@@ -12,26 +12,20 @@ const REASONS: Record<ListedBan['reason'], string> = {
 };
 
 export function Bans({ bans }: { bans: ListedBan[] }): JSX.Element {
-  const [outcome, setOutcome] = useState<{ text: string; tone: string }>();
-  const message = useRef<HTMLParagraphElement>(null);
-
-  async function lift(client: string): Promise<void> {
-    setOutcome({ text: `Lifting the ban on ${client}…`, tone: '' });
-    // The button is about to go, and would take the keyboard's place with it.
-    message.current?.focus();
-    try {
-      const { liftBan } = await request(LiftBanDocument, { client });
-      setOutcome({ text: liftBan ? `Lifted the ban on ${client}.` : `${client} is not banned.`, tone: '' });
-    } catch (error) {
-      setOutcome({ text: `${client} may still be banned. ${(error as ApiError).message}`, tone: 'bad' });
-    }
-  }
+  const [outcome, attempt] = useOutcome();
+  const lift = (client: string): Promise<void> =>
+    attempt(
+      `Lifting the ban on ${client}…`,
+      async () => {
+        const { liftBan } = await request(LiftBanDocument, { client });
+        return liftBan ? `Lifted the ban on ${client}.` : `${client} is not banned.`;
+      },
+      `${client} may still be banned.`,
+    );
 
   return (
     <Card title="Bans" note="all nodes" size="full">
-      <p ref={message} role="status" tabIndex={-1} class={outcome && `notice ${outcome.tone}`}>
-        {outcome?.text}
-      </p>
+      {outcome}
       {bans.length === 0 ? (
         <p class="muted">No one is banned.</p>
       ) : (

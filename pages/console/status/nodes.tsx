@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import type { Health, NodeOverview } from '../../../src/http/status/overview.js';
+import { send } from '../../shared/api.js';
 import { formatNumber } from '../../shared/text.js';
 import { Card, Headings } from './card.js';
 import { duration, percentile, periodOf } from './format.js';
+import { useOutcome } from './use-outcome.js';
 
 type Label = [text: string, tone: string];
 
@@ -13,6 +15,7 @@ const LIVE: Record<Health['database'], Label> = {
 };
 const NOT_LIVE: Record<Exclude<NodeOverview['state'], 'live'>, Label> = {
   silent: ['Not reporting', 'bad'],
+  replaced: ['Replaced', ''],
   stopped: ['Stopped', ''],
   unknown: ['Unknown', ''],
 };
@@ -33,8 +36,20 @@ const COLUMNS: [title: string, cell: (node: NodeOverview) => string][] = [
 
 /** `oldBy` is the age of the answer itself, once that is old. No node is then known to be serving. */
 export function Nodes({ nodes, oldBy }: { nodes: NodeOverview[]; oldBy: number | undefined }): JSX.Element {
+  const [outcome, attempt] = useOutcome();
+  const forget = ({ id, name }: NodeOverview): Promise<void> =>
+    attempt(
+      `Forgetting ${name}…`,
+      async () => {
+        await send(`status.json?node=${id}`, { method: 'DELETE' });
+        return `Forgot ${name}. It will be listed again if it reports.`;
+      },
+      `${name} may still be listed.`,
+    );
+
   return (
     <Card title="Nodes" note={periodOf(oldBy)} size="full">
+      {outcome}
       <table class="status-nodes">
         <Headings titles={['Node', 'State', ...COLUMNS.map(([title]) => title)]} />
         <tbody>
@@ -46,7 +61,17 @@ export function Nodes({ nodes, oldBy }: { nodes: NodeOverview[]; oldBy: number |
                 <th scope="row">{node.name}</th>
                 <td>
                   <span class={`badge ${tone}`}>{text}</span>{' '}
-                  {state !== 'live' && <small>figures {duration(node.age + (oldBy ?? 0))} old</small>}
+                  {state !== 'live' && <small>figures {duration(node.age + (oldBy ?? 0))} old</small>}{' '}
+                  {state === 'silent' && (
+                    <button
+                      type="button"
+                      class="small"
+                      aria-label={`Forget ${node.name}`}
+                      onClick={() => forget(node)}
+                    >
+                      Forget
+                    </button>
+                  )}
                 </td>
                 {COLUMNS.map(([title, cell]) => (
                   <td key={title} data-title={title}>

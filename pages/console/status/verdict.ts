@@ -29,6 +29,8 @@ export function verdictOf(polled: Polled): Verdict {
   const stopped = nodes.filter(({ state }) => state === 'stopped');
   const details = [...worst.details, ...others.map(({ title }) => `${title}.`)];
   if (stopped.length > 0) details.push(`Stopped: ${names(stopped)}.`);
+  const replaced = nodes.filter(({ state }) => state === 'replaced');
+  if (replaced.length > 0) details.push(`Ended without notice, and replaced: ${names(replaced)}.`);
   return { ...worst, details };
 }
 

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { unavailable } from '../../base/errors.js';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
 import type { Database } from '../../db/database.js';
@@ -6,7 +8,7 @@ import { describeError, outageOf } from '../../db/errors.js';
 import { AllBans } from './all-bans.js';
 import { figuresOf } from './figures.js';
 import type { NodeOverview, Overview } from './overview.js';
-import { oneAtATime, type Peer, Peers, patiently } from './peers.js';
+import { oneAtATime, type Peer, Peers, patiently, SILENT_MS } from './peers.js';
 import { type Reported, Reporter } from './report.js';
 import { ReportTable } from './report-table.js';
 
@@ -27,6 +29,8 @@ export class Monitor {
   private readonly readRegistry = oneAtATime(() => this.node.cache.nodes());
   private sharing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private startedAt = 0;
+  private hasReplaced = false;
   private hasStopped = false;
   private hasWarned = false;
 
@@ -48,7 +52,9 @@ export class Monitor {
   }
 
   /** Call it once the node serves. */
-  start(): void {
+  start(url: string): void {
+    this.startedAt = performance.now();
+    this.reporter.place = `${hostname()} ${url}`;
     const tick = (): void => {
       this.reporter.sample();
       this.sharing = this.share();
@@ -90,11 +96,24 @@ export class Monitor {
     };
   }
 
+  /** For a node that is gone for good. One that still reports stays. */
+  async forget(nodeId: string): Promise<void> {
+    await this.table?.forget(nodeId, SILENT_MS).catch((error: unknown) => {
+      throw outageOf(error) ? unavailable('Postgres did not answer.') : error;
+    });
+  }
+
   private async shareOnce(): Promise<void> {
     try {
       const lifts = (await this.table?.write(this.reporter.report(this.hasStopped))) ?? [];
       this.hasWarned = false;
       for (const client of lifts) await this.node.bans.lift(client);
+      // Until then, a node that had just died could not be told from a live one.
+      const since = performance.now() - this.startedAt;
+      if (!this.hasReplaced && since >= SILENT_MS) {
+        await this.table?.replace(since, this.reporter.place);
+        this.hasReplaced = true;
+      }
     } catch (error) {
       this.warn(error);
     }

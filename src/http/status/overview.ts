@@ -48,8 +48,11 @@ export interface NodeOverview {
   /** Names one run of a process. */
   id: string;
   name: string;
-  /** A `silent` node was killed, is frozen or has lost Postgres. An `unknown` one cannot be asked about. */
-  state: 'live' | 'silent' | 'stopped' | 'unknown';
+  /**
+   * A `silent` node was killed, is frozen or has lost Postgres, and is `replaced` once another has started
+   * for it. An `unknown` one cannot be asked about.
+   */
+  state: 'live' | 'silent' | 'replaced' | 'stopped' | 'unknown';
   /** How old its health and figures are. */
   age: number;
   /** How many changes it has yet to read, while it holds a lease. */

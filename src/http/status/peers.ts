@@ -1,9 +1,9 @@
 import { within } from '../../base/time.js';
 import type { NodeOverview } from './overview.js';
-import { FORGET_MS, type Heard, type ReportTable } from './report-table.js';
+import type { Heard, ReportTable } from './report-table.js';
 
 /** A node that has missed about three reports is silent. */
-const SILENT_MS = 4000;
+export const SILENT_MS = 4000;
 /** The status matters most when Postgres is in trouble, so its answer waits no longer than this. */
 const PATIENCE_MS = 1000;
 
@@ -28,7 +28,6 @@ export class Peers {
     const since = Math.round(performance.now() - this.last.at);
     const peers = this.last.heard
       .map((heard) => ({ ...heard, age: heard.age + since }))
-      .filter(({ age }) => age <= FORGET_MS)
       .map((heard) => ({ ...heard, state: stateOf(heard, isCurrent) }));
     return { peers, isCurrent };
   }
@@ -36,6 +35,7 @@ export class Peers {
 
 function stateOf({ report, age }: Heard, isCurrent: boolean): Peer['state'] {
   if (report.hasStopped) return 'stopped';
+  if (report.isReplaced) return 'replaced';
   if (age < SILENT_MS) return 'live';
   return isCurrent ? 'silent' : 'unknown';
 }

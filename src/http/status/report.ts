@@ -13,6 +13,10 @@ export const BUCKET = 'within ';
 export interface Report extends Minute {
   name: string;
   hasStopped: boolean;
+  /** Set by the node that took its place. Should it report again, that clears it. */
+  isReplaced?: true;
+  /** Its host and port, which a restart mostly keeps. */
+  place: string;
   health: Health;
   sinceStart: Partial<Counts>;
   /** Those that Redis does not carry to the other nodes. */
@@ -31,6 +35,7 @@ export interface Reported {
 export class Reporter {
   private readonly lastMinute = new LastMinute();
   private uncountedReads = 0;
+  place = '';
 
   constructor(private readonly node: Reported) {}
 
@@ -48,6 +53,7 @@ export class Reporter {
     return {
       name,
       hasStopped,
+      place: this.place,
       health,
       sinceStart: this.counts(),
       bans: health.redis === 'up' ? [] : listed(bans).slice(-BANS_REPORTED),
