@@ -10,13 +10,13 @@ import {
 const tracer = trace.getTracer('breakwater');
 
 /** Runs `work` in a span. Until the host process registers an OpenTelemetry SDK, it only runs `work`. */
-export function traced<T>(name: string, attributes: Attributes, work: () => Promise<T>): Promise<T> {
+export function traced<T>(name: string, attributes: Attributes, work: () => T): T | Promise<Awaited<T>> {
   const span = tracer.startSpan(name, { attributes });
   if (!isSpanContextValid(span.spanContext())) return work();
   return context.with(trace.setSpan(context.active(), span), () => endingAfter(work, span));
 }
 
-async function endingAfter<T>(work: () => Promise<T>, span: Span): Promise<T> {
+async function endingAfter<T>(work: () => T, span: Span): Promise<Awaited<T>> {
   try {
     return await work();
   } catch (error) {

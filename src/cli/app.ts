@@ -11,7 +11,7 @@ import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
 import { InternalErrors } from '../graphql/internal-errors.js';
 import { opaqueIds, plainIds } from '../graphql/public-ids.js';
-import { hints } from '../graphql/resolvers.js';
+import { hintsFor } from '../graphql/resolvers.js';
 import { schema } from '../graphql/schema.js';
 import { GraphqlEndpoint } from '../http/graphql-endpoint.js';
 import { Gate } from '../http/limits/gate.js';
@@ -25,9 +25,8 @@ import { TransferRoutes } from '../http/transfer/transfer-routes.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
-/** What each may take in addition to `CACHE_MEMORY`, as a share of it. */
+/** What responses may take in addition to `CACHE_MEMORY`, as a share of it. */
 const RESPONSE_SHARE = 1 / 6;
-const SELECTION_SHARE = 1 / 8;
 /** A large table's filter is finished in the background. A small one's is ready for the first request. */
 const FILTER_PATIENCE_MS = 2000;
 
@@ -70,7 +69,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   };
   const responses = new ResponseCache(cache, Math.ceil(settings.CACHE_MEMORY * RESPONSE_SHARE));
 
-  const executor = new Executor(schema, hints, settings.CACHE_MEMORY * SELECTION_SHARE);
+  const executor = new Executor(schema, hintsFor(services.ids));
   const graphqlServer = await GraphqlServer.start(executor, logger, internalErrors);
   const graphql = new GraphqlEndpoint(
     graphqlServer,

@@ -5,9 +5,10 @@ import {
   type HTTPGraphQLResponse,
 } from '@apollo/server';
 import type { Logger } from '../base/log.js';
+import { all, type MaybePromise } from '../base/time.js';
 import { startApollo, stringifyResult } from './apollo.js';
 import type { Context } from './context.js';
-import type { Executor } from './execution/executor.js';
+import type { Executor, Result } from './execution/executor.js';
 import type { InternalErrors } from './internal-errors.js';
 import type { ApolloContext, Handover } from './plugins.js';
 import { type Asked, operationsOf } from './request-kinds.js';
@@ -35,7 +36,7 @@ export class GraphqlServer {
     return new GraphqlServer(apollo, executor);
   }
 
-  execute(request: HTTPGraphQLRequest, context: Context): Promise<HTTPGraphQLResponse> {
+  execute(request: HTTPGraphQLRequest, context: Context): MaybePromise<HTTPGraphQLResponse> {
     const operations = operationsOf(request) ?? [];
     const verdicts = operations.map(({ kind }) => this.vetted.get(kind));
     if (verdicts.length > 0 && verdicts.every((verdict) => verdict !== undefined))
@@ -51,27 +52,30 @@ export class GraphqlServer {
     return this.apollo.stop();
   }
 
-  private async runVetted(
+  private runVetted(
     request: HTTPGraphQLRequest,
     context: Context,
     operations: Asked[],
     verdicts: Verdict[],
-  ): Promise<HTTPGraphQLResponse> {
+  ): MaybePromise<HTTPGraphQLResponse> {
     const handovers = operations.map((asked, index) => {
       const { document, queryHash, operation, source } = verdicts[index] as Verdict;
       const result = this.executor.execute({ document, queryHash, operation, request: asked, context });
       return { asked, ran: { source, result } };
     });
 
-    const results = await Promise.all(handovers.map(({ ran }) => ran.result)).catch(() => undefined);
     // Apollo is given the results to word, so that nothing runs twice.
-    if (!results || results.some(({ errors }) => errors)) return this.askApollo(request, context, handovers);
-
-    const texts = results.map(stringifyResult);
-    return {
-      headers: new HeaderMap().set('content-type', (verdicts[0] as Verdict).contentType),
-      body: { kind: 'complete', string: Array.isArray(request.body) ? `[${texts}]` : (texts[0] as string) },
+    const word = (): Promise<HTTPGraphQLResponse> => this.askApollo(request, context, handovers);
+    const respond = (results: Result[]): MaybePromise<HTTPGraphQLResponse> => {
+      if (results.some(({ errors }) => errors)) return word();
+      const texts = results.map(stringifyResult);
+      return {
+        headers: new HeaderMap().set('content-type', (verdicts[0] as Verdict).contentType),
+        body: { kind: 'complete', string: Array.isArray(request.body) ? `[${texts}]` : (texts[0] as string) },
+      };
     };
+    const results = all(handovers.map(({ ran }) => ran.result));
+    return results instanceof Promise ? results.then(respond, word) : respond(results);
   }
 
   private async askApollo(

@@ -2,10 +2,8 @@ import { getTableColumns } from 'drizzle-orm';
 import { PackedRow, packedColumns } from '../cache/index.js';
 import { type Shop, shops } from '../catalog/tables.js';
 import type { FieldHint } from './execution/hints.js';
-import { plainIds } from './public-ids.js';
 
 const COLUMNS = packedColumns(shops);
-const ID = COLUMNS.indexOf('id');
 const LATITUDE = COLUMNS.indexOf('latitude');
 const HIDDEN = COLUMNS.indexOf('hidden');
 const LOCATION = ['latitude', 'longitude'];
@@ -27,15 +25,10 @@ export function isHidden(shop: Shop): boolean {
 
 /** Lets the executor copy a shop's fields from its cached row, but for those that are `resolved` otherwise. */
 export function packedFields(resolved: string[]): Record<string, FieldHint> {
-  const hints: Record<string, FieldHint> = {
-    'Shop.id': { json: (row, { services }) => (services.ids === plainIds ? packedJson(row, ID) : undefined) },
-  };
+  const hints: Record<string, FieldHint> = {};
   for (const [name, column] of Object.entries(getTableColumns(shops))) {
-    if (resolved.includes(name) || !AS_PACKED.test(column.getSQLType())) continue;
-    const index = COLUMNS.indexOf(name);
-    hints[`${LOCATION.includes(name) ? 'Location' : 'Shop'}.${name}`] = {
-      json: (row) => packedJson(row, index),
-    };
+    if (resolved.includes(name) || (name !== 'id' && !AS_PACKED.test(column.getSQLType()))) continue;
+    hints[`${LOCATION.includes(name) ? 'Location' : 'Shop'}.${name}`] = { column: COLUMNS.indexOf(name) };
   }
   return hints;
 }

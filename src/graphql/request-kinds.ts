@@ -1,5 +1,5 @@
 import type { HTTPGraphQLRequest } from '@apollo/server';
-import type { Variables } from './execution/plan.js';
+import type { Variables } from './execution/variables.js';
 
 /** One operation of a request, split into what Apollo judges and what it only passes on. */
 export interface Asked {

@@ -15,6 +15,7 @@ import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
 import { hasLocation, packedFields } from './packed-fields.js';
+import { type PublicIds, plainIds } from './public-ids.js';
 import { searchHints, searchResolvers } from './search-resolvers.js';
 
 /** The list has no bound, so a request reads it once, under however many aliases. */
@@ -73,7 +74,7 @@ export const resolvers: Resolvers = {
 /** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
 const idCount = ({ ids }: QueryShopsArgs): number => Math.min(ids.length, LIMITS.ids);
 
-export const hints: Hints = {
+export const hintsFor = (ids: PublicIds): Hints => ({
   fields: {
     'Query.shops': { count: idCount },
     ...searchHints,
@@ -82,18 +83,18 @@ export const hints: Hints = {
     'Query.keys': { count: 100 },
     'Query.__schema': { count: 100 },
     'Query.__type': { count: 20 },
-    'Shop.categories': { count: 3, readsRows: true },
+    'Shop.categories': { count: 3 },
     'Shop.timeZone': { cost: 5 },
     'Query.weeklyHours': { cost: 100, count: 14 },
     'Shop.weeklyHours': { cost: 10, count: 14 },
     'Shop.isOpen': { cost: 10 },
-    ...packedFields(Object.keys(resolvers.Shop ?? {})),
+    ...packedFields(Object.keys(resolvers.Shop ?? {}).filter((name) => name !== 'id' || ids !== plainIds)),
     ...Object.fromEntries(
       Object.keys(resolvers.Mutation ?? {}).map((name) => [`Mutation.${name}`, { cost: STATEMENT }]),
     ),
     'Mutation.updateShops': { cost: STATEMENT, count: idCount },
   },
-};
+});
 
 /** A hidden shop is counted as absent too, so that not even a ban tells the two apart. */
 function shopById(publicId: string, context: Context): MaybePromise<Shop | null> {

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HeaderMap } from '@apollo/server';
 import { BreakwaterError, overloaded } from '../base/errors.js';
 import { scheduler } from '../base/scheduler.js';
+import { andThen, type MaybePromise, orElse } from '../base/time.js';
 import { traced } from '../base/tracing.js';
 import { isStaff } from '../graphql/access.js';
 import { createContext, type Services } from '../graphql/context.js';
@@ -85,42 +86,40 @@ export class GraphqlEndpoint {
       return;
     }
     exchange.hold.begin();
-    scheduler.afterSockets(() => {
-      try {
-        this.answer(exchange, body);
-      } catch (error) {
-        this.fail(exchange, error);
-      }
-    });
+    scheduler.afterSockets(() =>
+      orElse(
+        () => andThen(this.answer(exchange, body), (answer) => this.send(exchange, answer)),
+        (error) => this.fail(exchange, error),
+      ),
+    );
   }
 
-  private answer(exchange: Exchange, body: Buffer): void {
-    const { req, admission } = exchange;
+  private answer(exchange: Exchange, body: Buffer): MaybePromise<Answer> {
+    const { req, hold, admission } = exchange;
     const key = isStaff(admission.viewer) ? undefined : this.responses.keyOf(req, body);
     const cached = key === undefined ? undefined : this.responses.get(key, req);
-    if (cached) {
-      this.send(exchange, cached);
-      return;
-    }
-    // It starts once this turn's cached answers have left, so that they leave together.
-    Promise.resolve()
-      .then(() => traced('breakwater.graphql', {}, () => this.execute(exchange, body, key)))
-      .then((answer) => this.send(exchange, answer))
-      .catch((error: unknown) => this.fail(exchange, error));
-  }
+    if (cached) return cached;
 
-  private async execute(
-    { req, hold, admission, startedAt }: Exchange,
-    body: Buffer,
-    key: RequestKey | undefined,
-  ): Promise<Answer> {
     // A batch can hold a flood of small jobs, which must not get ahead of others at the same address.
     const queue = body.length > BULK_BODY_BYTES ? `${admission.client} bulk` : admission.client;
     const budget = new Budget(queue, hold);
-    const parsed = await budget.schedule(body.length / BODY_BYTES_PER_WORK, () => {
+    const parse = (): unknown => {
       if (!hold.take(parsedBytes(body))) throw overloaded(NO_MEMORY);
       return parseBody(req, body);
-    });
+    };
+    return traced('breakwater.graphql', {}, () =>
+      andThen(budget.schedule(body.length / BODY_BYTES_PER_WORK, parse), (parsed) =>
+        this.execute(exchange, parsed, budget, key),
+      ),
+    );
+  }
+
+  private execute(
+    { req, admission, startedAt }: Exchange,
+    parsed: unknown,
+    budget: Budget,
+    key: RequestKey | undefined,
+  ): MaybePromise<Answer> {
     const headers = new HeaderMap();
     for (const name of APOLLO_HEADERS) {
       const value = req.headers[name];
@@ -135,18 +134,19 @@ export class GraphqlEndpoint {
       startedAt,
     });
     const search = req.url?.slice('/graphql'.length) ?? '';
-    const response = await this.graphql.execute(
-      { method: req.method ?? '', headers, search, body: parsed },
-      context,
-    );
-    if (context.tally.askedApollo) this.metrics.apolloRequests++;
-
-    const revalidates = req.method === 'GET' || isPersistedQuery(parsed);
-    const revalidation = { maxAge: this.options.maxAge, authorized: req.headers.authorization !== undefined };
-    const answer = toAnswer(response, context, revalidates ? revalidation : undefined);
-    const { receipt } = context.reads;
-    if (key !== undefined && answer.shareable && receipt) this.responses.offer(key, answer, receipt);
-    return wantsGzip(req, answer) ? gzip(req, answer) : answer;
+    const request = { method: req.method ?? '', headers, search, body: parsed };
+    return andThen(this.graphql.execute(request, context), (response) => {
+      if (context.tally.askedApollo) this.metrics.apolloRequests++;
+      const revalidates = req.method === 'GET' || isPersistedQuery(parsed);
+      const revalidation = {
+        maxAge: this.options.maxAge,
+        authorized: req.headers.authorization !== undefined,
+      };
+      const answer = toAnswer(response, context, revalidates ? revalidation : undefined);
+      const { receipt } = context.reads;
+      if (key !== undefined && answer.shareable && receipt) this.responses.offer(key, answer, receipt);
+      return wantsGzip(req, answer) ? gzip(req, answer) : answer;
+    });
   }
 
   private send(exchange: Exchange, answer: Answer): void {

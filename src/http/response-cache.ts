@@ -3,7 +3,6 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { RepeatDetector } from '../base/repeat-detector.js';
 import type { Cache, Receipt } from '../cache/index.js';
-import { flatten } from '../graphql/execution/byte-string.js';
 import type { Answer } from './answer.js';
 import { gzipNow, wantsGzip } from './compression.js';
 
@@ -83,6 +82,6 @@ export class ResponseCache {
   /** Keeps a response only when its request comes again, which a search from a visitor's position never does. */
   offer({ head, body, hash }: RequestKey, answer: Answer, receipt: Receipt): void {
     if (answer.body.length > MAX_RESPONSE_BYTES || !this.misses.isRepeat(hash)) return;
-    this.responses.set(hash, { head, body, answer: { ...answer, body: flatten(answer.body) }, receipt });
+    this.responses.set(hash, { head, body, answer, receipt });
   }
 }

@@ -1,19 +1,23 @@
 import { HeaderMap } from '@apollo/server';
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import { pgTable, text } from 'drizzle-orm/pg-core';
-import { responsePathAsArray } from 'graphql';
+import fc from 'fast-check';
+import { buildSchema, getVariableValues, graphql, parse, responsePathAsArray } from 'graphql';
 import { expect, onTestFinished, test } from 'vitest';
 import { openCache } from '../../src/cache/index.js';
 import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { restrict } from '../../src/graphql/access.js';
 import { createContext } from '../../src/graphql/context.js';
 import { Executor } from '../../src/graphql/execution/executor.js';
+import { variablesReader } from '../../src/graphql/execution/variables.js';
 import { GraphqlServer } from '../../src/graphql/graphql-server.js';
 import { InternalErrors } from '../../src/graphql/internal-errors.js';
 import { plugins } from '../../src/graphql/plugins.js';
 import { toAnswer } from '../../src/http/answer.js';
 import { loneBudget } from '../support/budget.js';
+import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
+import { seeded } from '../support/random.js';
 
 const stack = await fileStack({ shops: 0 });
 const cache = await openCache({ database: stack.url, audit: false });
@@ -21,10 +25,6 @@ stack.scope.defer(() => cache.close());
 
 const codec = packedCodec(pgTable('rows', { name: text('name'), secret: text('secret') }));
 const ROWS = [codec.fromJson(codec.toJson({ name: 'a', secret: 'hidden' }))];
-/** They make rows worth keeping as text, which is where a mistake would show. */
-const MEMOISED = Object.fromEntries(
-  ['name', 'secret', 'where'].map((name) => [`Row.${name}`, { readsRows: true }]),
-);
 const TYPES = `
   type Query { rows: [Row], row: Row, number(n: Int!): Int }
   type Mutation { step(n: Int!): Int }
@@ -32,14 +32,17 @@ const TYPES = `
 
 /** Serves a schema that the product has never heard of. */
 async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions = {} } = {}) {
-  const Query = { rows: () => ROWS, row: () => ROWS[0], ...resolvers.Query };
+  const Query = {
+    ...(types.includes('rows') && { rows: () => ROWS, row: () => ROWS[0] }),
+    ...resolvers.Query,
+  };
   const schema = restrict(
     makeExecutableSchema({ typeDefs: types, resolvers: { ...resolvers, Query } }),
     restrictions,
   );
   const logger = { info() {}, warn() {}, error() {} };
   const internalErrors = new InternalErrors(logger);
-  const executor = new Executor(schema, { fields: { ...MEMOISED, ...fields } }, 1e6);
+  const executor = new Executor(schema, { fields });
   const server = await GraphqlServer.start(executor, logger, internalErrors);
   onTestFinished(() => server.stop());
 
@@ -55,7 +58,7 @@ async function serve({ types = TYPES, resolvers = {}, fields = {}, restrictions 
       context,
     );
     const answer = toAnswer(response, context, { maxAge: 60, authorized: false });
-    return { ...answer, ...JSON.parse(answer.body) };
+    return { ...answer, ...JSON.parse(Buffer.from(answer.body, 'latin1').toString()) };
   };
   return { ask, internalErrors };
 }
@@ -80,7 +83,7 @@ test('an error is classified by its kind, not by its words', async () => {
   expect((await ask(query, { variables: { n: null } })).errors[0].extensions.code).toBe('BAD_USER_INPUT');
 });
 
-test('a resolver gets its info, and text that depends on it is not reused', async () => {
+test('a resolver gets its info', async () => {
   const where = (...[, , , info]) =>
     [info.parentType, info.fieldName, ...responsePathAsArray(info.path)].join(' ');
   const secret = (_row, _args, _context, info) => String(info.variableValues.n);
@@ -111,7 +114,7 @@ test('mutations run one after another, and are closed to the public without bein
 });
 
 test('a newly restricted field leaks through no cache', async () => {
-  const fields = { 'Row.secret': { readsRows: true, json: () => '"copied"' } };
+  const fields = { 'Row.secret': { column: 1 } };
   const { ask } = await serve({ fields, restrictions: { 'Row.secret': () => null } });
   for (const role of ['EDITOR', 'READER', 'ADMIN', 'READER']) {
     const { data, shareable, headers } = await ask('{ rows { secret } }', { role });
@@ -121,12 +124,72 @@ test('a newly restricted field leaks through no cache', async () => {
   }
 });
 
-test('cost and memoisation follow the hints', async () => {
-  let calls = 0;
-  const fields = { 'Query.rows': { count: 60_000 } };
-  const { ask } = await serve({ fields, resolvers: { Row: { name: () => String(++calls) } } });
-  for (const _ of [1, 2]) expect((await ask('{ rows { name } }')).data.rows).toEqual([{ name: '1' }]);
+test('cost and the copying of columns follow the hints', async () => {
+  const fields = { 'Query.rows': { count: 60_000 }, 'Row.name': { column: 1 } };
+  const { ask } = await serve({ fields });
+  expect((await ask('{ rows { name } }')).data.rows).toEqual([{ name: 'hidden' }]);
   expect((await ask('{ rows { name secret } }')).errors[0].extensions.limit).toBe('cost');
+});
+
+test('any mix of values that are ready, late, null or failing gives the data of graphql-js', async () => {
+  const types = `type Query { node: Node } type Mutation { step: Int }
+    type Node { text: String, needed: Float!, node: Node, sure: Node!, list: [Node], strict: [Node!]! }`;
+  const level = (inner) =>
+    `{ text needed ${inner ? ['node', 'sure', 'list', 'strict'].map((name) => name + inner) : ''} }`;
+  const query = `{ node ${level(level(level()))} }`;
+  let root;
+  const resolvers = { Query: { node: () => root } };
+  const { ask } = await serve({ types, resolvers });
+  const schema = makeExecutableSchema({ typeDefs: types, resolvers });
+  const { pick, chance, below, next } = seeded(1);
+  const vary = (value) => {
+    const outcome = chance(0.03) ? pick([null, new Error('failed')]) : value;
+    return chance(0.2) ? Promise.resolve(outcome) : outcome;
+  };
+  const nodeOf = (depth) => {
+    const list = () => vary(range(0, below(3)).map(() => nodeOf(depth - 1)));
+    const text = vary(pick(['', 'plain', 'q"\\', '\n\x7f', 'é火😀', '\ud800', 'x'.repeat(70)]));
+    const inner = depth > 0 && {
+      node: nodeOf(depth - 1),
+      sure: nodeOf(depth - 1),
+      list: list(),
+      strict: list(),
+    };
+    return vary({ text, needed: vary(pick([-0, 1e21, 1e-7, next()])), ...inner });
+  };
+  const roots = range(0, 300).map(() => nodeOf(2));
+  for (root of roots) {
+    const [{ data, errors }, expected] = [await ask(query), await graphql({ schema, source: query })];
+    expect([JSON.stringify(data), Boolean(errors)]).toEqual([
+      JSON.stringify(expected.data),
+      Boolean(expected.errors),
+    ]);
+  }
+});
+
+test('variables are accepted, refused and coerced as graphql-js does', () => {
+  const schema = buildSchema(`type Query { a: Int } enum Kind { A }
+    input In { a: Int! = 1, b: [Float!], c: In, kind: Kind, id: ID }`);
+  const [operation] = parse(
+    'query ($a: In, $b: [[Int]!] = [[2]], $__proto__: String, $c: ID! = 1) { a }',
+  ).definitions;
+  const read = variablesReader(schema, operation);
+  const { json, object } = fc.letrec((tie) => ({
+    json: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(null, 1, 2 ** 31, 'A', true),
+      fc.array(tie('json'), { maxLength: 2 }),
+      tie('object'),
+    ),
+    object: fc.dictionary(fc.constantFrom('a', 'b', 'c', 'kind', 'id', '__proto__'), tie('json'), {
+      maxKeys: 2,
+    }),
+  }));
+  const property = fc.property(fc.oneof(object, fc.record({ a: json })), (given) => {
+    const { coerced } = getVariableValues(schema, operation.variableDefinitions, given);
+    expect(JSON.stringify(read(given))).toBe(JSON.stringify(coerced));
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 test.each([

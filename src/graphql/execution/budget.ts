@@ -44,12 +44,14 @@ export class Budget {
   }
 
   /** Takes memory for as long as `job` runs. Throws if there is none. */
-  async holding<T>(bytes: number, job: () => MaybePromise<T>): Promise<T> {
+  holding<T>(bytes: number, job: () => MaybePromise<T>): MaybePromise<T> {
     if (!this.memory.take(bytes, this.writes)) throw overloaded(NO_MEMORY);
+    let result: MaybePromise<T> | undefined;
     try {
-      return await job();
+      result = job();
+      return result instanceof Promise ? result.finally(() => this.memory.give(bytes)) : result;
     } finally {
-      this.memory.give(bytes);
+      if (!(result instanceof Promise)) this.memory.give(bytes);
     }
   }
 

@@ -1,6 +1,6 @@
-import { getArgumentValues } from 'graphql';
 import type { Measure } from './hints.js';
-import type { PlannedField, Selection, Variables } from './plan.js';
+import type { PlannedField, Selection } from './plan.js';
+import type { Variables } from './variables.js';
 
 /** A field that may need a statement of its own costs this many plain fields. */
 export const STATEMENT = 500;
@@ -26,12 +26,6 @@ export function estimate(selection: Selection, variables: Variables): Estimate {
   return total;
 }
 
-function measure(
-  given: Measure | undefined,
-  { definition, nodes }: PlannedField,
-  variables: Variables,
-): number {
-  return typeof given === 'function'
-    ? given(getArgumentValues(definition, nodes[0], variables) as never)
-    : (given ?? 1);
+function measure(given: Measure | undefined, field: PlannedField, variables: Variables): number {
+  return typeof given === 'function' ? given(field.argumentsOf(variables) as never) : (given ?? 1);
 }

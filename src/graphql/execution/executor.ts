@@ -11,17 +11,16 @@ import {
 import { buildExecutionContext } from 'graphql/execution/execute.js';
 import { LRUCache } from 'lru-cache';
 import { BreakwaterError, badInput, overloaded } from '../../base/errors.js';
-import { andThen, type MaybePromise } from '../../base/time.js';
+import { andThen, type MaybePromise, orElse } from '../../base/time.js';
 import type { Context } from '../context.js';
 import { LIMITS } from '../limits.js';
 import { estimate } from './cost.js';
 import { documentBytes } from './document.js';
 import { checkExecutable, type Hints } from './hints.js';
-import { compileWriter, type Writer } from './json-writer.js';
-import { type Plan, planOperation, type Variables } from './plan.js';
-import { Run, STOPPED } from './run.js';
-import { SelectionMemo } from './selection-memo.js';
-import { respellInexactIds } from './variables.js';
+import { compileWriter, type OperationWriter } from './json-writer.js';
+import { type Plan, planOperation } from './plan.js';
+import { Run } from './run.js';
+import { type Variables, variablesReader } from './variables.js';
 
 const PLAN_BYTES = 4 * 2 ** 20;
 const BYTES_PER_PLANNED_FIELD = 1000;
@@ -41,11 +40,11 @@ export class WrittenData {
   constructor(readonly json: string) {}
 }
 
-type Result = ExecutionResult<WrittenData>;
+export type Result = ExecutionResult<WrittenData>;
 
 interface Compiled {
   readonly plan: Plan;
-  readonly writer: Writer;
+  readonly writer: OperationWriter;
   /** The work that it last took for each estimated value. Long values and lists make it far more than 1. */
   workPerValue: number;
 }
@@ -59,39 +58,31 @@ interface Prepared {
 
 /** Runs every operation, each resolver once. It takes its turn, its memory and its limits from the request's budget. */
 export class Executor {
-  private readonly compiled = new LRUCache<string, Compiled>({ maxSize: PLAN_BYTES });
-  private readonly memo: SelectionMemo;
+  /** By the operation or, where it has Boolean variables, by its name and their values. */
+  private readonly compiled = new LRUCache<OperationDefinitionNode | string, Compiled>({
+    maxSize: PLAN_BYTES,
+  });
+  private readonly readers = new WeakMap<OperationDefinitionNode, ReturnType<typeof variablesReader>>();
 
   constructor(
     readonly schema: GraphQLSchema,
     private readonly hints: Hints,
-    memoBytes: number,
   ) {
     checkExecutable(schema, hints);
-    this.memo = new SelectionMemo(memoBytes);
   }
 
-  async execute(operation: Operation): Promise<Result> {
+  /** It gives a promise only if something has to wait, or for a fault of ours, and never throws. */
+  execute(operation: Operation): MaybePromise<Result> {
     const { document, context } = operation;
-    const { tally, reads, budget } = context;
-    let result: Result;
-    try {
-      result = await budget.holding(documentBytes(document), () =>
-        andThen(
-          inTurn(context, document.tokenCount ?? 0, () => this.prepare(operation)),
-          (prepared) => ('compiled' in prepared ? this.run(prepared, context) : prepared),
-        ),
+    const prepareAndRun = (): MaybePromise<Result> =>
+      andThen(
+        inTurn(context, document.tokenCount ?? 0, () => this.prepare(operation)),
+        (prepared) => ('compiled' in prepared ? this.run(prepared, context) : prepared),
       );
-    } catch (error) {
-      if (!(error instanceof BreakwaterError)) throw error;
-      result = { errors: [locatedError(error, undefined)] };
-    }
-    for (const { extensions } of result.errors ?? []) {
-      const { code, retryAfter } = extensions as { code: string; retryAfter?: number };
-      if (retryAfter) tally.refusal ??= { code, retryAfter };
-    }
-    if (!result.errors) tally.succeeded++;
-    return reads.degraded ? { ...result, extensions: { cache: { degraded: true } } } : result;
+    return andThen(
+      orElse(() => context.budget.holding(documentBytes(document), prepareAndRun), asRefusal),
+      (result) => tallied(result, context),
+    );
   }
 
   private prepare({ document, queryHash, operation, request, context }: Operation): Prepared | Result {
@@ -104,14 +95,12 @@ export class Executor {
     if (operation.operation !== OperationTypeNode.QUERY) context.tally.mutates = true;
 
     const given = request.variables ?? {};
-    respellInexactIds(schema, operation, given);
-    const { coerced: variables, errors } = getVariableValues(
-      schema,
-      operation.variableDefinitions ?? [],
-      given,
-      { maxErrors: LIMITS.mistakes },
-    );
-    if (errors) return { errors: errors.map(asBadInput) };
+    const variables = this.readerOf(operation)(given);
+    if (!variables) {
+      const options = { maxErrors: LIMITS.mistakes };
+      const { errors } = getVariableValues(schema, operation.variableDefinitions ?? [], given, options);
+      return { errors: (errors as GraphQLError[]).map(asBadInput) };
+    }
 
     try {
       const compiled = this.compile(document, queryHash, operation, variables);
@@ -125,21 +114,28 @@ export class Executor {
     }
   }
 
-  private run({ compiled, variables, values }: Prepared, context: Context): Promise<Result> {
+  private run({ compiled, variables, values }: Prepared, context: Context): MaybePromise<Result> {
     const { budget, tally } = context;
-    const run = new Run(compiled.plan, variables, budget);
+    const run = new Run(compiled.plan, variables, context);
     const write = (): MaybePromise<Result> =>
-      andThen(compiled.writer(undefined, context, run), (written) => {
+      andThen(compiled.writer(run), (json) => {
         // A batch shares one count, so it says nothing of any one operation.
         if (tally.operations === 1) compiled.workPerValue = Math.max(budget.work / (values || 1), 1);
-        const json = run.nullify(written);
-        if (json === STOPPED) run.errors.push(locatedError(budget.stopped, undefined));
-        const data = new WrittenData(typeof json === 'string' ? json : 'null');
+        const data = new WrittenData(json);
         return run.errors.length > 0 ? { errors: run.errors, data } : { data };
       });
     return budget.holding(planBytes(compiled.plan), () =>
       inTurn(context, values * compiled.workPerValue, write),
     );
+  }
+
+  private readerOf(operation: OperationDefinitionNode): ReturnType<typeof variablesReader> {
+    let reader = this.readers.get(operation);
+    if (!reader) {
+      reader = variablesReader(this.schema, operation);
+      this.readers.set(operation, reader);
+    }
+    return reader;
   }
 
   private compile(
@@ -148,19 +144,35 @@ export class Executor {
     operation: OperationDefinitionNode,
     variables: Variables,
   ): Compiled {
-    let key = `${queryHash} ${operation.name?.value}`;
+    let flags = '';
     for (const name in variables) {
       const value = variables[name];
-      if (typeof value === 'boolean') key += ` ${name}=${value}`;
+      if (typeof value === 'boolean') flags += ` ${name}=${value}`;
     }
+    const key = flags ? `${queryHash} ${operation.name?.value}${flags}` : operation;
     const known = this.compiled.get(key);
     if (known) return known;
 
     const plan = planOperation(this.schema, this.hints, document, operation, variables);
-    const compiled = { plan, writer: compileWriter(plan, this.memo), workPerValue: 1 };
-    this.compiled.set(key, compiled, { size: key.length + documentBytes(document) + planBytes(plan) });
+    const compiled = { plan, writer: compileWriter(plan), workPerValue: 1 };
+    this.compiled.set(key, compiled, { size: flags.length + documentBytes(document) + planBytes(plan) });
     return compiled;
   }
+}
+
+function asRefusal(error: unknown): MaybePromise<Result> {
+  return error instanceof BreakwaterError
+    ? { errors: [locatedError(error, undefined)] }
+    : Promise.reject(error);
+}
+
+function tallied(result: Result, { tally, reads }: Context): Result {
+  if (!result.errors) tally.succeeded++;
+  for (const { extensions } of result.errors ?? []) {
+    const { code, retryAfter } = extensions as { code: string; retryAfter?: number };
+    if (retryAfter) tally.refusal ??= { code, retryAfter };
+  }
+  return reads.degraded ? { ...result, extensions: { cache: { degraded: true } } } : result;
 }
 
 function planBytes({ selection }: Plan): number {

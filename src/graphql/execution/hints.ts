@@ -1,6 +1,5 @@
-import { type GraphQLSchema, isAbstractType, isObjectType, Kind } from 'graphql';
+import { type GraphQLSchema, isAbstractType, isInputObjectType, isObjectType, Kind } from 'graphql';
 import { getFieldDef } from 'graphql/execution/execute.js';
-import type { Context } from '../context.js';
 
 /** A function is given the field's arguments. */
 export type Measure = number | ((args: never) => number);
@@ -12,10 +11,8 @@ export interface FieldHint {
   readonly isBesideList?: boolean;
   /** How many objects it is taken to give, if not one. */
   readonly count?: Measure;
-  /** Set if it reads further cached rows, which makes the JSON of a packed row that has it worth keeping. */
-  readonly readsRows?: boolean;
-  /** Its JSON as a byte string, where that is at hand. Undefined leaves it to the resolver. */
-  json?(source: unknown, context: Context): string | undefined;
+  /** For a source that is a packed row: the column whose JSON is this field's, so that no resolver need run. */
+  readonly column?: number;
 }
 
 /** What the executor needs to know that a schema does not say. */
@@ -27,8 +24,14 @@ export interface Hints {
 /** Throws for a hint that names nothing, and for any part of the schema that the executor would get wrong. */
 export function checkExecutable(schema: GraphQLSchema, hints: Hints): void {
   for (const type of Object.values(schema.getTypeMap())) {
-    if (isAbstractType(type) || (isObjectType(type) && type.isTypeOf))
-      throw new Error(`The executor cannot run ${type.name}: it has no unions, interfaces or isTypeOf.`);
+    if (
+      isAbstractType(type) ||
+      (isObjectType(type) && type.isTypeOf) ||
+      (isInputObjectType(type) && type.isOneOf)
+    )
+      throw new Error(
+        `The executor cannot run ${type.name}: it has no unions, interfaces, isTypeOf or @oneOf.`,
+      );
   }
   if (schema.getSubscriptionType()) throw new Error('The executor cannot run subscriptions.');
 

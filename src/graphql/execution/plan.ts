@@ -13,8 +13,7 @@ import {
 import { collectFields, collectSubfields } from 'graphql/execution/collectFields.js';
 import { getFieldDef } from 'graphql/execution/execute.js';
 import type { FieldHint, Hints } from './hints.js';
-
-export type Variables = Record<string, unknown>;
+import { argumentsReader, type Variables } from './variables.js';
 
 export interface PlannedField {
   readonly responseName: string;
@@ -23,6 +22,7 @@ export interface PlannedField {
   readonly hint: FieldHint | undefined;
   /** The selections that were merged into it. They have the same arguments. */
   readonly nodes: readonly [FieldNode, ...FieldNode[]];
+  readonly argumentsOf: (variables: Variables) => object;
   /** Absent for a scalar or an enum. */
   readonly selection: Selection | undefined;
 }
@@ -63,7 +63,8 @@ export function planOperation(
         ? plan(inner, collectSubfields(schema, fragments, variables, inner, nodes))
         : undefined;
       const hint = hints.fields[`${type.name}.${definition.name}`];
-      return { responseName, definition, parentType: type, hint, nodes, selection };
+      const argumentsOf = argumentsReader(definition, nodes[0]);
+      return { responseName, definition, parentType: type, hint, nodes, argumentsOf, selection };
     });
     const size = fields.reduce((sum, field) => sum + 1 + (field.selection?.size ?? 0), 0);
     return { fields, size };

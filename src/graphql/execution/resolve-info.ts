@@ -1,5 +1,5 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import type { PlannedField, Variables } from './plan.js';
+import type { PlannedField } from './plan.js';
 import type { Path, Run } from './run.js';
 
 type Info = GraphQLResolveInfo;
@@ -44,15 +44,11 @@ export class ResolveInfo implements Info {
     return undefined;
   }
 
-  /** A row's text that depends on its place cannot be kept for another place. */
   get path(): Path {
-    this.run.reusable = false;
     return { prev: this.prev, key: this.field.responseName, typename: this.field.parentType.name };
   }
 
-  /** Nor can one that depends on the variables. */
-  get variableValues(): Variables {
-    this.run.reusable = false;
+  get variableValues(): Info['variableValues'] {
     return this.run.variables;
   }
 }

@@ -1,60 +1,41 @@
-import { type GraphQLError, type GraphQLResolveInfo, locatedError, responsePathAsArray } from 'graphql';
-import type { Budget } from './budget.js';
-import type { Plan, PlannedField, Variables } from './plan.js';
+import { type GraphQLError, type GraphQLResolveInfo, locatedError } from 'graphql';
+import type { Context } from '../context.js';
+import { Output, type Written } from './output.js';
+import type { Plan, PlannedField } from './plan.js';
+import type { Variables } from './variables.js';
 
 export type Path = GraphQLResolveInfo['path'];
 
 /** The code and the locations that Apollo adds to an error. */
 const ERROR_OVERHEAD_BYTES = 200;
 
-/** An error on its way up to the nearest place that may be null. */
-export class Failure {
-  constructor(
-    readonly error: unknown,
-    readonly field?: PlannedField,
-    readonly path?: Path,
-  ) {}
-}
-
-/** The request's budget has run out. No place takes this as null. */
-export const STOPPED = new Failure(undefined);
-
-/** A byte string of JSON, or why there is none. */
-export type Written = string | Failure;
-
 /** One execution of one operation. */
 export class Run {
   readonly errors: GraphQLError[] = [];
-  /** False once its text may hold more than the rows and the selection decide. */
-  reusable = true;
-  /** How many rows it has offered to the selection memo. */
-  offered = 0;
+  readonly output: Output;
 
   constructor(
     readonly plan: Plan,
     readonly variables: Variables,
-    readonly budget: Budget,
-  ) {}
+    readonly context: Context,
+  ) {
+    this.output = new Output(context.budget);
+  }
 
   /** Reports a failure at a place that may be null. */
-  nullify(written: Written): Written {
-    if (typeof written === 'string' || written === STOPPED) return written;
-    this.reusable = false;
-    if (this.budget.stopped) return STOPPED;
-    const error = locatedError(
-      written.error,
-      written.field?.nodes,
-      responsePathAsArray(written.path as Path),
-    );
-    if (!this.budget.spendError(`${error.message}${error.path}`.length + ERROR_OVERHEAD_BYTES))
-      return STOPPED;
-    this.errors.push(error);
+  nullify(written: Written): string {
+    if (typeof written === 'string') return written;
+    const { budget } = this.context;
+    const error = budget.stopped ? undefined : written.locate();
+    if (error && budget.spendError(`${error.message}${error.path}`.length + ERROR_OVERHEAD_BYTES))
+      this.errors.push(error);
+    else this.output.isStopped = true;
     return 'null';
   }
 
-  /** Reports a mutation that the stop has kept from running, or from telling its result. */
-  leaveOut({ nodes, responseName }: PlannedField): string {
-    this.errors.push(locatedError(this.budget.stopped, nodes, [responseName]));
+  /** Reports that the budget has stopped the operation or, of a mutation, one field. */
+  reportStop(field?: PlannedField): string {
+    this.errors.push(locatedError(this.context.budget.stopped, field?.nodes, field && [field.responseName]));
     return 'null';
   }
 }
