@@ -4,6 +4,7 @@ import { Control, Map as LeafletMap, Point, TileLayer } from 'leaflet';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { usesMiles } from '../units.js';
+import { Credit } from './credit.js';
 import { type Bounds, type Location, nearestCopy, toBounds, toBox, toLocation } from './geometry.js';
 import { Outlines } from './outlines.js';
 
@@ -148,7 +149,7 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
   return (
     <div class="map">
       <section ref={element} aria-label={label} />
-      {credit && <small class="map-credit">{credit}</small>}
+      {credit && <Credit text={credit} />}
       {shown && <MapContext.Provider value={shown}>{children}</MapContext.Provider>}
     </div>
   );
