@@ -6,6 +6,7 @@ import { hashOf, type Params, useRoute } from './route.js';
 import { SignOut } from './session/sign-out.js';
 import type { Viewer } from './session/use-session.js';
 import { TABS } from './tabs.js';
+import { RecheckNotice } from './ui/recheck.js';
 import { Toasts } from './ui/toast.js';
 
 export function Shell({ viewer }: { viewer: Viewer }): JSX.Element {
@@ -48,6 +49,7 @@ export function Shell({ viewer }: { viewer: Viewer }): JSX.Element {
         open={route.tab === 'shops' ? route.params.shop : undefined}
         params={visited.get('shops')}
       />
+      <RecheckNotice />
       <main>
         {tabs
           .filter((tab) => tab === current || (tab.staysOpen && visited.has(tab.name)))

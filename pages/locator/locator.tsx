@@ -25,7 +25,7 @@ export function Locator(): VNode {
   const { state, go, replace, derive } = useNavigation();
   const { shopId, origin, camera } = state;
   const { attempt } = useContext(Attempts);
-  const now = useMinute(state.openNow || Boolean(shopId));
+  const now = useMinute();
 
   // The address may name a category that does not exist, so a filter by categories waits for their list.
   const catalogue = useRead(CatalogueDocument, {});
@@ -78,7 +78,8 @@ export function Locator(): VNode {
   return (
     <main class="locator">
       <h1 class="visually-hidden">Find a shop</h1>
-      <search>
+      {/* biome-ignore lint/a11y/useSemanticElements: the oldest browsers have no <search>. */}
+      <div role="search">
         <SearchBox
           query={state.query}
           onQuery={(query) => go({ ...AFRESH, query })}
@@ -109,7 +110,7 @@ export function Locator(): VNode {
           hasHours={hasHours}
           onChange={refine}
         />
-      </search>
+      </div>
 
       <section class="results" aria-label="Results" inert={Boolean(shopId)}>
         {error && <Failure error={error} />}

@@ -67,7 +67,7 @@ function dropSecondClick(event: MouseEvent): void {
 }
 
 function Details({ shop, origin }: { shop: Shop; origin: Origin | undefined }): VNode {
-  const { location, phone, website, openHours, weeklyHours } = shop;
+  const { location, phone, website, openHours } = shop;
   const address = [shop.address, shop.area, joined([shop.city, shop.region, shop.postalCode]), shop.country];
   const addressLines = joined(address, '\n');
   const destination = location
@@ -107,11 +107,23 @@ function Details({ shop, origin }: { shop: Shop; origin: Origin | undefined }): 
         <Fact name="Address" value={addressLines && <bdi>{addressLines}</bdi>} />
         <Fact name="Phone" value={phone && <Phone phone={phone} />} />
         <Fact name="Website" value={website && <WebsiteLink website={website} />} />
-        <Fact
-          name="Hours"
-          value={weeklyHours ? <Week periods={weeklyHours} timeZone={shop.timeZone} /> : openHours}
-        />
+        <Fact name="Hours" value={openHours && <Hours shop={shop} />} />
       </dl>
+    </>
+  );
+}
+
+/** Where the week leaves anything unknown, the shop's own words say more than the table can. */
+function Hours({ shop: { openHours, weeklyHours, timeZone } }: { shop: Shop }): VNode {
+  if (!weeklyHours) return <bdi>{openHours}</bdi>;
+  return (
+    <>
+      <Week periods={weeklyHours} timeZone={timeZone} />
+      {weeklyHours.some(({ known }) => !known) && (
+        <small class="muted">
+          As given: <bdi>{openHours}</bdi>
+        </small>
+      )}
     </>
   );
 }

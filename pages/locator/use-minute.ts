@@ -4,18 +4,19 @@ const MINUTE_MS = 60_000;
 
 /**
  * The present minute, which all visitors share, so that their answers are cached together.
- * It is read at each render. While `ticking`, a page in sight also renders when the minute changes.
+ * It is read at each render, and a page in sight renders when it changes.
  */
-export function useMinute(ticking: boolean): string {
+export function useMinute(): string {
   const [, render] = useState({});
+  const minute = Date.now() - (Date.now() % MINUTE_MS);
   useEffect(() => {
     const refresh = (): void => void (document.hidden || render({}));
-    const timer = ticking ? setTimeout(refresh, MINUTE_MS - (Date.now() % MINUTE_MS)) : undefined;
+    const timer = setTimeout(refresh, minute + MINUTE_MS - Date.now());
     document.addEventListener('visibilitychange', refresh);
     return () => {
       clearTimeout(timer);
       document.removeEventListener('visibilitychange', refresh);
     };
   });
-  return new Date(Date.now() - (Date.now() % MINUTE_MS)).toISOString();
+  return new Date(minute).toISOString();
 }

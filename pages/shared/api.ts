@@ -10,6 +10,7 @@ const MAX_ADDRESS_LENGTH = 4000;
 
 interface Refusal {
   message: string;
+  path?: (string | number)[];
   extensions?: { code?: string; fields?: Record<string, string> };
 }
 
@@ -18,9 +19,12 @@ export class ApiError extends Error {
   readonly code: string;
   /** What is wrong with each field of an input. */
   readonly fields: Record<string, string>;
+  /** Whether the operation itself ran, and a field of its result failed. */
+  readonly isInResult: boolean;
 
-  constructor({ message, extensions }: Refusal) {
+  constructor({ message, path = [], extensions }: Refusal) {
     super(message);
+    this.isInResult = path.length > 1;
     this.code = extensions?.code ?? 'INTERNAL_SERVER_ERROR';
     this.fields = extensions?.fields ?? {};
   }
@@ -73,14 +77,20 @@ export async function request<Data, Variables>(
   // A wrong token gets the public's answer and no error, so each query also asks whose token it is.
   const query = sender.token ? text.replace(/^query[^{]*\{/, '$& tokenHolder: viewer { role }') : text;
   const [path, init] = encode(query, variables, !sender.token);
-  const response = await send(path, {
-    ...init,
-    signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
-  });
+  const response = await send(path, { ...init, signal: withTimeout(signal) });
   const { data, errors } = await response.json().catch(unreachable);
   if (errors) fail(errors[0], sender);
   const { tokenHolder, ...asked } = data;
   return tokenHolder === null ? refuse(sender) : asked;
+}
+
+/** The oldest supported browsers have no `AbortSignal.any`. */
+function withTimeout(signal: AbortSignal | undefined): AbortSignal {
+  const either = new AbortController();
+  for (const each of [AbortSignal.timeout(TIMEOUT_MS), signal])
+    each?.addEventListener('abort', () => either.abort());
+  if (signal?.aborted) either.abort();
+  return either.signal;
 }
 
 /** A visitor's reads go by GET, which browsers revalidate and HTTP_MAX_AGE lets a CDN keep. */

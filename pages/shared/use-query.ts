@@ -1,9 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
 import { type ApiError, type Operation, request } from './api.js';
 
-export interface QueryState<Data> {
+export interface QueryState<Data, Variables = unknown> {
   /** The latest answer. It stays while the next one loads, so that a list does not flicker. */
   data: Data | undefined;
+  /** The variables that `data` or `error` answers. */
+  answered: Variables | undefined;
   error: ApiError | undefined;
   /** Whether `data` and `error` are still those of an earlier request. */
   loading: boolean;
@@ -14,10 +16,15 @@ export interface QueryState<Data> {
 export function useQuery<Data, Variables>(
   operation: Operation<Data, Variables>,
   variables: NoInfer<Variables> | undefined,
-): QueryState<Data> {
+): QueryState<Data, Variables> {
   const [reloads, setReloads] = useState(0);
   const asked = variables && JSON.stringify([variables, reloads]);
-  const [answer, setAnswer] = useState<{ asked?: string; data?: Data; error?: ApiError }>({});
+  const [answer, setAnswer] = useState<{
+    asked?: string;
+    variables?: Variables;
+    data?: Data;
+    error?: ApiError;
+  }>({});
 
   useEffect(() => {
     if (!variables) return setAnswer({});
@@ -27,14 +34,15 @@ export function useQuery<Data, Variables>(
         (data) => ({ data }),
         (error: ApiError) => ({ error }),
       )
-      .then((outcome) => overtaken.signal.aborted || setAnswer({ asked, ...outcome }));
+      .then((outcome) => overtaken.signal.aborted || setAnswer({ asked, variables, ...outcome }));
     return () => overtaken.abort();
   }, [operation, asked]);
 
   return {
     data: variables && answer.data,
+    answered: answer.variables,
     error: variables && answer.error,
     loading: asked !== undefined && asked !== answer.asked,
     reload: () => setReloads((count) => count + 1),
-  } as QueryState<Data>;
+  } as QueryState<Data, Variables>;
 }

@@ -1,31 +1,28 @@
 import './week.css';
 import type { VNode } from 'preact';
+import { hoursOn, type Period } from './day-hours.js';
 import { formatTime } from './units.js';
 
 const DAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 
-interface Period {
-  day: number;
-  from: number;
-  to: number;
-  known: boolean;
-}
-
-function describe({ from, to, known }: Period): string {
-  const hours = from === 0 && to === 1440 ? 'All day' : `${formatTime(from)} – ${formatTime(to)}`;
-  return known ? hours : `${hours} (may be open)`;
-}
+const HOUR_MS = 3_600_000;
 
 interface Props {
-  /** From `weeklyHours`. */
   periods: Period[];
   /** The shop's own. With it, the day that it is there now stands out. */
   timeZone?: string | null;
 }
 
+/**
+ * A browser's zone rules may be older than the server's, and then an hour off.
+ * So within an hour of midnight, where the two could name different days, this names none.
+ */
 function todayIn(timeZone: string): string | undefined {
   try {
-    return new Date().toLocaleDateString('en', { weekday: 'long', timeZone });
+    const [earlier, later] = [-HOUR_MS, HOUR_MS].map((shift) =>
+      new Date(Date.now() + shift).toLocaleDateString('en', { weekday: 'long', timeZone }),
+    );
+    return earlier === later ? earlier : undefined;
   } catch {
     // Plain SQL can store any text, and a browser may not know the newest zones.
     return undefined;
@@ -38,7 +35,7 @@ export function Week({ periods, timeZone }: Props): VNode {
     <table class="week" aria-label="Opening hours">
       <tbody>
         {DAYS.map((name, index) => {
-          const hours = periods.filter(({ day }) => day === index + 1).map(describe);
+          const hours = hoursOn(index + 1, periods, formatTime);
           return (
             <tr key={name} aria-current={name === today ? 'date' : undefined}>
               <th scope="row">{name}</th>

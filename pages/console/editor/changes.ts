@@ -41,6 +41,11 @@ function attributePairs(before: Attributes | null, after: Attributes | null): Ch
   }));
 }
 
+/** Whether `made` has all of `wanted`, as after a write that got through although its answer did not. */
+export function includesAll(made: Change[], wanted: Change[]): boolean {
+  return wanted.every(({ path, after }) => made.some((it) => it.path === path && isSame(it.after, after)));
+}
+
 /** The input that makes these changes and touches nothing else. */
 export function inputOf(changes: Change[]): UpdateShopInput {
   const fields = changes.filter(({ attribute }) => attribute === undefined);

@@ -4,8 +4,8 @@ import { Author, useLastRevision } from '../history/last-revision.js';
 import { ErrorNotice } from '../ui/error-notice.js';
 import { useAction } from '../ui/use-action.js';
 import { write } from '../ui/write.js';
-import { type Draft, valuesOf } from './draft.js';
-import { createShop } from './save.js';
+import type { Draft } from './draft.js';
+import { createCopy, explainFailure } from './save.js';
 import type { Editor } from './use-editor.js';
 
 export function DeletedNotice({ id, editor }: { id: string; editor: Editor }): JSX.Element {
@@ -14,7 +14,10 @@ export function DeletedNotice({ id, editor }: { id: string; editor: Editor }): J
   const deletion = last?.kind === 'DELETED' ? last : undefined;
   const { run, error } = useAction((work: () => Promise<unknown>) => work());
   const saveAsNew = async (sent: Draft): Promise<void> =>
-    editor.settle(sent, await createShop(valuesOf(sent)));
+    editor.settle(
+      sent,
+      await createCopy(sent).catch((failure) => Promise.reject(explainFailure(failure, true))),
+    );
 
   return (
     <div class="notice warn stack" role="alert">

@@ -4,7 +4,7 @@ import { useQuery } from '../../shared/use-query.js';
 import { useSettled } from '../../shared/use-settled.js';
 import { WebsiteLink } from '../../shared/website-link.js';
 import { Week } from '../../shared/week.js';
-import { CategoryPicker } from '../categories/category-picker.js';
+import { CategoryPicker, chosenIds, type Picked } from '../categories/category-picker.js';
 import { FieldGroup } from '../ui/field-group.js';
 import { TextField } from '../ui/text-field.js';
 import { type Control, firstOf, type InputProps } from './control.js';
@@ -103,12 +103,12 @@ function UnderstoodHours({ text }: { text: string }): JSX.Element {
   );
 }
 
-export const categories: Control<string[], string[]> = {
+export const categories: Control<string[], Picked> = {
   toTyped: (ids) => ids ?? [],
-  read: (ids) => ids,
+  read: chosenIds,
   Input: ({ label, typed, onChange, problems }) => (
     <FieldGroup label={label} problem={firstOf(problems)}>
-      <CategoryPicker ids={typed} onChange={onChange} />
+      <CategoryPicker picked={typed} onChange={onChange} />
     </FieldGroup>
   ),
 };

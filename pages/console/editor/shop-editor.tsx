@@ -9,6 +9,9 @@ import { ShopForm } from './shop-form.js';
 import { nameIn, useEditor } from './use-editor.js';
 import './editor.css';
 
+const outOfDate = ({ message }: Error): Error =>
+  new Error(`This may not be the shop as it is now. ${message}`);
+
 /** `id` is a shop's, or `new`. */
 export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JSX.Element {
   const editor = useEditor(id);
@@ -39,7 +42,10 @@ export function ShopEditor({ id, onClose }: { id: string; onClose(): void }): JS
           </button>
         </header>
         {latest === null && <DeletedNotice id={id} editor={editor} />}
-        {!draft && <ErrorNotice error={query.error} onRetry={query.reload} />}
+        <ErrorNotice
+          error={draft && query.error ? outOfDate(query.error) : query.error}
+          onRetry={query.reload}
+        />
         {!draft && query.loading && <p class="empty">Loading…</p>}
         {draft && <ShopForm draft={draft} editor={editor} onDeleted={onClose} />}
       </section>

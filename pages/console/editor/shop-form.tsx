@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Confirm } from '../ui/dialog.js';
 import { ErrorNotice } from '../ui/error-notice.js';
 import { problemsOf, useFocusOnProblem } from '../ui/problems.js';
 import { useAction } from '../ui/use-action.js';
 import { hasCode } from '../ui/write.js';
-import { type Change, changesOf } from './changes.js';
+import { type Change, changesOf, includesAll } from './changes.js';
 import { ConflictDialog } from './conflict-dialog.js';
 import { DeleteShop } from './delete-shop.js';
 import { type Draft, NEW_SHOP, type Snapshot, valuesOf, withEdit } from './draft.js';
 import { dropDraft, keepDraft } from './drafts.js';
 import { FieldSections } from './field-sections.js';
 import { FIELDS, fieldAt } from './fields.js';
-import { createShop, type Outcome, updateShop } from './save.js';
+import { createShop, explainFailure, type Outcome, updateShop } from './save.js';
 import type { Editor } from './use-editor.js';
 
 interface Props {
@@ -28,11 +28,23 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
   const [asking, setAsking] = useState<'discard' | 'delete'>();
   /** The fields that were typed in since the last try, whose problems may be gone. */
   const [retyped, setRetyped] = useState<string[]>([]);
-  const { run, busy, error } = useAction(async (save: () => Promise<Outcome>) => {
+  const sent = useRef(draft);
+  const { run, busy, error, forget } = useAction(async (save: () => Promise<Outcome>) => {
     setRetyped([]);
+    sent.current = draft;
     editor.settle(draft, await save());
   });
   const form = useFocusOnProblem(error);
+
+  // A save that was not confirmed counts as saved once the shop is read with its changes.
+  useLayoutEffect(() => {
+    if (isNew || !isDirty || !latest || !hasCode(error, 'OUTCOME_UNKNOWN')) return;
+    const { values, version } = sent.current.base;
+    const wanted = changesOf(values, valuesOf(sent.current));
+    if (latest.version <= version || !includesAll(changesOf(values, latest.values), wanted)) return;
+    forget();
+    editor.settle(sent.current, { kind: 'saved', shop: latest });
+  }, [latest, error]);
 
   const allProblems = Object.entries(problemsOf(error));
   const isBesideFields = allProblems.length > 0 && allProblems.every(([path]) => fieldAt(path) in FIELDS);
@@ -61,7 +73,7 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
           }}
         />
         <footer class="stack">
-          {error && !isBesideFields && isDirty && <ErrorNotice error={explain(error, isNew)} />}
+          {error && !isBesideFields && isDirty && <ErrorNotice error={explainFailure(error, isNew)} />}
           <div class="row">
             <button type="submit" class="primary" aria-disabled={busy || !(isDirty || isNew)}>
               Save
@@ -103,10 +115,4 @@ function statusOf(busy: boolean, isDirty: boolean, hasProblems: boolean): string
   if (busy) return 'Saving…';
   if (hasProblems) return 'Not saved. See the marked fields.';
   return isDirty ? 'Unsaved changes' : '';
-}
-
-function explain(error: Error, isNew: boolean): Error {
-  if (!hasCode(error, 'OUTCOME_UNKNOWN')) return new Error(`Not saved. ${error.message}`);
-  const advice = isNew ? 'Search for the shop before you save again.' : 'It is safe to save again.';
-  return new Error(`${error.message} What you typed is kept. ${advice}`);
 }

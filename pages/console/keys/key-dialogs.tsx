@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { Choices } from '../ui/choices.js';
 import { Confirm, Dialog } from '../ui/dialog.js';
 import { TextField } from '../ui/text-field.js';
-import { write } from '../ui/write.js';
+import { hasCode, write } from '../ui/write.js';
 import { CreateKeyDocument, type CreateKeyMutation, type Role } from './keys.generated.js';
 import { ROLES } from './roles.js';
 
@@ -17,8 +17,18 @@ interface CreateProps {
 export function CreateKey({ onCreated, onClose }: CreateProps): JSX.Element {
   const [name, setName] = useState('');
   const [role, setRole] = useState<Role>('EDITOR');
-  const create = async (): Promise<void> =>
-    onCreated((await write(CreateKeyDocument, { name: name.trim(), role })).createKey);
+
+  async function create(): Promise<void> {
+    try {
+      onCreated((await write(CreateKeyDocument, { name: name.trim(), role })).createKey);
+    } catch (error) {
+      if (!hasCode(error, 'OUTCOME_UNKNOWN')) throw error;
+      throw new Error(
+        `${error.message} If the key appears in the list, revoke it: its token cannot be shown.`,
+      );
+    }
+  }
+
   return (
     <Confirm title="New key" action="Create key" onConfirm={create} onClose={onClose}>
       {(problems) => (

@@ -34,6 +34,7 @@ export function BulkBar({ selection, total }: { selection: Selection; total: num
                   key={each}
                   type="button"
                   class={each === 'Delete' ? 'small danger' : 'small'}
+                  disabled={busy}
                   onClick={() => setAction(each)}
                 >
                   {each}

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { request } from '../../shared/api.js';
 import { counted } from '../../shared/text.js';
-import { CategoryPicker } from '../categories/category-picker.js';
+import { CategoryPicker, chosenIds, type Picked } from '../categories/category-picker.js';
 import { Choices } from '../ui/choices.js';
 import { Confirm } from '../ui/dialog.js';
 import { FieldGroup } from '../ui/field-group.js';
@@ -36,7 +36,7 @@ interface Props {
 
 export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
   const [field, setField] = useState<keyof typeof CATEGORY_CHANGES>('addCategoryIds');
-  const [categoryIds, setCategoryIds] = useState<string[]>([]);
+  const [picked, setPicked] = useState<Picked>([]);
   const ids = [...selection.ids];
   const shops = counted(ids.length, 'shop');
 
@@ -44,6 +44,7 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
     if (action === 'Delete') return write(DeleteShopsDocument, { ids });
     if (action !== 'Recategorise')
       return write(UpdateShopsDocument, { ids, input: { hidden: action === 'Hide' } });
+    const categoryIds = chosenIds(picked, field);
     if (categoryIds.length === 0) throw new Error('Choose at least one category.');
     return write(UpdateShopsDocument, { ids, input: { [field]: categoryIds } });
   }
@@ -75,7 +76,7 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
       {action === 'Recategorise' ? (
         <>
           <FieldGroup label="Categories">
-            <CategoryPicker ids={categoryIds} onChange={setCategoryIds} />
+            <CategoryPicker picked={picked} onChange={setPicked} />
           </FieldGroup>
           <Choices
             label="What to do with them"

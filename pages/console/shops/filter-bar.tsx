@@ -4,7 +4,7 @@ import { useQuery } from '../../shared/use-query.js';
 import { useCategoryNames } from '../categories/category-names.js';
 import { RecentImportsDocument } from '../history/history.generated.js';
 import type { Params } from '../route.js';
-import { Chip, Combobox } from '../ui/combobox.js';
+import { Chip, Combobox, type ComboboxProps } from '../ui/combobox.js';
 import { searchOf, setFilter } from './search.js';
 import { PlaceCountsDocument } from './shops.generated.js';
 
@@ -14,18 +14,24 @@ export function FilterBar({ params }: { params: Params }): JSX.Element {
   const { all } = useCategoryNames();
   return (
     <div class="filters">
-      <Combobox
-        label="Filter by category"
-        placeholder="Category"
-        options={all}
-        onPick={(category) => setFilter({ category })}
-      />
+      <FilterBox placeholder="Category" options={all} name="category" />
       <PlacePicker name="city" params={params} />
       <PlacePicker name="region" params={params} />
       <PlacePicker name="country" params={params} />
       <SourcePicker />
     </div>
   );
+}
+
+type FilterBoxProps = { name: string } & Omit<ComboboxProps, 'label' | 'text' | 'onText' | 'onPick'>;
+
+function FilterBox({ name, ...rest }: FilterBoxProps): JSX.Element {
+  const [text, setText] = useState('');
+  function pick(value: string): void {
+    setText('');
+    setFilter({ [name]: value });
+  }
+  return <Combobox {...rest} label={`Filter by ${name}`} text={text} onText={setText} onPick={pick} />;
 }
 
 function PlacePicker({ name, params }: { name: keyof typeof PLACES; params: Params }): JSX.Element {
@@ -38,13 +44,12 @@ function PlacePicker({ name, params }: { name: keyof typeof PLACES; params: Para
     [data],
   );
   return (
-    <Combobox
-      label={`Filter by ${name}`}
+    <FilterBox
       placeholder={PLACES[name]}
       options={error ? [] : options}
       anyText
       onOpenChange={setOpen}
-      onPick={(value) => setFilter({ [name]: value })}
+      name={name}
     />
   );
 }
@@ -54,13 +59,12 @@ function SourcePicker(): JSX.Element {
   const { data, loading } = useQuery(RecentImportsDocument, open ? {} : undefined);
   const sources = [...new Set(data?.imports?.map(({ source }) => source))];
   return (
-    <Combobox
-      label="Filter by source"
+    <FilterBox
       placeholder="Source"
       options={loading ? undefined : sources.map((source) => ({ id: source, name: source }))}
       anyText
       onOpenChange={setOpen}
-      onPick={(source) => setFilter({ source })}
+      name="source"
     />
   );
 }

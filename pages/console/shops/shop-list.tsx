@@ -21,6 +21,9 @@ export function ShopList({ params }: { params: Params }): JSX.Element {
   const count = useLiveQuery(ShopCountDocument, { filter: search.filter });
   const selection = useSelection(search);
   const shops = page.data?.searchShops.edges.map(({ node }) => node);
+  const filter = JSON.stringify(search.filter);
+  const isOfThisFilter = (answered?: { filter: unknown }): boolean =>
+    JSON.stringify(answered?.filter) === filter;
   const total = count.data?.searchShops.totalCount ?? undefined;
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [JSON.stringify(search), after]);
@@ -58,10 +61,17 @@ export function ShopList({ params }: { params: Params }): JSX.Element {
         {!shops && page.loading && <p class="empty">Loading…</p>}
         {shops?.length === 0 && <NoShops params={params} />}
         {shops && shops.length > 0 && (
-          <ShopTable shops={shops} params={params} selection={selection} stale={page.loading} />
+          <ShopTable
+            shops={shops}
+            params={params}
+            selection={selection}
+            stale={page.loading}
+            selectable={isOfThisFilter(page.answered)}
+          />
         )}
       </div>
-      <BulkBar selection={selection} total={total ?? 0} />
+      {/* Another filter closes its dialog, whose shops are then no longer selected. */}
+      <BulkBar key={filter} selection={selection} total={isOfThisFilter(count.answered) ? (total ?? 0) : 0} />
       <Pager
         key={JSON.stringify(search)}
         after={after}

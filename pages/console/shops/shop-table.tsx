@@ -14,6 +14,8 @@ interface Props {
   selection: Selection;
   /** Whether these are still the shops of an earlier request. */
   stale: boolean;
+  /** False while they are those of another filter: a tick would stay when its row has gone. */
+  selectable: boolean;
 }
 
 /** The figure that the list is sorted by, and otherwise the rating. */
@@ -35,7 +37,7 @@ function moveFocus(event: KeyboardEvent): void {
   column[to]?.focus();
 }
 
-export function ShopTable({ shops, params, selection, stale }: Props): JSX.Element {
+export function ShopTable({ shops, params, selection, stale, selectable }: Props): JSX.Element {
   const unsaved = useStore(drafts);
   const page = shops.map(({ id }) => id);
   const selected = page.filter((id) => selection.ids.has(id)).length;
@@ -48,6 +50,7 @@ export function ShopTable({ shops, params, selection, stale }: Props): JSX.Eleme
               <input
                 type="checkbox"
                 aria-label="Select this page"
+                disabled={!selectable}
                 checked={selected === page.length}
                 indeterminate={selected > 0 && selected < page.length}
                 onChange={() => selection.set(page, selected === 0)}
@@ -66,6 +69,7 @@ export function ShopTable({ shops, params, selection, stale }: Props): JSX.Eleme
                 <input
                   type="checkbox"
                   aria-label={`Select ${nameOf(shop)}`}
+                  disabled={!selectable}
                   checked={selection.ids.has(shop.id)}
                   onClick={(event) => selection.toggle(shop.id, page, event.shiftKey)}
                 />

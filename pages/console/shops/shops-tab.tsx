@@ -29,7 +29,8 @@ export function ShopsTab({ params }: { params: Params }): JSX.Element {
     <CategoryNames>
       <div class="shops" data-view={shop ? 'editor' : view === 'map' ? 'map' : 'list'}>
         <h1 class="visually-hidden">Shops</h1>
-        <search class="stack" data-shows-filters={showsFilters}>
+        {/* biome-ignore lint/a11y/useSemanticElements: the oldest browsers have no <search>. */}
+        <div role="search" class="stack" data-shows-filters={showsFilters}>
           <div class="row">
             <SearchBox query={params.q ?? ''} />
             <button
@@ -52,7 +53,7 @@ export function ShopsTab({ params }: { params: Params }): JSX.Element {
           </div>
           <FilterBar params={params} />
           <ActiveFilters params={params} />
-        </search>
+        </div>
         <section class="shop-list" aria-label="List" tabIndex={-1} ref={list}>
           <ShopList params={params} />
         </section>

@@ -44,7 +44,11 @@ export function useSelection(search: Search): Selection {
       anchor.current = id;
       set(page.slice(Math.min(...ends), Math.max(...ends) + 1), !ids.has(id));
     },
-    selectMatches: async () => setState({ filter, ids: await firstMatches(search) }),
+    async selectMatches() {
+      const matches = await firstMatches(search);
+      // A tick, Clear or another filter since then is the later wish.
+      setState((current) => (current === state ? { filter, ids: matches } : current));
+    },
   };
 }
 

@@ -12,23 +12,27 @@ export interface Option {
   count?: number;
 }
 
-interface Props {
+export interface ComboboxProps {
   label: string;
   placeholder?: string;
   /** Undefined while they load. */
   options: readonly Option[] | undefined;
   /** Whether what was typed can be picked when no option has that name. */
   anyText?: boolean;
+  /** What is typed and not chosen. */
+  text: string;
+  onText(text: string): void;
+  /** It must clear the text. */
   onPick(id: string): void;
   /** For options that are loaded only when they are wanted. */
   onOpenChange?(open: boolean): void;
 }
 
-/** Picks one of thousands of options by typing. */
-export function Combobox({ label, placeholder, options, anyText, onPick, onOpenChange }: Props): JSX.Element {
+/** Picks one of thousands of options by typing. Leaving it picks an option that was typed in full, and marks any other text. */
+export function Combobox(props: ComboboxProps): JSX.Element {
+  const { label, placeholder, options, anyText, text, onText, onPick, onOpenChange } = props;
   const listId = useId();
   const list = useRef<HTMLDivElement>(null);
-  const [text, setText] = useState('');
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(0);
   const shown = useMemo(() => {
@@ -41,29 +45,41 @@ export function Combobox({ label, placeholder, options, anyText, onPick, onOpenC
   useEffect(() => onOpenChange?.(open), [open]);
   useEffect(() => void list.current?.children[active]?.scrollIntoView({ block: 'nearest' }), [active]);
 
-  function show(nextText: string, nextOpen: boolean): void {
-    setText(nextText);
+  function show(nextOpen: boolean): void {
     setOpen(nextOpen);
     setActive(0);
   }
 
   function pick(option: Option | undefined): void {
     if (!option) return;
-    show('', false);
+    show(false);
     onPick(option.id);
+  }
+
+  function type(nextText: string, nextOpen: boolean): void {
+    onText(nextText);
+    show(nextOpen);
+  }
+
+  function onBlur(): void {
+    show(false);
+    // A blur also comes when the whole window loses the focus, perhaps halfway through a name.
+    if (document.hasFocus())
+      pick(options?.find(({ name }) => name.toLowerCase() === text.trim().toLowerCase()));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
-    if (step && !open) show(text, true);
+    if (step && !open) show(true);
     else if (step) setActive((active + step + shown.length) % shown.length || 0);
     else if (open && event.key === 'Enter') pick(shown[active]);
-    else if (open && event.key === 'Escape') show('', false);
+    else if ((open || text) && event.key === 'Escape') type('', false);
     else return;
     event.preventDefault();
   }
 
+  const isUnchosen = !open && text.trim() !== '';
   return (
     <div class="combobox">
       <input
@@ -73,14 +89,17 @@ export function Combobox({ label, placeholder, options, anyText, onPick, onOpenC
         aria-expanded={open}
         aria-controls={listId}
         aria-activedescendant={open && shown[active] ? `${listId}-${active}` : undefined}
+        aria-invalid={isUnchosen}
+        aria-describedby={isUnchosen ? `${listId}-note` : undefined}
         autocomplete="off"
         placeholder={placeholder ?? label}
         value={text}
-        onInput={(event) => show(event.currentTarget.value, true)}
+        onInput={(event) => type(event.currentTarget.value, true)}
         onClick={() => setOpen(true)}
-        onBlur={() => show('', false)}
+        onBlur={onBlur}
         onKeyDown={onKeyDown}
       />
+      {isUnchosen && <small id={`${listId}-note`}>Not chosen</small>}
       {open && (
         <div ref={list} id={listId} role="listbox" aria-label={label} tabIndex={-1} onMouseDown={keepFocus}>
           {shown.map((option, index) => (

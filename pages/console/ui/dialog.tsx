@@ -23,7 +23,7 @@ export function useModal(onEscape?: () => void): ModalProps {
       queueMicrotask(() => {
         if (document.activeElement !== document.body) return;
         const stops = around?.querySelectorAll<HTMLElement>('a[href], button:enabled') ?? [];
-        [...stops].find((stop) => stop.checkVisibility())?.focus({ preventScroll: true });
+        [...stops].find((stop) => stop.getClientRects().length > 0)?.focus({ preventScroll: true });
       });
     };
   }, []);

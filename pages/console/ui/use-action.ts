@@ -6,6 +6,8 @@ export interface Action<Args extends unknown[]> {
   busy: boolean;
   /** What the last run threw. */
   error: Error | undefined;
+  /** Drops `error`. */
+  forget(): void;
 }
 
 export function useAction<Args extends unknown[]>(work: (...args: Args) => Promise<unknown>): Action<Args> {
@@ -22,5 +24,5 @@ export function useAction<Args extends unknown[]>(work: (...args: Args) => Promi
     running.current = false;
     setBusy(false);
   }
-  return { run, busy, error };
+  return { run, busy, error, forget: () => setError(undefined) };
 }

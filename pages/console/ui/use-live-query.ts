@@ -19,7 +19,7 @@ export function useRefreshes(): number {
 export function useLiveQuery<Data, Variables>(
   operation: Operation<Data, Variables>,
   variables: NoInfer<Variables> | undefined,
-): QueryState<Data> {
+): QueryState<Data, Variables> {
   const query = useQuery(operation, variables);
   useEffect(() => refreshes.subscribe(query.reload), []);
   return query;
