@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../support/browser.js';
+import { SHOP_UPDATE } from '../support/postgres-proxy.js';
 import {
   button,
   choose,
@@ -15,6 +16,8 @@ import {
 
 const { stack, node, sql, open, addShop, addCategory, addKey, rowOf, settle } = await startConsole();
 const bakery = await addCategory('Bakery');
+
+const PARIS = { latitude: 48.86, longitude: 2.35 };
 
 const form = (page) => page.getByRole('region', { name: 'Shop', exact: true });
 const save = (page) => button(form(page), 'Save').first().click();
@@ -272,7 +275,7 @@ test('two people who edit one shop choose by field, and the second can bring it 
 });
 
 test('typing outlasts another tab of the console, a reload, and the deletion of its shop', async () => {
-  const id = await addShop({ name: 'Patient' });
+  const id = await addShop({ name: 'Patient', location: PARIS });
   const page = await open(`#shops?shop=${id}`);
   await fill(page, { Phone: '555' });
   await link(page, 'Categories').click();
@@ -287,42 +290,123 @@ test('typing outlasts another tab of the console, a reload, and the deletion of 
   await link(page, 'Patient').click();
   await button(page, 'Save as a new shop').click();
   await saved(page);
-  expect(await sql`select phone from shops where name = 'Patient'`).toEqual([{ phone: '555' }]);
+  expect(await sql`select phone, time_zone from shops where name = 'Patient'`).toEqual([
+    { phone: '555', time_zone: null },
+  ]);
+
+  // A zone that was set or typed is kept, even if it is the location's own.
+  for (const [timeZone, typed] of [['Europe/Paris'], [null, 'Asia/Tokyo']]) {
+    const name = `Zoned ${timeZone}`;
+    const zoned = await addShop({ name, location: PARIS, timeZone });
+    await go(page, `#shops?shop=${zoned}`);
+    await form(page).getByRole('heading', { name }).waitFor();
+    await fill(page, { Phone: '1', ...(typed && { 'Time zone': typed }) });
+    await node.must(`mutation { deleteShop(id: "${zoned}") }`);
+    await save(page);
+    await button(page, 'Save as a new shop').click();
+    await saved(page);
+    expect(await sql`select time_zone from shops where name = ${name}`).toEqual([
+      { time_zone: typed ?? timeZone },
+    ]);
+  }
 });
 
+test('a category that is typed but not chosen is kept, and stops a save unless it is a whole name', async () => {
+  const id = await addShop({ name: 'Undecided' });
+  const page = await open(`#shops?shop=${id}`);
+  const sent = mutationsOf(page);
+  await fill(page, { 'Choose a category': 'Bak', Phone: '1' });
+  await noteOf(page, 'Choose a category').toBe('Not chosen');
+  await button(page, 'Close').click();
+  await go(page, `#shops?shop=${id}`);
+  await save(page);
+  await shown(page, '“Bak” is not chosen');
+  await page.keyboard.press('End');
+  await page.keyboard.type('ery');
+  await save(page);
+  await saved(page);
+  expect(sent).toEqual([{ id, expectedVersion: 1, input: { categoryIds: [bakery], phone: '1' } }]);
+});
+
+test('after a write that is not confirmed, the page shows what the database holds', async () => {
+  const id = await addShop({ name: 'Doubtful' });
+  const page = await open(`#shops?q=doubtful&shop=${id}`, { clock: true });
+  await link(page, 'Doubtful').waitFor();
+
+  // Postgres commits, and its answer is lost.
+  const stop = node.toPostgres.on(SHOP_UPDATE, (connection, answered) => {
+    stop();
+    connection.hold('down');
+    answered.then(() => connection.destroy());
+  });
+  await fill(page, { Name: 'Doubtful Too' });
+  await save(page);
+  await shown(page, 'A change was not confirmed');
+  await link(page, 'Doubtful Too').waitFor();
+  await saved(page);
+
+  // The connection breaks, and the write is made only after the page has read the shop again.
+  let late;
+  let isDown = false;
+  await page.route('**/graphql', (route) => {
+    const body = route.request().postDataJSON();
+    if (body.query.startsWith('mutation')) late = body;
+    return isDown || late === body ? route.abort() : route.fallback();
+  });
+  await fill(page, { Phone: '2' });
+  const reread = page.waitForResponse(
+    (response) => late && /query Shop\(/.test(response.request().postData()),
+  );
+  await save(page);
+  await reread;
+  await textOf(form(page).getByRole('alert')).toContain('may or may not have been made');
+  await button(page, 'Discard').click();
+  await confirm(page, 'Discard');
+  await node.must(late.query, late.variables);
+  isDown = true;
+  await page.clock.fastForward(2000);
+  await shown(page, 'This may not be the shop as it is now');
+  isDown = false;
+  await page.clock.fastForward(8000);
+  await expect.poll(() => field(page, 'Phone').inputValue()).toBe('2');
+  await expect
+    .poll(() =>
+      page.clock.fastForward(15_000).then(() => page.getByText('A change was not confirmed').count()),
+    )
+    .toBe(0);
+});
+
+// It is last, since it stops the file's node.
 test('a save to a frozen or a stopped node keeps the typing, and can be made again', async () => {
   const id = await addShop({ name: 'Unlucky' });
-  const other = await stack.addNode();
-  const page = await open('#keys', { url: other.url });
-  await page.clock.install();
-  await go(page, `#shops?shop=${id}`);
+  const page = await open(`#shops?shop=${id}`, { clock: true });
   await fill(page, { Phone: '1' });
-  other.process.signal('SIGSTOP');
+  node.process.signal('SIGSTOP');
   await save(page);
   await shown(page, 'Saving…');
   await page.clock.fastForward(15_000);
   await textOf(form(page).getByRole('alert')).toContain('may or may not have been made');
 
   // The write that got no answer may still be made, and must not count as someone else's.
-  await node.must(`mutation { updateShop(id: "${id}", input: { phone: "1" }) { id } }`);
+  await sql`update shops set phone = '1' where id = ${id}`;
   await save(page);
   await fill(page, { City: 'Typed while saving' });
-  other.process.signal('SIGCONT');
+  node.process.signal('SIGCONT');
   await shown(page, 'Saved Unlucky');
 
-  other.process.signal('SIGSTOP');
+  node.process.signal('SIGSTOP');
   for (const tab of ['Categories', 'History', 'Keys']) {
     await go(page, `#${tab.toLowerCase()}`);
     await textOf(page.getByRole('main')).toMatch(new RegExp(`^${tab}.*Loading…`, 's'));
   }
-  other.process.signal('SIGCONT');
+  node.process.signal('SIGCONT');
   await go(page, `#shops?shop=${id}`);
   await button(page, 'Delete').waitFor();
 
-  await other.process.stop();
+  await node.process.stop();
   await save(page);
   await textOf(form(page).getByRole('alert')).toContain('What you typed is kept');
-  await stack.addNode({ PORT: new URL(other.url).port });
+  await stack.addNode({ PORT: new URL(node.url).port });
   await save(page);
   await saved(page);
   expect(await rowOf(id)).toMatchObject({ phone: '1', city: 'Typed while saving', version: 3 });

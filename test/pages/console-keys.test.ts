@@ -3,7 +3,7 @@ import { signIn, textOf } from '../support/browser.js';
 import { ADMIN_TOKEN } from '../support/client.js';
 import { button, confirm, dialog, field, go, shown, startConsole } from './console-support.js';
 
-const { stack, node, browser, open, addShop, addKey, rowOf } = await startConsole();
+const { node, browser, open, addShop, addKey, rowOf } = await startConsole();
 const alert = (page) => textOf(dialog(page).getByRole('alert'));
 const stored = (page) =>
   page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }, document.cookie]));
@@ -27,15 +27,6 @@ test('no wrong paste or stored value locks the tab out, and signing out leaves n
   await button(page, 'Sign out').click();
   await field(page, 'Key').waitFor();
   expect(await stored(page)).not.toContain(ADMIN_TOKEN);
-});
-
-test('a server that is down is not taken for a wrong key', async () => {
-  const other = await stack.addNode();
-  const page = await browser.open(other.url);
-  await field(page, 'Key').waitFor();
-  await other.process.stop();
-  await signIn(page, ADMIN_TOKEN);
-  await alert(page).toBe('The key could not be checked. The server did not answer.');
 });
 
 test('an admin makes a key, whose editor has no admin’s tab and keeps their typing when it is revoked', async () => {
@@ -72,4 +63,13 @@ test('an admin makes a key, whose editor has no admin’s tab and keeps their ty
   await shown(editor, /^1 shop$/);
   await expect.poll(() => rowOf(id)).toMatchObject({ phone: '555', open_hours: '24/7' });
   expect(tokens).not.toContain(`Bearer ${token}`);
+});
+
+// It is last, since it stops the file's node.
+test('a server that is down is not taken for a wrong key', async () => {
+  const page = await browser.open(node.url);
+  await field(page, 'Key').waitFor();
+  await node.process.stop();
+  await signIn(page, ADMIN_TOKEN);
+  await alert(page).toBe('The key could not be checked. The server did not answer.');
 });

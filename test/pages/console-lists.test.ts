@@ -121,6 +121,40 @@ test('a range, a page or 500 matches are changed by one mutation each', async ()
   expect(await count(sql`true`)).toBe(515);
 });
 
+test('no shop is selected out of sight, and no typed filter or category is dropped unseen', async () => {
+  const page = await open('');
+  await field(page, 'Select Shop 1').check();
+  await button(page, 'Recategorise').click();
+  await choose(page, 'Choose a category', 'Kind 7');
+  await page.getByRole('combobox', { name: 'Choose a category' }).fill('ind 2999');
+  await button(dialog(page), 'Recategorise').click();
+  await textOf(dialog(page)).toContain('“ind 2999” is not chosen');
+
+  let letGo;
+  const gate = new Promise((resolve) => {
+    letGo = resolve;
+  });
+  await page.route('**/graphql', async (route) => {
+    await gate;
+    await route.fallback();
+  });
+  await go(page, '#shops?city=Bergen');
+  await dialog(page).waitFor({ state: 'detached' });
+  for (const box of ['Select this page', 'Select Shop 30']) await field(page, box).click({ force: true });
+  letGo();
+  await total(page).toBe('20 shops');
+  await names(page).toMatch(/\nShop 20$/);
+  await field(page, 'Select Shop 3').check();
+  await textOf(page.getByRole('region', { name: 'Selected shops' })).toMatch(/^1 selected/);
+
+  await page.getByRole('combobox', { name: 'Filter by source' }).fill('part');
+  await page.getByRole('combobox', { name: 'Filter by category' }).fill('kind 7');
+  await page.keyboard.press('Tab');
+  await button(page, 'Remove Category: Kind 7').waitFor();
+  await shown(page, 'Not chosen');
+  expect(await page.locator('[aria-invalid=true]').inputValue()).toBe('part');
+});
+
 test('categories are found among thousands, added, renamed and deleted', async () => {
   const page = await open('#categories');
   await shown(page, '3,000 categories');

@@ -1,6 +1,6 @@
-import { launchBrowser, signIn } from '../support/browser.js';
+import { launchBrowser } from '../support/browser.js';
 import { ADMIN_TOKEN } from '../support/client.js';
-import { fileStack } from '../support/fixtures.js';
+import { fileScope, fileStack } from '../support/fixtures.js';
 
 /** For tests that look at neither animations nor coasts. The outlines are most of the work of loading a map. */
 export const QUICK = { reducedMotion: 'reduce', block: ['*/countries-*'] };
@@ -38,9 +38,11 @@ export function mutationsOf(page) {
 
 /** A node and a browser, for the tests of one file. */
 export async function startConsole(env = {}) {
-  const stack = await fileStack({ shops: 0, nodes: 1, env });
+  const [stack, browser] = await Promise.all([
+    fileStack({ shops: 0, nodes: 1, env }),
+    launchBrowser(fileScope()),
+  ]);
   const [node] = stack.nodes;
-  const browser = await launchBrowser(stack.scope);
   const create = async (type, input) =>
     (
       await node.must(`mutation ($input: Create${type}Input!) { it: create${type}(input: $input) { id } }`, {
@@ -65,8 +67,11 @@ export async function startConsole(env = {}) {
     settle: () => node.must('mutation { purgeCache }'),
     rowOf: async (id) => (await stack.sql`select * from shops where id = ${id}`)[0],
     async open(hash, { token = ADMIN_TOKEN, url = node.url, ...options } = {}) {
-      const page = await browser.open(`${url}/${hash}`, { ...QUICK, ...options });
-      await signIn(page, token);
+      const page = await browser.open(`${url}/${hash}`, {
+        ...QUICK,
+        script: `sessionStorage.setItem('breakwater.token', ${JSON.stringify(token)})`,
+        ...options,
+      });
       await button(page, 'Sign out').waitFor();
       return page;
     },

@@ -59,7 +59,8 @@ describe('finding shops', () => {
       performance.getEntriesByType('resource').map(({ name }) => name),
     );
     const reads = fetched.filter((url) => url.includes('/graphql'));
-    expect(reads.length).toBeLessThanOrEqual(7);
+    // A new minute asks again.
+    expect(new Set(reads.map((url) => url.replace(/T\d\d%3A\d\d/g, ''))).size).toBeLessThanOrEqual(7);
     expect(new Set(reads).size).toBe(reads.length);
 
     // Chunks that are loaded only later count too.
@@ -131,14 +132,12 @@ describe('finding shops', () => {
   });
 
   test('filters give their counts, last through a reload, and follow the clock', async () => {
-    const { page, summary, chip, button, marker, param } = await open();
-    await page.clock.install({ time: NOON });
+    const { page, summary, chip, button, marker, param } = await open('', { clock: NOON });
     const asked = page.waitForRequest((request) =>
       decodeURIComponent(request.url() + request.postData()).includes('"openAt":"2027-07-05T11:00:00.000Z"'),
     );
-    await page.reload();
-    await asked;
     await chip('Books 34').check();
+    await asked;
     await summary.toBe('34 shops in this area');
     await chip('Open now 0').waitFor();
     await chip('Bakery 1').press('Space');
@@ -156,6 +155,17 @@ describe('finding shops', () => {
     await summary.toBe('35 shops in this area');
     expect(param('open')).toBeNull();
     await page.reload();
+    await chip('Open now 0').waitFor();
+  });
+
+  test('a list that is left open follows closing time', async () => {
+    const { page, rows, chip } = await open('?q=harbour', { clock: NOON });
+    await textOf(rows).toContain('Open now');
+    await page.locator('.summary[aria-busy=false]').waitFor();
+    await chip('Open now 1').waitFor();
+    await page.getByRole('region', { name: 'Map' }).getByText('Plymouth').waitFor();
+    await page.clock.fastForward('03:00:00');
+    await textOf(rows).toContain('Closed now');
     await chip('Open now 0').waitFor();
   });
 
@@ -214,9 +224,7 @@ describe('finding shops', () => {
 
 describe('the card', () => {
   test('it has the address, links and hours', async () => {
-    const { page, map, card } = await open('?shop=1', { locale: 'en-GB' });
-    await page.clock.setFixedTime(NOON);
-    await page.reload();
+    const { page, map, card } = await open('?shop=1', { locale: 'en-GB', clock: NOON });
     await textOf(card).toMatch(/Open now.*Bakery.*1 The Quay\nPlymouth, Devon, PL1 2LS.*Sunday\s+Closed/s);
     await textOf(card.locator('[aria-current]')).toMatch(/^Monday\s+07:00 – 15:00$/);
     expect(await card.getByRole('link').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
@@ -226,10 +234,19 @@ describe('the card', () => {
     ]);
     await map.getByRole('img', { name: 'Harbour Bakery' }).waitFor();
     expect(await page.title()).toBe('Harbour Bakery');
+
+    // At 23:30, a browser whose zone rules are an hour off would mark Tuesday.
+    const setHours = (text) =>
+      node.must(`mutation { updateShop(id: 1, input: { openHours: "${text}" }) { id } }`);
+    await setHours('Mo-Fr 08:30+');
+    testScope().defer(() => setHours('Mo-Fr 07:00-15:00'));
+    await page.clock.fastForward('11:30:00');
+    await textOf(card).toMatch(/Friday\s+From 08:30\s+Saturday\s+Closed.*As given: Mo-Fr 08:30\+/s);
+    expect(await card.locator('[aria-current]').count()).toBe(0);
   });
 
   test("a shop's text stays text, and only a web address is a link", async () => {
-    const { page, map, box, card, chip } = await open('?shop=3');
+    const { page, map, box, card, chip } = await open('?shop=3', { clock: true });
     await textOf(card.getByRole('heading')).toBe(`${HOSTILE} Trap`);
     await map.getByText(HOSTILE, { exact: true }).waitFor();
     await chip(HOSTILE).waitFor();
@@ -243,12 +260,13 @@ describe('the card', () => {
       'data:text/html,x',
       '//a.example',
       'https://a.example@b.example',
+      'https://[a.example',
     ]) {
       await node.must(
         'mutation ($website: String) { updateShop(id: 3, input: { website: $website }) { id } }',
         { website },
       );
-      await page.reload();
+      await page.clock.fastForward('01:00');
       await textOf(card).toContain(website);
       expect(await card.getByRole('link').allInnerTexts()).toEqual(['Directions']);
     }
@@ -347,21 +365,29 @@ describe('the map', () => {
     ]);
   });
 
-  test('street tiles come from MAP_TILES_URL, with their attribution as text', async () => {
+  test('street tiles come from MAP_TILES_URL, with a credit that is text but for its links, even where reads need a token', async () => {
     const requests = [];
     const tiles = await serveOther((req, res) => {
       requests.push([req.url, req.headers.referer]);
       res.setHeader('content-type', 'image/svg+xml').end('<svg xmlns="http://www.w3.org/2000/svg"/>');
     });
     const server = await stack.addNode({
+      READ_TOKENS: 'b41f07c2a9d35e68b41f07c2a9d35e68',
       MAP_TILES_URL: `${tiles}/{z}/{x}/{y}.png`,
-      MAP_TILES_ATTRIBUTION: `© ${HOSTILE}`,
+      MAP_TILES_ATTRIBUTION: `© OpenStreetMap contributors, [${HOSTILE}](https://tiles.example/terms?a="&b) [x](javascript:alert) ${HOSTILE}`,
     });
-    const { page } = await open('?q=harbour&at=50.37,-4.14,10', { server, allow: [tiles] });
-    await page.getByText(`© ${HOSTILE}`).waitFor();
+    const { page, alert } = await open('?q=harbour&at=50.37,-4.14,10', { server, allow: [tiles] });
+    const credit = page.locator('.map-credit');
+    await textOf(credit).toBe(`© OpenStreetMap contributors, ${HOSTILE} [x](javascript:alert) ${HOSTILE}`);
+    expect(await credit.locator('*').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+      'https://www.openstreetmap.org/copyright',
+      'https://tiles.example/terms?a=%22&b',
+    ]);
+    await credit.getByRole('link').first().click({ trial: true });
     await page.locator('img.leaflet-tile-loaded').first().waitFor();
     await expect.poll(() => requests).toContainEqual(['/10/500/345.png', `${server.url}/`]);
     expect(await page.locator('canvas').count()).toBe(0);
+    await textOf(alert).toContain('This catalogue is not public');
   });
 
   test.each([
@@ -373,7 +399,11 @@ describe('the map', () => {
       res.end(`<body style="height: 3000px"><iframe src="${node.url}/map" width="${width}" height="${height}"
         sandbox="allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox"></iframe>`);
     });
-    const page = await browser.open(host, { allow: [node.url] });
+    const page = await browser.open(host, {
+      ...QUICK,
+      allow: [node.url],
+      viewport: { width: 600, height: 850 },
+    });
     const { map, summary, rows, card } = partsOf(page.frameLocator('iframe'));
     await summary.toBe('62 shops in this area');
     await rows.first().click();
@@ -435,31 +465,24 @@ describe('the map', () => {
 });
 
 describe('a server that gives no shops', () => {
+  // It is last, since it stops the file's node.
   test('a frozen node is reported and can be tried again, and a stopped one is reported', async () => {
-    const server = await stack.addNode();
-    const { page, summary, alert, search, button, marker } = await open('', { server });
-    await page.clock.install();
+    const { page, summary, alert, search, button, marker } = await open('', { clock: true });
     await summary.toBe('62 shops in this area');
 
-    server.process.signal('SIGSTOP');
+    node.process.signal('SIGSTOP');
     await search('harbour');
     await page.locator('[aria-busy=true]').waitFor();
     await expect
       .poll(() => page.clock.fastForward(16_000).then(() => alert.allInnerTexts()))
       .toEqual([expect.stringContaining('The server did not answer.')]);
-    server.process.signal('SIGCONT');
+    node.process.signal('SIGCONT');
     await button('Try again').click();
     await summary.toBe('1 shop for “harbour”');
     await marker('Harbour Bakery').waitFor();
 
-    await server.process.stop();
+    await node.process.stop();
     await marker('Harbour Bakery').click();
     await textOf(alert).toContain('The server did not answer.');
-  });
-
-  test('it says so when reads need a token', async () => {
-    const server = await stack.addNode({ READ_TOKENS: 'b41f07c2a9d35e68b41f07c2a9d35e68' });
-    const { alert } = await open('', { server });
-    await textOf(alert).toContain('This catalogue is not public');
   });
 });

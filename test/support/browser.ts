@@ -3,7 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { pathOf } from './programs.js';
 
 /**
- * Chromium would load its address bar's menus, as two more pages, for each visitor, which doubles a test's work.
+ * Where there is no headless shell, Chromium would load its address bar's menus, as two more pages, for each visitor.
  * This list replaces Playwright's, so it repeats those of them that matter here.
  */
 const UNUSED_FEATURES = [
@@ -29,10 +29,12 @@ export async function launchBrowser(scope) {
     /**
      * Opens `url` as a new visitor, until the test ends. The test fails on an uncaught error, a breach of
      * the content security policy, or a request to an origin that is neither the page's nor in `allow`.
-     * Addresses that match a pattern in `block` fail to load. Other options are those of Playwright's `newContext`.
+     * Addresses that match a pattern in `block` fail to load. `clock` installs Playwright's, at a date or at the present.
+     * `script` runs before each document's own. Other options are those of Playwright's `newContext`.
      */
-    async open(url, { allow = [], block = [], ...options } = {}) {
-      const context = await browser.newContext({ viewport: { width: 1360, height: 850 }, ...options });
+    async open(url, { allow = [], block = [], clock, script, ...options } = {}) {
+      // Without a graphics card, each frame costs in proportion to its pixels.
+      const context = await browser.newContext({ viewport: { width: 1024, height: 680 }, ...options });
       context.setDefaultTimeout(20_000);
       const origins = [new URL(url).origin, ...allow];
       const problems = [];
@@ -54,6 +56,8 @@ export async function launchBrowser(scope) {
         await session.send('Network.enable');
         await session.send('Network.setBlockedURLs', { urls: block });
       }
+      if (clock) await page.clock.install(clock === true ? {} : { time: clock });
+      if (script) await page.addInitScript(script);
       await page.goto(url);
       return page;
     },

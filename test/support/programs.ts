@@ -11,9 +11,10 @@ const PROGRAMS = {
   pgbouncer: { names: ['pgbouncer'], apt: 'pgbouncer', brew: 'pgbouncer' },
   openssl: { names: ['openssl'], apt: 'openssl', brew: 'openssl' },
   promtool: { names: ['promtool'], apt: 'prometheus', brew: 'prometheus' },
+  // The headless shell is the same engine without the browser's own interface, and opens a page with far less work.
   chromium: {
-    names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
-    apt: 'chromium',
+    names: ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
+    apt: 'chromium-headless-shell',
     brew: 'google-chrome',
   },
 };
