@@ -100,6 +100,14 @@ test.each([
   expect(await stored()).toEqual(SHOPS);
 });
 
+test.each([
+  ['euc-kr', '8c63b9e6b0a2c7cf', '똠방각하'],
+  ['big5', '9def9df7', '嘅咗'],
+])('%s is read with its extensions', async (encoding, hex, name) => {
+  await load(Buffer.concat([Buffer.from('name\n'), Buffer.from(hex, 'hex')]), { encoding });
+  expect(await stored()).toEqual([{ name }]);
+});
+
 test('text that is not UTF-8 needs --encoding, even when that shows only late in the file', async () => {
   const padding = Array.from({ length: 30_000 }, (_, n) => `${n},plain name\n`).join('');
   const windows = Buffer.from(`id,name\n${padding}x,Caf\xe9 \x80\n`, 'latin1');

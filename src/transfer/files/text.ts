@@ -1,4 +1,5 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+// Node's own decoder misreads extended Korean and Big5.
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { quote } from '../../base/errors.js';
 import { OptionError } from '../remarks.js';
 import type { Bytes } from './bytes.js';
