@@ -1,4 +1,5 @@
 import { SHOP_FIELDS, type ShopFieldName } from '../../catalog/shop-fields.js';
+import type { Path } from '../files/record-file.js';
 
 /** Columns that are no field of a shop, under the field that they are another way to give. */
 const OTHER_FORMS = {
@@ -23,6 +24,9 @@ export type Field =
   | 'street'
   | 'houseNumber'
   | 'location';
+
+/** The columns whose values are joined to give a field. Most often there is one. */
+export type Origin = readonly Path[];
 
 const { externalId, source: _fromTheCommand, attributes: _whatIsLeft, ...described } = SHOP_FIELDS;
 

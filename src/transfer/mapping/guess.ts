@@ -1,7 +1,7 @@
 import { isBlank, type Path, type Values, valueAt } from '../files/record-file.js';
 import { readDegrees } from '../rows/cells.js';
 import { positionIn } from '../rows/position.js';
-import { FIELDS, type Field, plainName } from './column-names.js';
+import { FIELDS, type Field, type Origin, plainName } from './column-names.js';
 import {
   addressLineNumber,
   INFERRED,
@@ -11,7 +11,6 @@ import {
   subjectOf,
   weekdayOf,
 } from './header-words.js';
-import type { Origin } from './mapping.js';
 
 /** OpenStreetMap has several tags for one thing, and each record picks its own. */
 const FALLBACK_TAGS = /^(addr:|contact:|(shop|amenity)$)/;

@@ -1,13 +1,10 @@
 import { quote } from '../../base/errors.js';
 import type { Judge, Path, Values } from '../files/record-file.js';
 import { OptionError } from '../remarks.js';
-import { FIELDS, type Field, fieldsCalled, plainName } from './column-names.js';
+import { FIELDS, type Field, fieldsCalled, type Origin, plainName } from './column-names.js';
 import { guessColumns } from './guess.js';
 import { meaningsOf, subjectOf } from './header-words.js';
 import { CATEGORIES, LAYOUTS, type Layout, PLAIN } from './layouts.js';
-
-/** The columns whose values are joined to give a field. Most often there is one. */
-export type Origin = readonly Path[];
 
 export interface Mapping {
   readonly layout: Layout;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { quote } from '../../base/errors.js';
 import { isBlank, Link, noValues, type Path, type Values, valueAt } from '../files/record-file.js';
-import type { Origin } from '../mapping/mapping.js';
+import type { Origin } from '../mapping/column-names.js';
 import { Misfit, SPREADSHEET_ERROR } from './cells.js';
 
 /** Makes one value of those in the columns of an origin. */
