@@ -63,7 +63,8 @@ export function describeReport({ options }: ImportPlan, report: Report): string 
     counts.twin > 0 && `Records with the name and location of an earlier one: ${counts.twin}.`,
     counts.editKept + counts.editReplaced > 0 &&
       `Edited records: ${counts.editKept} kept their edits, ${counts.editReplaced} lost one to the file.`,
-    counts.outdated > 0 && `Shops that had changed since the export was made: ${counts.outdated}.`,
+    counts.outdated > 0 && `Rows of the export that were not applied: ${counts.outdated}.`,
+    counts.keptHidden > 0 && `Shops that came back hidden, as they were: ${counts.keptHidden}.`,
     counts.keptDeleted > 0 &&
       `Shops that stay deleted though the file has them: ${counts.keptDeleted}. --restore adds them again.`,
     counts.restored > 0 && `Deleted shops restored: ${counts.restored}.`,

@@ -20,7 +20,8 @@ const NOTE_TITLES: Record<NoteKind, string> = {
   twin: 'imported as a separate shop',
   editKept: 'edit kept',
   editReplaced: 'edit replaced',
-  outdated: 'export outdated',
+  outdated: 'not applied',
+  keptHidden: 'hidden again',
   keptDeleted: 'left out',
   restored: 'restored',
 };

@@ -3,6 +3,7 @@ import { BreakwaterError } from '../base/errors.js';
 import { waitOutLease } from '../cache/index.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
 import { columnList, fetchPages } from './store/sql.js';
+import { endWithClient } from './store/waiting.js';
 
 /** All that a database holds for good, in an order that keeps references whole. The rest is derived, or of its nodes. */
 const TABLES = [
@@ -19,6 +20,7 @@ const TABLES = [
 export async function copyCatalog(from: Database, to: Database): Promise<Record<string, number>> {
   const copied: Record<string, number> = {};
   const copyAll = async (source: Db, target: Db): Promise<void> => {
+    await endWithClient(target);
     // Reads go on, but nothing can be added between the check and the commit.
     await target.execute(sql.raw(`lock table ${TABLES.join(', ')} in exclusive mode`));
     for (const table of TABLES) {

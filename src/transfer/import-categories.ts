@@ -6,7 +6,7 @@ import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
 import { type Misfit, readCode, readNumber, readText, unguardFormula } from './rows/cells.js';
 import { fitting, RecordReader } from './rows/record-reader.js';
-import { CategoryStore } from './store/category-store.js';
+import { CategoryStore, isExportedName } from './store/category-store.js';
 import { merge, noteEdits } from './store/merge.js';
 import type { Steps } from './store/steps.js';
 
@@ -72,12 +72,18 @@ function readCategory(values: Values, columns: readonly Path[]): CategoryRow | s
 
 /** Returns why it could not be saved, if it could not. */
 async function save(
-  { id, key, fields, isExport }: CategoryRow,
+  { id, key, fields: given, isExport }: CategoryRow,
   line: number,
   store: CategoryStore,
   report: Report,
   dryRun: boolean,
 ): Promise<string | undefined> {
+  const exported = isExport && id ? store.withId(id) : undefined;
+  // Such a name is what was exported, and no edit.
+  const original = exported && isExportedName(given.name, exported) ? exported : undefined;
+  const fields = original ? { ...given, name: original.name } : given;
+  if (original?.former_names?.includes(given.name) && given.name !== original.name)
+    report.note('editKept', line, `category ${original.id} keeps its edited "name"`);
   const namesake = store.named(fields.name);
   const stored = (key ? store.keyed(key) : undefined) ?? namesake;
   const list = (action: 'create' | 'update', changed: Values): void => {

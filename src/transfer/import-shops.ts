@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { quote } from '../base/errors.js';
 import { removeSampleShops, SAMPLE_SOURCE } from '../catalog/samples.js';
 import { shops } from '../catalog/tables.js';
+import { settleDeletions } from './deletions.js';
 import type { ImportPlan } from './plan.js';
 import { OptionError } from './remarks.js';
 import type { Report } from './report.js';
@@ -9,8 +10,9 @@ import type { Progress } from './run.js';
 import { ShopChanges } from './shop-changes.js';
 import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
+import { matchDeletedSince, settleDeleted } from './store/deleted-shops.js';
 import { dropIndexesIfUnused } from './store/first-load.js';
-import { matchRemaining, settleDeleted, twins } from './store/matching.js';
+import { matchExportedIds, matchRemaining, twins } from './store/matching.js';
 import { deleteMissing, insertNew, updateShops } from './store/shop-writes.js';
 import { Staging } from './store/staging.js';
 import { SLICE_ROWS, type Steps } from './store/steps.js';
@@ -27,7 +29,7 @@ export async function importShops(
   progress: Progress,
 ): Promise<void> {
   const { db } = steps;
-  const { dryRun = false, prune, force, keepIds = false } = plan.options;
+  const { dryRun = false, prune, newSource, keepIds = false } = plan.options;
   const hasSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
   const { samples, categories } = await steps.write(async (tx) => ({
     samples: hasSamples ? [] : await removeSampleShops(tx),
@@ -35,7 +37,11 @@ export async function importShops(
   }));
   report.samplesRemoved = samples.length;
 
-  const staging = await Staging.create(steps, samples);
+  const staging = await Staging.create(steps, samples, plan.kind === 'export');
+  if (newSource && plan.source !== undefined && (await staging.hasShopsOf(plan.source))) {
+    const fact = `There is already a source named ${quote(plan.source)}.`;
+    throw new OptionError({ fact, option: 'newSource' }, 'CONFLICT');
+  }
   const staged = await stageRecords(plan, staging, categories, report, (fraction) =>
     progress('Reading', fraction),
   );
@@ -48,16 +54,20 @@ export async function importShops(
   }
   const changes = new ShopChanges(plan, categories, report);
 
-  if (prune && report.missing > 0) {
-    if (!force) checkPrune(report.missing, stored, staged.unidentified);
-    report.deleted = report.missing;
+  await settleDeletions(plan, staging, staged, stored, report);
+  if (report.deleted > 0) {
     if (dryRun) await changes.listDeleted(staging.missing(report.maxChanges));
     else await deleteMissing(staging, report.missing, (fraction) => progress('Deleting', fraction));
   }
+  const categoryIds = categories.hasProposals
+    ? await categories.createProposed(await staging.proposedCategories())
+    : {};
   if (dryRun) await changes.listCreated(staging.newRows(report.maxChanges));
   else if (report.created > 0) {
     const indexes = report.created >= FIRST_LOAD_ROWS && !steps.isSliced ? await dropIndexesIfUnused(db) : [];
-    await insertNew(staging, keepIds, staged.lastLine, (fraction) => progress('Adding', fraction));
+    await insertNew(staging, keepIds, categoryIds, staged.lastLine, (fraction) =>
+      progress('Adding', fraction),
+    );
     for (const [done, definition] of indexes.entries()) {
       progress('Indexing', done / indexes.length);
       await db.execute(sql.raw(definition));
@@ -73,11 +83,18 @@ export async function importShops(
       if (plan.kind === 'export')
         await tx.execute(sql`select set_config('breakwater.importing', 'off', true)`);
       for await (const rows of staging.differing(tx, slice, !dryRun)) {
-        const updates = rows.map((row) => changes.updateFor(row)).filter((update) => update !== undefined);
+        const updates = await changes.updatesFor(tx, rows);
         report.updated += updates.length;
         if (!dryRun && updates.length > 0) await updateShops(tx, updates);
         progress(dryRun ? 'Comparing' : 'Updating', (rows.at(-1)?.line ?? 0) / staged.lastLine);
       }
+    });
+  }
+  if (report.counts.outdated > 0) {
+    report.warnings.push({
+      fact: `${report.counts.outdated} rows were not applied, since the history does not show what they held when they were exported. Export again, and repeat the edits.`,
+      option: 'keepIds',
+      advice: 'Or restore the file as a backup, over later changes, with --keep-ids.',
     });
   }
   report.unchanged = matched - report.updated;
@@ -86,22 +103,18 @@ export async function importShops(
 
 async function match(plan: ImportPlan, staging: Staging, { sources }: Staged, report: Report): Promise<void> {
   const { unit } = plan.file;
+  await staging.analyze();
+  if (plan.kind === 'export') await matchExportedIds(staging, plan);
   for await (const { line, first, id } of staging.removeRepeats())
     report.note('rejected', line, `it repeats the id ${quote(id)} of ${unit} ${first}`);
   for await (const { line, first } of twins(staging))
     report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
   await matchRemaining(staging, plan, sources);
+  if (plan.kind === 'export' && !plan.options.keepIds) await matchDeletedSince(staging, plan);
   // Believing that few records have a shop, the planner would sort all that do for each slice.
   if (staging.steps.isSliced) await staging.steps.analyze(sql`import_rows (shop_id)`);
 
-  // An export that keeps its ids is a backup being restored.
-  const restore = Boolean(plan.options.restore || (plan.kind === 'export' && plan.options.keepIds));
-  for await (const { line, id } of settleDeleted(staging.steps, restore))
-    report.note(
-      restore ? 'restored' : 'keptDeleted',
-      line,
-      `it is shop ${id}, which was deleted through the API`,
-    );
+  await settleDeleted(staging, plan, report);
 }
 
 /** Gives the number of shops that the file's sources have, and of accepted records that matched one. */
@@ -131,15 +144,4 @@ async function count(
     });
   }
   return { stored: missing + matched, matched: sum(groups) - report.created };
-}
-
-/** A fifth of the source is a large drop. In a small source it takes half, or ten shops. */
-function checkPrune(missing: number, stored: number, unidentified: number): void {
-  const isLarge = missing > Math.max(stored / 5, Math.min(stored / 2, 10));
-  if (!isLarge && unidentified === 0) return;
-  const doubt = isLarge
-    ? 'which suggests an incomplete file'
-    : `and ${unidentified} rejected records may be among them`;
-  const fact = `This would delete ${missing} of ${stored} shops, ${doubt}.`;
-  throw new OptionError({ fact, option: 'force', advice: 'Add --force to do it anyway.' }, 'CONFLICT');
 }

@@ -31,6 +31,10 @@ export interface ImportOptions extends FileOptions {
   keepIds?: boolean | undefined;
   /** Adds again the shops that were deleted through the API. */
   restore?: boolean | undefined;
+  /** Refuses a source that has shops. */
+  newSource?: boolean | undefined;
+  /** Those of a dry run's report. The import refuses to delete any other set of shops. */
+  deletions?: string | undefined;
 }
 
 /** How a file will be read. Making one needs no database. */
@@ -76,20 +80,22 @@ export async function planImport(path: string, options: ImportOptions): Promise<
       option: 'prune',
       advice: 'Leave out --prune.',
     });
+  const columns = new Set(file.columns.map(([key = '']) => plainName(key)));
+  const speaksFor: AttributeScope = (key) =>
+    (kind === 'export' && columns.has('attributes')) || columns.has(plainName(key));
   if (kind === 'export') {
     const readRow = exportRowReader(file.columns, { guarded: file.isTable, source: options.source, keepIds });
-    return { ...known, source: options.source, warnings: [], speaksFor: () => true, readRow };
+    return { ...known, source: options.source, warnings: [], speaksFor, readRow };
   }
   const source = options.source ?? sourceNamedAfter(fileName);
   const { order, doubt } = options.coordinates
     ? { order: options.coordinates }
     : await chooseOrder(file, mapping);
-  const columns = new Set(file.columns.map(([key = '']) => plainName(key)));
   return {
     ...known,
     source,
     warnings: doubt ? [doubt] : [],
-    speaksFor: (key) => columns.has(plainName(key)),
+    speaksFor,
     readRow: shopRowReader({
       mapping,
       source,

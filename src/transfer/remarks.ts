@@ -13,7 +13,9 @@ export interface Remark {
     | 'coordinates'
     | 'prune'
     | 'force'
-    | 'keepIds';
+    | 'keepIds'
+    | 'newSource'
+    | 'deletions';
   readonly choices?: readonly string[];
   readonly advice?: string;
 }

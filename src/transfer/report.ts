@@ -16,9 +16,11 @@ export type NoteKind =
   | 'editKept'
   /** The file changed a field that had also been edited, and the file won. */
   | 'editReplaced'
-  /** An export changed a shop that had also changed since the export was made. */
+  /** An export's row differs from its shop, which was left alone: what was exported is no longer known. */
   | 'outdated'
-  /** The record's shop was deleted through the API, and stays deleted. */
+  /** The record's shop was hidden when it was deleted, and came back hidden. */
+  | 'keptHidden'
+  /** The record's shop was deleted through the API, or since its export, and stays deleted. */
   | 'keptDeleted'
   /** Such a shop was added again, as `restore` asks. */
   | 'restored';
@@ -49,6 +51,8 @@ export class Report {
   /** Shops of this source that the file does not have. */
   missing = 0;
   deleted = 0;
+  /** A fingerprint of which shops are deleted, the samples among them. */
+  deletions = '';
   categoriesCreated = 0;
   samplesRemoved = 0;
   /** For each field that the file has, how many of its shops got a value. */
@@ -62,6 +66,7 @@ export class Report {
     editKept: 0,
     editReplaced: 0,
     outdated: 0,
+    keptHidden: 0,
     keptDeleted: 0,
     restored: 0,
   };

@@ -1,12 +1,14 @@
 import { quote } from '../base/errors.js';
 import { SHOP_FIELDS } from '../catalog/shop-fields.js';
+import type { Db } from '../db/database.js';
+import { findEdits } from './export-edits.js';
 import { parseExactJson } from './files/exact-json.js';
 import type { Values } from './files/record-file.js';
 import type { ImportPlan } from './plan.js';
 import type { Change, Report } from './report.js';
-import { isSpreadsheetSpelling } from './rows/cells.js';
 import { hasValue } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
+import { type Exported, exportedStates, isCurrent } from './store/exported-states.js';
 import { merge, noteEdits } from './store/merge.js';
 import { rereadAttributes, withValues } from './store/reread.js';
 import { type PendingRow, type Staging, toColumns } from './store/staging.js';
@@ -14,6 +16,12 @@ import { type PendingRow, type Staging, toColumns } from './store/staging.js';
 const FIELD_OF_COLUMN = toColumns(
   Object.fromEntries(Object.keys(SHOP_FIELDS).map((field) => [field, field])),
 );
+
+/** A record, with its columns in `given`, and the shop that it matched. */
+interface Pair extends Exported {
+  line: number;
+  given: Values;
+}
 
 /** Works out what each record does to its shop, and tells the report. */
 export class ShopChanges {
@@ -23,34 +31,78 @@ export class ShopChanges {
     private readonly report: Report,
   ) {}
 
-  /** The shop's id and the columns to set, if there are any. */
-  updateFor({ line, shop, fields, external_id, is_current }: PendingRow): Values | undefined {
-    const { kind, options, speaksFor } = this.plan;
-    const current = withTextIds(parseExactJson(shop) as Values);
-    const given = { ...(parseExactJson(fields) as Values), ...withValues({ external_id }) };
-    // Whatever differs in an export of the shop as it is now was edited in the export.
-    const imported = is_current ? {} : this.lastImported(current);
-    const merged = merge(current, imported, this.withoutSpreadsheetDamage(given, current), speaksFor);
-    noteEdits(merged, `shop ${current.id}`, line, this.report);
-    const { changes, importedValues, replaced } = merged;
-    if (Object.keys(changes).length === 0) return undefined;
+  /** For each shop that changes, its id and the columns to set. */
+  async updatesFor(tx: Db, rows: PendingRow[]): Promise<Values[]> {
+    const pairs = rows.map(({ line, shop, fields, identity, source, external_id }) => ({
+      line,
+      shop: withTextIds(parseExactJson(shop) as Values),
+      given: { ...(parseExactJson(fields) as Values), ...withValues({ source, external_id }) },
+      identity: JSON.parse(identity ?? '{}'),
+    }));
+    if (this.plan.kind === 'feed') return pairs.flatMap((pair) => this.updateFromFeed(pair));
 
-    if (is_current === false && kind === 'export' && replaced.length === 0) {
+    const states = this.plan.options.keepIds ? pairs.map(overwritten) : await exportedStates(tx, pairs);
+    const updates = pairs.flatMap((pair, index) =>
+      this.updateFromExport(pair, states[index]?.map(withTextIds) ?? []),
+    );
+    for (const update of updates.filter((each) => each.category_ids)) {
+      const ids = update.category_ids as string[];
+      const created = await this.categories.createProposed(ids, (step) => step(tx));
+      update.category_ids = [...new Set(ids.map((id) => created[id] ?? id))];
+    }
+    return updates;
+  }
+
+  private updateFromFeed({ line, shop, given }: Pair): Values[] {
+    const merged = merge(shop, this.lastImported(shop), given, this.plan.speaksFor);
+    noteEdits(merged, `shop ${shop.id}`, line, this.report);
+    const { changes, importedValues } = merged;
+    const imported_values = Object.keys(importedValues).length > 0 ? importedValues : null;
+    return this.update(line, shop, changes).map((update) => ({ ...update, imported_values }));
+  }
+
+  /** Its changes are edits, which a trigger remembers as it does any other. */
+  private updateFromExport({ line, shop, given }: Pair, states: Values[]): Values[] {
+    const { categories, plan, report } = this;
+    const { exported, saved } = findEdits(
+      given,
+      states.length > 0 ? states : [shop],
+      categories,
+      plan.file.isTable,
+    );
+    const merged = merge(shop, exported, saved, plan.speaksFor);
+    const { changes } = merged;
+    if (states.length === 0 && Object.keys(changes).length > 0) {
       const columns = Object.keys(changes).map(quote).join(', ');
-      this.report.note(
+      report.note(
         'outdated',
         line,
-        `shop ${current.id} has changed since this export, which now sets its ${columns}`,
+        `shop ${shop.id} keeps its ${columns}, since what was exported is not known`,
       );
+      return [];
     }
-    if (options.dryRun) this.list('update', line, { ...current, external_id }, changes, current);
-    // The changes of an export are edits, which a trigger remembers as it does any other.
-    if (kind === 'export') return { id: current.id, ...changes };
-    return {
-      id: current.id,
-      ...changes,
-      imported_values: Object.keys(importedValues).length > 0 ? importedValues : null,
-    };
+    const isRenamed = (id: string): boolean => Boolean(categories.withId(id)?.former_names);
+    const reinterpreted = ((saved.category_ids ?? []) as string[]).filter(
+      (id) => !(given.category_ids as string[]).includes(id),
+    );
+    if (reinterpreted.some(isRenamed)) merged.kept.push('category name');
+    noteEdits(merged, `shop ${shop.id}`, line, report);
+    if (changes.category_ids)
+      changes.category_ids = (changes.category_ids as string[]).filter((id) => categories.withId(id));
+    return this.update(line, shop, changes);
+  }
+
+  private update(line: number, shop: Values, changes: Values): Values[] {
+    if (Object.keys(changes).length === 0) return [];
+    if (this.plan.options.dryRun)
+      this.list(
+        'update',
+        line,
+        { ...shop, external_id: changes.external_id ?? shop.external_id },
+        changes,
+        shop,
+      );
+    return [{ id: shop.id, ...changes }];
   }
 
   async listCreated(rows: ReturnType<Staging['newRows']>): Promise<void> {
@@ -67,20 +119,10 @@ export class ShopChanges {
   /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
   private lastImported(shop: Values): Values {
     const imported = withTextIds((shop.imported_values ?? {}) as Values);
-    // A shop with no source has no such record. An older export must not show it to the public all the same.
-    if (this.plan.kind === 'export') return shop.hidden ? { ...imported, hidden: false } : imported;
     const unknown = Object.keys(imported).filter((column) => imported[column] === null);
     if (unknown.length === 0) return imported;
     const found = rereadAttributes({ ...shop, ...imported }, this.plan);
     return { ...imported, ...Object.fromEntries(unknown.map((column) => [column, found[column] ?? null])) };
-  }
-
-  private withoutSpreadsheetDamage(given: Values, shop: Values): Values {
-    if (this.plan.kind !== 'export' || !this.plan.file.isTable) return given;
-    const repaired = Object.keys(given).filter((column) =>
-      isSpreadsheetSpelling(given[column], shop[column]),
-    );
-    return { ...given, ...Object.fromEntries(repaired.map((column) => [column, shop[column]])) };
   }
 
   private list(
@@ -109,7 +151,7 @@ export class ShopChanges {
   private differences(column: string, before: unknown, after: unknown): Change['fields'] {
     if (column === 'category_ids') {
       const [old, next] = [before, after].map((ids) =>
-        ((ids ?? []) as string[]).map((id) => this.categories.nameOf(id)),
+        ((ids ?? []) as string[]).map((id) => this.categories.withId(id)?.name),
       );
       return [{ field: 'categories', before: old, after: next }];
     }
@@ -123,6 +165,12 @@ export class ShopChanges {
       }))
       .filter((change) => JSON.stringify(change.before) !== JSON.stringify(change.after));
   }
+}
+
+/** A backup replaces all but the edits to what a feed gave. An older one must not show a hidden shop all the same. */
+function overwritten(pair: Pair): Values[] {
+  const { shop } = pair;
+  return [isCurrent(pair) ? shop : { ...shop, ...(shop.imported_values as Values), hidden: false }];
 }
 
 function withTextIds(values: Values): Values {

@@ -54,7 +54,10 @@ export async function stageRecords(
       const fields = toColumns(row.fields);
       if (row.categories)
         fields.category_ids =
-          categories.idsOf(row.categories) ?? (await categories.createFor(row.categories));
+          categories.idsOf(row.categories) ??
+          (plan.kind === 'export'
+            ? categories.propose(row.categories)
+            : await categories.createFor(row.categories));
       sources.add(row.source);
       const staged: StagedRow = [line, row.source, row.externalId, filledIn(row), fields];
       if (row.identity) staged[5] = toColumns(row.identity);

@@ -26,6 +26,7 @@ export function reportSummary(
     ...{ created, updated, unchanged, missing, rejected: counts.rejected, deleted },
     ...{ categoriesCreated, samplesRemoved },
     importId: report.importId,
+    deletions: report.deletions,
     dryRun: plan.options.dryRun ?? false,
     source: plan.source ?? null,
     layout: plan.mapping.layout.name,

@@ -49,6 +49,8 @@ type Total = 'created' | 'updated' | 'unchanged' | 'missing' | 'rejected' | 'del
 
 export interface ReportSummary extends Record<Total | 'categoriesCreated' | 'samplesRemoved', number> {
   importId: string | null;
+  /** As a parameter of the import, it holds that to the deletions of this preview. */
+  deletions: string;
   dryRun: boolean;
   source: string | null;
   layout: string;

@@ -159,6 +159,32 @@ test('an edit that commits while the undoing waits is kept', async () => {
   expect(await undoing).toMatchObject({ removed: 3, kept: ['Raced'] });
 });
 
+test('a hidden shop that was pruned comes back by an undo, and is remembered again when its return is undone', async () => {
+  await load(FIRST);
+  await staff.update(4, { hidden: true });
+  const before = await state();
+  await load(SECOND, PRUNE);
+  const pruned = await state();
+  await load(FIRST);
+  await undo(3);
+  expect(await state()).toEqual(pruned);
+  await undo(2);
+  expect(await state()).toEqual(before);
+});
+
+test('the revisions of a deleted shop do not reach a new one with its id', async () => {
+  await load(csv('a,Anchor,,'));
+  await staff.update(1, { hidden: true });
+  const [hiding, creation] = await staff.revisions({ shopId: 1 });
+  await sql`delete from shops`;
+  await sql`insert into shops (id, name, source, external_id, hidden) values (1, 'Anchor', 'shops', 'a', true)`;
+  const refusal = { code: 'CONFLICT', message: expect.stringContaining('has been deleted') };
+  expect(await staff.revert(hiding)).toMatchObject(refusal);
+  await staff.update(1, { hidden: false });
+  expect(await staff.revert(creation)).toMatchObject(refusal);
+  expect(await undo(1)).toMatchObject({ removed: 0 });
+});
+
 test('a shop that is brought back keeps its edits, and is known to its file', async () => {
   await load(FIRST);
   await staff.update(1, { phone: 'edited' });

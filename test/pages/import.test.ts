@@ -60,18 +60,27 @@ test("a mapping is corrected, next week's file updates the same source, and that
   expect(
     await source.evaluate((select) => select.validity.valueMissing && select === document.activeElement),
   ).toBe(true);
+  await source.selectOption('A new source');
+  await page.getByLabel('Name of the new source').fill('partners');
+  await button('Preview').click();
+  await textOf(page.getByRole('alert')).toContain('There is already a source named "partners".');
   await source.selectOption('partners');
   await page.getByLabel("Delete the source's shops").check();
   await button('Preview').click();
   await totals().toBe('1 1 0 1 0');
   await textOf(page.getByRole('list', { name: 'Changed' })).toMatch(/Bell\s+City Hull → York/);
+  await stack.sql`insert into shops (source, name) values ('partners', 'Late')`;
+  await button('Import').click();
+  await textOf(page.getByRole('alert')).toContain('The catalogue has changed since the preview');
+  expect(await stack.sql`delete from shops where name = 'Late' returning id`).toHaveLength(1);
+  await button('Preview').click();
   await button('Import').click();
   await textOf(page.getByRole('heading', { name: 'Imported week 2.csv' })).not.toBe('');
   expect((await shops()).map(([name]) => name)).toEqual(['Bell', 'Crown']);
 
   await stack.sql`update shops set city = 'Leeds' where name = 'Crown'`;
   expect(await page.getByRole('link', { name: '1 new, 1 changed, 1 deleted' }).getAttribute('href')).toBe(
-    '#history?import=2',
+    '#history?import=3',
   );
   await button('Undo week 2.csv').click();
   await button('Undo the import').click();

@@ -1,20 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { migrate } from '../../src/catalog/migrate.js';
-import { withConnection } from '../../src/db/database.js';
-import { openEmbedded } from '../../src/db/embedded.js';
-import { connectPostgres } from '../../src/db/postgres.js';
-import { copyCatalog } from '../../src/transfer/copy.js';
-import { runImport } from '../../src/transfer/import.js';
-import { planImport } from '../../src/transfer/plan.js';
-import { Report } from '../../src/transfer/report.js';
+import { waitOutLease } from '../../src/cache/index.js';
+import { isBlocked } from '../history/history.js';
 import { range } from '../support/client.js';
 import { fileStack, postgresPort } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
-import { launch, run, scratchFolder } from '../support/processes.js';
-import { breakwater, CLI } from '../support/stack.js';
+import { launch, run, scratchFolder, until } from '../support/processes.js';
+import { CLI } from '../support/stack.js';
 
 const stack = await fileStack({ shops: 0, nodes: 2 });
 const { sql } = stack;
@@ -26,17 +20,17 @@ function importing(content, ...options) {
 }
 
 test('it prints its mapping and its totals, and then every node serves the new data', async () => {
-  for (const name of ['first', 'second']) {
-    for (const node of stack.nodes) await node.warm(1);
-    const stop = stack.nodes[1].toPostgres.slowDown(/breakwater\.sync/, 200);
-    const { code, stdout } = await importing(`Store ID,Title,Notes\n7,${name},x`);
-    expect([await stack.nodes[1].name(1), await stack.nodes[0].name(1)]).toEqual([name, name]);
-    stop();
-    expect(code).toBe(0);
-    expect(stdout).toMatch(
-      /externalId +<- Store ID\n +name +<- Title\n +attributes +<- Notes\n\n. created, . updated, 0 unchanged, 0 missing, 0 rejected/,
-    );
-  }
+  await sql`insert into shops (source, external_id, name) values ('shops', '7', 'first')`;
+  await waitOutLease();
+  for (const node of stack.nodes) await node.warm(1);
+  const stop = stack.nodes[1].toPostgres.slowDown(/breakwater\.sync/, 200);
+  const { code, stdout } = await importing('Store ID,Title,Notes\n7,second,x');
+  expect([await stack.nodes[1].name(1), await stack.nodes[0].name(1)]).toEqual(['second', 'second']);
+  stop();
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /externalId +<- Store ID\n +name +<- Title\n +attributes +<- Notes\n\n0 created, 1 updated, 0 unchanged, 0 missing, 0 rejected/,
+  );
 });
 
 test('--json prints one object, and the exit code tells rejected rows from failure', async () => {
@@ -82,6 +76,19 @@ test.each(['SIGINT', 'SIGKILL', 'a cut connection'])(
     ]);
   },
 );
+
+test('the backend of an import that is killed while it waits ends too', async () => {
+  writeFileSync(file, 'id,name\n7,waiting');
+  await sql.begin(async (tx) => {
+    await tx`select pg_advisory_xact_lock(hashtext('breakwater.import'))`;
+    const running = launch(stack.scope, process.execPath, [CLI, 'import', file], {
+      env: { DATABASE_URL: stack.url },
+    });
+    await until('the import to wait', () => isBlocked(sql));
+    await running.stop('SIGKILL');
+    await until('its backend to end', async () => !(await isBlocked(sql)));
+  });
+});
 
 test('while an import runs, the API reads, and writes the shops that the import has yet to change', async () => {
   await sql`truncate shops restart identity`;
@@ -132,48 +139,13 @@ test('a dry run prints what would change, and how many notes it leaves out', asy
   expect(stderr).toContain('… and 82 more, kept in attributes');
 });
 
-test('copy moves the embedded database to Postgres with its ids, edits and deletions', async () => {
-  const DATA_DIR = scratchFolder(stack.scope);
-  const copy = () => breakwater(['copy'], { DATA_DIR, DATABASE_URL: stack.url });
-  expect((await copy()).stderr).toContain('There is no embedded database');
-
-  const feed = 'id,name,category,lat,lon,long id\n1,a,cafe,50.123456789012345,1,9007199254740993\n2,b,,,,\n';
-  const everything = `select (select json_agg(to_jsonb(s) - '{created_at,updated_at}'::text[]) from shops s)::text as shops,
-    (select extract(epoch from max(updated_at))::text from shops) as updated, (select json_agg(c) from categories c)::text as categories`;
-  writeFileSync(file, feed);
-  const embedded = await openEmbedded(DATA_DIR);
-  await migrate(embedded);
-  await runImport(embedded, await planImport(file, {}), new Report(), { progress() {} });
-  const before = await withConnection(embedded, async (db) => {
-    await db.execute("update shops set name = 'edited' where id = 1");
-    await db.execute(
-      "delete from shops where id = 2 and set_config('breakwater.keep_deleted', 'on', true) = 'on'",
-    );
-    return (await db.execute(everything)).rows;
-  });
-  await expect(copyCatalog(embedded, connectPostgres(stack.url))).rejects.toThrow('must be empty');
-  await embedded.close();
-
-  await sql`truncate shops, categories restart identity`;
-  await sql`truncate breakwater.revisions, breakwater.imports cascade`;
-  expect(await copy()).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('Copied 1 shops and 1 categories'),
-  });
-  expect(await sql.unsafe(everything)).toEqual(before);
-  expect((await importing(`${feed}3,c,,,,`)).stdout).toMatch(
-    /1 created.*1 kept their edits.*stay deleted though the file has them: 1/s,
-  );
-  expect([await stack.nodes[0].name(1), await stack.nodes[0].name(3)]).toEqual(['edited', 'c']);
-});
-
 test('an import goes on, and an export ends quietly, when nobody reads what they print', async () => {
   writeFileSync(file, 'id,name\n1,unheard\n');
   const unread = (command) =>
     run('bash', ['-c', `set -o pipefail; "$0" "$1" ${command} | true`, process.execPath, CLI, file], {
       env: { PATH: process.env.PATH, DATABASE_URL: stack.url },
     });
-  for (const command of ['import "$2" --source unheard', 'export'])
-    expect(await unread(command)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('EPIPE') });
+  for (const result of await Promise.all(['import "$2" --source unheard', 'export'].map(unread)))
+    expect(result).toMatchObject({ code: 0, stderr: expect.not.stringContaining('EPIPE') });
   expect(await sql`select from shops where name = 'unheard'`).toHaveLength(1);
 });

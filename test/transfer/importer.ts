@@ -17,7 +17,10 @@ export async function importer() {
   const stack = await fileStack({ shops: 0 });
   const folder = scratchFolder(stack.scope);
   const database = connectPostgres(stack.url);
-  const empty = () => stack.sql`truncate shops, categories restart identity`;
+  // Truncating would make new files for every index, which takes longer than most tests.
+  const empty = () =>
+    stack.sql.unsafe(`delete from shops; delete from categories; delete from breakwater.deleted_shops; delete from breakwater.revisions;
+      select setval(pg_get_serial_sequence(name, 'id'), 1, false) from unnest('{shops,categories}'::text[]) name`);
   beforeEach(empty);
 
   async function exported(options) {
@@ -35,12 +38,16 @@ export async function importer() {
     addNode: stack.addNode,
     empty,
     exported,
-    async load(content, { name = 'shops.csv', onProgress = () => {}, isSliced = false, ...options } = {}) {
+    async load(
+      content,
+      { name = 'shops.csv', onProgress = () => {}, isSliced = false, keyId, ...options } = {},
+    ) {
       writeFileSync(join(folder, name), content);
       const report = new Report();
       await runImport(database, await planImport(join(folder, name), options), report, {
         progress: onProgress,
         isSliced,
+        keyId,
       });
       return {
         ...report,

@@ -1,6 +1,4 @@
-import { parse } from 'csv-parse/sync';
-import { stringify } from 'csv-stringify/sync';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { addSampleShops } from '../../src/catalog/samples.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
@@ -13,73 +11,6 @@ const FEED = 'id,name,city,zip,lat,lon\n007,a,X,01234,51.17625779999999,5\n2,b,X
 const NO_IDS = 'name,city,note\na,X,first\na,X,second\nb,X,';
 const deleteShop = (id) => node.must(`mutation { deleteShop(id: ${id}) }`);
 const names = async () => (await stored()).map(({ name }) => name);
-
-async function editedExport(change) {
-  const rows = parse(await exported({ format: 'csv' }), { columns: true });
-  change(rows);
-  return stringify(rows, { header: true });
-}
-
-test.each([FEED, NO_IDS])(
-  'what is changed in an export is an edit, which outlasts the feed',
-  async (feed) => {
-    await load(feed);
-    const sheet = await editedExport(([first]) =>
-      Object.assign(first, { name: 'edited', hidden: 'TRUE', timeZone: 'Europe/Paris' }),
-    );
-    expect(await load(sheet, { name: 'sheet.csv' })).toMatchObject({ created: 0, updated: 1, missing: 0 });
-    expect(await sql`select jsonb_object_keys(imported_values) from shops`.values()).toEqual([
-      ['name'],
-      ['hidden'],
-      ['time_zone'],
-    ]);
-    expect(await load(feed)).toMatchObject({ created: 0, updated: 0, counts: { editKept: 1 } });
-    expect((await stored())[0]).toMatchObject({ name: 'edited', hidden: true, timeZone: 'Europe/Paris' });
-
-    expect(await load(await editedExport(([first]) => Object.assign(first, { name: 'a' })))).toMatchObject({
-      updated: 1,
-    });
-    expect((await stored())[0]).toMatchObject({ name: 'a', hidden: true });
-  },
-);
-
-test('the zeros and digits that a spreadsheet drops are no edit', async () => {
-  await load(FEED);
-  const before = await stored();
-  const sheet = await editedExport(([first]) =>
-    Object.assign(first, { externalId: '7', postalCode: '1234', latitude: '51.1762578' }),
-  );
-  expect(await load(sheet)).toMatchObject({ unchanged: 2, missing: 0 });
-  expect(await stored()).toEqual(before);
-});
-
-test('an older export keeps the edits made since, and says when it undoes a change of the feed', async () => {
-  await load(FEED);
-  const sheet = await exported({ format: 'csv' });
-  await node.must('mutation { updateShop(id: 1, input: { hidden: true }) { id } }');
-  await load(FEED.replace('b,X', 'b,Y'));
-  expect((await load(sheet)).said).toEqual([
-    '2 editKept: shop 1 keeps its edited "hidden"',
-    '3 outdated: shop 2 has changed since this export, which now sets its "city"',
-  ]);
-  expect((await stored())[0].hidden).toBe(true);
-});
-
-test('only an export made since a shop was hidden can show it again', async () => {
-  await sql`insert into shops (name) values ('a')`;
-  const older = await exported({ format: 'jsonl' });
-  await sql`update shops set hidden = true`;
-  expect(await load(older)).toMatchObject({ unchanged: 1, counts: { editKept: 1 } });
-  await load(await editedExport(([shop]) => Object.assign(shop, { hidden: 'FALSE' })));
-  expect(await stored()).toEqual([{ name: 'a' }]);
-});
-
-test('a category renamed in an export keeps that name', async () => {
-  const types = 'id,name,icon,sort\n1,KTV,k.png,2';
-  await load(types);
-  await load((await exported({ format: 'csv', categories: true })).replace('KTV', 'Karaoke'));
-  expect(await load(types)).toMatchObject({ updated: 0, counts: { editKept: 1 } });
-});
 
 test.each([FEED, NO_IDS])('a shop deleted through the API stays deleted until --restore', async (feed) => {
   const { created } = await load(feed);
@@ -94,6 +25,136 @@ test.each([FEED, NO_IDS])('a shop deleted through the API stays deleted until --
   expect(await load(feed)).toMatchObject({ created: 0 });
   expect(await load(feed, { restore: true })).toMatchObject({ created: 1, counts: { restored: 1 } });
   expect(await sql`select from breakwater.deleted_shops`).toHaveLength(0);
+});
+
+test.each([
+  ['x', true],
+  ['Ja', true],
+  ['WAHR', true],
+  ['perhaps', true],
+  ['#N/A', true],
+  ['nein', undefined],
+  ['', undefined],
+])('a feed whose hidden cell is %j gives %j', async (cell, hidden) => {
+  const { counts } = await load(`id,name,hidden\n1,a,${cell}`);
+  expect([(await stored())[0].hidden, counts.misfit]).toEqual([hidden, /^[p#]/.test(cell) ? 1 : 0]);
+});
+
+const prune = (file) => load(file, { source: 'shops', prune: true, force: true });
+const without = (feed) => feed.replace(/\n.*/, '');
+const hiddenNames = async () => (await sql`select name from shops where hidden`.values()).flat();
+
+describe.each(['id,name\n1,a\n2,b', 'name,city\na,X\nb,X', 'id,name,hidden\n1,a,no\n2,b,'])(
+  'a hidden shop of %j',
+  (feed) => {
+    test.each([
+      ['a prune', () => prune(without(feed)), {}],
+      ['plain SQL', () => sql`delete from shops where id = 1`, {}],
+      ['the API', () => deleteShop(1), { restore: true }],
+    ])('comes back hidden after %s, and stays so', async (_title, remove, options) => {
+      await load(feed);
+      await sql`update shops set hidden = true where id = 1`;
+      await remove();
+      expect(await load(feed, options)).toMatchObject({
+        created: 1,
+        counts: { keptHidden: 1, keptDeleted: 0 },
+      });
+      expect(await load(feed)).toMatchObject({ unchanged: 2 });
+      expect(await hiddenNames()).toEqual(['a']);
+    });
+  },
+);
+
+test('a feed can show what a feed has hidden, also after a prune', async () => {
+  await load('id,name,hidden\n1,a,x\n2,b,\n3,c,x');
+  await prune('id,name\n2,b');
+  await load('id,name,hidden\n1,a,');
+  await load('id,name\n3,c');
+  expect(await hiddenNames()).toEqual(['c']);
+});
+
+test.each([
+  ['{"features": SHOPS, "exceededTransferLimit": true}', '"exceededTransferLimit": true'],
+  ['{"features": SHOPS, "properties": {"exceededTransferLimit": true}}', 'exceededTransferLimit'],
+  ['{"elements": SHOPS, "remark": "runtime error: Query timed out"}', 'Query timed out'],
+  ['{"elements": [], "remark": "runtime error: out of memory"}', 'out of memory'],
+  ['{"features": SHOPS, "numberMatched": 2}', '"numberMatched": 2'],
+  [
+    '{"features": SHOPS, "links": [{"rel": "self", "href": "/1"}, {"rel": "next", "href": "/2"}]}',
+    '"next": "/2"',
+  ],
+  ['{"results": SHOPS, "next_page_token": "t"}', 'next_page_token'],
+  ['{"results": SHOPS, "next": null, "previous": "/1"}', 'previous'],
+  ['{"value": SHOPS, "@odata.nextLink": "/2"}', 'nextLink'],
+  ['{"data": SHOPS, "meta": {"pagination": {"total_pages": 2}}}', 'total_pages'],
+  ['{"data": {"shops": {"nodes": SHOPS, "pageInfo": {"hasNextPage": true}}}}', 'hasNextPage'],
+  ['{"data": {"shops": SHOPS}, "errors": [{"message": "timeout"}]}', 'timeout'],
+  ['{"pois": SHOPS, "count": "900"}', '"count": "900"'],
+])('%s is a part of an answer, and deletes nothing', async (answer, sign) => {
+  await load(FEED);
+  const file = answer.replace('SHOPS', '[{"id": "2", "name": "b"}]');
+  await expect(prune(file)).rejects.toThrow(sign);
+  expect((await load(file)).warnings).toContainEqual(expect.stringContaining(sign));
+  expect(await names()).toEqual(['a', 'b']);
+});
+
+test.each([
+  '{"features": SHOPS, "exceededTransferLimit": false, "errors": []}',
+  '{"elements": SHOPS, "remark": "runtime remark: Timeout is 180"}',
+  '{"result": {"records": SHOPS, "total": 1, "_links": {"next": "/2"}}}',
+  '{"results": SHOPS, "count": 1, "next": null, "offset": 0, "categories": {"total": 9}}',
+  '{"results": [{"id": "3", "name": "c"}], "next": "/2"}\n{"results": SHOPS, "previous": "/1"}',
+])('%s is whole', async (answer) => {
+  await load(FEED);
+  expect(await prune(answer.replace('SHOPS', '[{"id": "2", "name": "b"}]'))).toMatchObject({
+    deleted: 1,
+    warnings: [],
+  });
+});
+
+test('an import deletes the shops of its preview, or none', async () => {
+  await load(`${FEED}\n3,c,X,,,`);
+  const options = { source: 'shops', prune: true };
+  const { deletions } = await load(FEED, { ...options, dryRun: true });
+  await sql`update shops set source = 'other' where id = 3`;
+  await load('id,name\n4,d');
+  await expect(load(FEED, { ...options, deletions })).rejects.toThrow('changed since the preview');
+  await sql`update shops set source = case id when 3 then 'shops' else 'other' end where id > 2`;
+  expect(await load(FEED, { ...options, deletions })).toMatchObject({ deleted: 1 });
+});
+
+test('a new source must have no shops', async () => {
+  await load(FEED, { newSource: true });
+  await expect(load('id,name\n2,other', { newSource: true })).rejects.toThrow(
+    'already a source named "shops"',
+  );
+});
+
+test.each([false, true])(
+  'an import whose key is revoked before its commit writes no shop (sliced: %s)',
+  async (isSliced) => {
+    const [{ id }] = await sql`insert into breakwater.keys (name, role, token_sha256)
+    values (${`Key ${isSliced}`}, 'EDITOR', ${String(Number(isSliced)).repeat(64)}) returning id`;
+    await load(FEED, { keyId: id, isSliced });
+    await sql`delete from breakwater.keys where id = ${id}`;
+    await expect(load('id,name\n3,c', { keyId: id, isSliced })).rejects.toThrow(
+      'has been revoked. Nothing was imported.',
+    );
+    expect(await names()).toEqual(['a', 'b']);
+  },
+);
+
+test('an import gives up on a shop that an idle transaction holds, and names that', async () => {
+  await load(FEED);
+  await sql.begin(async (tx) => {
+    const [{ pid }] = await tx`select pg_backend_pid() as pid from shops where id = 2 for update`;
+    await expect(load('id,name\n007,changed\n2,changed\n3,new')).rejects.toThrow(
+      new RegExp(
+        `locked for over 3 seconds.* process ${pid} \\(app, idle in transaction\\).* Nothing was imported`,
+      ),
+    );
+  });
+  expect(await names()).toEqual(['a', 'b']);
 });
 
 test.each([
@@ -121,7 +182,7 @@ test("deleting a source's last shop through the API forgets none", async () => {
   });
 });
 
-// Each row is what version 0.1.0 stored for a record of the file.
+// Each row is what an import with other options, or of an earlier file, stored for a record.
 test.each([
   [
     'an id that was not recognised, of a shop that has moved since',
@@ -143,31 +204,9 @@ test.each([
     ),
   ],
   [
-    'a position the wrong way round, and 0, 0',
-    [
-      { name: 'a', latitude: -4, longitude: 50 },
-      { name: 'a', latitude: 0, longitude: 0 },
-    ],
-    '[{"name":"a","latlng":[0,0],"phone":"second"},{"name":"a","latlng":[50,-4],"phone":"first"}]',
-  ],
-  [
-    'only the first line of an address',
-    ['1 Quay', '2 Quay'].map((line) => ({
-      name: 'a',
-      address: 'Unit 4',
-      attributes: { address2: line, 'Store Town': 'X' },
-    })),
-    'name,address1,address2,Store Town,phone\na,Unit 4,2 Quay,X,second\na,Unit 4,1 Quay,X,first',
-  ],
-  [
-    'a house number at the wrong end',
-    ['1 Kai', '2 Kai'].map((address) => ({ name: 'a', address })),
-    'name,Straße,Hausnummer,phone\na,Kai,2,second\na,Kai,1,first',
-  ],
-  [
-    'an id as a formula',
-    ['="01"', '="02"'].map((id) => ({ name: 'a', external_id: id })),
-    'id,name,phone\n="02",a,second\n="01",a,first',
+    'a position the wrong way round, or none',
+    [{ name: 'a', latitude: -4, longitude: 50 }, { name: 'a' }],
+    '[{"name":"a","latlng":[1,2],"phone":"second"},{"name":"a","latlng":[50,-4],"phone":"first"}]',
   ],
 ])('shops that were stored with %s are found again', async (_title, rows, file) => {
   const columns = sql(['name', 'address', 'latitude', 'longitude', 'attributes', 'external_id']);

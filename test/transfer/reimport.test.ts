@@ -138,58 +138,56 @@ test('two imports at once do not add a shop twice', async () => {
   expect(reports.map(({ created }) => created).sort()).toEqual([0, 500]);
 });
 
-test('any shops export, re-import as unchanged, and move whole to an empty database, in every format', async () => {
-  const awkward = [
-    '=1+1',
-    "'=x",
-    '+44 1',
-    '-',
-    '@a',
-    '\t=x',
-    ' padded ',
-    'a,b',
-    'a;b',
-    'a|b',
-    '"q"',
-    '[1]',
-    'NULL',
-    '1.0',
-    '007',
-    'e\u0301',
-    'two\r\nlines',
-    '火锅',
-  ];
-  const text = fc.oneof(
-    fc.constantFrom(...awkward),
-    fc.string({ unit: 'grapheme', minLength: 1, maxLength: 8 }).filter((value) => /\S/.test(value)),
-  );
-  const maybe = (arbitrary) => fc.option(arbitrary, { freq: 3 });
-  const shop = fc.record({
-    ...{
-      name: maybe(text),
-      city: maybe(text),
-      phone: maybe(text),
-      source: maybe(fc.constantFrom('a', '=b')),
-      images: fc.array(text, { maxLength: 2 }),
-    },
-    latitude: maybe(fc.double({ min: -90, max: 90, noNaN: true }).map((degrees) => degrees + 0)),
-    avg_price: maybe(fc.constantFrom(0, 1.234, 1234.5, 1e21)),
-    attributes: maybe(
-      fc.dictionary(text, fc.oneof(text, fc.integer(), fc.constant({ nested: [null] })), {
-        minKeys: 1,
-        maxKeys: 2,
-        noNullPrototype: true,
-      }),
-    ),
-    category_ids: fc.shuffledSubarray([1, 2, 3]),
-    hasId: fc.boolean(),
-  });
+test.each(['csv', 'jsonl', 'geojson'])(
+  'any shops export, re-import as unchanged, and move whole to an empty database, as %s',
+  async (format) => {
+    const awkward = [
+      '=1+1',
+      "'=x",
+      '+44 1',
+      '-',
+      '@a',
+      '\t=x',
+      ' padded ',
+      'a,b',
+      'a;b',
+      'a|b',
+      '"q"',
+      '[1]',
+      'NULL',
+      '1.0',
+      '007',
+      'e\u0301',
+      'two\r\nlines',
+      '火锅',
+    ];
+    const text = fc.oneof(
+      fc.constantFrom(...awkward),
+      fc.string({ unit: 'grapheme', minLength: 1, maxLength: 8 }).filter((value) => /\S/.test(value)),
+    );
+    const maybe = (arbitrary) => fc.option(arbitrary, { freq: 3 });
+    const shop = fc.record({
+      ...{
+        name: maybe(text),
+        city: maybe(text),
+        phone: maybe(text),
+        source: maybe(fc.constantFrom('a', '=b')),
+        images: fc.array(text, { maxLength: 2 }),
+      },
+      latitude: maybe(fc.double({ min: -90, max: 90, noNaN: true }).map((degrees) => degrees + 0)),
+      avg_price: maybe(fc.constantFrom(0, 1.234, 1234.5, 1e21)),
+      attributes: maybe(
+        fc.dictionary(text, fc.oneof(text, fc.integer(), fc.constant({ nested: [null] })), {
+          minKeys: 1,
+          maxKeys: 2,
+          noNullPrototype: true,
+        }),
+      ),
+      category_ids: fc.shuffledSubarray([1, 2, 3]),
+      hasId: fc.boolean(),
+    });
 
-  const property = fc.asyncProperty(
-    fc.array(shop, { minLength: 20, maxLength: 20 }),
-    fc.constantFrom('csv', 'jsonl', 'geojson'),
-    async (shops, format) => {
-      await empty();
+    const property = fc.asyncProperty(fc.array(shop, { minLength: 250, maxLength: 250 }), async (shops) => {
       await sql`insert into categories (name) values ('plain'), ('Food, drink; more'), ('=formula')`;
       const rows = shops.map((row, n) => ({
         ...row,
@@ -204,7 +202,7 @@ test('any shops export, re-import as unchanged, and move whole to an empty datab
       expect(await load(file)).toMatchObject({
         created: 0,
         updated: 0,
-        unchanged: 20,
+        unchanged: 250,
         missing: 0,
         rejected: 0,
         categoriesCreated: 0,
@@ -218,10 +216,10 @@ test('any shops export, re-import as unchanged, and move whole to an empty datab
       await empty();
       await load(file, { keepIds: true });
       expect(await exported({ format: 'jsonl' })).toBe(whole);
-    },
-  );
-  await fc.assert(property, { seed: 1, numRuns: 30 });
-});
+    });
+    await fc.assert(property, { seed: 1, numRuns: 1, endOnFailure: true });
+  },
+);
 
 test('an export of one source has only its shops, and a misspelt source is refused', async () => {
   await load(numbered(1200), { source: 'a' });

@@ -120,6 +120,22 @@ test("four uploads may outlast the deadline that ends the public's requests, unl
   leave.abort();
 });
 
+test('a key that is revoked during its import or its export gets no commit, and no more data', async () => {
+  const { id, headers } = await keyFor(node, 'Exporter', 'EDITOR');
+  await stack.sql`insert into shops (source, attributes)
+    select 'large', jsonb_build_object('text', repeat('x', 500000)) from generate_series(1, 60)`;
+  const hold = barrier.holdAt('Adding');
+  const job = startJob(node, 'import', { ...file, headers });
+  const [response] = await Promise.all([download(node, 'source=large', headers), hold.reached()]);
+  await other.must(`mutation { revokeKey(id: "${id}") }`);
+  hold.release();
+  await expect(response.text()).rejects.toThrow('terminated');
+  expect((await job.last).error.message).toBe(
+    'The key that asked for this has been revoked. Nothing was imported.',
+  );
+  expect(await countOf(node, 'shops')).toBe(0);
+});
+
 test('through nginx a large file goes up, and progress comes back while the import runs', async () => {
   const nginx = await startNginx(testScope(), { dns, port });
   const body = `id,name,note\n${range(1, 150)
@@ -132,9 +148,11 @@ test('through nginx a large file goes up, and progress comes back while the impo
   expect((await job.last).report.created).toBe(150);
   expect([await countOf(node, 'far'), await countOf(other, 'far')]).toEqual([150, 150]);
 
-  expect(await (await download(nginx, 'source=far')).text()).toBe(
-    (await stack.cli('export', '--source', 'far')).stdout,
-  );
+  const [downloaded, printed] = await Promise.all([
+    download(nginx, 'source=far'),
+    stack.cli('export', '--source', 'far'),
+  ]);
+  expect(await downloaded.text()).toBe(printed.stdout);
   expect((await transfer(nginx, 'import', { ...file, body: body.repeat(2) })).status).toBe(413);
 });
 

@@ -1,20 +1,24 @@
 import { describe, expect, test } from 'vitest';
+import { pruneHistory } from '../../src/catalog/history/pruning.js';
+import { rowsOf, withConnection } from '../../src/db/database.js';
+import { openEmbedded } from '../../src/db/embedded.js';
+import { connectPostgres } from '../../src/db/postgres.js';
+import { copyCatalog } from '../../src/transfer/copy.js';
+import { staffOf, undoImport } from '../history/history.js';
 import { ADMIN_TOKEN } from '../support/client.js';
-import { fileScope, fileStack } from '../support/fixtures.js';
+import { fileScope, fileStack, testStack } from '../support/fixtures.js';
 import { scratchFolder, until } from '../support/processes.js';
-import { serve } from '../support/stack.js';
+import { breakwater, serve } from '../support/stack.js';
 import { download, reportOf, startJob, transfer } from '../support/transfer.js';
 import { countOf, isRunning, jobBarrier, keyFor, lastImport, shopsCsv } from './uploads.js';
 
 const scope = fileScope();
 const barriers = { postgres: jobBarrier(scope), embedded: jobBarrier(scope) };
-const embedded = await serve(scope, {
-  PORT: '0',
-  ADMIN_TOKEN,
-  DATA_DIR: scratchFolder(scope),
-  ...barriers.embedded.env,
-});
-const stack = await fileStack({ shops: 10, nodes: 2, env: barriers.postgres.env });
+const DATA_DIR = scratchFolder(scope);
+const [embedded, stack] = await Promise.all([
+  serve(scope, { PORT: '0', ADMIN_TOKEN, DATA_DIR, ...barriers.embedded.env }),
+  fileStack({ shops: 10, nodes: 2, env: barriers.postgres.env }),
+]);
 const newShop = async (node, name) =>
   (await node.must(`mutation { createShop(input: { name: "${name}" }) { id } }`)).createShop.id;
 
@@ -30,7 +34,7 @@ test('on the embedded database, a preview and a refused import leave even the sa
     categoriesCreated: 2,
   });
   const faultyAtItsEnd = Buffer.concat([
-    Buffer.from(body + '3,Three,Inns\n'.repeat(30_000)),
+    Buffer.from(body + `3,Three,Inns${' '.repeat(1000)}\n`.repeat(1500)),
     Buffer.of(0xff),
   ]);
   expect((await transfer(embedded, 'import', { name: 'a.csv', body: faultyAtItsEnd })).error).toEqual({
@@ -99,12 +103,21 @@ describe.each([
     expect(await summary()).toEqual(['Store 1 Hull', 'Store 2 Leeds', 'Store 3 Hull']);
   });
 
-  test('halfway through an import the node reads, writes and renews its lease, and its client may leave', async () => {
+  test('halfway through an import the node serves, its client may leave, and others wait or lose their key', async () => {
     const unread = await newShop(node, 'Unread');
     const hold = barrier.holdAt('Adding');
     const leave = new AbortController();
-    const job = startJob(node, 'import', { source: 'held', body: shopsCsv(250), signal: leave.signal });
+    const file = { source: 'held', body: `name,city\n${'Twin,Hull\n'.repeat(250)}` };
+    const job = startJob(node, 'import', { ...file, signal: leave.signal });
     await hold.reached();
+    const second = startJob(reader, 'import', file);
+    const { id, headers } = await keyFor(node, 'Leaver', 'EDITOR');
+    const revoked = [
+      startJob(node, 'import', { source: 'held', body: shopsCsv(1), prune: true, force: true, headers }),
+      startJob(node, 'undo', { id: 1, headers }),
+    ];
+    await until('them to wait', () => revoked.every(({ lines }) => lines.length > 0));
+    await reader.must(`mutation { revokeKey(id: "${id}") }`);
 
     // Two heartbeats outlast a lease.
     const lines = job.lines.length;
@@ -114,18 +127,19 @@ describe.each([
     await node.rename(unread, 'Written');
     expect([await reader.name(unread), await countOf(reader, 'held')]).toEqual(['Written', partial]);
 
+    for (const { last } of revoked) expect((await last).error.extensions.code).toBe('UNAUTHENTICATED');
+
     leave.abort();
     await expect(job.last).rejects.toThrow('aborted');
     await node.http('/healthz');
     hold.release();
-    await expect
-      .poll(() => lastImport(reader))
-      .toMatchObject({ source: 'held', created: 250, finished: true });
+    expect((await second.last).report).toMatchObject({ created: 0, unchanged: 250 });
+    expect(await lastImport(reader)).toMatchObject({ source: 'held', created: 250, finished: true });
     await expect.poll(() => countOf(reader, 'held')).toBe(250);
   });
 
   test('an import whose process dies says what it has left, and can be finished', async () => {
-    const file = { source: 'cut', body: shopsCsv(260).replaceAll('\n', '\nx').slice(0, -1) };
+    const file = { source: 'cut', body: shopsCsv(160).replaceAll('\n', '\nx').slice(0, -1) };
     const hold = barrier.holdAt('Adding');
     const job = startJob(node, 'import', file);
     process.kill(await hold.reached(), 'SIGKILL');
@@ -137,31 +151,20 @@ describe.each([
     if (partial > 0) {
       expect(last).toMatchObject({ source: 'cut', created: partial, finished: false });
       expect(error.message).toContain(`Import it again to finish, or undo import ${last.id}.`);
+      expect(await reportOf(node, 'import', file)).toMatchObject({
+        created: 160 - partial,
+        unchanged: partial,
+      });
     } else
       expect([last.source, error.message]).toEqual(['held', expect.stringMatching(/Nothing was imported.$/)]);
-    expect(await reportOf(node, 'import', file)).toMatchObject({
-      created: 260 - partial,
-      unchanged: partial,
-    });
-  });
-
-  test('a second import waits for the first', async () => {
-    const file = { source: 'twice', body: `name,city\n${'Twin,Hull\n'.repeat(150)}` };
-    const hold = barrier.holdAt('Adding');
-    const first = startJob(node, 'import', file);
-    await hold.reached();
-    const second = startJob(reader, 'import', file);
-    await until('heartbeats', () => second.lines.length >= 2);
-    hold.release();
-    expect([(await first.last).report.created, (await second.last).report.created]).toEqual([150, 0]);
   });
 
   test('a preview ends with its client, also inside a transaction', async () => {
     const hold = barrier.holdAt('Comparing');
     const leave = new AbortController();
     const job = startJob(node, 'preview', {
-      source: 'held',
-      body: shopsCsv(250, 'York'),
+      source: 'weekly',
+      body: shopsCsv(3, 'York'),
       signal: leave.signal,
     });
     const pid = await hold.reached();
@@ -170,4 +173,64 @@ describe.each([
     await until('the job to end', () => !isRunning(pid));
     expect(await reader.name(await newShop(node, 'After'))).toBe('After');
   });
+});
+
+// These two are here because a new embedded database takes seconds to make.
+
+test('the embedded database keeps history', async () => {
+  const staff = staffOf(embedded);
+  const id = await staff.create({ name: 'First', categoryIds: [await staff.category('Inns')] });
+  await staff.update(id, { name: 'Edited' });
+  await staff.delete(id);
+  const [deletion, update, creation] = await staff.revisions({ shopId: id });
+  expect((await staff.last(1)).changes).toMatchObject({ name: ['Anchor Café', null] });
+  expect(await staff.revert(deletion)).toMatchObject({ name: 'Edited', categories: [{ name: 'Inns' }] });
+  expect(await staff.revert(creation)).toMatchObject({ code: 'CONFLICT' });
+  expect(await staff.revert(update)).toMatchObject({ name: 'First' });
+  expect(await staff.revert(creation)).toBeNull();
+});
+
+test('copy moves the embedded database to Postgres with its ids, edits, deletions, history and keys', async () => {
+  const target = await testStack({ shops: 0 });
+  const copy = (folder) => breakwater(['copy'], { DATA_DIR: folder, DATABASE_URL: target.url });
+  const refused = copy(scratchFolder(scope));
+  const staff = staffOf(embedded);
+  await staff.create({ name: 'Exact', location: { latitude: 50.123456789012344, longitude: 1 } });
+  await staff.delete(await staff.create({ name: 'Last', source: 'weekly' }));
+  await embedded.process.stop('SIGTERM');
+  expect((await refused).stderr).toContain('There is no embedded database');
+
+  const tables = ['deleted_shops', 'keys', 'imports', 'import_effects', 'revisions'].map(
+    (name) => `breakwater.${name}`,
+  );
+  const everything = `select ${['shops', 'categories', ...tables].map(
+    (table) => `(select jsonb_agg(t order by id)::text from ${table} t) as "${table}"`,
+  )}`;
+  const database = await openEmbedded(DATA_DIR);
+  const [before] = await withConnection(database, async (db) => {
+    await db.execute(`update shops set attributes = '{"long": 9007199254740993}' where name = 'Exact'`);
+    const prune = async (tx) => {
+      expect(await pruneHistory(tx, -1000)).toBeGreaterThan(400);
+      tx.rollback();
+    };
+    await expect(db.transaction(prune)).rejects.toThrow('Rollback');
+    return rowsOf(db, everything);
+  });
+  await expect(copyCatalog(database, connectPostgres(stack.url))).rejects.toThrow('must be empty');
+  await database.close();
+
+  expect(await copy(DATA_DIR)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Copied 4\d\d shops/),
+  });
+  expect(Object.values(before)).not.toContain(null);
+  await target.sql.begin(async (tx) => {
+    await tx`set local time zone 'UTC'`;
+    expect(await tx.unsafe(everything)).toEqual([before]);
+  });
+  const [{ id }] = await target.sql`insert into shops default values returning id`;
+  expect(await target.sql`select kind from breakwater.revisions where shop_id = ${id}`).toEqual([
+    { kind: 'CREATED' },
+  ]);
+  expect(await undoImport(target.url, 1, 100)).toMatchObject({ restored: 50 });
 });

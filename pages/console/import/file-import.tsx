@@ -10,7 +10,7 @@ import { type Choices, defaultChoices, ImportChoices } from './import-choices.js
 import { ProgressBar, SENDING } from './progress-bar.js';
 import { ReadingOptions } from './reading-options.js';
 import { ReportView } from './report-view.js';
-import { runJob, TransferError } from './transfer.js';
+import { type Parameters, runJob, TransferError } from './transfer.js';
 import { type ChosenFile, type Reading, useMapping } from './use-mapping.js';
 
 /** What to do on this page about an error that names an option. */
@@ -21,6 +21,9 @@ const ADVICE: Partial<Record<string, string>> = {
   coordinates: 'Choose the order of coordinates.',
   map: 'Check where each column goes.',
   force: 'Check the file, or tick the box to delete them anyway.',
+  prune: 'Fetch the whole answer, or import without deleting.',
+  newSource: 'Give it another name, or choose that source to update its shops.',
+  deletions: 'Preview the file again.',
   keepIds: "Import without keeping the file's ids.",
 };
 
@@ -43,15 +46,23 @@ export function FileImport({ file, sources, onImported, onClose }: Props): JSX.E
   const { isNewSource, ...choices } = { ...defaults, ...chosen };
 
   const cancel = useRef<AbortController>(undefined);
+  // The import repeats them, since the defaults follow the list of sources.
+  const previewed = useRef<Parameters>({});
   const job = useAction(async (route: 'preview' | 'import') => {
     cancel.current = new AbortController();
     const { signal } = cancel.current;
     setProgress(SENDING);
     try {
-      const parameters = { name: file.name, ...reading, ...choices, source: choices.source?.trim(), map };
+      if (route === 'preview') {
+        const source = choices.source?.trim();
+        previewed.current = { name: file.name, ...reading, ...choices, source, newSource: isNewSource, map };
+      }
+      const parameters = { ...previewed.current, deletions: report?.deletions };
       const request = { body: file.body, signal, onProgress: setProgress };
       setReport((await runJob<{ report: ReportSummary }>(route, parameters, request)).report);
     } catch (error) {
+      // The preview no longer holds.
+      if (error instanceof TransferError && error.option) setReport(undefined);
       if (!signal.aborted) throw error;
     } finally {
       if (route === 'import') {

@@ -10,7 +10,8 @@ const NOTE_TITLES: Record<NoteKind, string> = {
   twin: 'Records that look like an earlier one',
   editKept: 'Edits made here that stay',
   editReplaced: 'Edits made here that the file replaces',
-  outdated: 'Shops that have changed since the export',
+  outdated: 'Rows that are not applied, since what was exported is not known',
+  keptHidden: 'Shops that come back hidden, as they were',
   keptDeleted: 'Shops that were deleted here, and stay deleted',
   restored: 'Deleted shops that come back',
 };

@@ -16,6 +16,11 @@ export function existingCategories(ids: SQL): SQL {
   return sql`array(select c.id from unnest(${ids}) with ordinality given (id, place) join ${categories} c using (id) order by given.place)`;
 }
 
+/** Whether the shop `s` is the one that the revision `r` is of, and not a later one with its id. One that is brought back keeps its time of creation. */
+export const IS_SAME_SHOP = sql`coalesce(s.created_at = (
+  select (gone.before ->> 'created_at')::timestamptz from ${revisions} gone
+  where gone.shop_id = r.shop_id and gone.id > r.id and gone.kind = 'DELETED' order by gone.id limit 1), true)`;
+
 /** The recorded columns of the shop `s` as JSON, in which it differs from how the revision `r` left it. Null if in none. */
 export const CHANGED_SINCE = sql`case when exists (select from ${revisions} later where later.shop_id = r.shop_id and later.id > r.id) then (
   select breakwater.differences(present, breakwater.values_after(r.shop_id, r.id, present))

@@ -4,7 +4,14 @@ import { type Db, rowsOf } from '../../db/database.js';
 import { signedBy } from '../author.js';
 import { KEEP_DELETED } from '../bulk-edits.js';
 import { type Shop, shops } from '../tables.js';
-import { CHANGED_SINCE, existingCategories, listOf, restorableColumns, valuesOf } from './restore.js';
+import {
+  CHANGED_SINCE,
+  existingCategories,
+  IS_SAME_SHOP,
+  listOf,
+  restorableColumns,
+  valuesOf,
+} from './restore.js';
 import { fieldOf, type Revision } from './revisions.js';
 import { RECORDED, revisions } from './tables.js';
 
@@ -51,14 +58,14 @@ function takeBack({ id, columns: all }: Reverting): SQL {
   const old = valuesOf(columns, { category_ids: OLD_CATEGORIES });
   return sql`update ${shops} s set (${listOf(columns)}) = row(${old})
     from ${revisions} r, jsonb_populate_record(null::${shops}, r.before) was
-    where r.id = ${id}::bigint and s.id = r.shop_id and ${OVERWRITTEN} is null
+    where r.id = ${id}::bigint and s.id = r.shop_id and ${IS_SAME_SHOP} and ${OVERWRITTEN} is null
       and row(${listOf(columns, 's.')}) is distinct from row(${old})`;
 }
 
 /** The revisions of an edit that this statement has waited for are not in its snapshot, so the version tells of it. */
 function remove(id: string): SQL {
   return sql`delete from ${shops} s using ${revisions} r
-    where r.id = ${id}::bigint and s.id = r.shop_id and ${CHANGED_SINCE} is null
+    where r.id = ${id}::bigint and s.id = r.shop_id and ${IS_SAME_SHOP} and ${CHANGED_SINCE} is null
       and s.version = (select version from ${shops} where id = r.shop_id) and ${KEEP_DELETED}`;
 }
 
@@ -73,7 +80,7 @@ async function bringBack(db: Db, id: string): Promise<SQL> {
 async function whyNot(db: Db, { id, kind, columns }: Reverting): Promise<BreakwaterError> {
   const [found] = await rowsOf<{ is_there: boolean; changed: string[]; taken_id: string | null }>(
     db,
-    sql`select s.id is not null as is_there,
+    sql`select s.id is not null and (r.kind = 'DELETED' or ${IS_SAME_SHOP}) as is_there,
         array(select jsonb_object_keys(${kind === 'UPDATED' ? OVERWRITTEN : CHANGED_SINCE})) as changed,
         (select external_id from ${shops} where (source, external_id) = (r.before ->> 'source', r.before ->> 'external_id')) as taken_id
       from ${revisions} r left join ${shops} s on s.id = r.shop_id where r.id = ${id}::bigint`,

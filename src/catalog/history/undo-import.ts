@@ -3,7 +3,7 @@ import { BreakwaterError } from '../../base/errors.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import { shops } from '../tables.js';
 import { isId } from '../validation.js';
-import { CHANGED_SINCE } from './restore.js';
+import { CHANGED_SINCE, IS_SAME_SHOP } from './restore.js';
 import { newestOf, type Revision } from './revisions.js';
 import { type ImportRecord, imports, revisions } from './tables.js';
 import { removeCreated, restoreDeleted, revertUpdates, undoEffects } from './undo-statements.js';
@@ -103,7 +103,7 @@ async function lockBatch(tx: Db, { id, undoneFrom }: ImportRecord, size: number)
   return rowsOf<LockedRevision>(
     tx,
     sql`select r.id::text as revision, r.shop_id::text as id, coalesce(s.name, r.before ->> 'name') as name, r.kind,
-        s.id is null as is_gone, r.kind <> 'DELETED' and ${CHANGED_SINCE} is not null as is_edited
+        s.id is null as is_gone, r.kind <> 'DELETED' and (${CHANGED_SINCE} is not null or not ${IS_SAME_SHOP}) as is_edited
       from ${batch} left join lateral (select * from ${shops} where id = r.shop_id limit 1) s on true order by r.id desc`,
   );
 }

@@ -45,8 +45,11 @@ export async function restoreDeleted(tx: Db, ids: string[]): Promise<string[]> {
     sql`with restored as (
         insert into ${shops} (${listOf(columns)}) overriding system value
         select ${values} from ${revisions} r, jsonb_populate_record(null::${shops}, r.before) was
-        where ${chosen(ids)} and not exists (select from breakwater.deleted_shops where id = r.shop_id)
+        where ${chosen(ids)} and not exists (
+          select from breakwater.deleted_shops where id = r.shop_id and not (traits ? 'may_return' and was.hidden))
         on conflict do nothing returning id
+      ), forgotten as (
+        delete from breakwater.deleted_shops where id in (select id from restored)
       ) select r.id::text from ${revisions} r where ${chosen(ids)} and r.shop_id in (select id from restored)`,
   );
 }
@@ -56,7 +59,7 @@ export async function undoEffects(tx: Db, importId: string): Promise<void> {
   const effects = (effect: string): SQL =>
     sql`(select content from breakwater.import_effects where import_id = ${importId}::bigint and effect = ${effect}) e`;
   const added = sql`select c.id from ${effects('added category')} join ${categories} c
-    on c.id = (e.content ->> 'id')::bigint and to_jsonb(c.*) = e.content`;
+    on c.id = (e.content ->> 'id')::bigint and to_jsonb(c.*) - 'former_names' = e.content - 'former_names'`;
   // Whoever gives a shop one of them holds a lock on it, so the delete sees that shop.
   await tx.execute(sql`${added} for update of c`);
   await tx.execute(sql`delete from ${categories} unused where id in (${added})

@@ -1,4 +1,6 @@
 import type { ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { BreakwaterError } from '../../base/errors.js';
 import type { ExportOptions } from '../../transfer/export.js';
 import type { JobContext } from '../../transfer/jobs/job-runner.js';
@@ -11,6 +13,8 @@ const JSON_LINES = 'application/x-ndjson; charset=utf-8';
 const EXPORT_TYPES = { csv: 'text/csv; charset=utf-8', jsonl: JSON_LINES, geojson: 'application/geo+json' };
 const PRIVATE = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
 
+/** Rejects if the caller may no longer be given data. */
+type Authorize = () => Promise<void>;
 type Run = (listeners: Pick<JobContext, 'onProgress' | 'onOutput'>) => Promise<Outcome>;
 
 /** Lines of progress, and then one with the result or the error. */
@@ -32,6 +36,7 @@ export async function answerInLines(res: ServerResponse, run: Run): Promise<void
 export async function answerWithExport(
   res: ServerResponse,
   { format, categories }: ExportOptions,
+  authorize: Authorize,
   run: Run,
 ): Promise<void> {
   const name = `${categories ? 'categories' : 'shops'}-${new Date().toISOString().slice(0, 10)}.${format}`;
@@ -43,12 +48,29 @@ export async function answerWithExport(
       'content-disposition': disposition,
       ...PRIVATE,
     });
+  async function* authorized(output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of output) {
+      await authorize();
+      begin();
+      yield chunk;
+    }
+  }
+  let isSent = Promise.resolve(false);
   const outcome = await run({
-    onOutput: (output) => output.once('data', begin).pipe(res, { end: false }),
+    onOutput(output) {
+      const data = Readable.from(authorized(output), { highWaterMark: 0 });
+      data.pipe(res, { end: false });
+      res.once('close', () => data.destroy());
+      isSent = finished(data).then(
+        () => true,
+        () => false,
+      );
+    },
   });
-  if ('result' in outcome) {
+  if ('failure' in outcome && !res.headersSent)
+    throw new BreakwaterError(outcome.failure.extensions.code, outcome.failure.message);
+  if ('result' in outcome && (await isSent)) {
     begin();
     res.end();
-  } else if (res.headersSent) res.destroy();
-  else throw new BreakwaterError(outcome.failure.extensions.code, outcome.failure.message);
+  } else res.destroy();
 }

@@ -26,6 +26,8 @@ const importParameters = z.object({
   prune: flag,
   force: flag,
   keepIds: flag,
+  newSource: flag,
+  deletions: text,
 });
 
 const exportParameters = z.object({

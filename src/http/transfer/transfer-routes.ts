@@ -1,7 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError, badInput, overloaded, unavailable } from '../../base/errors.js';
+import type { Key } from '../../catalog/keys.js';
+import { isStaff } from '../../graphql/access.js';
 import type { JobRunner } from '../../transfer/jobs/job-runner.js';
-import type { Job } from '../../transfer/jobs/messages.js';
+import type { Asker, Job } from '../../transfer/jobs/messages.js';
+import { keyRevoked } from '../../transfer/key.js';
 import type { TransferInfo } from '../../transfer/summary-types.js';
 import type { Gate } from '../limits/gate.js';
 import { JSON_TYPE, refuse, reply, statusOf } from '../reply.js';
@@ -13,6 +16,8 @@ import { receiveFile, stayOpenForFile } from './upload.js';
 const MAX_TRANSFERS = 4;
 /** A compressed upload may expand to this many times the size limit. */
 const EXPANSION = 3;
+/** How often work that waits or runs is checked for a revoked key. */
+const KEY_CHECK_MS = 1000;
 const STOPPING = 'The node is shutting down.';
 
 const METHODS = new Map([
@@ -52,7 +57,9 @@ export class TransferRoutes {
         return reply(res, 200, JSON_TYPE, JSON.stringify(info));
       }
       const query = new URLSearchParams(req.url?.slice(path.length));
-      await this.admit(this.jobFor(path, query, viewer.name), req, res);
+      // The settings' tokens have no id, and cannot be revoked.
+      const asker = { author: viewer.name, keyId: (viewer as Partial<Key>).id?.toString() };
+      await this.admit(this.jobFor(path, query, asker), req, res);
     } catch (error) {
       if (!(error instanceof BreakwaterError)) throw error;
       refuse(res, statusOf(error), error);
@@ -63,18 +70,18 @@ export class TransferRoutes {
   async drain(graceMs: number): Promise<void> {
     this.isDraining = true;
     const cutOff = setTimeout(() => {
-      for (const stop of this.running.keys()) stop.abort(STOPPING);
+      for (const stop of this.running.keys()) stop.abort(unavailable(STOPPING));
     }, graceMs);
     await Promise.allSettled(this.running.values());
     clearTimeout(cutOff);
   }
 
-  private jobFor(path: string, query: URLSearchParams, author: string): Job {
+  private jobFor(path: string, query: URLSearchParams, asker: Asker): Job {
     if (path === '/transfer/export') return { kind: 'export', options: exportOptionsIn(query) };
-    if (path === '/transfer/undo') return { kind: 'undo', importId: importIdIn(query), author };
+    if (path === '/transfer/undo') return { kind: 'undo', importId: importIdIn(query), asker };
     const options = { ...importOptionsIn(query), maxExpandedBytes: this.maxBytes * EXPANSION };
     if (path === '/transfer/mapping') return { kind: 'mapping', options };
-    return { kind: 'import', options: { ...options, dryRun: path === '/transfer/preview' }, author };
+    return { kind: 'import', options: { ...options, dryRun: path === '/transfer/preview' }, asker };
   }
 
   private admit(job: Job, req: IncomingMessage, res: ServerResponse): Promise<void> {
@@ -83,26 +90,52 @@ export class TransferRoutes {
       throw overloaded(`This node is busy with ${MAX_TRANSFERS} imports and exports. Try again shortly.`);
     const stop = new AbortController();
     // A write runs to its end, so that a closed laptop does not leave half of one.
-    const writes = job.kind === 'undo' || (job.kind === 'import' && !job.options.dryRun);
-    const onLeft = (): unknown => writes || stop.abort('The client has left.');
+    const onLeft = (): unknown => isWrite(job) || stop.abort(unavailable('The client has left.'));
     if (res.destroyed) onLeft();
     res.on('close', onLeft);
-    const done = this.run(job, stop.signal, req, res).finally(() => this.running.delete(stop));
+    const done = this.run(job, stop, req, res).finally(() => this.running.delete(stop));
     this.running.set(stop, done);
     return done;
   }
 
-  private async run(job: Job, signal: AbortSignal, req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { jobs } = this;
-    if (job.kind === 'export')
-      return answerWithExport(res, job.options, (listeners) => jobs.run(job, { ...listeners, signal }));
-    const file = job.kind === 'undo' ? undefined : await receiveFile(req, this.maxBytes);
+  private async run(
+    job: Job,
+    stop: AbortController,
+    req: IncomingMessage,
+    res: ServerResponse,
+  ): Promise<void> {
+    const { signal } = stop;
+    const file =
+      job.kind === 'undo' || job.kind === 'export' ? undefined : await receiveFile(req, this.maxBytes);
+    const authorize = async (): Promise<void> => {
+      if (!signal.aborted && !isStaff((await this.gate.admit(req, performance.now())).viewer))
+        stop.abort(keyRevoked());
+      signal.throwIfAborted();
+    };
+    // This only ends the work early. A write checks its key as it commits, and a read before it gives any data.
+    const watch = setInterval(() => authorize().catch(() => {}), KEY_CHECK_MS);
     try {
-      // The key may have been revoked while the file arrived.
-      if (file && !(await this.gate.require(req, res, 'EDITOR'))) return;
-      await answerInLines(res, (listeners) => jobs.run(job, { ...listeners, signal, file: file?.fd }));
+      await authorize();
+      if (job.kind === 'export')
+        return await answerWithExport(res, job.options, authorize, (listeners) =>
+          this.jobs.run(job, { ...listeners, signal }),
+        );
+      await answerInLines(res, async (listeners) => {
+        const outcome = await this.jobs.run(job, { ...listeners, signal, file: file?.fd });
+        return isWrite(job)
+          ? outcome
+          : authorize().then(
+              () => outcome,
+              ({ message, extensions }) => ({ failure: { message, extensions } }),
+            );
+      });
     } finally {
+      clearInterval(watch);
       await file?.close();
     }
   }
+}
+
+function isWrite(job: Job): boolean {
+  return job.kind === 'undo' || (job.kind === 'import' && !job.options.dryRun);
 }

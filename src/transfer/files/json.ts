@@ -3,6 +3,7 @@ import { OptionError } from '../remarks.js';
 import { ColumnTree } from './column-tree.js';
 import { flattenFeature } from './features.js';
 import { documentParts, lineParts, type Part } from './json-parts.js';
+import { signOfPartialAnswer } from './partial-answer.js';
 import { type FileRecord, isObject, type Judge, type Path, type RecordFile, valueAt } from './record-file.js';
 import type { Text } from './text.js';
 
@@ -36,13 +37,16 @@ export async function openJson(
   // Each of two lines opens an object, and the first does not leave a list open for the second.
   const isLines = /^\s*\{.*[^[,\s]\s*[\r\n]\s*\{/.test(head.replaceAll('\x1e', ''));
   const lists = new Map<string, List>();
-  let spatialReference: unknown;
-  for await (const parts of isLines ? lineParts(text()) : documentParts(text(), () => true, true)) {
+  let [firstDocument, lastDocument]: unknown[] = [];
+  for await (const parts of isLines
+    ? lineParts(text())
+    : documentParts(text(), (path) => !isOfLinks(path), true)) {
     for (const { path, value } of parts) {
       collect(lists, path, value);
-      if (path.length === 0) spatialReference ??= valueAt(value, ['spatialReference']);
+      if (path.length === 0) [firstDocument, lastDocument] = [firstDocument ?? value, value];
     }
   }
+  const spatialReference = valueAt(firstDocument, ['spatialReference']);
   const { path, tree } = chooseList([...lists.values()], listName, judge) ?? {
     path: [],
     tree: new ColumnTree(),
@@ -55,6 +59,7 @@ export async function openJson(
     isTable: false,
     unit: isOnePerLine ? 'line' : 'record',
     columns: tree.paths(),
+    signOfPart: (count) => signOfPartialAnswer(firstDocument, lastDocument, path, count),
     async *records(onProgress) {
       let count = 0;
       const recordsIn = ({ path: keys, value, line, problem }: Part): FileRecord[] => {
@@ -71,6 +76,11 @@ export async function openJson(
         yield parts.flatMap(recordsIn);
     },
   };
+}
+
+/** Such a list stays whole in its document, since it may lead to a next page. */
+function isOfLinks(path: Path): boolean {
+  return /^_?links$/.test(path.at(-1) ?? '');
 }
 
 function startsWith(path: Path, start: Path): boolean {

@@ -24,6 +24,8 @@ export interface RecordFile {
   /** What `line` counts. */
   readonly unit: 'line' | 'row' | 'record';
   readonly columns: readonly Path[];
+  /** Given how many records it has, quotes what says that it is only a part of an answer, if anything does. */
+  signOfPart?(count: number): string | undefined;
   /** Reads the file from its start, a few records at a time. */
   records(onProgress?: OnProgress): AsyncIterable<FileRecord[]>;
 }

@@ -69,7 +69,7 @@ export class Table {
 }
 
 /** Writers put ="01234" for the text 01234, to keep a spreadsheet from dropping the zero. */
-export function withoutTextFormula(cell: unknown): unknown {
+function withoutTextFormula(cell: unknown): unknown {
   if (typeof cell !== 'string' || cell[0] !== '=') return cell;
   return /^="((?:[^"]|"")*)"\s*$/.exec(cell)?.[1]?.replaceAll('""', '"') ?? cell;
 }

@@ -11,7 +11,7 @@ import type { RunOptions } from '../run.js';
 import { mappingSummary, reportSummary } from '../summaries.js';
 import type { JobFailure, JobProgress } from '../summary-types.js';
 import { runUndo } from '../undo.js';
-import { FILE_DESCRIPTOR, type Job, type News, type Order } from './messages.js';
+import { type Asker, FILE_DESCRIPTOR, type Job, type News, type Order } from './messages.js';
 
 // The program that runs one job for a node.
 
@@ -21,10 +21,10 @@ const CHANGES_LISTED = 100;
 
 const tell = (news: News): unknown => process.send?.(news);
 
-function runOptions({ embedded }: Database, author?: string): RunOptions {
+function runOptions({ embedded }: Database, asker: Asker): RunOptions {
   let last: JobProgress | undefined;
   return {
-    author,
+    ...asker,
     isSliced: embedded,
     onStake: (stake) => tell({ stake }),
     progress(step, exact) {
@@ -43,11 +43,11 @@ async function perform(job: Job, database: Database): Promise<object> {
     case 'import': {
       const plan = await planImport(FILE, job.options);
       const report = new Report(undefined, CHANGES_LISTED);
-      await runImport(database, plan, report, runOptions(database, job.author));
+      await runImport(database, plan, report, runOptions(database, job.asker));
       return { report: reportSummary(plan, report, ({ fact }) => fact) };
     }
     case 'undo':
-      return { report: await runUndo(database, job.importId, runOptions(database, job.author)) };
+      return { report: await runUndo(database, job.importId, runOptions(database, job.asker)) };
     case 'export':
       await runExport(database, job.options, process.stdout, database.embedded);
       await new Promise((flushed) => process.stdout.write('', flushed));

@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { unavailable } from '../../base/errors.js';
+import { type BreakwaterError, unavailable } from '../../base/errors.js';
 import type { Logger } from '../../base/log.js';
 import type { Cache } from '../../cache/index.js';
 import { type Database, withConnection } from '../../db/database.js';
@@ -20,7 +20,7 @@ const STDERR_KEPT = 4000;
 export interface JobContext {
   /** The descriptor of its file. */
   file?: number | undefined;
-  /** Ends it at once. The reason is a sentence. */
+  /** Ends it at once. The reason is a `BreakwaterError`. */
   signal: AbortSignal;
   onProgress?(progress: JobProgress): void;
   /** Is given an export's data. */
@@ -102,11 +102,11 @@ export class JobRunner {
     const cause = /heap out of memory/.test(stderr)
       ? `This needs more than the ${HEAP_MB} MB of memory that it may use here. The command has no such limit.`
       : 'The process that did the work ended unexpectedly.';
-    return cutOff(cause, heard.stake);
+    return cutOff(unavailable(cause), heard.stake);
   }
 }
 
-function cutOff(cause: string, stake: Stake | undefined): Outcome {
-  const message = `${cause} ${stake?.sentence ?? 'Nothing was written.'}`;
-  return { failure: { message, extensions: { code: stake?.isWritten ? 'OUTCOME_UNKNOWN' : 'UNAVAILABLE' } } };
+function cutOff(cause: BreakwaterError, stake: Stake | undefined): Outcome {
+  const message = `${cause.message} ${stake?.sentence ?? 'Nothing was written.'}`;
+  return { failure: { message, extensions: { code: stake?.isWritten ? 'OUTCOME_UNKNOWN' : cause.code } } };
 }

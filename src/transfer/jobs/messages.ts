@@ -1,14 +1,17 @@
 import type { Loan } from '../../db/lending.js';
 import type { ExportOptions } from '../export.js';
 import type { ImportOptions } from '../plan.js';
-import type { Stake } from '../run.js';
+import type { RunOptions, Stake } from '../run.js';
 import type { JobFailure, JobProgress } from '../summary-types.js';
+
+/** Who asked for a write. */
+export type Asker = Pick<RunOptions, 'author' | 'keyId'>;
 
 /** Work that a node gives to a process of its own. A `mapping` and an `import` come with a file. */
 export type Job =
   | { kind: 'mapping'; options: ImportOptions }
-  | { kind: 'import'; options: ImportOptions; author: string }
-  | { kind: 'undo'; importId: string; author: string }
+  | { kind: 'import'; options: ImportOptions; asker: Asker }
+  | { kind: 'undo'; importId: string; asker: Asker }
   | { kind: 'export'; options: ExportOptions };
 
 /** The descriptor under which that process has the file. */

@@ -46,9 +46,15 @@ export function readCode(value: unknown): string | Misfit {
   return isRounded ? new Misfit('has lost digits in a spreadsheet') : text.replace(/^(\d+)[.,]0{1,2}$/, '$1');
 }
 
+/** A spreadsheet saves TRUE and FALSE in the language of its user. */
+const YES =
+  /^(true|t|yes|y|1|1[.,]0+|x|on|[✓✔☑✅]|ja|j|wahr|waar|sant?|sand|oui|vrai|s[iíì]|sim|verdadero|verdadeiro|vero|tak|prawda|pravda|да|истина|是|はい)$/iu;
+const NO =
+  /^(false|f|no|n|0|0[.,]0+|-|off|☐|nein|nee|nej|falsch|onwaar|falskt?|usann|non|faux|n[aã]o|falso|nie|fałsz|nepravda|нет|ложь|否|いいえ)$/iu;
+
 export function readBoolean(value: unknown): boolean | Misfit {
-  const [, yes, no] = /^(?:(true|t|yes|y|1)|(false|f|no|n|0))$/i.exec(String(value).trim()) ?? [];
-  return yes || no ? Boolean(yes) : new Misfit('is neither yes nor no');
+  const text = String(value).trim();
+  return YES.test(text) || (NO.test(text) ? false : new Misfit('is neither yes nor no'));
 }
 
 function plainDigits(value: unknown): string {
@@ -143,19 +149,4 @@ export function parseArray(text: string): unknown[] | undefined {
 /** Reads each cell as a list of its own, since each may have another separator. */
 export function joinLists(kind: 'names' | 'addresses'): (values: unknown[]) => unknown[] {
   return (values) => values.flatMap((value): unknown => readList(value, kind));
-}
-
-/** Whether `saved` is `original` as a spreadsheet saves it: without leading zeros, or with fewer digits. */
-export function isSpreadsheetSpelling(saved: unknown, original: unknown): boolean {
-  if (typeof saved === 'number' && typeof original === 'number') {
-    const digits = String(saved).replace(/^[-0.]+|\./g, '').length;
-    return saved === Number(original.toPrecision(Math.min(Math.max(digits, 9), 100)));
-  }
-  if (typeof saved !== 'string' || typeof original !== 'string' || !/^\d+(\.\d+)?$/.test(original))
-    return false;
-  const [, decimals] = /^\d(?:[.,](\d+))?E\+\d+$/i.exec(saved) ?? [];
-  if (decimals === undefined) return saved === String(Number(original));
-  return (
-    Number(saved.replace(',', '.')) === Number(Number(original).toExponential(Math.min(decimals.length, 100)))
-  );
 }

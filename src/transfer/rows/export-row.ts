@@ -5,7 +5,7 @@ import { isId, shopFields } from '../../catalog/validation.js';
 import { parseExactJson } from '../files/exact-json.js';
 import { isObject, Link, type Path, type Values } from '../files/record-file.js';
 import { findColumn } from '../mapping/mapping.js';
-import { Misfit, parseArray, readBoolean, readList, readNumber, unguardFormula } from './cells.js';
+import { Misfit, parseArray, readBoolean, readCode, readList, readNumber, unguardFormula } from './cells.js';
 import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
 import { fitting, RecordReader } from './record-reader.js';
@@ -21,12 +21,12 @@ const RULES: Partial<Record<Form, z.ZodType>> = {
 };
 const { latitude, longitude, attributes } = shopFields;
 
-const identityRule = z.object({
+const identityRules = {
   id: z.string().refine(isId),
   version: count,
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
-});
+};
 
 export interface ExportContext {
   /** Whether values are text with formula guards, as in CSV. */
@@ -61,9 +61,15 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
 
     const { id, version, createdAt, updatedAt, source, externalId, categories, ...fields } = read;
     const reject = (reason: string): Rejection => new Rejection(reason, externalId as string | null);
-    const identity = identityRule.safeParse({ id, version, createdAt, updatedAt });
-    if (identity.error && context.keepIds)
-      return reject(`its ${identity.error.issues[0]?.path.join()} is not as it was exported`);
+    const identity: Values = { id, version, createdAt, updatedAt };
+    for (const [name, rule] of Object.entries(identityRules)) {
+      if (!(fitting<unknown>(rule, identity[name]) instanceof Misfit)) continue;
+      if (context.keepIds) return reject(`its ${name} is not as it was exported`);
+      delete identity[name];
+    }
+    // Nothing would find its shop, which would then be added again.
+    if (id && !identity.id && readCode(externalId ?? '') instanceof Misfit)
+      return reject('its id and its externalId have lost digits in a spreadsheet');
     const location = [fitting(latitude, fields.latitude), fitting(longitude, fields.longitude)];
     if (
       (fields.latitude ?? fields.longitude ?? null) !== null &&
@@ -82,7 +88,7 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
       fields,
       categories:
         categories === undefined ? undefined : { by: 'name', values: (categories as string[] | null) ?? [] },
-      identity: identity.data,
+      identity,
       misfits: [],
     };
   };

@@ -79,6 +79,8 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
     }
     if (isTotals(externalId, fields, categories)) return new Rejection('it is a row of totals');
 
+    // A value that is still in the record did not fit. Whatever it means, it must not show a shop to the public.
+    if (fields.hidden === null && record.find(columns.get('hidden'))) fields.hidden = true;
     const leftOver = record.leftOver();
     fields.attributes = leftOver && fitting(shopFields.attributes, leftOver);
     if (fields.attributes instanceof Misfit)

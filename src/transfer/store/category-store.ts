@@ -7,6 +7,7 @@ import type { Values } from '../files/record-file.js';
 import { OptionError } from '../remarks.js';
 import type { Report } from '../report.js';
 import type { RowCategories } from '../rows/shop-row.js';
+import { isSpreadsheetSpelling } from '../rows/spreadsheet.js';
 import { jsonParam } from './sql.js';
 import type { Write } from './steps.js';
 
@@ -20,9 +21,12 @@ export interface StoredCategory extends Values {
   sort: number;
   import_key: string | null;
   imported_values: Values | null;
+  former_names: string[] | null;
 }
 
 type NewCategory = Pick<StoredCategory, 'name' | 'import_key'> & Partial<StoredCategory>;
+
+const UNSET = { icon: null, sort: 0, import_key: null, imported_values: null, former_names: null };
 
 /** Spellings that differ in case, width or a final full stop are one category. */
 function nameKey(name: string): string {
@@ -32,12 +36,19 @@ function nameKey(name: string): string {
     .replace(/(?<=.)\.$/, '')}`;
 }
 
+/** Whether an export may have given the category this name: before a rename, or by way of a spreadsheet. */
+export function isExportedName(name: string, category: StoredCategory): boolean {
+  return [category.name, ...(category.former_names ?? [])].some((own) => isSpreadsheetSpelling(name, own));
+}
+
 /** The categories, as files refer to them. A dry run gives new ones ids that cannot exist, and writes nothing. */
 export class CategoryStore {
   private readonly byExactName = new Map<string, StoredCategory>();
   private readonly byName = new Map<string, StoredCategory>();
   private readonly byKey = new Map<string, StoredCategory>();
   private readonly byId = new Map<string, StoredCategory>();
+  /** By the id that each was proposed under, the real one once there is one. */
+  private readonly proposed = new Map<string, string | undefined>();
 
   private constructor(
     private readonly write: Write,
@@ -47,7 +58,7 @@ export class CategoryStore {
 
   static async load(db: Db, write: Write, dryRun: boolean, report: Report): Promise<CategoryStore> {
     const store = new CategoryStore(write, dryRun, report);
-    const stored = sql`select id::text, name, icon, sort, import_key, imported_values from ${categories}`;
+    const stored = sql`select id::text, name, icon, sort, import_key, imported_values, former_names from ${categories}`;
     for (const category of await rowsOf<StoredCategory>(db, stored)) store.index(category);
     return store;
   }
@@ -60,8 +71,8 @@ export class CategoryStore {
     return this.byKey.get(importKey);
   }
 
-  nameOf(id: string): string | undefined {
-    return this.byId.get(id)?.name;
+  withId(id: string): StoredCategory | undefined {
+    return this.byId.get(id);
   }
 
   /** The ids of the categories that a shop's row names, or undefined if one of them is new. */
@@ -81,33 +92,56 @@ export class CategoryStore {
     return this.idsOf(named);
   }
 
+  /** Like `createFor`, but creates nothing: a name in an export may be that of a category which has gone since. */
+  propose(named: RowCategories): string[] | undefined {
+    for (const name of named.values) {
+      if (this.find('name', name)) continue;
+      checkCount(this.proposed.size, name);
+      const id = this.impossibleId();
+      this.proposed.set(id, undefined);
+      this.index({ ...UNSET, id, name });
+    }
+    return this.idsOf(named);
+  }
+
+  get hasProposals(): boolean {
+    return this.proposed.size > 0;
+  }
+
+  /** Creates those of the categories that were only proposed, and gives their real ids by the proposed ones. */
+  async createProposed(ids: string[], write: Write = this.write): Promise<Record<string, string>> {
+    const real: Record<string, string> = {};
+    for (const id of ids.filter((each) => this.proposed.has(each))) {
+      const { name } = this.byId.get(id) as StoredCategory;
+      real[id] = this.proposed.get(id) ?? (await this.createOne('name', name, write));
+      this.proposed.set(id, real[id]);
+    }
+    return real;
+  }
+
   /** A category is found even if it has been renamed since. */
   private find(by: 'name' | 'id', value: string): string | undefined {
     return (by === 'id' ? this.keyed(`id:${value}`) : (this.named(value) ?? this.keyed(nameKey(value))))?.id;
   }
 
   /** One that is known only by its id is named after it, until a file of categories names it. */
-  private async createOne(by: 'name' | 'id', value: string): Promise<string> {
-    if (this.report.categoriesCreated >= MAX_NEW_CATEGORIES) {
-      const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
-      const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';
-      throw new OptionError({ fact, option: 'map', advice }, 'BAD_USER_INPUT', { limit: 'categories' });
-    }
+  private async createOne(by: 'name' | 'id', value: string, write: Write = this.write): Promise<string> {
+    checkCount(this.report.categoriesCreated, value);
     this.report.categoriesCreated++;
-    if (by === 'name') return this.create({ name: value, import_key: nameKey(value) });
+    if (by === 'name') return this.create({ name: value, import_key: nameKey(value) }, write);
     let name = `Type ${value}`;
     while (this.named(name)) name += '*';
     return this.create({ id: value, name, import_key: `id:${value}`, imported_values: { name } });
   }
 
   /** It gets the id it asks for if that is free. */
-  async create({ id: wanted, ...given }: NewCategory): Promise<string> {
-    const category = { icon: null, sort: 0, imported_values: null, ...given };
-    let id = `-${this.byId.size + 1}`;
+  async create({ id: wanted, ...given }: NewCategory, write: Write = this.write): Promise<string> {
+    const category = { ...UNSET, ...given };
+    let id = this.impossibleId();
     if (!this.dryRun) {
       const idOrDefault =
         wanted && isId(wanted) && !this.byId.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
-      const [row] = await this.write((tx) =>
+      const [row] = await write((tx) =>
         rowsOf<{ id: string }>(
           tx,
           sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
@@ -137,10 +171,21 @@ export class CategoryStore {
     );
   }
 
+  private impossibleId(): string {
+    return `-${this.byId.size + 1}`;
+  }
+
   private index(category: StoredCategory): void {
     this.byId.set(category.id, category);
     this.byExactName.set(category.name, category);
     this.byName.set(nameKey(category.name), category);
     if (category.import_key) this.byKey.set(category.import_key, category);
   }
+}
+
+function checkCount(newSoFar: number, next: string): void {
+  if (newSoFar < MAX_NEW_CATEGORIES) return;
+  const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(next)}.`;
+  const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';
+  throw new OptionError({ fact, option: 'map', advice }, 'BAD_USER_INPUT', { limit: 'categories' });
 }

@@ -15,10 +15,9 @@ export const likeness = (shop: SQL, axes: string[] = ['latitude', 'longitude']):
   )},
     case when ${shop} ->> 'latitude' is null then row(${shop} ->> 'address', ${locality(shop)})::text end)::text)`;
 
-/** The same whichever end the house number is at, and however the lines are joined. */
-const nameAndAddressWords: Key = (shop) => sql`${name(shop)} || md5(row(${locality(shop)}, array(
-  select distinct word from regexp_split_to_table(${shop} ->> 'address', '[,[:space:]]+') word where word <> '' order by 1
-))::text)`;
+/** Finds a shop that the file now gives a location. */
+const nameAndAddress: Key = (shop) =>
+  sql`md5(row(${name(shop)}, ${shop} ->> 'address', ${locality(shop)})::text)`;
 
 export const record = sql`r.fields`;
 const candidate = sql`c.shop`;
@@ -44,7 +43,7 @@ export const BY_REREAD_ID: Pass = {
   shopKey: sql`${candidate} ->> 'external_id'`,
 };
 
-/** A file knows a shop as it was imported. The last two find one whose location was swapped, or unknown. */
+/** A file knows a shop as it was imported. The last three find one that was read with other options, or had no location. */
 export const FEED_PASSES: Pass[] = [
   alike(asImported),
   alike(asEdited),
@@ -54,10 +53,9 @@ export const FEED_PASSES: Pass[] = [
     shopKey: sql`case when ${candidate} ->> 'latitude' is not null then ${likeness(candidate, ['longitude', 'latitude'])} end`,
   },
   {
-    recordKey: nameAndAddressWords(record),
+    recordKey: nameAndAddress(record),
     version: asReread,
-    shopKey: sql`case when coalesce(abs(${degrees(candidate, 'latitude')}) + abs(${degrees(candidate, 'longitude')}), 0) = 0
-      then ${nameAndAddressWords(candidate)} end`,
+    shopKey: sql`case when ${candidate} ->> 'latitude' is null then ${nameAndAddress(candidate)} end`,
   },
 ];
 /** An export knows it as it has been edited. */

@@ -12,21 +12,20 @@ import {
   type Pass,
   record,
 } from './match-keys.js';
-import { rereadTraits } from './reread.js';
+import { rereadAttributes } from './reread.js';
 import { jsonParam } from './sql.js';
-import { IS_NEW, type Sources, type Staging } from './staging.js';
+import { IS_NEW, isExported, type Sources, type Staging } from './staging.js';
 import { SLICE_ROWS, type Slice, type SlicedQuery, type Steps } from './steps.js';
 
 /**
- * Finds shops for the staged records whose id found none. A shop that was deleted through the API
- * is found too, and shows as the negative of its id.
+ * Finds shops for the staged records whose id found none. A shop in
+ * `breakwater.deleted_shops` is found too, and shows as the negative of its id.
  */
 export async function matchRemaining(staging: Staging, plan: ImportPlan, sources: Sources): Promise<void> {
   const { steps } = staging;
   const hasNew = async (): Promise<boolean> =>
     (await steps.db.$count(sql`(select from import_rows r where ${IS_NEW} limit 1) new`)) > 0;
   if (!(await hasNew())) return;
-  if (plan.kind === 'export') await matchExportedIds(staging);
   await steps.db.execute(sql`update import_rows r set shop_id = -s.id from breakwater.deleted_shops s
     where ${IS_NEW} and (s.source, s.external_id) = (r.source, r.external_id)`);
   if ((await collectCandidates(staging, plan, sources)) === 0) return;
@@ -88,33 +87,12 @@ export async function* twins(staging: Staging): AsyncGenerator<{ line: number; f
   yield* steps.fetchAll(sql`select * from import_twins order by line`);
 }
 
-/** Lists the records of deleted shops. Then it makes them new, or else drops them. */
-export async function* settleDeleted(
-  steps: Steps,
-  restore: boolean,
-): AsyncGenerator<{ line: number; id: string }> {
-  const { db } = steps;
-  const isDeleted = sql`shop_id < 0 and fields is not null`;
-  yield* steps.fetchAll(
-    sql`select line, (-shop_id)::text as id from import_rows where ${isDeleted} order by line`,
-  );
-  if (!restore) return void (await db.execute(sql`delete from import_rows where ${isDeleted}`));
-  await steps.write((tx) =>
-    tx.execute(
-      sql`delete from breakwater.deleted_shops where id in (select -shop_id from import_rows where ${isDeleted})`,
-    ),
-  );
-  await db.execute(sql`update import_rows set shop_id = null where ${isDeleted}`);
-}
-
-/** The time of creation shows that an id is of this catalogue. So a shop is found whatever was edited in its row. */
-async function matchExportedIds(staging: Staging): Promise<void> {
+/** Finds an export's shops whatever was edited in their rows, or in them. Of a row that was copied, the first counts. */
+export async function matchExportedIds(staging: Staging, { source }: ImportPlan): Promise<void> {
   for await (const { condition } of staging.slices(IS_NEW, SLICE_ROWS.compared)) {
     await staging.steps.db.execute(sql`update import_rows r set shop_id = found.id from (
-        select s.id, min(r.line) as line from import_rows r join ${shops} s on s.id = (r.identity ->> 'id')::bigint
-        where ${IS_NEW} and ${condition}
-          and s.created_at = (r.identity ->> 'created_at')::timestamptz and s.source is not distinct from r.source
-          and not exists (select from import_rows where shop_id = s.id)
+        select s.id, min(r.line) as line from import_rows r join ${shops} s on ${isExported('s', source !== undefined)}
+        where ${IS_NEW} and ${condition} and not exists (select from import_rows where shop_id = s.id)
         group by s.id
       ) found where r.line = found.line and r.fields is not null and ${condition}`);
   }
@@ -128,9 +106,7 @@ async function collectCandidates(
 ): Promise<number> {
   const { steps } = staging;
   const lacksId =
-    kind === 'feed' && !mapping.fields.has('externalId')
-      ? sql`true`
-      : sql`(s.external_id is null or s.external_id like '="%"')`;
+    kind === 'feed' && !mapping.fields.has('externalId') ? sql`true` : sql`s.external_id is null`;
   const add = (stored: SQL): Promise<unknown> =>
     steps.db.execute(sql`insert into import_candidates (id, source, edited, imported)
       select id, coalesce(source, ''), edited, coalesce(imported_values, '{}') from (${stored}) s
@@ -160,11 +136,11 @@ async function rereadCandidates(steps: Steps, plan: ImportPlan): Promise<boolean
   let isAny = false;
   for await (const { condition } of candidateSlices(steps)) {
     const candidates = sql`select id::text, (${asImported})::text as shop from import_candidates where ${condition}
-      and ((${asImported}) -> 'attributes' ?| ${sql.param(keys)}::text[] or edited ->> 'external_id' like '="%"')`;
+      and (${asImported}) -> 'attributes' ?| ${sql.param(keys)}::text[]`;
     for await (const page of steps.fetchPages<{ id: string; shop: string }>(candidates)) {
       const found = page.map(({ id, shop }) => ({
         id,
-        reread: rereadTraits(parseExactJson(shop) as Values, plan),
+        reread: rereadAttributes(parseExactJson(shop) as Values, plan),
       }));
       await steps.db.execute(sql`update import_candidates c set reread = found.reread
         from jsonb_to_recordset(${jsonParam(found)}) found (id bigint, reread jsonb)

@@ -3,12 +3,11 @@ import { shops } from '../../catalog/tables.js';
 import type { Db } from '../../db/database.js';
 import type { OnProgress, Values } from '../files/record-file.js';
 import { columnList, jsonParam } from './sql.js';
-import { DATA_COLUMNS, IS_NEW, type Staging } from './staging.js';
+import { DATA_COLUMNS, IS_NEW, OWN_COLUMNS, type Staging } from './staging.js';
 import { SLICE_ROWS } from './steps.js';
 
 /** Enough that the change log notes the table, and not each row. */
 const INSERT_ROWS = 60_000;
-const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
 /** What a new shop gets where its record says nothing. */
 const DEFAULTS = new Map(
   Object.values(getTableColumns(shops))
@@ -40,16 +39,19 @@ export async function deleteMissing(
   }
 }
 
-/** Inserts the records that matched nothing, in the file's order. */
+/** Inserts the records that matched nothing, in the file's order. `categoryIds` replaces those that were only proposed. */
 export async function insertNew(
   staging: Staging,
   keepIds: boolean,
+  categoryIds: Record<string, string>,
   lastLine: number,
   onProgress: OnProgress,
 ): Promise<void> {
-  const names = keepIds ? [...DATA_COLUMNS, ...OWN_COLUMNS] : DATA_COLUMNS;
+  const names = [...DATA_COLUMNS, 'imported_values', ...(keepIds ? OWN_COLUMNS : [])];
   const values = names.map((name) => {
     if (name === 'source' || name === 'external_id') return sql.raw(`r.${name}`);
+    if (name === 'category_ids' && Object.keys(categoryIds).length > 0)
+      return sql`array(select coalesce((${jsonParam(categoryIds)} ->> given::text)::bigint, given) from unnest(f.category_ids) given)`;
     const given = sql.raw(`f.${name}`);
     return DEFAULTS.has(name) ? sql`coalesce(${given}, ${DEFAULTS.get(name)})` : given;
   });

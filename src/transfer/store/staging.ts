@@ -13,6 +13,7 @@ const SLICED_BATCH_LENGTH = 2 ** 17;
 const COLUMNS = getTableColumns(shops);
 const COLUMN_NAMES = new Map(Object.entries(COLUMNS).map(([property, { name }]) => [property, name]));
 export const DATA_COLUMNS = (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => COLUMNS[field].name);
+export const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
 
 /** Renames a shop's properties to the table's columns. */
 export function toColumns(properties: Values): Values {
@@ -36,17 +37,24 @@ export type StagedRow = [
 /** A record beside the shop it matched, if any. Both are JSON text, so that long ids stay exact. */
 export interface PendingRow {
   line: number;
+  source: string | null;
   external_id: string | null;
   fields: string;
   shop: string;
-  /** Whether the record is of an export, and its shop has not changed since. */
-  is_current: boolean | null;
+  /** The id, version and times that an export gave the record, as far as they can still be read. */
+  identity: string | null;
 }
 
 export type Sources = readonly (string | null)[];
 
 /** Records that have no shop, and so will get one. */
 export const IS_NEW = sql`r.shop_id is null and r.fields is not null`;
+
+/** Whether the record `r` was exported from this shop. The time of creation shows that an id is of this catalogue. */
+export function isExported(shop: string, withinSource: boolean): SQL {
+  return sql.raw(`${shop}.id = (r.identity ->> 'id')::bigint and ${shop}.created_at = (r.identity ->> 'created_at')::timestamptz
+    ${withinSource ? `and ${shop}.source = r.source` : ''}`);
+}
 
 /**
  * The file's records in a temporary table, where matching them is a few joins however large the file is.
@@ -57,17 +65,20 @@ export class Staging {
   private sending: Promise<void> = Promise.resolve();
 
   private readonly db: Db;
+  /** A condition on the shops that are called `s`. */
+  private readonly isThere: SQL;
 
   private constructor(
     readonly steps: Steps,
-    /** A condition on the shops that are called `s`. */
-    private readonly isThere: SQL,
+    /** These shops count as deleted, though a dry run has left them. */
+    readonly goneIds: bigint[],
+    private readonly isExport: boolean,
   ) {
     this.db = steps.db;
+    this.isThere = sql.raw(goneIds.length > 0 ? `s.id not in (${goneIds.join()})` : 'true');
   }
 
-  /** The shops with `goneIds` count as deleted, though a dry run has left them. */
-  static async create(steps: Steps, goneIds: bigint[]): Promise<Staging> {
+  static async create(steps: Steps, goneIds: bigint[], isExport: boolean): Promise<Staging> {
     const { db } = steps;
     await steps.createTable('import_rows', {
       columns: sql`line int, filled int, shop_id bigint, source text, external_id text, fields jsonb, identity jsonb`,
@@ -78,13 +89,20 @@ export class Staging {
       await db.execute(sql.raw(`create index on import_rows (${column}) where ${column} is not null`));
     // The planner needs to know only how many are null.
     await db.execute(sql`alter table import_rows alter fields set statistics 1`);
-    return new Staging(steps, sql.raw(goneIds.length > 0 ? `s.id not in (${goneIds.join()})` : 'true'));
+    return new Staging(steps, goneIds, isExport);
   }
 
   /** A condition on the shops that are called `s`. */
   inSources(sources: Sources): SQL {
     const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
     return sql`${this.isThere} and ${sources.includes(null) ? sql`(${named} or s.source is null)` : named}`;
+  }
+
+  async hasShopsOf(source: string): Promise<boolean> {
+    return (
+      (await this.db.$count(sql`(select from ${shops} s where ${this.inSources([source])} limit 1) found`)) >
+      0
+    );
   }
 
   /** Divides the records that have `fields` and meet the condition. They are called `r`. */
@@ -112,18 +130,25 @@ export class Staging {
   private async send(): Promise<void> {
     const rows = `[${this.batch}]`;
     this.batch = '';
+    // A spreadsheet makes 7 of 007, which may be another shop's.
+    const isNoOthers = sql`and not exists (select from ${shops} own where own.id = (r -> 5 ->> 'id')::bigint and own.id <> s.id
+      and own.created_at = (r -> 5 ->> 'created_at')::timestamptz and own.source is not distinct from s.source)`;
     await this.db.execute(sql`insert into import_rows
       select (r -> 0)::int, (r ->> 3)::int, found.id, r ->> 1, r ->> 2,
         case when found.is_same is not true then r -> 4 end, r -> 5
       from jsonb_array_elements(${rows}::text::jsonb) r left join lateral (
         select s.id, jsonb_populate_record(s, r -> 4) *= s as is_same from ${shops} s
-        where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') and ${this.isThere} limit 1
+        where s.external_id = r ->> 2 and coalesce(s.source, '') = coalesce(r ->> 1, '') and ${this.isThere}
+          ${isNoOthers.if(this.isExport)} limit 1
       ) found on true`);
+  }
+
+  analyze(): Promise<unknown> {
+    return this.steps.analyze(sql`import_rows (line, shop_id, source, external_id, fields)`);
   }
 
   /** Takes out each record whose id an earlier one has, and lists them. Sorting by the shop first is only quicker. */
   async *removeRepeats(): AsyncGenerator<{ line: number; first: number; id: string }> {
-    await this.steps.analyze(sql`import_rows (line, shop_id, source, external_id, fields)`);
     const rows = sql`import_rows where external_id is not null and filled is not null`;
     const records: SlicedQuery = {
       slices: this.steps.slices(sql`line`, rows, SLICE_ROWS.compared),
@@ -158,6 +183,24 @@ export class Staging {
       missing: await this.db.$count(sql`import_missing`),
       matched: await this.db.$count(sql`import_rows`, sql`shop_id is not null`),
     };
+  }
+
+  async hashOfMissing(): Promise<string | undefined> {
+    const [row] = await rowsOf<{ sum: string }>(
+      this.db,
+      sql`select sum(hashtextextended(id::text, 0))::text from import_missing`,
+    );
+    return row?.sum;
+  }
+
+  /** The ids that new shops have from `CategoryStore.propose`, in the order in which it gave them. */
+  async proposedCategories(): Promise<string[]> {
+    const rows = await rowsOf<{ id: string }>(
+      this.db,
+      sql`select id from import_rows r, jsonb_array_elements_text(fields -> 'category_ids') id
+        where ${IS_NEW} and id::bigint < 0 group by id order by id::bigint desc`,
+    );
+    return rows.map(({ id }) => id);
   }
 
   /** The other source that has the most of the file's ids. */
@@ -195,14 +238,16 @@ export class Staging {
 
   /** The matched records that may differ from their shops. With `lock`, no edit can slip in before the update. */
   differing(tx: Db, { condition }: Slice, lock: boolean): AsyncGenerator<PendingRow[]> {
-    const shop = ['id', 'imported_values', ...DATA_COLUMNS].map((name) => sql`s.${sql.identifier(name)}`);
+    const shop = [...OWN_COLUMNS, 'imported_values', ...DATA_COLUMNS].map(
+      (name) => sql`s.${sql.identifier(name)}`,
+    );
     return fetchPages<PendingRow>(
       tx,
-      sql`select r.line, r.external_id, r.fields::text, (select to_json(shop)::text from (select ${sql.join(shop, sql`, `)}) shop) as shop,
-            ((r.identity ->> 'id')::bigint, (r.identity ->> 'version')::int) = (s.id, s.version) as is_current
+      sql`select r.line, r.source, r.external_id, r.fields::text, r.identity::text,
+            (select to_json(shop)::text from (select ${sql.join(shop, sql`, `)}) shop) as shop
           from import_rows r join ${shops} s on s.id = r.shop_id
           where r.fields is not null and ${condition}
-            and (jsonb_populate_record(s, r.fields) is distinct from s or r.external_id is distinct from s.external_id)
+            and (jsonb_populate_record(s, r.fields) is distinct from s or (r.source, r.external_id) is distinct from (s.source, s.external_id))
           order by r.line ${sql.raw(lock ? 'for no key update of s' : '')}`,
     );
   }

@@ -93,7 +93,7 @@ export class Steps {
 
   /** Refreshes the planner's statistics. A slice has time for only a small sample. */
   analyze(target: SQL): Promise<unknown> {
-    if (!this.isSliced) return this.db.execute(sql`analyze ${target}`);
+    if (!this.isSliced) return this.db.execute(sql`analyze (skip_locked) ${target}`);
     return this.db.transaction(async (tx) => {
       await tx.execute(sql`set local default_statistics_target = 10`);
       await tx.execute(sql`analyze ${target}`);
