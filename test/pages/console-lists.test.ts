@@ -29,6 +29,16 @@ const names = (page) => textOf(page.getByRole('table', { name: 'Shops' }).getByR
 const total = (page) => textOf(page.getByRole('region', { name: 'List' }).getByRole('status').first());
 const count = async (where) => (await sql`select count(*)::int from shops where ${where}`)[0].count;
 
+/** Returns the function that lets them go. */
+async function holdRequests(page) {
+  let letGo;
+  const gate = new Promise((resolve) => {
+    letGo = resolve;
+  });
+  await page.route('**/graphql', (route) => gate.then(() => route.fallback()));
+  return letGo;
+}
+
 test('the list is searched, filtered, sorted and paged, and its address holds all that', async () => {
   const page = await open('');
   await total(page).toBe('520 shops');
@@ -130,14 +140,7 @@ test('no shop is selected out of sight, and no typed filter or category is dropp
   await button(dialog(page), 'Recategorise').click();
   await textOf(dialog(page)).toContain('“ind 2999” is not chosen');
 
-  let letGo;
-  const gate = new Promise((resolve) => {
-    letGo = resolve;
-  });
-  await page.route('**/graphql', async (route) => {
-    await gate;
-    await route.fallback();
-  });
+  let letGo = await holdRequests(page);
   await go(page, '#shops?city=Bergen');
   await dialog(page).waitFor({ state: 'detached' });
   for (const box of ['Select this page', 'Select Shop 30']) await field(page, box).click({ force: true });
@@ -146,6 +149,15 @@ test('no shop is selected out of sight, and no typed filter or category is dropp
   await names(page).toMatch(/\nShop 20$/);
   await field(page, 'Select Shop 3').check();
   await textOf(page.getByRole('region', { name: 'Selected shops' })).toMatch(/^1 selected/);
+
+  letGo = await holdRequests(page);
+  await button(page, 'Select all 20').click();
+  expect(await button(page, 'Hide').isDisabled()).toBe(true);
+  await field(page, 'Select Shop 4').check();
+  letGo();
+  await button(page, 'Hide').click();
+  await textOf(dialog(page)).toMatch(/^Hide 2 shops/);
+  await confirm(page, 'Cancel');
 
   await page.getByRole('combobox', { name: 'Filter by source' }).fill('part');
   await page.getByRole('combobox', { name: 'Filter by category' }).fill('kind 7');
