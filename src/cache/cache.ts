@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { LatencyHistogram } from '../base/latency-histogram.js';
 import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
+import { checkOptions } from '../base/options.js';
 import type { Database, Db } from '../db/database.js';
 import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
@@ -10,6 +11,7 @@ import { ChangeLog } from './freshness/change-log.js';
 import { Follower } from './freshness/follower.js';
 import { Lease } from './freshness/lease.js';
 import { LogConnection } from './freshness/log-connection.js';
+import { readSession, type Session } from './freshness/session.js';
 import { liveNodes, logChange, type NodeStatus } from './freshness/statements.js';
 import { WatchedTable } from './freshness/watched-table.js';
 import { EVERYTHING } from './keys.js';
@@ -31,6 +33,8 @@ import { track } from './tables/tracking.js';
 import { startUpkeep } from './upkeep.js';
 import { type RunQuery, View, type ViewContent, type ViewServices } from './view.js';
 import { Writer } from './writer.js';
+
+const READ_OPTIONS: (keyof ReadOptions)[] = ['deadline', 'cachedOnly', 'client'];
 
 export interface CacheStatus {
   /** Whether reads can be answered now, verified or under `staleIfError`. */
@@ -81,6 +85,8 @@ export class Cache<Instance = Db> {
     'Time a write waited for the other nodes.',
   );
   private readonly stopUpkeep: () => void;
+  /** Known once it has connected, which is before any table is declared. */
+  private session!: Session;
 
   /** @internal Wires the parts together. Each is given only the parts that it uses. */
   constructor(
@@ -150,6 +156,7 @@ export class Cache<Instance = Db> {
   async connect(): Promise<void> {
     // A first connection can be too slow for the follower's timeout, so it gets a second chance.
     await Promise.all([this.follower.sync().catch(() => this.follower.sync()), this.redis?.ready()]);
+    this.session = await this.upkeep((db) => readSession(db, this.database.setup));
   }
 
   /** Caches the tables that `install` was given. */
@@ -163,8 +170,8 @@ export class Cache<Instance = Db> {
     table: T,
     options?: Options,
   ): CachedWith<T, Options, Instance> {
-    const { bloom = true, packed = false, ...tracking }: TableOptions = options ?? {};
-    const watched = new WatchedTable(track(table, tracking, this.database.casing));
+    const { bloom = true, packed = false }: TableOptions = options ?? {};
+    const watched = new WatchedTable(track(table, options ?? {}, this.database.casing), this.session);
     if (this.sources.has(watched.name)) {
       throw new TypeError(
         `This cache already has a table named "${watched.name}". Give the other one its own name, and install it under that.`,
@@ -194,6 +201,7 @@ export class Cache<Instance = Db> {
 
   /** Begins the reads of one request. */
   reads(options: ReadOptions = {}): Reads {
+    checkOptions('A call of reads', options, READ_OPTIONS);
     return Reads.begin(this.reading, options);
   }
 

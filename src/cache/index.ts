@@ -11,7 +11,7 @@ export type { ReadOptions, Reads } from './read/reads.js';
 export type { Receipt } from './read/receipt.js';
 export { install, uninstall } from './sql/install.js';
 export { changeLogSql } from './sql/log-sql.js';
-export { triggerSql } from './sql/trigger-sql.js';
+export { type InstallOptions, triggerSql } from './sql/trigger-sql.js';
 export type { CachedTable, WriteOptions } from './tables/cached-table.js';
 export type { Key } from './tables/column-key.js';
 export type { Collection, TableOptions, Tables, Tracking } from './tables/declaration.js';

@@ -42,6 +42,8 @@ export interface Database {
   readonly searchPath?: string | undefined;
   /** How its pools name the columns that a table leaves unnamed. */
   readonly casing?: Casing | undefined;
+  /** @internal What its connections are started with that may give them custom settings, as JSON values. */
+  readonly setup?: unknown;
   open(options: PoolOptions): Pool;
   /** @internal See `lend`. */
   readonly lendTo?: (child: ChildProcess) => Loan;
