@@ -17,15 +17,16 @@ import { WatchedTable } from './freshness/watched-table.js';
 import { EVERYTHING } from './keys.js';
 import { addCacheMetrics } from './metrics.js';
 import { type CacheOptions, LEASE_MS, type Tuning } from './options.js';
-import { type HotKey, HotKeys } from './read/hot-keys.js';
+import { HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
 import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
 import type { Receipt } from './read/receipt.js';
 import { Refresher } from './read/refresher.js';
 import type { AnySource } from './read/source.js';
 import { Tiers } from './read/tiers.js';
-import { type Lane, NO_CLIENT, Shield } from './shield/shield.js';
+import { NO_CLIENT, Shield } from './shield/shield.js';
 import { Stats } from './stats.js';
+import type { CacheStatus } from './status.js';
 import { CachedTable, type LoaderResults } from './tables/cached-table.js';
 import { type Declaration, declarationsIn, type TableOptions, type Tables } from './tables/declaration.js';
 import { rowSource } from './tables/row-sources.js';
@@ -35,21 +36,6 @@ import { type RunQuery, View, type ViewContent, type ViewServices } from './view
 import { Writer } from './writer.js';
 
 const READ_OPTIONS: (keyof ReadOptions)[] = ['deadline', 'cachedOnly', 'client'];
-
-export interface CacheStatus {
-  /** Whether reads can be answered now, verified or under `staleIfError`. */
-  ready: boolean;
-  /** Whether they can be verified. */
-  holdsLease: boolean;
-  /** Milliseconds since the lease was last renewed. Past one lease, reads wait or fail. */
-  followerLag: number;
-  applied: number;
-  memory: { entries: number; bytes: number };
-  bloomBytes: [table: string, bytes: number][];
-  inFlight: [lane: Lane, queries: number][];
-  redis: { connected: boolean; healthy: boolean; breaker: 'closed' | 'half-open' | 'open' } | undefined;
-  hotKeys: readonly HotKey[];
-}
 
 /** The cache of a table that is declared with these options. */
 type CachedWith<T extends PgTable, Options, Instance> = CachedTable<

@@ -1,20 +1,11 @@
 import { drizzle } from 'drizzle-orm/postgres-js';
 import postgres from 'postgres';
 import { checkOptions } from '../base/options.js';
-import type { AnyDb, Database, Parameter, Pool, PoolOptions } from './database.js';
+import type { AnyDb, Database, Parameter, Pool, PoolOptions, PostgresOptions } from './database.js';
 import { onClient } from './instance.js';
 import { withLocalSettings } from './local-settings.js';
 import { readPostgresUrl } from './postgres-url.js';
 import { type SessionSettings, sessionSettings, timeoutSettings } from './session-settings.js';
-
-export interface PostgresOptions {
-  /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
-  pooled?: boolean | undefined;
-  /** A way around that pooler, for the one connection that listens. */
-  directUrl?: string | undefined;
-  /** Takes the place of the role's `search_path`. It is SQL: names, quoted where they need it, and commas. */
-  searchPath?: string | undefined;
-}
 
 export function connectPostgres(url: string, given: PostgresOptions = {}): Database {
   checkOptions('A call of connectPostgres', given, ['pooled', 'directUrl', 'searchPath']);
