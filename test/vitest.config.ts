@@ -8,6 +8,12 @@ const ALONE = [
   'test/shield/{avalanche,breakdown,fairness,large-requests}.test.ts',
 ];
 
+/** These spend most of their time waiting for a lease or a timeout to pass, so four fit on two cores. */
+const WAITING = [
+  'test/{operations,pages}/status.test.ts',
+  'test/freshness/{node-faults,postgres-faults,redis-faults,redis-health,redis-hosting,redis-topologies}.test.ts',
+];
+
 const project = (options) => ({
   // Without this, Vitest and Apollo each load their own copy of graphql.
   resolve: { alias: [{ find: /^graphql$/, replacement: createRequire(import.meta.url).resolve('graphql') }] },
@@ -15,6 +21,8 @@ const project = (options) => ({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
+    // As the command has it: see tuneV8ForEmbedded.
+    execArgv: ['--wasm-tiering-budget=50000000'],
     ...options,
   },
 });
@@ -26,11 +34,12 @@ export default defineConfig({
       project({
         name: 'paired',
         include: ['test/**/*.test.ts'],
-        exclude: ALONE,
-        maxWorkers: WORKERS,
+        exclude: [...ALONE, ...WAITING],
+        maxWorkers: 2,
         sequence: { groupOrder: 1 },
       }),
-      project({ name: 'alone', include: ALONE, maxWorkers: 1, sequence: { groupOrder: 2 } }),
+      project({ name: 'waiting', include: WAITING, maxWorkers: WORKERS, sequence: { groupOrder: 2 } }),
+      project({ name: 'alone', include: ALONE, maxWorkers: 1, sequence: { groupOrder: 3 } }),
     ],
   },
 });

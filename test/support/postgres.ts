@@ -2,8 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import postgres from 'postgres';
-import { migrate } from '../../src/catalog/migrate.js';
-import { connectPostgres } from '../../src/db/postgres.js';
 import { freePort, launch, run, scratchFolder, unprivileged } from './processes.js';
 import { pathOf } from './programs.js';
 
@@ -65,6 +63,9 @@ export async function startPostgres(scope, settings = ['fsync=off']) {
   };
   await server.start();
   await asSuperuser(port, 'create role app login createrole', 'create database migrated owner app');
+  // Most test files start no server of their own, and would load half of the product for nothing.
+  const { migrate } = await import('../../src/catalog/migrate.js');
+  const { connectPostgres } = await import('../../src/db/postgres.js');
   await migrate(connectPostgres(databaseUrl(port, 'migrated')));
   return server;
 }

@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRoot } from './programs.js';
 
-/** How many test files run at once. Each runs several servers, so more would starve one another. */
-export const WORKERS = 2;
+/** The most test files that run at once. */
+export const WORKERS = 4;
 /** From 1 in a test file, and 0 elsewhere. */
 export const WORKER = Number(process.env.VITEST_POOL_ID ?? 0);
 
@@ -41,7 +41,7 @@ let portsTried = process.pid * 100;
 /** Each worker has its own, below the range that the system picks from, so that none is taken between two uses. */
 export async function freePort() {
   for (;;) {
-    const port = 20_000 + WORKER * 4000 + (portsTried++ % 4000);
+    const port = 20_000 + WORKER * 2500 + (portsTried++ % 2500);
     const server = createServer().listen(port, '127.0.0.1');
     const isFree = await once(server, 'listening').then(Boolean, () => false);
     await new Promise((resolve) => server.close(resolve));

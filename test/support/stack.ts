@@ -8,12 +8,14 @@ import { startRedis } from './redis.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = `${ROOT}dist/cli/main.js`;
+/** See bundle.ts. Benchmarks have none. */
+const COMMAND = process.env.BREAKWATER_TEST_COMMAND ?? CLI;
 
 /** The audit is off unless a test turns it on, so that it adds nothing to the test's counts. */
 const QUIET = { PORT: '0', ADMIN_TOKEN, CACHE_AUDIT: 'off' };
 
 /** Starts `breakwater serve` with exactly these settings. */
-export async function serve(scope, env, cli = CLI) {
+export async function serve(scope, env, cli = COMMAND) {
   const running = launch(scope, process.execPath, [cli, 'serve'], {
     env: { PATH: process.env.PATH, ...env },
   });
@@ -24,7 +26,7 @@ export async function serve(scope, env, cli = CLI) {
 }
 
 export function breakwater(args, env) {
-  return run(process.execPath, [CLI, ...args], { env: { PATH: process.env.PATH, ...env } });
+  return run(process.execPath, [COMMAND, ...args], { env: { PATH: process.env.PATH, ...env } });
 }
 
 /** A database of shops named "Shop 1" and so on, a Redis, and nodes that reach both through proxies of their own. */
