@@ -1,11 +1,7 @@
 import type { MetricSet, Reading } from '../base/metric-set.js';
-import type { Stats } from './stats.js';
-import type { CacheStatus } from './status.js';
+import type { Cache } from './cache.js';
 
-export function addCacheMetrics(
-  metrics: MetricSet,
-  cache: { stats: Readonly<Stats>; status(): CacheStatus },
-): void {
+export function addCacheMetrics(metrics: MetricSet, cache: Pick<Cache, 'stats' | 'status'>): void {
   const { stats } = cache;
   metrics.counter(
     'reads',

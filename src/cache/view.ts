@@ -116,9 +116,8 @@ export class View<Content extends ViewContent = ViewContent> {
       const { problem, signature } = this.table;
       if (problem !== undefined && signature !== undefined) throw unavailable(problem);
       if (performance.now() > deadline) throw unavailable('The read passed its deadline.');
+      if (isRefusal(this.failure)) throw this.failure;
       await this.catchUp();
-      // One that names its cause will not pass with the next try. An outage may.
-      if (this.failure instanceof BreakwaterError && !this.failure.extensions.retryAfter) throw this.failure;
       if (this.failure && !this.services.lease.isHeld)
         throw unavailable('The database did not answer.', this.failure);
     }
@@ -156,7 +155,12 @@ export class View<Content extends ViewContent = ViewContent> {
       if (!this.failure && !this.isStopped && this.table.problem === undefined)
         logger.error({ table: this.table.name, error: describeError(error) }, 'a view cannot catch up');
       this.failure = error;
-      await sleep(RETRY_MS);
+      await sleep(isRefusal(error) ? 10 * RETRY_MS : RETRY_MS);
     }
   }
+}
+
+/** An error that names its cause, and so will not pass by itself as an outage does. */
+function isRefusal(error: unknown): boolean {
+  return error instanceof BreakwaterError && error.extensions.retryAfter === undefined;
 }

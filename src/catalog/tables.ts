@@ -17,7 +17,6 @@ export const categories = pgTable(
   ],
 );
 
-/** The `search_name` column and the search indexes exist only in SQL: see drizzle/0002_catalog_rules.sql. */
 export const shops = pgTable(
   'shops',
   {

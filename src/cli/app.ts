@@ -7,6 +7,7 @@ import { Catalog } from '../catalog/catalog.js';
 import { startPruning } from '../catalog/history/pruning.js';
 import { Keys } from '../catalog/keys.js';
 import { loadZones } from '../catalog/opening.js';
+import { shops } from '../catalog/tables.js';
 import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
 import { InternalErrors } from '../graphql/internal-errors.js';
@@ -22,13 +23,15 @@ import { HttpServer } from '../http/server.js';
 import { Monitor } from '../http/status/monitor.js';
 import { StatusRoutes } from '../http/status/status-routes.js';
 import { TransferRoutes } from '../http/transfer/transfer-routes.js';
+import { BYTES_PER_SHOP, roomProblem } from '../search/index/shop-index.js';
+import { Searches } from '../search/searches.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
 import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
 /** What responses may take in addition to `CACHE_MEMORY`, as a share of it. */
 const RESPONSE_SHARE = 1 / 6;
-/** A large table's filter is finished in the background. A small one's is ready for the first request. */
-const FILTER_PATIENCE_MS = 2000;
+/** A small catalogue's Bloom filter and index are ready for the first request. A large one's are finished while lookups are served. */
+const BUILD_PATIENCE_MS = 500;
 
 export interface App {
   url: string;
@@ -51,6 +54,11 @@ export async function startApp(settings: Settings, database: Database, logger: L
     nodeName,
     logger,
   });
+  const catalog = new Catalog(cache);
+  const searches = await openSearches(settings, cache, catalog).catch(async (error: unknown) => {
+    await cache.close();
+    throw error;
+  });
   const keys = new Keys(cache);
   const gate = new Gate(options, keys, cache.redis, logger);
   const internalErrors = new InternalErrors(logger);
@@ -61,7 +69,8 @@ export async function startApp(settings: Settings, database: Database, logger: L
   );
   const services = {
     cache,
-    catalog: new Catalog(cache),
+    catalog,
+    searches,
     keys,
     bans: monitor.bans,
     ids: settings.ID_SECRET ? opaqueIds(settings.ID_SECRET) : plainIds,
@@ -90,6 +99,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
       transfer,
       gate,
       cache,
+      isLoaded: () => searches?.isLoaded ?? true,
       corsOrigins: options.corsOrigins,
     },
     internalErrors,
@@ -105,7 +115,8 @@ export async function startApp(settings: Settings, database: Database, logger: L
   };
 
   loadZones();
-  await within(FILTER_PATIENCE_MS, cache.filtersBuilt(), () => new Error('still building')).catch(() => {});
+  const built = Promise.all([cache.filtersBuilt(), searches?.loaded()]);
+  await within(BUILD_PATIENCE_MS, built, () => new Error('still building')).catch(() => {});
   const url = await server.listen(settings.HOST, settings.PORT).catch(async (error: Error) => {
     await close();
     throw badInput(`Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${error.message}`);
@@ -117,4 +128,17 @@ export async function startApp(settings: Settings, database: Database, logger: L
     await close();
   };
   return { url, cache, internalErrors, stop };
+}
+
+async function openSearches(
+  settings: Settings,
+  cache: Cache,
+  catalog: Catalog,
+): Promise<Searches | undefined> {
+  if (!settings.SEARCH) return undefined;
+  const maxShops = Math.floor(settings.SEARCH_MEMORY / BYTES_PER_SHOP);
+  // If they cannot be counted now, the index counts them when it loads.
+  const problem = roomProblem(await cache.upkeep((db) => db.$count(shops)).catch(() => 0), maxShops);
+  if (problem) throw badInput(problem);
+  return new Searches(cache, catalog, { publicAttributes: settings.PUBLIC_ATTRIBUTES, maxShops });
 }

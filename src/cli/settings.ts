@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os';
 import { z } from 'zod';
 import { badInput } from '../base/errors.js';
 import { isGuessable } from '../base/guessable.js';
@@ -83,6 +84,12 @@ function readTilesUrl(url: string): { url: string; origin: string } | undefined 
   return { url, origin: origin.replace('{s}', '*') };
 }
 
+/** What the machine or the container has beyond what the rest of a node takes. */
+function spareMemory(): number {
+  const all = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.max(all - 260 * SIZE_UNITS.mb, all / 8);
+}
+
 const environment = z.object({
   HOST: z.string().default('127.0.0.1'),
   PORT: integer(0, 65_535).default(4000),
@@ -120,6 +127,9 @@ const environment = z.object({
   REQUEST_DEADLINE: duration('2s').default(DEFAULT_TUNING.deadline),
   HISTORY_RETENTION: duration('1s', 36_500).default(90 * DAY_MS),
   UPLOAD_LIMIT: size.default(100 * SIZE_UNITS.mb),
+
+  SEARCH: onOff.default(true),
+  SEARCH_MEMORY: size.default(spareMemory),
 
   CACHE_TTL: duration('1ms').default(DEFAULT_TUNING.ttl),
   CACHE_NULL_TTL: duration('1ms').default(DEFAULT_TUNING.nullTtl),

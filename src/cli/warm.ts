@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, unavailable } from '../base/errors.js';
 import { type Cache, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
-import type { Tree } from '../catalog/cells/tree.js';
 import { type ShopIds, shopIdsIn } from '../catalog/shop-ids.js';
 import { checkId } from '../catalog/validation.js';
 import { withConnection } from '../db/database.js';
@@ -46,31 +45,12 @@ export async function warm(
       const found = await withConnection(database, async (db) =>
         loadShops(cache, catalog, listed.length > 0 ? listed : await shopIdsIn(db, category), rate),
       );
-      if (all) await loadCells(cache, catalog.searches.tree, found, rate);
       const absent = listed.length > found ? ` ${listed.length - found} of the ids do not exist.` : '';
       process.stdout.write(`Warmed ${found} shops.${absent}\n`);
     } finally {
       await cache.close();
     }
   });
-}
-
-/** A shop in a cell and its layers costs Postgres about half of what its row does, and is paced to match. */
-async function loadCells(cache: Cache, tree: Tree, shops: number, rate: number): Promise<void> {
-  const bar = progressBar(shops, 'Warming the map');
-  const [startedAt, errorsBefore] = [performance.now(), cache.stats.redisErrors];
-  let done = 0;
-  try {
-    for await (const count of tree.readAll(() => cache.reads())) {
-      if (cache.stats.redisErrors > errorsBefore)
-        throw unavailable('Redis failed while the map was being warmed.');
-      done += count;
-      bar.update(done);
-      await sleep(Math.max(startedAt + (500 * done) / rate - performance.now(), 0));
-    }
-  } finally {
-    bar.stop();
-  }
 }
 
 /** Returns how many of the shops exist. */

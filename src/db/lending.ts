@@ -1,8 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Database, Loan } from './database.js';
-import { connectPostgres } from './postgres.js';
+import type { Database } from './database.js';
+import { connectPostgres, type PostgresOptions } from './postgres.js';
 
-export type { Loan };
+/** How a child process reaches its parent's database. */
+export type Loan = { url: string; options: PostgresOptions } | 'embedded';
 
 /** The child connects to a server by itself. To the embedded database its statements go through this process. */
 export function lend({ lendTo }: Database, child: ChildProcess): Loan {

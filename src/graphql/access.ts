@@ -8,8 +8,8 @@ import {
 import { BreakwaterError, badInput, quote } from '../base/errors.js';
 import { andThen } from '../base/time.js';
 import { ROLES, type Role } from '../catalog/keys.js';
-import type { Filter } from '../catalog/search/filter.js';
 import type { Shop } from '../catalog/tables.js';
+import type { Filter } from '../search/filters.js';
 import type { Context } from './context.js';
 import { isHidden } from './packed-fields.js';
 

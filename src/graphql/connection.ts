@@ -1,16 +1,17 @@
-import { badInput } from '../base/errors.js';
+import { BreakwaterError, badInput } from '../base/errors.js';
 import { all, andThen, type MaybePromise } from '../base/time.js';
-import type { Filter } from '../catalog/search/filter.js';
+import type { Shop } from '../catalog/tables.js';
+import type { Filter } from '../search/filters.js';
+import type { Order } from '../search/orders.js';
 import {
   type Hit,
-  type Order,
   type Page,
   type Position,
   planSearch,
   readSortKey,
   type Search,
-} from '../catalog/search/search.js';
-import type { Shop } from '../catalog/tables.js';
+} from '../search/search.js';
+import type { Searches } from '../search/searches.js';
 import type { Context } from './context.js';
 import type { PageInfo, QuerySearchShopsArgs } from './generated.js';
 import { isHidden } from './packed-fields.js';
@@ -32,6 +33,11 @@ export interface Edge {
   order: Order;
 }
 
+export function searchesOf({ services }: Context): Searches {
+  if (services.searches) return services.searches;
+  throw new BreakwaterError('UNAVAILABLE', 'This node serves lookups only, since it has SEARCH=off.');
+}
+
 export function openConnection(
   { filter: given, orderBy, first, after }: QuerySearchShopsArgs,
   context: Context,
@@ -47,8 +53,8 @@ export function openConnection(
 }
 
 /** Found once, so that its edges and its cursors agree. */
-function pageOf(connection: Connection, { services, reads }: Context): MaybePromise<Page> {
-  connection.page ??= services.catalog.searches.page(reads, connection.search);
+function pageOf(connection: Connection, context: Context): MaybePromise<Page> {
+  connection.page ??= searchesOf(context).page(context.reads, connection.search);
   return connection.page;
 }
 
@@ -85,14 +91,16 @@ export function pageInfoOf(connection: Connection, context: Context): MaybePromi
   }));
 }
 
-/** A cursor holds a place in the order, not an offset, so writes do not shift later pages. */
+/** A cursor holds a place in the order, not an offset, so writes do not shift later pages. A sort key's text is bytes already. */
 export function encodeCursor({ id, sortKey }: Position, order: Order, ids: PublicIds): string {
-  return Buffer.from(`${order} ${ids.encode('shop', id)} ${sortKey}`).toString('base64url');
+  return Buffer.from(`${order} ${ids.encode('shop', id)} ${sortKey}`, 'latin1').toString('base64url');
 }
 
 function decodeCursor(cursor: string, order: Order, ids: PublicIds): Position {
   const [, cursorOrder, id = '', given = ''] =
-    /^(\w+) (\S+) (.*)$/s.exec(Buffer.from(cursor.slice(0, MAX_CURSOR_LENGTH), 'base64url').toString()) ?? [];
+    /^(\w+) (\S+) (.*)$/s.exec(
+      Buffer.from(cursor.slice(0, MAX_CURSOR_LENGTH), 'base64url').toString('latin1'),
+    ) ?? [];
   const sortKey = readSortKey(order, given);
   if (cursor.length > MAX_CURSOR_LENGTH || cursorOrder !== order || sortKey === undefined) {
     throw badInput('after must be a cursor from a search in the same order.');

@@ -1,6 +1,7 @@
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Keys } from '../catalog/keys.js';
+import type { Searches } from '../search/searches.js';
 import type { Viewer } from './access.js';
 import type { Budget } from './execution/budget.js';
 import type { Ban } from './generated.js';
@@ -15,6 +16,8 @@ export interface BanList {
 export interface Services {
   readonly cache: Cache;
   readonly catalog: Catalog;
+  /** Absent on a node that serves lookups only. */
+  readonly searches: Searches | undefined;
   readonly keys: Keys;
   readonly bans: BanList;
   readonly ids: PublicIds;

@@ -6,6 +6,7 @@ import { periodsOf } from '../catalog/hours/periods.js';
 import { isOpen, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
 import { maySee } from './access.js';
+import { searchesOf } from './connection.js';
 import type { Context } from './context.js';
 import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
@@ -67,7 +68,8 @@ export const resolvers: Resolvers = {
   Key: { id: (key) => String(key.id) },
   Category: {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
-    shopCount: (category, _args, { services, reads }) => services.catalog.categorySize(reads, category.id),
+    shopCount: (category, _args, context) =>
+      searchesOf(context).categorySize(context.reads, String(category.id)),
   },
 };
 

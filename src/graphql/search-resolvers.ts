@@ -1,18 +1,18 @@
 import { BreakwaterError } from '../base/errors.js';
 import { all, andThen, type MaybePromise } from '../base/time.js';
 import { between } from '../catalog/rules.js';
-import { type Cluster, mostClustersIn, planMapView } from '../catalog/search/clusters.js';
-import { type FacetName, MAX_FACET_VALUES, type ValueCounts } from '../catalog/search/facets.js';
-import type { Filter } from '../catalog/search/filter.js';
-import { DEFAULT_PLACES, MAX_PLACES, planPlaceSearch } from '../catalog/search/places.js';
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../catalog/search/search.js';
 import type { Category } from '../catalog/tables.js';
 import { check } from '../catalog/validation.js';
-import { edgesOf, encodeCursor, listedShop, openConnection, pageInfoOf } from './connection.js';
+import { type Cluster, mostClustersIn, planMapView } from '../search/answers/clusters.js';
+import { type FacetName, MAX_FACET_VALUES, type ValueCount } from '../search/answers/counts.js';
+import { DEFAULT_PLACES, MAX_PLACES, planPlaceSearch } from '../search/answers/places.js';
+import type { Filter } from '../search/filters.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
+import { edgesOf, encodeCursor, listedShop, openConnection, pageInfoOf, searchesOf } from './connection.js';
 import type { Context } from './context.js';
 import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
-import type { QueryShopClustersArgs, Resolvers, ValueCount } from './generated.js';
+import type { QueryShopClustersArgs, Resolvers } from './generated.js';
 import { filterOf } from './shop-filter.js';
 
 export interface FoundCluster {
@@ -32,18 +32,17 @@ export const searchResolvers = {
     shopClusters(_root, { bounds, zoom, filter: given }, context) {
       const filter = filterOf(given, context);
       return andThen(
-        context.services.catalog.searches.clusters(context.reads, planMapView(bounds, zoom, filter)),
+        searchesOf(context).clusters(context.reads, filter, planMapView(bounds, zoom)),
         (clusters) => clusters.map((cluster) => ({ cluster, filter })),
       );
     },
-    places: (_root, { query, first }, { services, reads }) =>
-      services.catalog.searches.places(reads, planPlaceSearch(query, first)),
+    places: (_root, { query, first }, context) =>
+      searchesOf(context).places(context.reads, planPlaceSearch(query, first)),
   },
   ShopConnection: {
     edges: (connection, _args, context) => edgesOf(connection, context),
     pageInfo: (connection, _args, context) => pageInfoOf(connection, context),
-    totalCount: ({ search }, _args, { services, reads }) =>
-      services.catalog.searches.count(reads, search.filter),
+    totalCount: ({ search }, _args, context) => searchesOf(context).count(context.reads, search.filter),
     facets: ({ search }) => search.filter,
   },
   ShopEdge: {
@@ -53,9 +52,9 @@ export const searchResolvers = {
   Facets: {
     categories: (filter, args, context) =>
       andThen(facet('categories', filter, args, context), (counts) => withCategories(counts, context)),
-    cities: valueFacet('cities'),
-    regions: valueFacet('regions'),
-    countries: valueFacet('countries'),
+    cities: (filter, args, context) => facet('cities', filter, args, context),
+    regions: (filter, args, context) => facet('regions', filter, args, context),
+    countries: (filter, args, context) => facet('countries', filter, args, context),
   },
   Cluster: {
     count: ({ cluster }) => cluster.count,
@@ -71,30 +70,21 @@ function facet(
   name: FacetName,
   filter: Filter,
   { first }: Limited,
-  { services, reads }: Context,
-): MaybePromise<ValueCounts> {
+  context: Context,
+): MaybePromise<ValueCount[]> {
   const size = check(facetSize, first ?? MAX_FACET_VALUES, 'first');
-  return andThen(services.catalog.searches.facet(reads, filter, name), (counts) => counts.slice(0, size));
-}
-
-function valueFacet(
-  name: FacetName,
-): (filter: Filter, args: Limited, context: Context) => MaybePromise<ValueCount[]> {
-  return (filter, args, context) =>
-    andThen(facet(name, filter, args, context), (counts) =>
-      counts.map(([value, count]) => ({ value, count })),
-    );
+  return andThen(searchesOf(context).facet(context.reads, filter, name), (counts) => counts.slice(0, size));
 }
 
 /** A category may have been deleted since it was counted. */
 function withCategories(
-  counts: ValueCounts,
+  counts: ValueCount[],
   { services, reads, budget }: Context,
 ): MaybePromise<{ category: Category; count: number }[]> {
-  const found = all(counts.map(([id]) => services.catalog.categories.get(reads, id)));
+  const found = all(counts.map(({ value }) => services.catalog.categories.get(reads, value)));
   if (found instanceof Promise) budget.awaitRows(counts.length);
   return andThen(found, (categories) =>
-    counts.flatMap(([, count], index) => (categories[index] ? [{ category: categories[index], count }] : [])),
+    counts.flatMap(({ count }, index) => (categories[index] ? [{ category: categories[index], count }] : [])),
   );
 }
 
@@ -109,17 +99,11 @@ export const upTo =
   ({ first }: Limited): number =>
     Math.min(Math.max(first ?? usual, 1), most);
 
-/** Where cells cannot answer, the node itself tests the hours of every other match. */
-const withOpenAt =
-  (cost: number) =>
-  ({ filter }: Pick<QueryShopClustersArgs, 'filter'>): number =>
-    filter?.openAt ? 10 * cost : cost;
-
 const facetHint = { cost: SCAN, count: upTo(FACET_VALUES, FACET_VALUES) };
 
 export const searchHints: Record<string, FieldHint> = {
-  'Query.searchShops': { cost: withOpenAt(STATEMENT), count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) },
-  'Query.shopClusters': { cost: withOpenAt(SCAN), count: clustersAtMost },
+  'Query.searchShops': { cost: STATEMENT, count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) },
+  'Query.shopClusters': { cost: SCAN, count: clustersAtMost },
   'Query.places': { cost: SCAN, count: upTo(DEFAULT_PLACES, MAX_PLACES) },
   'ShopConnection.facets': { isBesideList: true },
   ...Object.fromEntries(Object.keys(searchResolvers.Facets).map((name) => [`Facets.${name}`, facetHint])),
@@ -127,7 +111,7 @@ export const searchHints: Record<string, FieldHint> = {
 
 function clustersAtMost({ bounds, zoom }: QueryShopClustersArgs): number {
   try {
-    return mostClustersIn(planMapView(bounds, zoom, { includeHidden: false }));
+    return mostClustersIn(planMapView(bounds, zoom));
   } catch (error) {
     if (error instanceof BreakwaterError) return 1;
     throw error;

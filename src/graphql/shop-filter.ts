@@ -1,4 +1,4 @@
-import { type Filter, readFilter } from '../catalog/search/filter.js';
+import { type Filter, readFilter } from '../search/filters.js';
 import { checkMayFilter } from './access.js';
 import type { Context } from './context.js';
 import type { ShopFilter } from './generated.js';

@@ -29,6 +29,8 @@ export interface Routes {
   transfer: TransferRoutes;
   gate: Gate;
   cache: Cache;
+  /** Whether the search index has loaded, if the node has one. */
+  isLoaded(): boolean;
   corsOrigins: readonly string[];
 }
 
@@ -119,9 +121,8 @@ export class HttpServer {
         return reply(res, 200, TEXT, 'ok\n');
       case '/readyz':
         if (this.draining) return reply(res, 503, TEXT, 'draining\n');
-        return cache.status().ready
-          ? reply(res, 200, TEXT, 'ready\n')
-          : reply(res, 503, TEXT, 'no database\n');
+        if (!cache.status().ready) return reply(res, 503, TEXT, 'no database\n');
+        return this.routes.isLoaded() ? reply(res, 200, TEXT, 'ready\n') : reply(res, 503, TEXT, 'loading\n');
       case '/metrics':
         return status.scrape(req, res);
       case '/status.json':

@@ -2,11 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { buildSchema } from 'graphql';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { FILTERS } from '../../src/catalog/search/filters.js';
-import { Candidates } from '../../src/catalog/search/matches.js';
-import { ORDERS } from '../../src/catalog/search/orders.js';
-import { withConnection } from '../../src/db/database.js';
-import { connectPostgres } from '../../src/db/postgres.js';
+import { FILTERS } from '../../src/search/filters.js';
+import { ORDERS } from '../../src/search/orders.js';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SEARCH } from '../support/postgres-proxy.js';
@@ -167,16 +164,6 @@ test('the schema and the declarations have the same filters and orders', () => {
     .getValues()
     .map(({ name }) => name);
   expect(Object.keys(ORDERS).sort()).toEqual(['ID_ASC', ...orders].sort());
-});
-
-test('a filter that reads a column it did not declare fails, and so cannot go stale', async () => {
-  const { reads } = FILTERS.source;
-  onTestFinished(() => void Object.assign(FILTERS.source, { reads }));
-  Object.assign(FILTERS.source, { reads: [] });
-  const counted = withConnection(connectPostgres(stack.url), async (db) =>
-    db.$count(new Candidates({ source: 'a' }, []).undecided.rows),
-  );
-  await expect(counted).rejects.toMatchObject({ cause: { message: 'column shops.source does not exist' } });
 });
 
 test('shops at one spot are in id order', async () => {

@@ -37,7 +37,7 @@ export class Checkpoint {
     return this.stamp - this.firstStamp;
   }
 
-  /** A number past the checkpoint could otherwise become a stamp of the next history. See also `highestRealNumber`. */
+  /** A number that this node has not reached could otherwise become a stamp of its next history. */
   stampOf(seq: number): number {
     return Math.min(this.firstStamp + seq, this.stamp);
   }

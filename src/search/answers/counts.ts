@@ -1,0 +1,110 @@
+import { type TagField, tagAt, tagsStartingWith } from '../index/tags.js';
+import type { Matches } from '../matching/matches.js';
+import type { Selection } from '../matching/selection.js';
+import type { Steps } from '../steps.js';
+import { increment } from '../structures/lists.js';
+import { countBits, firstRow, MAX_SEGMENT_ROWS } from '../structures/masks.js';
+
+export const MAX_FACET_VALUES = 5000;
+
+/** One for each field of the schema's `Facets`. */
+const FACETS = {
+  categories: 'category',
+  cities: 'city',
+  regions: 'region',
+  countries: 'country',
+} satisfies Record<string, TagField>;
+
+export type FacetName = keyof typeof FACETS;
+
+export interface ValueCount {
+  value: string;
+  count: number;
+}
+
+/** How many matches have one spelling of a value. */
+interface Spelling {
+  value: string;
+  written: string;
+  count: number;
+}
+
+export function* countOf(selection: Selection): Steps<number> {
+  let count = 0;
+  yield* selection.each((matches) =>
+    matches.eachMatch((_leaf, bits) => {
+      count += countBits(bits);
+    }),
+  );
+  return count;
+}
+
+/** Largest first. Spellings that fold alike count as one value, as they do for a filter, under the commonest. */
+export function* facetOf(selection: Selection, facet: FacetName): Steps<ValueCount[]> {
+  const spellings: Spelling[] = [];
+  let segments = 0;
+  yield* selection.each((matches) => {
+    if (addSpellings(spellings, matches, FACETS[facet])) segments++;
+  });
+  if (spellings.length > MAX_FACET_VALUES) yield;
+  // Each segment's are in this order already, which the sort makes use of.
+  if (segments > 1)
+    spellings.sort((a, b) => compareText(a.value, b.value) || compareText(a.written, b.written));
+
+  const values: ValueCount[] = [];
+  let [ofCommonest, ofThisSpelling] = [0, 0];
+  spellings.forEach(({ value, written, count }, at) => {
+    const before = spellings[at - 1];
+    if (before?.value !== value) {
+      values.push({ value: written, count: 0 });
+      ofCommonest = 0;
+    }
+    const total = values[values.length - 1] as ValueCount;
+    total.count += count;
+    ofThisSpelling = before?.written === written ? ofThisSpelling + count : count;
+    if (ofThisSpelling > ofCommonest || (ofThisSpelling === ofCommonest && written < total.value)) {
+      total.value = written;
+      ofCommonest = ofThisSpelling;
+    }
+  });
+  if (values.length > MAX_FACET_VALUES) yield;
+  return values.sort((a, b) => b.count - a.count);
+}
+
+export function compareText(a: string, b: string): number {
+  return a === b ? 0 : a < b ? -1 : 1;
+}
+
+/** All zero between uses. */
+const countOfList = new Uint32Array(MAX_SEGMENT_ROWS);
+
+/** Counts the matches by their list of tags, and then adds each list's count to its tags. Returns whether any has one. */
+function addSpellings(spellings: Spelling[], matches: Matches, field: TagField): boolean {
+  const { tags, categories, towns } = matches.segment;
+  const { listOfRow, lists } = field === 'category' ? categories : towns;
+  const seen: number[] = [];
+  matches.eachMatch((leaf, bits) => {
+    for (let rest = bits; rest !== 0; rest &= rest - 1) {
+      const list = listOfRow[firstRow(leaf, rest)] as number;
+      if (increment(countOfList, list) === 0) seen.push(list);
+    }
+  });
+  if (seen.length === 0) return false;
+
+  const [from, to] = tagsStartingWith(tags, field, '');
+  const countOfTag = new Uint32Array(to - from);
+  for (const list of seen) {
+    for (let at = lists.starts[list] as number; at < (lists.starts[list + 1] as number); at++) {
+      const tag = lists.items[at] as number;
+      if (tag >= from && tag < to) increment(countOfTag, tag - from, countOfList[list]);
+    }
+    countOfList[list] = 0;
+  }
+  for (let tag = from; tag < to; tag++) {
+    const count = countOfTag[tag - from] as number;
+    if (count === 0) continue;
+    const { value, written } = tagAt(tags, tag);
+    spellings.push({ value, written, count });
+  }
+  return true;
+}

@@ -1,0 +1,205 @@
+import { inBatches, type Steps } from '../steps.js';
+import { ListsBuilder, placesIn, reordered } from '../structures/lists.js';
+import { leavesFor, maskOf } from '../structures/masks.js';
+import { NamesBuilder } from '../structures/names.js';
+import { OpeningTimesBuilder } from '../structures/opening-times.js';
+import { Positions } from '../structures/positions.js';
+import { Ranking, rankNumbers } from '../structures/ranking.js';
+import { TermsBuilder } from '../structures/terms.js';
+import { Words } from '../structures/words.js';
+import { fold } from '../text/fold.js';
+import { spellingsOf } from '../text/names.js';
+import { isUnspaced, wordsOf } from '../text/words.js';
+import type { Segment } from './segment.js';
+import type { ShopPage } from './shop-reader.js';
+import { attributeValue, type TagLists, termOfTag } from './tags.js';
+
+const TOWN_FIELDS = ['city', 'region', 'country'] as const;
+
+/** The numbers of the terms that come with a town or a set of categories. They are worked out once for all its shops. */
+interface SharedTerms {
+  readonly list: number;
+  readonly tags: number[];
+  readonly words: number[];
+}
+
+class TagListsBuilder {
+  private readonly byKey = new Map<string, SharedTerms>();
+  private readonly listOfShop: number[] = [];
+
+  add(key: string, termsOf: (key: string) => Omit<SharedTerms, 'list'>): SharedTerms {
+    let shared = this.byKey.get(key);
+    if (!shared) {
+      shared = { list: this.byKey.size, ...termsOf(key) };
+      this.byKey.set(key, shared);
+    }
+    this.listOfShop.push(shared.list);
+    return shared;
+  }
+
+  build(shopOfRow: Uint32Array, sortedTags: Uint32Array): TagLists {
+    const lists = new ListsBuilder();
+    for (const { tags } of this.byKey.values()) {
+      for (const tag of tags) lists.add(sortedTags[tag] as number);
+      lists.endList();
+    }
+    return {
+      listOfRow: reordered(this.listOfShop, shopOfRow, new Uint32Array(shopOfRow.length)),
+      lists: lists.build(),
+    };
+  }
+}
+
+const NUMBERS = [
+  'hash',
+  'latitude',
+  'longitude',
+  'rating',
+  'reviewCount',
+  'avgPrice',
+  'updatedAt',
+  'hidden',
+] as const;
+
+/** Takes shops in order of id, and packs them into a segment. */
+export class SegmentBuilder {
+  count = 0;
+  private readonly ids: BigInt64Array[] = [];
+  /** Null is NaN here. */
+  private readonly numbers: Record<(typeof NUMBERS)[number], Float64Array>[] = [];
+  private readonly names = new NamesBuilder();
+  private readonly nameWords = new TermsBuilder();
+  private readonly addressWords = new TermsBuilder();
+  private readonly tags = new TermsBuilder();
+  private readonly categories = new TagListsBuilder();
+  private readonly towns = new TagListsBuilder();
+  private readonly openingTimes = new OpeningTimesBuilder();
+
+  *add(page: ShopPage): Steps {
+    this.count += page.id.length;
+    this.ids.push(new BigInt64Array(page.id.map(BigInt)));
+    this.numbers.push(Object.fromEntries(NUMBERS.map((name) => [name, numbersOf(page[name])])) as never);
+    yield* inBatches(page.id.length, 64, (from, to) => {
+      for (let at = from; at < to; at++) {
+        this.addName(page.name[at] as string | null);
+        this.addAddress(page, at);
+        this.addOtherTags(page, at);
+        this.openingTimes.add(page.openHours[at] as string | null, page.timeZone[at] as string | null);
+        this.nameWords.endShop();
+        this.addressWords.endShop();
+        this.tags.endShop();
+      }
+    });
+  }
+
+  *build(): Steps<Segment> {
+    const rows = this.count;
+    const column = (name: (typeof NUMBERS)[number]): Float64Array =>
+      joined(
+        this.numbers.map((page) => page[name]),
+        new Float64Array(rows),
+      );
+    const [positions, shopOfRow] = yield* Positions.of(column('latitude'), column('longitude'));
+    const rowOfShop = placesIn(shopOfRow);
+    const names = yield* this.names.build(shopOfRow, rowOfShop);
+    const [nameTerms] = yield* this.nameWords.build(shopOfRow);
+    const [addressTerms] = yield* this.addressWords.build(shopOfRow);
+    const [tags, sortedTags] = yield* this.tags.build(shopOfRow);
+    const [hidden, prices] = [column('hidden'), column('avgPrice')];
+    return {
+      rows,
+      leaves: leavesFor(rows),
+      ids: joined(this.ids, new BigInt64Array(rows)),
+      hashes: column('hash'),
+      shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
+      positions,
+      names,
+      nameWords: yield* Words.of(nameTerms, () => true),
+      addressWords: yield* Words.of(addressTerms, isUnspaced),
+      tags,
+      categories: this.categories.build(shopOfRow, sortedTags),
+      towns: this.towns.build(shopOfRow, sortedTags),
+      openingTimes: yield* this.openingTimes.build(shopOfRow, positions),
+      updatedAt: reordered(column('updatedAt'), shopOfRow, new Float64Array(rows)),
+      ascending: {
+        id: new Ranking(rowOfShop, sameForAll),
+        name: names.ranking,
+        price: yield* rankNumbers(prices, 1, rowOfShop),
+      },
+      descending: {
+        rating: yield* rankNumbers(column('rating'), -1, rowOfShop),
+        reviews: yield* rankNumbers(column('reviewCount'), -1, rowOfShop),
+        price: yield* rankNumbers(prices, -1, rowOfShop),
+      },
+    };
+  }
+
+  private addName(name: string | null): void {
+    const spellings = spellingsOf(name ?? '');
+    this.names.add(name, spellings);
+    for (const word of wordsOf(spellings)) this.nameWords.add(word);
+  }
+
+  private addAddress(page: ShopPage, at: number): void {
+    const { addressWords, tags } = this;
+    for (const word of wordsOf(fold(page.addressAndArea[at] as string))) addressWords.add(word);
+    const town = this.towns.add(
+      `${page.city[at]}\0${page.region[at]}\0${page.country[at]}`,
+      this.termsOfTown,
+    );
+    addressWords.addNumbers(town.words);
+    tags.addNumbers(town.tags);
+
+    const written = page.postalCode[at] as string;
+    const code = fold(written);
+    for (const spelling of code.includes(' ') ? [code, code.replaceAll(' ', '')] : [code]) {
+      for (const word of wordsOf(spelling)) addressWords.add(word);
+      if (spelling) tags.add(termOfTag('postalCode', spelling, written));
+    }
+  }
+
+  private addOtherTags(page: ShopPage, at: number): void {
+    const { tags } = this;
+    tags.addNumbers(this.categories.add(page.categoryIds[at] as string, this.termsOfCategories).tags);
+    const [source, attributes] = [page.source[at], page.publicAttributes[at]];
+    if (typeof source === 'string') tags.add(termOfTag('source', source));
+    for (const key in attributes) tags.add(termOfTag('attribute', attributeValue(key, attributes[key])));
+  }
+
+  private readonly termsOfTown = (key: string): Omit<SharedTerms, 'list'> => {
+    const [tags, words]: [number[], number[]] = [[], []];
+    key.split('\0').forEach((written, place) => {
+      const value = fold(written);
+      if (value) tags.push(this.tags.numberOf(termOfTag(TOWN_FIELDS[place] as 'city', value, written)));
+      for (const word of wordsOf(value)) words.push(this.addressWords.numberOf(word));
+    });
+    return { tags, words };
+  };
+
+  private readonly termsOfCategories = (ids: string): Omit<SharedTerms, 'list'> => ({
+    tags: Array.from(new Set(ids.match(/\d+/g)), (id) => this.tags.numberOf(termOfTag('category', id))),
+    words: [],
+  });
+}
+
+function sameForAll(): number {
+  return 0;
+}
+
+function numbersOf(values: readonly (number | boolean | null)[]): Float64Array {
+  const numbers = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) numbers[at] = Number(values[at] ?? Number.NaN);
+  return numbers;
+}
+
+function joined<List extends { length: number; set(part: List, at: number): void }>(
+  parts: List[],
+  into: List,
+): List {
+  let at = 0;
+  for (const part of parts) {
+    into.set(part, at);
+    at += part.length;
+  }
+  return into;
+}

@@ -1,0 +1,74 @@
+import { inBatches, type Steps } from '../steps.js';
+import { firstWhere } from '../structures/lists.js';
+import type { Mask } from '../structures/masks.js';
+import type { Names } from '../structures/names.js';
+import type { OpeningTimes } from '../structures/opening-times.js';
+import type { Positions } from '../structures/positions.js';
+import type { Ranking } from '../structures/ranking.js';
+import type { Terms } from '../structures/terms.js';
+import type { Words } from '../structures/words.js';
+import type { TagLists } from './tags.js';
+
+export const IDS_PER_STEP = 8192;
+
+/** All that searches filter, sort and count by, for some shops. It never changes. */
+export interface Segment {
+  readonly rows: number;
+  readonly leaves: number;
+  /** These two are in order of id. A hash changes with anything that the segment holds of its shop. */
+  readonly ids: BigInt64Array;
+  readonly hashes: Float64Array;
+  readonly shown: Mask;
+  readonly positions: Positions;
+  readonly names: Names;
+  readonly nameWords: Words;
+  readonly addressWords: Words;
+  readonly tags: Terms;
+  readonly categories: TagLists;
+  /** City, region and country. */
+  readonly towns: TagLists;
+  readonly openingTimes: OpeningTimes;
+  readonly updatedAt: Float64Array;
+  readonly ascending: Readonly<Record<'id' | 'name' | 'price', Ranking>>;
+  /** Their sort keys are the values, negated. */
+  readonly descending: Readonly<Record<'rating' | 'reviews' | 'price', Ranking>>;
+}
+
+/** A segment as the index holds it at one moment. A shop that changes ends here, and goes on in a newer segment. */
+export interface Part {
+  readonly segment: Segment;
+  readonly live: Mask;
+  readonly liveCount: number;
+}
+
+export function idAt({ ids, ascending }: Segment, row: number): bigint {
+  return ids[ascending.id.rankOfRow[row] as number] as bigint;
+}
+
+export function hashAt({ hashes, ascending }: Segment, row: number): number {
+  return hashes[ascending.id.rankOfRow[row] as number] as number;
+}
+
+/** The shop's row, or -1. */
+export function rowWithId({ ids, ascending }: Segment, id: bigint): number {
+  if (id < (ids[0] as bigint) || id > (ids[ids.length - 1] as bigint)) return -1;
+  const rank = firstWhere(0, ids.length, (at) => (ids[at] as bigint) >= id);
+  return ids[rank] === id ? (ascending.id.rows[rank] as number) : -1;
+}
+
+export function* rowsWithIds(segment: Segment, ids: BigInt64Array): Steps<number[]> {
+  const rows: number[] = [];
+  yield* inBatches(ids.length, IDS_PER_STEP, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const row = rowWithId(segment, ids[at] as bigint);
+      if (row >= 0) rows.push(row);
+    }
+  });
+  return rows;
+}
+
+/** How many of the segment's shops have this id or a lower one. */
+export function idRankAfter({ ids }: Segment, id: string): number {
+  const number = BigInt(id);
+  return firstWhere(0, ids.length, (at) => (ids[at] as bigint) > number);
+}

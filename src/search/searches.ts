@@ -1,0 +1,102 @@
+import { andThen, type MaybePromise } from '../base/time.js';
+import type { Cache, Reads, View } from '../cache/index.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { type Cluster, clustersOf, type MapView } from './answers/clusters.js';
+import { countOf, type FacetName, facetOf, type ValueCount } from './answers/counts.js';
+import { pageOf } from './answers/page.js';
+import { type Place, type PlaceSearch, placesOf } from './answers/places.js';
+import type { Filter } from './filters.js';
+import { CategoryIndex } from './index/category-names.js';
+import type { Part } from './index/segment.js';
+import { ShopIndex } from './index/shop-index.js';
+import { ShopReader } from './index/shop-reader.js';
+import { Selection } from './matching/selection.js';
+import type { Page, Search } from './search.js';
+import { runSearch, type Steps } from './steps.js';
+import { UnindexedFilters } from './unindexed.js';
+
+export interface SearchOptions {
+  publicAttributes: readonly string[];
+  /** Past this many, searches are refused and lookups go on. */
+  maxShops: number;
+}
+
+/** Every way to search the shops. Answers hold ids only, so rows take the one read path. */
+export class Searches {
+  private readonly shops: View<ShopIndex>;
+  private readonly categories: View<CategoryIndex>;
+  private readonly unindexed: UnindexedFilters;
+  /** All categories are counted in one pass, which is good until the index changes. */
+  private readonly categorySizes = new WeakMap<readonly Part[], MaybePromise<Map<string, number>>>();
+
+  constructor(cache: Cache, catalog: Catalog, { publicAttributes, maxShops }: SearchOptions) {
+    this.shops = cache.view(
+      catalog.shops,
+      (run) => new ShopIndex(new ShopReader(run, publicAttributes), maxShops),
+    );
+    this.categories = cache.view(catalog.categories, (run) => new CategoryIndex(run));
+    this.unindexed = new UnindexedFilters(catalog.shops, publicAttributes);
+  }
+
+  get isLoaded(): boolean {
+    return this.shops.isLoaded && this.categories.isLoaded;
+  }
+
+  async loaded(): Promise<void> {
+    await Promise.all([this.shops.loaded, this.categories.loaded]);
+  }
+
+  page(reads: Reads, search: Search): MaybePromise<Page> {
+    const isEmpty = ({ hits, hasMore }: Page): boolean => hits.length === 0 && !hasMore;
+    return this.answer(reads, search.filter, (selection) => pageOf(selection, search), isEmpty);
+  }
+
+  count(reads: Reads, filter: Filter): MaybePromise<number> {
+    return this.answer(reads, filter, countOf, (count) => count === 0);
+  }
+
+  facet(reads: Reads, filter: Filter, facet: FacetName): MaybePromise<ValueCount[]> {
+    return this.answer(reads, filter, (selection) => facetOf(selection, facet), isEmptyList);
+  }
+
+  clusters(reads: Reads, filter: Filter, view: MapView): MaybePromise<Cluster[]> {
+    return this.answer(reads, filter, (selection) => clustersOf(selection, view), isEmptyList);
+  }
+
+  places(reads: Reads, search: PlaceSearch): MaybePromise<Place[]> {
+    return andThen(this.shops.read(reads), ({ parts }) => runSearch(placesOf(parts, search)));
+  }
+
+  /** Its shops that are not hidden. */
+  categorySize(reads: Reads, id: string): MaybePromise<number> {
+    return andThen(this.shops.read(reads), ({ parts }) => {
+      const sizes = this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts));
+      this.categorySizes.set(parts, sizes);
+      return andThen(sizes, (counts) => counts.get(id) ?? 0);
+    });
+  }
+
+  private answer<Answer>(
+    reads: Reads,
+    filter: Filter,
+    ask: (selection: Selection) => Steps<Answer>,
+    isEmpty: (answer: Answer) => boolean,
+  ): MaybePromise<Answer> {
+    return andThen(this.unindexed.conditionsOf(reads, filter), (conditions) =>
+      andThen(filter.query && this.categories.read(reads), (categories) =>
+        andThen(this.shops.read(reads), ({ parts }) =>
+          runSearch(new Selection(parts, conditions, categories?.names).forgivingTypos(ask, isEmpty)),
+        ),
+      ),
+    );
+  }
+}
+
+function isEmptyList(list: unknown[]): boolean {
+  return list.length === 0;
+}
+
+function* categorySizesIn(parts: readonly Part[]): Steps<Map<string, number>> {
+  const counts = yield* facetOf(new Selection(parts, [{ kind: 'hidden', is: false }]), 'categories');
+  return new Map(counts.map(({ value, count }) => [value, count]));
+}

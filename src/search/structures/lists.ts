@@ -1,0 +1,102 @@
+import { inBatches, type Steps } from '../steps.js';
+
+/** Many lists of whole numbers in two arrays. List `n` is `items` from `starts[n]` up to `starts[n + 1]`. */
+export class Lists {
+  constructor(
+    readonly starts: Uint32Array,
+    readonly items: Uint32Array,
+  ) {}
+
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
+  at(list: number): Uint32Array {
+    return this.items.subarray(this.starts[list], this.starts[list + 1]);
+  }
+
+  /** For each number below `count`, the places in `order` of the lists that hold it, lowest first. */
+  *inverted(count: number, order: Uint32Array): Steps<Lists> {
+    const { starts, items } = this;
+    // Shifted by one, each start moves on as its list fills, and ends up as the start of the next.
+    const next = new Uint32Array(count + 2);
+    for (let at = 0; at < items.length; at++) increment(next, (items[at] as number) + 2);
+    for (let item = 2; item < next.length; item++)
+      next[item] = (next[item] as number) + (next[item - 1] as number);
+    const places = new Uint32Array(items.length);
+    yield* inBatches(order.length, 8192, (from, to) => {
+      for (let place = from; place < to; place++) {
+        const list = order[place] as number;
+        for (let at = starts[list] as number; at < (starts[list + 1] as number); at++)
+          places[increment(next, (items[at] as number) + 1)] = place;
+      }
+    });
+    return new Lists(next.subarray(0, count + 1), places);
+  }
+}
+
+export class ListsBuilder {
+  private readonly starts: number[] = [0];
+  private items = new Uint32Array(16);
+  private length = 0;
+
+  add(item: number): void {
+    if (this.length === this.items.length) {
+      const larger = new Uint32Array(2 * this.length);
+      larger.set(this.items);
+      this.items = larger;
+    }
+    this.items[this.length++] = item;
+  }
+
+  /** Ends a list with what was added since the last, and returns its number. */
+  endList(): number {
+    return this.starts.push(this.length) - 2;
+  }
+
+  build(): Lists {
+    return new Lists(new Uint32Array(this.starts), this.items.slice(0, this.length));
+  }
+}
+
+/** Returns what it was before. */
+export function increment(counts: Uint32Array, at: number, by: number = 1): number {
+  const before = counts[at] as number;
+  counts[at] = before + by;
+  return before;
+}
+
+/** 0, 1, 2 and so on. */
+export function sequence(count: number): Uint32Array {
+  const numbers = new Uint32Array(count);
+  for (let at = 0; at < count; at++) numbers[at] = at;
+  return numbers;
+}
+
+/** Where each number stands in `order`. */
+export function placesIn(order: Uint32Array): Uint32Array {
+  const places = new Uint32Array(order.length);
+  for (let place = 0; place < order.length; place++) places[order[place] as number] = place;
+  return places;
+}
+
+/** Fills `into` with the values that `order` names. */
+export function reordered<Values extends { [at: number]: unknown }>(
+  values: ArrayLike<Values[number]>,
+  order: Uint32Array,
+  into: Values,
+): Values {
+  for (let place = 0; place < order.length; place++) into[place] = values[order[place] as number];
+  return into;
+}
+
+/** The first number from `from` that passes a test which all later ones pass too, or else `to`. */
+export function firstWhere(from: number, to: number, passes: (at: number) => boolean): number {
+  let low = from;
+  for (let high = to; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -1,0 +1,63 @@
+import type { Steps } from '../steps.js';
+import { BETWEEN_SPELLINGS, sortedFormOf } from '../text/names.js';
+import { bytesOf } from '../text/words.js';
+import { reordered } from './lists.js';
+import { Ranking } from './ranking.js';
+import { Texts } from './texts.js';
+
+/** Sort keys begin with one of these, so that shops with no name come last. Cursors hold them. */
+const [NAMED, UNNAMED] = ['0', '1'];
+/** No text in Postgres has this character. */
+const BEFORE_SORT_KEY = '\0';
+
+/** Each shop's spellings, and after them its sort key unless that follows from them. All text here is as `bytesOf` gives it. */
+export class Names {
+  readonly ranking: Ranking;
+
+  constructor(
+    private readonly texts: Texts,
+    sortedRows: Uint32Array,
+  ) {
+    this.ranking = new Ranking(sortedRows, (rank) => sortKeyIn(texts.at(sortedRows[rank] as number)));
+  }
+
+  is(row: number, phrase: string): boolean {
+    if (!this.startsWith(row, phrase)) return false;
+    const rest = this.texts.at(row).slice(phrase.length);
+    return rest === '' || rest.startsWith(BEFORE_SORT_KEY) || rest.startsWith(BETWEEN_SPELLINGS);
+  }
+
+  startsWith(row: number, phrase: string): boolean {
+    return this.texts.compareStart(row, phrase) === 0;
+  }
+
+  /** In any of its spellings. */
+  contains(row: number, phrase: string): boolean {
+    const text = this.texts.at(row);
+    const at = text.indexOf(phrase);
+    return at >= 0 && text.lastIndexOf(BEFORE_SORT_KEY, at) < 0;
+  }
+}
+
+function sortKeyIn(text: string): string {
+  const at = text.indexOf(BEFORE_SORT_KEY);
+  return at < 0 ? NAMED + text : text.slice(at + 1);
+}
+
+export class NamesBuilder {
+  private readonly texts: string[] = [];
+  private readonly sortKeys: string[] = [];
+
+  add(name: string | null, spellings: string): void {
+    const sorted = name === null ? undefined : sortedFormOf(name);
+    const text = bytesOf(spellings);
+    const sortKey = sorted === undefined ? UNNAMED : NAMED + (sorted === spellings ? text : bytesOf(sorted));
+    this.texts.push(sorted === spellings ? text : text + BEFORE_SORT_KEY + sortKey);
+    this.sortKeys.push(sortKey);
+  }
+
+  *build(shopOfRow: Uint32Array, rowOfShop: Uint32Array): Steps<Names> {
+    const sorted = yield* (yield* Texts.of(this.sortKeys)).sorted();
+    return new Names(yield* Texts.of(this.texts, shopOfRow), reordered(rowOfShop, sorted, sorted));
+  }
+}

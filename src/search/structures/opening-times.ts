@@ -1,0 +1,105 @@
+import { isTimeZone, minuteOfWeek } from '../../catalog/hours/clock.js';
+import { parseHours } from '../../catalog/hours/parse.js';
+import { OPEN, stateAt } from '../../catalog/hours/weekly-hours.js';
+import { zoneOf } from '../../catalog/opening.js';
+import { inBatches, type Steps } from '../steps.js';
+import { type Lists, ListsBuilder } from './lists.js';
+import { type LeafTest, leavesFor, type Mask, maskOf, rowByRow } from './masks.js';
+import type { Positions } from './positions.js';
+
+const UNKNOWN = -1;
+
+/** Each shop's usual week and its zone. */
+export class OpeningTimes {
+  readonly known: Mask;
+  /** Visitors ask about the same minute, so each leaf remembers which rows it has tested, for when, and which were open. */
+  private readonly testedAt: Float64Array;
+  private readonly tested: Mask;
+  private readonly open: Mask;
+
+  constructor(
+    private readonly weekOfRow: Int32Array,
+    private readonly zoneOfRow: Uint16Array,
+    private readonly weeks: Lists,
+    private readonly zones: readonly string[],
+  ) {
+    const leaves = leavesFor(weekOfRow.length);
+    this.known = maskOf(weekOfRow.length, (row) => weekOfRow[row] !== UNKNOWN);
+    this.testedAt = new Float64Array(leaves);
+    this.tested = new Int32Array(leaves);
+    this.open = new Int32Array(leaves);
+  }
+
+  /** For rows whose hours are `known`. */
+  openAt(time: number): LeafTest {
+    const { testedAt, tested, open, weekOfRow, zoneOfRow } = this;
+    const { starts, items } = this.weeks;
+    const minutes: number[] = [];
+    const test = rowByRow((row) => {
+      const [week, zone] = [weekOfRow[row] as number, zoneOfRow[row] as number];
+      minutes[zone] ??= minuteOfWeek(this.zones[zone] as string, time) as number;
+      return stateAt(minutes[zone], items, starts[week], starts[week + 1]) === OPEN;
+    });
+    return (leaf, bits) => {
+      if (testedAt[leaf] !== time) {
+        testedAt[leaf] = time;
+        tested[leaf] = 0;
+        open[leaf] = 0;
+      }
+      const untested = bits & ~(tested[leaf] as number);
+      if (untested !== 0) open[leaf] = (open[leaf] as number) | test(leaf, untested);
+      tested[leaf] = (tested[leaf] as number) | bits;
+      return bits & (open[leaf] as number);
+    };
+  }
+}
+
+export class OpeningTimesBuilder {
+  private readonly weekOfText = new Map<string | null, number>([[null, UNKNOWN]]);
+  private readonly weeks = new ListsBuilder();
+  private readonly weekOfShop: number[] = [];
+  private readonly givenZones = new Map<number, string>();
+
+  add(openHours: string | null, timeZone: string | null): void {
+    if (timeZone !== null) this.givenZones.set(this.weekOfShop.length, timeZone);
+    this.weekOfShop.push(this.weekOfText.get(openHours) ?? this.addWeek(openHours as string));
+  }
+
+  /** Zones are looked up in the order of rows, which reads each part of their map once. */
+  *build(shopOfRow: Uint32Array, { latitudes, longitudes }: Positions): Steps<OpeningTimes> {
+    const weekOfRow = new Int32Array(shopOfRow.length).fill(UNKNOWN);
+    const zoneOfRow = new Uint16Array(shopOfRow.length);
+    const zones: string[] = [];
+    const numberOfZone = new Map<string | null, number>([[null, UNKNOWN]]);
+    const addZone = (name: string): number => {
+      const known = zones.findIndex((other) => other.toLowerCase() === name.toLowerCase());
+      const number = known >= 0 || !isTimeZone(name) ? known : zones.push(name) - 1;
+      numberOfZone.set(name, number);
+      return number;
+    };
+    yield* inBatches(shopOfRow.length, 128, (from, to) => {
+      for (let row = from; row < to; row++) {
+        const shop = shopOfRow[row] as number;
+        if (this.weekOfShop[shop] === UNKNOWN) continue;
+        const name = zoneOf({
+          timeZone: this.givenZones.get(shop) ?? null,
+          latitude: Number.isNaN(latitudes[row]) ? null : (latitudes[row] as number),
+          longitude: longitudes[row] as number,
+        });
+        const zone = numberOfZone.get(name) ?? addZone(name as string);
+        if (zone === UNKNOWN) continue;
+        weekOfRow[row] = this.weekOfShop[shop] as number;
+        zoneOfRow[row] = zone;
+      }
+    });
+    return new OpeningTimes(weekOfRow, zoneOfRow, this.weeks.build(), zones);
+  }
+
+  private addWeek(text: string): number {
+    const hours = parseHours(text);
+    for (const stretch of hours?.stretches ?? []) this.weeks.add(stretch);
+    const week = hours ? this.weeks.endList() : UNKNOWN;
+    this.weekOfText.set(text, week);
+    return week;
+  }
+}

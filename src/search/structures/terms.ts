@@ -1,0 +1,102 @@
+import { inBatches, type Steps } from '../steps.js';
+import { firstWhere, Lists, ListsBuilder, placesIn } from './lists.js';
+import { firstRow, type Mask } from './masks.js';
+import { Texts } from './texts.js';
+
+/** Some terms that follow one another, from the first up to but not including the second. */
+export type TermRange = readonly [from: number, to: number];
+
+/**
+ * A sorted dictionary in which each term has its rows, so a prefix is one range of both. A posting
+ * stands for half a leaf: its number in the upper 16 bits, and its rows in the lower. A term
+ * that is common, or belongs to one town, so takes a few bits for each shop.
+ */
+export class Terms {
+  constructor(
+    readonly texts: Texts,
+    private readonly postings: Lists,
+  ) {}
+
+  startingWith(prefix: string): TermRange {
+    const { texts } = this;
+    const from = firstWhere(0, texts.count, (term) => texts.compareStart(term, prefix) >= 0);
+    return [from, firstWhere(from, texts.count, (term) => texts.compareStart(term, prefix) > 0)];
+  }
+
+  /** Adds the rows of these terms to `mask`. */
+  mark(mask: Mask, from: number, to: number = from + 1): void {
+    const { starts, items } = this.postings;
+    for (let at = starts[from] as number, end = starts[to] as number; at < end; at++) {
+      const posting = items[at] as number;
+      mask[posting >>> 17] = (mask[posting >>> 17] as number) | bitsOf(posting);
+    }
+  }
+
+  eachRow(term: number, visit: (row: number) => void): void {
+    const { starts, items } = this.postings;
+    for (let at = starts[term] as number; at < (starts[term + 1] as number); at++) {
+      const posting = items[at] as number;
+      for (let rest = bitsOf(posting); rest !== 0; rest &= rest - 1) visit(firstRow(posting >>> 17, rest));
+    }
+  }
+}
+
+function bitsOf(posting: number): number {
+  return (posting & 0xffff) << ((posting >>> 12) & 16);
+}
+
+/** Takes the terms of one shop after another. */
+export class TermsBuilder {
+  private readonly numbers = new Map<string, number>();
+  private readonly ofShops = new ListsBuilder();
+
+  /** A term's number until the dictionary is sorted. */
+  numberOf(term: string): number {
+    let number = this.numbers.get(term);
+    if (number === undefined) {
+      number = this.numbers.size;
+      this.numbers.set(term, number);
+    }
+    return number;
+  }
+
+  add(term: string): void {
+    this.ofShops.add(this.numberOf(term));
+  }
+
+  addNumbers(numbers: readonly number[]): void {
+    for (const number of numbers) this.ofShops.add(number);
+  }
+
+  endShop(): void {
+    this.ofShops.endList();
+  }
+
+  /** `shopOfRow` says which shop takes each row. It also gives the sorted number of each term. */
+  *build(shopOfRow: Uint32Array): Steps<[terms: Terms, sortedNumbers: Uint32Array]> {
+    const unsorted = [...this.numbers.keys()];
+    this.numbers.clear();
+    const order = yield* (yield* Texts.of(unsorted)).sorted();
+    const rows = yield* this.ofShops.build().inverted(unsorted.length, shopOfRow);
+    return [new Terms(yield* Texts.of(unsorted, order), yield* postingsOf(rows, order)), placesIn(order)];
+  }
+}
+
+function* postingsOf({ starts, items: rows }: Lists, order: Uint32Array): Steps<Lists> {
+  const postings = new Uint32Array(rows.length);
+  const ends = new Uint32Array(order.length + 1);
+  let length = 0;
+  yield* inBatches(order.length, 4096, (from, to) => {
+    for (let term = from; term < to; term++) {
+      const list = order[term] as number;
+      for (let at = starts[list] as number, half = -1; at < (starts[list + 1] as number); at++) {
+        const row = rows[at] as number;
+        if (row >> 4 !== half) length++;
+        half = row >> 4;
+        postings[length - 1] = (postings[length - 1] as number) | (half << 16) | (1 << (row & 15));
+      }
+      ends[term + 1] = length;
+    }
+  });
+  return new Lists(ends, postings.slice(0, length));
+}
