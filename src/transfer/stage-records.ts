@@ -47,7 +47,8 @@ export async function stageRecords(
       if (row instanceof Rejection) {
         report.note('rejected', line, row.reason);
         if (row.externalId && plan.source) batch.push([line, plan.source, row.externalId, null]);
-        else unidentified++;
+        // In an export, a spreadsheet may have respelt that id.
+        if (!row.externalId || plan.kind === 'export') unidentified++;
         continue;
       }
       for (const misfit of row.misfits) report.note('misfit', line, misfit);

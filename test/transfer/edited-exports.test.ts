@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
+import ExcelJS from 'exceljs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isSpreadsheetSpelling } from '../../src/transfer/rows/spreadsheet.js';
@@ -204,6 +205,26 @@ test('a spreadsheet that makes one of two ids, and saves in German, changes noth
   expect(await stored()).toEqual(before);
 });
 
+test('nor does a workbook, whose cells hold numbers where the export had text', async () => {
+  await load('id,name,category,zip\n007,1.50,24,01234');
+  const workbook = new ExcelJS.Workbook();
+  const cast = (cell) => (cell === '' || Number.isNaN(Number(cell)) ? cell : Number(cell));
+  workbook.addWorksheet('shops').addRows(parse(await editedExport(), { cast }));
+  expect(await load(await workbook.xlsx.writeBuffer())).toMatchObject({ unchanged: 1, said: [] });
+});
+
+test('a row of totals is no shop, but a new one may be named so', async () => {
+  await load(FEED);
+  const sheet = await editedExport((rows) => rows.push({ id: 'Total', version: 2 }, { name: 'Total' }));
+  expect(await load(sheet)).toMatchObject({ created: 1, said: ['4 rejected: it is a row of totals'] });
+});
+
+test('a rejected row whose id was respelt does not cost its shop its place', async () => {
+  await load(FEED);
+  const sheet = await editedExport(([first]) => Object.assign(first, { externalId: '7', rating: '9' }));
+  await expect(load(sheet, { source: 'shops', prune: true })).rejects.toThrow('may be among them');
+});
+
 // What LibreOffice 7.4 saves for a cell, as CSV or xlsx, with its detection of special numbers off or on. Excel's forms end the list.
 test.each([
   ['01234', '1234'],
@@ -227,6 +248,9 @@ test.each([
   ['25:00', '25:00:00', '1899-12-31 01:00:00'],
   ['true', 'TRUE'],
   ['two\r\nlines', 'two\nlines'],
+  ['1 1/2', '1.5'],
+  ['Café Süd', 'Cafe\u0301\u00a0Süd'],
+  [1.234, 1234],
   [51.17625779999999, 51.1762578],
   [-97.74306080000005, -97.7430608000001],
   ['004412345678901', '4.41235E+12'],

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { addSampleShops } from '../../src/catalog/samples.js';
 import { withConnection } from '../../src/db/database.js';
@@ -42,7 +43,7 @@ test.each([
 
 const prune = (file) => load(file, { source: 'shops', prune: true, force: true });
 const without = (feed) => feed.replace(/\n.*/, '');
-const hiddenNames = async () => (await sql`select name from shops where hidden`.values()).flat();
+const hiddenNames = async () => (await sql`select name from shops where hidden order by id`.values()).flat();
 
 describe.each(['id,name\n1,a\n2,b', 'name,city\na,X\nb,X', 'id,name,hidden\n1,a,no\n2,b,'])(
   'a hidden shop of %j',
@@ -64,6 +65,23 @@ describe.each(['id,name\n1,a\n2,b', 'name,city\na,X\nb,X', 'id,name,hidden\n1,a,
     });
   },
 );
+
+test('an upgrade learns from the history which of the deleted shops were hidden', async () => {
+  const feed = 'id,name\n1,a\n2,b\n3,c\n4,d';
+  await load(feed);
+  await sql`update shops set hidden = true where id < 3`;
+  await deleteShop(1);
+  await prune('id,name\n4,d');
+  // What an earlier version would have left.
+  await sql`delete from breakwater.deleted_shops where traits ? 'may_return'`;
+  await sql`update breakwater.deleted_shops set traits = traits - 'hidden' - 'hidden_by_edit'`;
+  await sql.unsafe(
+    readFileSync('drizzle/0013_import_keeping.sql', 'utf8').split('--> statement-breakpoint').at(-1),
+  );
+  expect(await load(feed)).toMatchObject({ created: 2, counts: { keptDeleted: 1 } });
+  await load(feed, { restore: true });
+  expect(await hiddenNames()).toEqual(['b', 'a']);
+});
 
 test('a feed can show what a feed has hidden, also after a prune', async () => {
   await load('id,name,hidden\n1,a,x\n2,b,\n3,c,x');

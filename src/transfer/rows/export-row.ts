@@ -9,7 +9,7 @@ import { Misfit, parseArray, readBoolean, readCode, readList, readNumber, unguar
 import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
 import { fitting, RecordReader } from './record-reader.js';
-import { categoryList, Rejection, type RowReader } from './shop-row.js';
+import { categoryList, Rejection, type RowReader, TOTALS_LABEL } from './shop-row.js';
 
 /** Plain SQL may have stored text that the API would refuse, and it must come back all the same. */
 const anyText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
@@ -61,6 +61,10 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
 
     const { id, version, createdAt, updatedAt, source, externalId, categories, ...fields } = read;
     const reject = (reason: string): Rejection => new Rejection(reason, externalId as string | null);
+    // A shop that is named Total, and typed in as a new row, has no figure for its id or its version.
+    const labels = id || version ? [id, source, externalId, fields.name] : [];
+    if (!createdAt && !updatedAt && labels.some((label) => TOTALS_LABEL.test(String(label))))
+      return new Rejection('it is a row of totals');
     const identity: Values = { id, version, createdAt, updatedAt };
     for (const [name, rule] of Object.entries(identityRules)) {
       if (!(fitting<unknown>(rule, identity[name]) instanceof Misfit)) continue;
@@ -97,9 +101,8 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
 function parse(form: Form, value: unknown, guarded: boolean): unknown {
   if (form === 'number') return readNumber(value, 'any');
   if (form === 'boolean') return readBoolean(value);
-  if (value instanceof Link) return parse(form, value.text, guarded);
-  if (typeof value !== 'string') return Array.isArray(value) || isObject(value) ? value : String(value);
-  const text = guarded ? unguardFormula(value) : value;
+  if (Array.isArray(value) || (isObject(value) && !(value instanceof Link))) return value;
+  const text = guarded ? unguardFormula(String(value)) : String(value);
   if (form === 'text') return text;
   if (form !== 'json') return parseArray(text) ?? readList(text, form);
   try {

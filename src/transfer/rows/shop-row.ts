@@ -45,6 +45,8 @@ export interface RowContext {
   readonly keepIds: boolean;
 }
 
+export const TOTALS_LABEL = /^(grand |sub)?totals?:?$|^(sum|summe|合计|总计)$/i;
+
 const joinNames = joinLists('names');
 
 export const categoryList = z
@@ -103,8 +105,7 @@ export function hasValue(value: unknown): boolean {
 
 /** A label with nothing but figures beside it. A shop named Total has an id, a place or some other text. */
 function isTotals(externalId: string | null, fields: Values, categories: ShopRow['categories']): boolean {
-  if (!/^(grand |sub)?totals?:?$|^(sum|summe|合计|总计)$/i.test(String(externalId ?? fields.name)))
-    return false;
+  if (!TOTALS_LABEL.test(String(externalId ?? fields.name))) return false;
   const { name, ...others } = fields;
   const values = Object.values(others);
   if (categories?.values.length || values.some((value) => typeof value === 'string')) return false;

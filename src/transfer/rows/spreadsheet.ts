@@ -18,6 +18,8 @@ export function isSpreadsheetSpelling(saved: unknown, original: unknown): boolea
     );
   if (typeof saved === 'number' && typeof original === 'number') {
     return (
+      // Where the decimal mark is a comma, 1.234 is a thousand and more.
+      (/^-?[1-9]\d{0,2}\.\d{3}$/.test(String(original)) && saved === Math.round(original * 1000)) ||
       Math.abs(saved - original) <= 0.5 * 10 ** -SHOWN_DIGITS ||
       isRounded(saved, original, Math.max(digitsOf(saved), SHOWN_DIGITS))
     );
@@ -27,6 +29,7 @@ export function isSpreadsheetSpelling(saved: unknown, original: unknown): boolea
   const lines = original.replace(/\r\n?/g, '\n');
   return (
     [lines, lines.trimStart()].includes(text.replace(/\r\n/g, '\n')) ||
+    text.normalize().replaceAll('\u00a0', ' ') === original ||
     (/^(true|false)$/i.test(typed) && [typed.toLowerCase(), typed.toUpperCase()].includes(text)) ||
     isSavedNumber(text, typed) ||
     isSavedTime(text, typed) ||
@@ -59,6 +62,8 @@ function digitsOf(value: number): number {
 
 /** What the text is worth with a decimal point, and with a decimal comma. */
 function numbersIn(text: string): number[] {
+  const [, whole, part, parts] = /^(\d+) (\d+)\/(\d+)$/.exec(text) ?? [];
+  if (whole) return [Number(whole) + Number(part) / Number(parts)];
   const [, figure] = TYPED_NUMBER.exec(text) ?? [];
   if (!figure) return [];
   const scale = (/^[-(]|-$/.test(text) ? -1 : 1) / (text.includes('%') ? 100 : 1);
