@@ -147,41 +147,51 @@ test.each([
   });
 });
 
-test('a shop that was deleted since stays deleted, its successor is left alone, and a backup restores all', async () => {
-  await load(`${FEED}\n3,c,X,,,`);
-  await sql`insert into shops (name) values ('own')`;
-  const sheet = await editedExport();
-  await load(FEED.replace(/\n2.*/, ''), { source: 'shops', prune: true, force: true });
-  await load('id,name\n3,successor');
-  await sql`delete from shops where name = 'own'`;
-  expect(await load(sheet)).toMatchObject({
-    created: 0,
-    updated: 0,
-    counts: { keptDeleted: 2, outdated: 1 },
-  });
-  await load(sheet, { keepIds: true });
-  expect(await column('name')).toEqual(['a', 'b', 'own', 'c']);
-  await sql`delete from shops`;
-  expect(await load(sheet)).toMatchObject({ created: 4 });
-});
+test.each([false, true])(
+  'a shop that was deleted since stays deleted, and a backup restores it (sliced: %s)',
+  async (isSliced) => {
+    await load(`${FEED}\n3,c,X,,,`);
+    await sql`insert into shops (name) values ('own')`;
+    const sheet = await editedExport();
+    await load(FEED.replace(/\n2.*/, ''), { source: 'shops', prune: true, force: true });
+    await load('id,name\n3,successor');
+    await sql`delete from shops where name = 'own'`;
+    expect(await load(sheet, { isSliced })).toMatchObject({
+      created: 0,
+      updated: 0,
+      counts: { keptDeleted: 2, outdated: 1 },
+    });
+    await load(sheet, { keepIds: true, isSliced });
+    expect(await column('name')).toEqual(['a', 'b', 'own', 'c']);
+    await sql`delete from shops`;
+    expect(await load(sheet)).toMatchObject({ created: 4 });
+  },
+);
 
-test('categories that were renamed or deleted since stay so, and those that were typed are created', async () => {
-  await sql`insert into categories (name) values ('Cafés'), ('Bars'), ('007')`;
-  await sql`insert into shops (name, category_ids) values ('a', '{1,2}'), ('b', '{1}'), ('c', '{3}')`;
-  const categories = await exported({ format: 'csv', categories: true });
-  const sheet = await editedExport((rows) => {
-    rows[1].categories += ';Inns';
-    rows[2].categories = '7';
-    rows.push({ name: 'd', categories: 'Pubs;Inns' });
-  });
-  await sql`update categories set name = 'Coffee' where id = 1`;
-  await sql`delete from categories where id = 2`;
-  for (const dryRun of [true, false])
-    expect(await load(sheet, { dryRun })).toMatchObject({ created: 1, updated: 1, categoriesCreated: 2 });
-  expect(await column('categories')).toEqual([['Coffee'], ['Coffee', 'Inns'], ['007'], ['Pubs', 'Inns']]);
-  await load(categories.replace(/2,Bars.*\r\n/, '').replace('007', '7'));
-  expect(await categoryNames()).toEqual(['Coffee', '007', 'Inns', 'Pubs']);
-});
+test.each([false, true])(
+  'categories that were renamed or deleted since stay so, and typed ones are created (sliced: %s)',
+  async (isSliced) => {
+    await sql`insert into categories (name) values ('Cafés'), ('Bars'), ('007')`;
+    await sql`insert into shops (name, category_ids) values ('a', '{1,2}'), ('b', '{1}'), ('c', '{3}')`;
+    const categories = await exported({ format: 'csv', categories: true });
+    const sheet = await editedExport((rows) => {
+      rows[1].categories += ';Inns';
+      rows[2].categories = '7';
+      rows.push({ name: 'd', categories: 'Pubs;Inns' });
+    });
+    await sql`update categories set name = 'Coffee' where id = 1`;
+    await sql`delete from categories where id = 2`;
+    for (const dryRun of [true, false])
+      expect(await load(sheet, { dryRun, isSliced })).toMatchObject({
+        created: 1,
+        updated: 1,
+        categoriesCreated: 2,
+      });
+    expect(await column('categories')).toEqual([['Coffee'], ['Coffee', 'Inns'], ['007'], ['Pubs', 'Inns']]);
+    await load(categories.replace(/2,Bars.*\r\n/, '').replace('007', '7'));
+    expect(await categoryNames()).toEqual(['Coffee', '007', 'Inns', 'Pubs']);
+  },
+);
 
 test('an export without its attributes keeps them, also when a column is added', async () => {
   await load(NO_IDS);

@@ -1,9 +1,14 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pruneHistory } from '../../src/catalog/history/pruning.js';
 import { rowsOf, withConnection } from '../../src/db/database.js';
 import { openEmbedded } from '../../src/db/embedded.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 import { copyCatalog } from '../../src/transfer/copy.js';
+import { runImport } from '../../src/transfer/import.js';
+import { planImport } from '../../src/transfer/plan.js';
+import { Report } from '../../src/transfer/report.js';
 import { staffOf, undoImport } from '../history/history.js';
 import { ADMIN_TOKEN } from '../support/client.js';
 import { fileScope, fileStack, testStack } from '../support/fixtures.js';
@@ -207,6 +212,9 @@ test('copy moves the embedded database to Postgres with its ids, edits, deletion
     (table) => `(select jsonb_agg(t order by id)::text from ${table} t) as "${table}"`,
   )}`;
   const database = await openEmbedded(DATA_DIR);
+  const file = join(DATA_DIR, 'direct.csv');
+  writeFileSync(file, 'id,name\n1,In one transaction');
+  await runImport(database, await planImport(file, {}), new Report(), { progress() {} });
   const [before] = await withConnection(database, async (db) => {
     await db.execute(`update shops set attributes = '{"long": 9007199254740993}' where name = 'Exact'`);
     const prune = async (tx) => {
