@@ -234,3 +234,16 @@ test('CSV reads back whatever was written, wherever the pieces of the file end',
   );
   await fc.assert(property, { seed: 1, numRuns: 25 });
 });
+
+test.each([
+  ['x', true],
+  ['Ja', true],
+  ['WAHR', true],
+  ['perhaps', true],
+  ['#N/A', true],
+  ['nein', false],
+  ['', false],
+])('a feed whose hidden cell is %j gives %j', async (cell, hidden) => {
+  const { shops, said } = await read(`id,name,hidden\n1,a,${cell}`);
+  expect([shops[0].hidden, said.length]).toEqual([hidden, /^[p#]/.test(cell) ? 1 : 0]);
+});

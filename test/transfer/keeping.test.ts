@@ -28,19 +28,6 @@ test.each([FEED, NO_IDS])('a shop deleted through the API stays deleted until --
   expect(await sql`select from breakwater.deleted_shops`).toHaveLength(0);
 });
 
-test.each([
-  ['x', true],
-  ['Ja', true],
-  ['WAHR', true],
-  ['perhaps', true],
-  ['#N/A', true],
-  ['nein', undefined],
-  ['', undefined],
-])('a feed whose hidden cell is %j gives %j', async (cell, hidden) => {
-  const { counts } = await load(`id,name,hidden\n1,a,${cell}`);
-  expect([(await stored())[0].hidden, counts.misfit]).toEqual([hidden, /^[p#]/.test(cell) ? 1 : 0]);
-});
-
 const prune = (file) => load(file, { source: 'shops', prune: true, force: true });
 const without = (feed) => feed.replace(/\n.*/, '');
 const hiddenNames = async () => (await sql`select name from shops where hidden order by id`.values()).flat();
@@ -91,43 +78,17 @@ test('a feed can show what a feed has hidden, also after a prune', async () => {
   expect(await hiddenNames()).toEqual(['c']);
 });
 
-test.each([
-  ['{"features": SHOPS, "exceededTransferLimit": true}', '"exceededTransferLimit": true'],
-  ['{"features": SHOPS, "properties": {"exceededTransferLimit": true}}', 'exceededTransferLimit'],
-  ['{"elements": SHOPS, "remark": "runtime error: Query timed out"}', 'Query timed out'],
-  ['{"elements": [], "remark": "runtime error: out of memory"}', 'out of memory'],
-  ['{"features": SHOPS, "numberMatched": 2}', '"numberMatched": 2'],
-  [
-    '{"features": SHOPS, "links": [{"rel": "self", "href": "/1"}, {"rel": "next", "href": "/2"}]}',
-    '"next": "/2"',
-  ],
-  ['{"results": SHOPS, "next_page_token": "t"}', 'next_page_token'],
-  ['{"results": SHOPS, "next": null, "previous": "/1"}', 'previous'],
-  ['{"value": SHOPS, "@odata.nextLink": "/2"}', 'nextLink'],
-  ['{"data": SHOPS, "meta": {"pagination": {"total_pages": 2}}}', 'total_pages'],
-  ['{"data": {"shops": {"nodes": SHOPS, "pageInfo": {"hasNextPage": true}}}}', 'hasNextPage'],
-  ['{"data": {"shops": SHOPS}, "errors": [{"message": "timeout"}]}', 'timeout'],
-  ['{"pois": SHOPS, "count": "900"}', '"count": "900"'],
-])('%s is a part of an answer, and deletes nothing', async (answer, sign) => {
+test('a part of an answer is imported with a warning, and deletes nothing', async () => {
   await load(FEED);
-  const file = answer.replace('SHOPS', '[{"id": "2", "name": "b"}]');
-  await expect(prune(file)).rejects.toThrow(sign);
-  expect((await load(file)).warnings).toContainEqual(expect.stringContaining(sign));
+  const page = (isCut) =>
+    JSON.stringify({ features: [{ attributes: { id: 2, name: 'b' } }], exceededTransferLimit: isCut });
+  await expect(prune(page(true))).rejects.toThrow('it says "exceededTransferLimit": true');
+  await expect(prune('{"elements": [], "remark": "runtime error: out of memory"}')).rejects.toThrow(
+    'out of memory',
+  );
+  expect((await load(page(true))).warnings).toEqual([expect.stringContaining('only a part of an answer')]);
   expect(await names()).toEqual(['a', 'b']);
-});
-
-test.each([
-  '{"features": SHOPS, "exceededTransferLimit": false, "errors": []}',
-  '{"elements": SHOPS, "remark": "runtime remark: Timeout is 180"}',
-  '{"result": {"records": SHOPS, "total": 1, "_links": {"next": "/2"}}}',
-  '{"results": SHOPS, "count": 1, "next": null, "offset": 0, "categories": {"total": 9}}',
-  '{"results": [{"id": "3", "name": "c"}], "next": "/2"}\n{"results": SHOPS, "previous": "/1"}',
-])('%s is whole', async (answer) => {
-  await load(FEED);
-  expect(await prune(answer.replace('SHOPS', '[{"id": "2", "name": "b"}]'))).toMatchObject({
-    deleted: 1,
-    warnings: [],
-  });
+  expect(await prune(page(false))).toMatchObject({ deleted: 1, warnings: [] });
 });
 
 test('an import deletes the shops of its preview, or none', async () => {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { read, shopsIn } from './reading.js';
+import { read, shopsIn, signOfPart } from './reading.js';
 
 const KELP = { name: 'Kelp Kiosk', latitude: 50.3712, longitude: -4.1421 };
 const POINT = { type: 'Point', coordinates: [-4.1421, 50.3712] };
@@ -244,4 +244,36 @@ test.each([
   ['a long placemark', kml(LONG), 'longer than 4194304'],
 ])('%s is refused with its cause', async (_title, content, message) => {
   await expect(read(content)).rejects.toThrow(new RegExp(message));
+});
+
+const signIn = (answer) => signOfPart(answer.replace('SHOPS', '[{"id": "2", "name": "b"}]'));
+
+test.each([
+  ['{"features": SHOPS, "exceededTransferLimit": true}', '"exceededTransferLimit": true'],
+  ['{"features": SHOPS, "properties": {"exceededTransferLimit": true}}', 'exceededTransferLimit'],
+  ['{"elements": SHOPS, "remark": "runtime error: Query timed out"}', 'Query timed out'],
+  ['{"features": SHOPS, "numberMatched": 2}', '"numberMatched": 2'],
+  [
+    '{"features": SHOPS, "links": [{"rel": "self", "href": "/1"}, {"rel": "next", "href": "/2"}]}',
+    '"next": "/2"',
+  ],
+  ['{"results": SHOPS, "next_page_token": "t"}', 'next_page_token'],
+  ['{"results": SHOPS, "next": null, "previous": "/1"}', 'previous'],
+  ['{"value": SHOPS, "@odata.nextLink": "/2"}', 'nextLink'],
+  ['{"data": SHOPS, "meta": {"pagination": {"total_pages": 2}}}', 'total_pages'],
+  ['{"data": {"shops": {"nodes": SHOPS, "pageInfo": {"hasNextPage": true}}}}', 'hasNextPage'],
+  ['{"data": {"shops": SHOPS}, "errors": [{"message": "timeout"}]}', 'timeout'],
+  ['{"pois": SHOPS, "count": "900"}', '"count": "900"'],
+])('%s is a part of an answer', async (answer, sign) => {
+  expect(await signIn(answer)).toContain(sign);
+});
+
+test.each([
+  '{"features": SHOPS, "exceededTransferLimit": false, "errors": []}',
+  '{"elements": SHOPS, "remark": "runtime remark: Timeout is 180"}',
+  '{"result": {"records": SHOPS, "total": 1, "_links": {"next": "/2"}}}',
+  '{"results": SHOPS, "count": 1, "next": null, "offset": 0, "categories": {"total": 9}}',
+  '{"results": [{"id": "3", "name": "c"}], "next": "/2"}\n{"results": SHOPS, "previous": "/1"}',
+])('%s is whole', async (answer) => {
+  expect(await signIn(answer)).toBeUndefined();
 });

@@ -39,3 +39,9 @@ export async function shopsIn(content, options) {
   if (said.length > 0) throw new Error(said.join('\n'));
   return shops;
 }
+
+/** What shows that the file is only a part of an API's answer. */
+export async function signOfPart(content) {
+  const { shops } = await read(content);
+  return (await planImport(path, {})).file.signOfPart(shops.length);
+}
