@@ -70,6 +70,17 @@ test('an upgrade learns from the history which of the deleted shops were hidden'
   expect(await hiddenNames()).toEqual(['b', 'a']);
 });
 
+test('a hidden shop that a backup restores is not shown by its feed', async () => {
+  const feed = 'id,name,hidden\n1,a,no';
+  await load(feed);
+  await sql`update shops set hidden = true`;
+  const backup = await exported({ format: 'jsonl' });
+  await sql`delete from shops`;
+  await load(backup, { keepIds: true });
+  await load(feed);
+  expect(await hiddenNames()).toEqual(['a']);
+});
+
 test('a feed can show what a feed has hidden, also after a prune', async () => {
   await load('id,name,hidden\n1,a,x\n2,b,\n3,c,x');
   await prune('id,name\n2,b');

@@ -62,8 +62,8 @@ export async function undoEffects(tx: Db, importId: string): Promise<void> {
     on c.id = (e.content ->> 'id')::bigint and to_jsonb(c.*) - 'former_names' = e.content - 'former_names'`;
   // Whoever gives a shop one of them holds a lock on it, so the delete sees that shop.
   await tx.execute(sql`${added} for update of c`);
-  await tx.execute(sql`delete from ${categories} unused where id in (${added})
-    and not exists (select from ${shops} where category_ids @> array[unused.id])`);
+  await tx.execute(sql`delete from ${categories} where id in (${added})
+    and id not in (select distinct unnest(category_ids) from ${shops})`);
 
   // One whose id has been taken gets a new one.
   const withoutId = sql`name, icon, sort, import_key, imported_values`;

@@ -50,6 +50,9 @@ export async function insertNew(
   const names = [...DATA_COLUMNS, 'imported_values', ...(keepIds ? OWN_COLUMNS : [])];
   const values = names.map((name) => {
     if (name === 'source' || name === 'external_id') return sql.raw(`r.${name}`);
+    // An export does not say who hid a shop. As an edit, that outlasts a feed which calls it public.
+    if (name === 'imported_values' && staging.isExport)
+      return sql`case when f.hidden and r.source is not null then '{"hidden": false}'::jsonb end`;
     if (name === 'category_ids' && Object.keys(categoryIds).length > 0)
       return sql`array(select coalesce((${jsonParam(categoryIds)} ->> given::text)::bigint, given) from unnest(f.category_ids) given)`;
     const given = sql.raw(`f.${name}`);

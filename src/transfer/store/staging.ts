@@ -72,7 +72,7 @@ export class Staging {
     readonly steps: Steps,
     /** These shops count as deleted, though a dry run has left them. */
     readonly goneIds: bigint[],
-    private readonly isExport: boolean,
+    readonly isExport: boolean,
   ) {
     this.db = steps.db;
     this.isThere = sql.raw(goneIds.length > 0 ? `s.id not in (${goneIds.join()})` : 'true');
