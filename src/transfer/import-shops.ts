@@ -11,16 +11,13 @@ import { ShopChanges } from './shop-changes.js';
 import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
 import { matchDeletedSince, settleDeleted } from './store/deleted-shops.js';
-import { dropIndexesIfUnused } from './store/first-load.js';
 import { matchExportedIds, matchRemaining, twins } from './store/matching.js';
 import { deleteMissing, insertNew, updateShops } from './store/shop-writes.js';
 import { Staging } from './store/staging.js';
 import { SLICE_ROWS, type Steps } from './store/steps.js';
 
-/** Statistics are refreshed after a change of this many rows, so that searches use their indexes at once. */
+/** Statistics are refreshed after a change of this many rows, so that later statements are planned for them. */
 const ANALYZE_ROWS = 1000;
-/** Fewer shops than this gain too little from building the indexes afterwards. */
-const FIRST_LOAD_ROWS = 5000;
 
 export async function importShops(
   steps: Steps,
@@ -28,7 +25,6 @@ export async function importShops(
   report: Report,
   progress: Progress,
 ): Promise<void> {
-  const { db } = steps;
   const { dryRun = false, prune, newSource, keepIds = false } = plan.options;
   const hasSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
   const { samples, categories } = await steps.write(async (tx) => ({
@@ -63,16 +59,10 @@ export async function importShops(
     ? await categories.createProposed(await staging.proposedCategories())
     : {};
   if (dryRun) await changes.listCreated(staging.newRows(report.maxChanges));
-  else if (report.created > 0) {
-    const indexes = report.created >= FIRST_LOAD_ROWS && !steps.isSliced ? await dropIndexesIfUnused(db) : [];
+  else if (report.created > 0)
     await insertNew(staging, keepIds, categoryIds, staged.lastLine, (fraction) =>
       progress('Adding', fraction),
     );
-    for (const [done, definition] of indexes.entries()) {
-      progress('Indexing', done / indexes.length);
-      await db.execute(sql.raw(definition));
-    }
-  }
   const analyzeAfter = async (rows: number): Promise<unknown> =>
     !dryRun && rows > ANALYZE_ROWS && steps.analyze(sql`${shops}`);
   await analyzeAfter(report.created + report.deleted);

@@ -105,8 +105,6 @@ async function inSlices(db: Db, work: Work, beforeCommit: BeforeCommit): Promise
   const write: Write = async <T>(step: (tx: Db) => Promise<T>) => {
     let result: T | undefined;
     const transaction = db.transaction(async (tx) => {
-      // The writer that fills a text index's list of new entries must file them all, so the list is kept short.
-      await tx.execute(sql`set local gin_pending_list_limit = 64`);
       await work.enter?.(tx);
       result = await step(tx);
       if (work.dryRun) tx.rollback();

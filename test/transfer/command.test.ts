@@ -110,21 +110,6 @@ test('while an import runs, the API reads, and writes the shops that the import 
   ]);
 });
 
-test('a large first load does not lock out the readers of a node', async () => {
-  await sql`truncate shops`;
-  const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
-  const hold = proxy.holdReply(/^insert into "shops"/);
-  writeFileSync(file, ['name', ...range(1, 5000)].join('\n'));
-  const running = launch(stack.scope, process.execPath, [CLI, 'import', file], {
-    env: { DATABASE_URL: databaseUrl(proxy.port, stack.database) },
-  });
-  await hold.answered;
-  expect(await stack.nodes[0].must('{ searchShops(filter: { text: "1" }) { totalCount } }')).toEqual({
-    searchShops: { totalCount: 0 },
-  });
-  await running.stop('SIGKILL');
-});
-
 test('a dry run prints what would change, and how many notes it leaves out', async () => {
   await sql`truncate shops restart identity`;
   await sql`insert into shops (source, external_id, name) values ('shops', '1', 'old')`;

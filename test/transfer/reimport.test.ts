@@ -277,12 +277,3 @@ test("the report speaks up once when a new source repeats another's ids", async 
   ]);
   expect((await load(numbered(5), { source: 'b' })).warnings).toEqual([]);
 });
-
-test('a first load that builds the indexes afterwards leaves the same indexes', async () => {
-  const indexes = () => sql`select indexdef from pg_indexes where tablename = 'shops' order by 1`.values();
-  const [before, steps] = [await indexes(), new Set()];
-  expect(await load(numbered(5000), { onProgress: (step) => steps.add(step) })).toMatchObject({
-    created: 5000,
-  });
-  expect([steps.has('Indexing'), await indexes()]).toEqual([true, before]);
-});

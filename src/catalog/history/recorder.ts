@@ -3,7 +3,6 @@ import { type Db, rowsOf } from '../../db/database.js';
 import { LOCATION, RECORDED } from './tables.js';
 
 const COLUMNS = [...RECORDED.keys()];
-const DERIVED = `'{search_name,folded_name,search_words}'::text[]`;
 const BOOKKEEPING = `'{id,version,created_at,updated_at,imported_values}'::text[]`;
 
 const differs = (columns: string[]): string =>
@@ -29,7 +28,7 @@ const recordAsJson = (oldRows: string, newRows: string): string => `${ADD} coale
       from ${oldRows} o full join ${newRows} n on o.id = n.id
       where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING};`;
 const asJson = (rows: string, idColumn: string = 'id_column'): string =>
-  `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r.*) - ${DERIVED} as shop from ${rows} r offset 0) rows)`;
+  `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r.*) as shop from ${rows} r offset 0) rows)`;
 
 /**
  * It reads no shop and no revision, so serializable writers do not conflict over it. A changed id is a deletion and a creation.
@@ -74,7 +73,7 @@ begin
 
   if is_as_declared and tg_op = 'UPDATE' then
     ${ADD} coalesce(old_id, new_id), kind,
-      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted - ${DERIVED} end,
+      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted end,
       case kind when 'UPDATED' then after end
     from (
       select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
