@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { LatencyHistogram } from '../base/latency-histogram.js';
 import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
+import { checkOptions } from '../base/options.js';
 import type { Database, Db } from '../db/database.js';
 import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
@@ -10,20 +11,22 @@ import { ChangeLog } from './freshness/change-log.js';
 import { Follower } from './freshness/follower.js';
 import { Lease } from './freshness/lease.js';
 import { LogConnection } from './freshness/log-connection.js';
+import { readSession, type Session } from './freshness/session.js';
 import { liveNodes, logChange, type NodeStatus } from './freshness/statements.js';
 import { WatchedTable } from './freshness/watched-table.js';
 import { EVERYTHING } from './keys.js';
 import { addCacheMetrics } from './metrics.js';
 import { type CacheOptions, LEASE_MS, type Tuning } from './options.js';
-import { type HotKey, HotKeys } from './read/hot-keys.js';
+import { HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
 import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
 import type { Receipt } from './read/receipt.js';
 import { Refresher } from './read/refresher.js';
 import type { AnySource } from './read/source.js';
 import { Tiers } from './read/tiers.js';
-import { type Lane, NO_CLIENT, Shield } from './shield/shield.js';
+import { NO_CLIENT, Shield } from './shield/shield.js';
 import { Stats } from './stats.js';
+import type { CacheStatus } from './status.js';
 import { CachedTable, type LoaderResults } from './tables/cached-table.js';
 import { type Declaration, declarationsIn, type TableOptions, type Tables } from './tables/declaration.js';
 import { rowSource } from './tables/row-sources.js';
@@ -32,20 +35,7 @@ import { startUpkeep } from './upkeep.js';
 import { type RunQuery, View, type ViewContent, type ViewServices } from './view.js';
 import { Writer } from './writer.js';
 
-export interface CacheStatus {
-  /** Whether reads can be answered now, verified or under `staleIfError`. */
-  ready: boolean;
-  /** Whether they can be verified. */
-  holdsLease: boolean;
-  /** Milliseconds since the lease was last renewed. Past one lease, reads wait or fail. */
-  followerLag: number;
-  applied: number;
-  memory: { entries: number; bytes: number };
-  bloomBytes: [table: string, bytes: number][];
-  inFlight: [lane: Lane, queries: number][];
-  redis: { connected: boolean; healthy: boolean; breaker: 'closed' | 'half-open' | 'open' } | undefined;
-  hotKeys: readonly HotKey[];
-}
+const READ_OPTIONS: (keyof ReadOptions)[] = ['deadline', 'cachedOnly', 'client'];
 
 /** The cache of a table that is declared with these options. */
 type CachedWith<T extends PgTable, Options, Instance> = CachedTable<
@@ -81,6 +71,8 @@ export class Cache<Instance = Db> {
     'Time a write waited for the other nodes.',
   );
   private readonly stopUpkeep: () => void;
+  /** Known once it has connected, which is before any table is declared. */
+  private session!: Session;
 
   /** @internal Wires the parts together. Each is given only the parts that it uses. */
   constructor(
@@ -150,6 +142,7 @@ export class Cache<Instance = Db> {
   async connect(): Promise<void> {
     // A first connection can be too slow for the follower's timeout, so it gets a second chance.
     await Promise.all([this.follower.sync().catch(() => this.follower.sync()), this.redis?.ready()]);
+    this.session = await this.upkeep((db) => readSession(db, this.database.setup));
   }
 
   /** Caches the tables that `install` was given. */
@@ -163,8 +156,8 @@ export class Cache<Instance = Db> {
     table: T,
     options?: Options,
   ): CachedWith<T, Options, Instance> {
-    const { bloom = true, packed = false, ...tracking }: TableOptions = options ?? {};
-    const watched = new WatchedTable(track(table, tracking, this.database.casing));
+    const { bloom = true, packed = false }: TableOptions = options ?? {};
+    const watched = new WatchedTable(track(table, options ?? {}, this.database.casing), this.session);
     if (this.sources.has(watched.name)) {
       throw new TypeError(
         `This cache already has a table named "${watched.name}". Give the other one its own name, and install it under that.`,
@@ -194,6 +187,7 @@ export class Cache<Instance = Db> {
 
   /** Begins the reads of one request. */
   reads(options: ReadOptions = {}): Reads {
+    checkOptions('A call of reads', options, READ_OPTIONS);
     return Reads.begin(this.reading, options);
   }
 

@@ -1,7 +1,11 @@
 import type { MetricSet, Reading } from '../base/metric-set.js';
-import type { Cache } from './cache.js';
+import type { Stats } from './stats.js';
+import type { CacheStatus } from './status.js';
 
-export function addCacheMetrics(metrics: MetricSet, cache: Pick<Cache, 'stats' | 'status'>): void {
+export function addCacheMetrics(
+  metrics: MetricSet,
+  cache: { stats: Readonly<Stats>; status(): CacheStatus },
+): void {
   const { stats } = cache;
   metrics.counter(
     'reads',

@@ -41,6 +41,10 @@ export class Writer {
 
   /** It waits for the nodes after a refusal too, which may be the retry of a commit. */
   write<T>({ work, deadline, row, changedRows, evict }: Write<T>): Promise<T> {
+    if (deadline !== undefined && typeof deadline !== 'number')
+      return Promise.reject(
+        new TypeError("A write's deadline must be a number, on the performance.now() clock."),
+      );
     const end = deadline ?? performance.now() + this.options.deadline;
     // The last lease before the deadline is kept for the wait.
     const commitBy = end - LEASE_MS;

@@ -73,7 +73,9 @@ async function apply(tx: Db, pending: MigrationMeta[], isNew: boolean): Promise<
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into breakwater.migrations values (${migration.hash})`);
     }
-    const installed = [await install(tx, CACHED_TABLES), await installRecorder(tx)];
+    // After a migration no earlier version can start, so what only those need would be a cost to every write.
+    const replace = pending.length > 0;
+    const installed = [await install(tx, CACHED_TABLES, { replace }), await installRecorder(tx)];
     return pending.length + Number(installed.includes(true));
   } catch (error) {
     if (sqlState(error) !== INSUFFICIENT_PRIVILEGE) throw error;

@@ -1,10 +1,13 @@
 import { casingOf } from './casing.js';
 import type { AnyDb, Database, Pool, PoolOptions } from './database.js';
-import { openPgPool, settingsOfPg } from './node-postgres.js';
-import { openPostgresJsLike } from './postgres.js';
+import { openPgPool, settingsOfPg, setupOfPg } from './node-postgres.js';
+import { customParameters, openPostgresJsLike } from './postgres.js';
 import { isPooler } from './probe.js';
 
-type Open = (pooled: boolean, options: PoolOptions) => Pool;
+interface Opener {
+  open(pooled: boolean, options: PoolOptions): Pool;
+  setup: unknown;
+}
 
 /**
  * Opens connections as an application's Drizzle instance does: same server, login, session settings,
@@ -13,24 +16,33 @@ type Open = (pooled: boolean, options: PoolOptions) => Pool;
 export async function adopt(instance: AnyDb): Promise<Database> {
   // Replicas may lag behind the log.
   const db = (instance as { $primary?: AnyDb } | undefined)?.$primary ?? instance;
-  const open = await openerFor(db);
+  const { open, setup } = await openerFor(db);
   const databaseOf = (pooled: boolean): Database => ({
     embedded: false,
     casing: casingOf(db),
+    setup,
     open: (options) => open(pooled, options),
     close: async () => {},
   });
   return databaseOf(await isPooler(databaseOf(false)));
 }
 
-async function openerFor(db: AnyDb): Promise<Open> {
+async function openerFor(db: AnyDb): Promise<Opener> {
   const client = (db as { $client?: object } | undefined)?.$client;
   if (typeof client === 'function' && 'unsafe' in client && 'options' in client) {
-    return (pooled, options) => openPostgresJsLike(db, client.options as object, pooled, options);
+    const own = client.options as { connection: object };
+    return {
+      open: (pooled, options) => openPostgresJsLike(db, own, pooled, options),
+      setup: customParameters(Object.entries(own.connection)),
+    };
   }
   if (client && 'on' in client && ('totalCount' in client || 'connectionParameters' in client)) {
     const settings = await settingsOfPg(client);
-    return (pooled, options) => openPgPool(db, settings, pooled, options);
+    const { parameters, statements } = await setupOfPg(settings);
+    return {
+      open: (pooled, options) => openPgPool(db, settings, pooled, options),
+      setup: [...customParameters(Object.entries(parameters)), ...statements],
+    };
   }
   throw new TypeError(
     '"database" must be a Drizzle instance on node-postgres or postgres.js, or a Postgres URL.',

@@ -1,7 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Casing, SQL } from 'drizzle-orm';
 import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
-import type { Loan } from './lending.js';
 
 /** Drizzle over either driver. A transaction is one too. */
 export type Db = PgDatabase<PgQueryResultHKT>;
@@ -34,6 +33,18 @@ export interface Pool {
   close(graceMs?: number): Promise<void>;
 }
 
+export interface PostgresOptions {
+  /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
+  pooled?: boolean | undefined;
+  /** A way around that pooler, for the one connection that listens. */
+  directUrl?: string | undefined;
+  /** Takes the place of the role's `search_path`. It is SQL: names, quoted where they need it, and commas. */
+  searchPath?: string | undefined;
+}
+
+/** How a child process reaches its parent's database. */
+export type Loan = { url: string; options: PostgresOptions } | 'embedded';
+
 /** A Postgres server or the embedded database. */
 export interface Database {
   /** True when no other process can be using it. */
@@ -42,6 +53,8 @@ export interface Database {
   readonly searchPath?: string | undefined;
   /** How its pools name the columns that a table leaves unnamed. */
   readonly casing?: Casing | undefined;
+  /** @internal What its connections are started with that may give them custom settings, as JSON values. */
+  readonly setup?: unknown;
   open(options: PoolOptions): Pool;
   /** @internal See `lend`. */
   readonly lendTo?: (child: ChildProcess) => Loan;

@@ -9,7 +9,7 @@ interface Session {
   constructor: new (client: unknown, dialect: unknown, schema: unknown, options: object) => Session;
   schema: unknown;
   logger: unknown;
-  prepareQuery(query: { sql: string }, ...rest: unknown[]): unknown;
+  prepareQuery(query: { sql: string; params: unknown[] }, ...rest: unknown[]): unknown;
 }
 
 interface Instance {
@@ -24,12 +24,12 @@ export function onClient(db: AnyDb, client: unknown): Db {
   return onSession(db, new session.constructor(client, dialect, session.schema, { logger: session.logger }));
 }
 
-/** `db`, but telling of the text of each statement, also in transactions. */
-export function observing(db: Db, onStatement: (text: string) => unknown): Db {
+/** `db`, but telling of each statement, also in transactions. */
+export function observing(db: Db, onStatement: (text: string, params: unknown[]) => unknown): Db {
   const { session } = db as unknown as Instance;
   const watchful: Session = Object.create(session);
   watchful.prepareQuery = (query, ...rest) => {
-    onStatement(query.sql);
+    onStatement(query.sql, query.params);
     return session.prepareQuery(query, ...rest);
   };
   const copy = onSession(db, watchful);

@@ -1,9 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Database } from './database.js';
-import { connectPostgres, type PostgresOptions } from './postgres.js';
+import type { Database, Loan } from './database.js';
+import { connectPostgres } from './postgres.js';
 
-/** How a child process reaches its parent's database. */
-export type Loan = { url: string; options: PostgresOptions } | 'embedded';
+export type { Loan };
 
 /** The child connects to a server by itself. To the embedded database its statements go through this process. */
 export function lend({ lendTo }: Database, child: ChildProcess): Loan {

@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { inspect } from 'node:util';
 import { within } from '../base/time.js';
 import type { AnyDb, Parameter, Pool, PoolOptions } from './database.js';
 import { outageOf } from './errors.js';
@@ -7,11 +8,13 @@ import { onClient } from './instance.js';
 /** The parts of node-postgres that are used here. The application brings the package. */
 interface PgClient extends EventEmitter {
   query(statement: object, params?: unknown[]): Promise<{ rows: unknown[] }>;
+  connectionParameters: object;
   release(error?: Error): void;
   end(): Promise<void>;
 }
 
 interface PgPool extends EventEmitter {
+  Client: new (options: object) => PgClient;
   connect(): Promise<PgClient>;
   end(): Promise<void>;
 }
@@ -41,6 +44,42 @@ export async function settingsOfPg(client: object): Promise<PgSettings> {
     options: withPassword(connectionParameters),
     onConnect: [],
   };
+}
+
+/** Opens one connection, to see what it starts with and which statements the application's handlers send on it. */
+export async function setupOfPg({
+  Pool,
+  options,
+  onConnect,
+}: PgSettings): Promise<{ parameters: object; statements: string[] }> {
+  const statements: string[] = [];
+  const barrier = { text: 'select 1' };
+  const pool = new Pool({ ...options, connectionTimeoutMillis: 5000, query_timeout: 5000 }).on(
+    'error',
+    ignore,
+  );
+  pool.Client = class extends pool.Client {
+    override query(...args: Parameters<PgClient['query']>): ReturnType<PgClient['query']> {
+      if (args[0] !== barrier) statements.push(inspect(args, { depth: 4, maxStringLength: null }));
+      return super.query(...args);
+    }
+  };
+  try {
+    const client = (await pool.connect()).on('error', ignore);
+    try {
+      for (const handler of onConnect) handler(client);
+      // A handler may send its next statement only when the last has been answered.
+      for (let seen = -1; seen < statements.length; ) {
+        seen = statements.length;
+        await client.query(barrier);
+      }
+      return { parameters: client.connectionParameters, statements };
+    } finally {
+      client.release();
+    }
+  } finally {
+    await pool.end();
+  }
 }
 
 /** The driver hides it from a spread. */

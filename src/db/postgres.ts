@@ -1,29 +1,21 @@
 import { drizzle } from 'drizzle-orm/postgres-js';
 import postgres from 'postgres';
-import type { AnyDb, Database, Parameter, Pool, PoolOptions } from './database.js';
+import { checkOptions } from '../base/options.js';
+import type { AnyDb, Database, Parameter, Pool, PoolOptions, PostgresOptions } from './database.js';
 import { onClient } from './instance.js';
 import { withLocalSettings } from './local-settings.js';
 import { readPostgresUrl } from './postgres-url.js';
 import { type SessionSettings, sessionSettings, timeoutSettings } from './session-settings.js';
 
-export interface PostgresOptions {
-  /** The URL leads to a pooler in transaction mode, where nothing outlives a transaction. */
-  pooled?: boolean | undefined;
-  /** A way around that pooler, for the one connection that listens. */
-  directUrl?: string | undefined;
-  /** Takes the place of the role's `search_path`. It is SQL: names, quoted where they need it, and commas. */
-  searchPath?: string | undefined;
-}
-
-export function connectPostgres(
-  url: string,
-  { pooled, directUrl, searchPath }: PostgresOptions = {},
-): Database {
+export function connectPostgres(url: string, given: PostgresOptions = {}): Database {
+  checkOptions('A call of connectPostgres', given, ['pooled', 'directUrl', 'searchPath']);
+  const { pooled, directUrl, searchPath } = given;
   const main = readPostgresUrl(url);
   const direct = directUrl ? readPostgresUrl(directUrl) : undefined;
   return {
     embedded: false,
     searchPath,
+    setup: customParameters(new URLSearchParams(main.url.slice(main.url.indexOf('?')))),
     open(options) {
       const settings = sessionSettings(options, searchPath);
       return options.listen && direct
@@ -33,6 +25,13 @@ export function connectPostgres(
     lendTo: () => ({ url, options: { pooled, searchPath } }),
     close: async () => {},
   };
+}
+
+/** Those of a connection's start-up parameters that can hold a custom setting. */
+export function customParameters(parameters: Iterable<[name: string, value: unknown]>): unknown[] {
+  return [...parameters]
+    .filter(([name, value]) => value && (name === 'options' || name.includes('.')))
+    .sort();
 }
 
 /** A pool with the options of an application's own client, which may be of another version of the driver. */

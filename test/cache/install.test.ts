@@ -51,7 +51,7 @@ test('with nothing to change it needs no lock and no right to create', async () 
 test.each([
   ['a disabled trigger', 'alter table books disable trigger breakwater_books_update'],
   ['a dropped trigger', 'drop trigger breakwater_parted_row on parted'],
-  ["another release's functions", "comment on function breakwater.log_version is 'other'"],
+  ['a log without its functions', 'drop function breakwater.read_log'],
   [
     "another release's recorder",
     `do $$ begin execute (select format('create or replace function %s returns trigger language plpgsql as %L',

@@ -78,7 +78,7 @@ test.each([
     );
     expect([await read(), await read()]).toEqual([1, 1]);
     await stack.sql.unsafe(`update ${name === 'words' ? '"odd ""schema"""."Words"' : name} set value = 2`);
-    await waitOutLease();
+    await (name === 'counters' ? waitOutLease() : a.cache.settle());
     expect(await read()).toBe(2);
     await a[name].write((db) => db.delete(table).returning());
     expect(await read()).toBeUndefined();

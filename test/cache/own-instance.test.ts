@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import pg from 'pg';
 import { Registry } from 'prom-client';
 import { describe, expect, test } from 'vitest';
-import { install, openCache } from '../../src/cache/index.js';
+import { connectPostgres, install, openCache, triggerSql } from '../../src/cache/index.js';
+import { sqlState } from '../../src/db/errors.js';
 import { range } from '../support/client.js';
 import { fileScope, postgresPort, testScope, testStack } from '../support/fixtures.js';
 import { openNode } from '../support/library.js';
@@ -84,23 +85,26 @@ describe.each(blogs)('on %s', (driver, blog) => {
     const tags = ['x', '', 'a","b', '\\\n\u0001\u007f火😀', 'NULL', '{1,2}'];
     const keys = [1, -2].flatMap((userId) => tags.map((tag) => ({ userId, tag })));
     const key = fc.constantFrom(...keys);
+    const changed = [0, 0, 0];
     for (const [kind, one, other, weight] of fc.sample(fc.tuple(fc.nat(3), key, key, fc.nat()), {
       seed: 1,
       numRuns: 40,
     })) {
       const isOne = and(eq(userTags.userId, one.userId), eq(userTags.tag, one.tag));
-      if (kind === 0) await db.delete(userTags).where(isOne);
-      else if (kind === 1)
-        await db
-          .update(userTags)
-          .set(other)
-          .where(isOne)
-          .catch(() => {});
-      else
-        await db
+      const writes = [
+        db.delete(userTags).where(isOne),
+        db.update(userTags).set(other).where(isOne),
+        db
           .insert(userTags)
           .values({ ...one, weight })
-          .onConflictDoUpdate({ target: [userTags.userId, userTags.tag], set: { weight } });
+          .onConflictDoUpdate({ target: [userTags.userId, userTags.tag], set: { weight } }),
+      ];
+      const chosen = Math.min(kind, 2);
+      // A move may find its new key taken.
+      const written = await writes[chosen]
+        .returning()
+        .catch((error) => (chosen === 1 && sqlState(error) === '23505' ? [] : Promise.reject(error)));
+      changed[chosen] += written.length;
       await a.cache.settle();
       const rows = await db.select().from(userTags).orderBy(userTags.userId);
       expect(await b.userTags.loader().loadMany(keys)).toEqual(
@@ -110,6 +114,7 @@ describe.each(blogs)('on %s', (driver, blog) => {
         tags.map((tag) => rows.filter((row) => row.tag === tag)),
       );
     }
+    expect(Math.min(...changed), `deleted, moved and put: ${changed}`).toBeGreaterThan(1);
   });
 
   test('settle waits for a node that has not heard of the commit', async () => {
@@ -259,9 +264,41 @@ test.each([
   [{ table: posts, unique: { x: posts.postedAt } }, 'The loader "x" needs integer'],
   [{ table: posts, lists: { x: { by: posts.id, orderBy: fragment`random()` } } }, 'ordered only by columns'],
   [{ table: posts, unique: { x: posts.id }, lists: { x: posts.id } }, 'two loaders or collections named "x"'],
+  [
+    { table: posts, lists: { x: { by: posts.id, where: fragment`true` } } },
+    'loader "x" has the option "where"',
+  ],
+  [{ table: posts, unique: { x: { column: posts.id } } }, 'loader "x" has the option "column"'],
+  [
+    { table: posts, collections: { x: { groupBy: posts.id, column: [] } } },
+    'collection "x" has the option "column"',
+  ],
+  [{ table: posts, redis: 'false' }, '"redis" must be true or false'],
   ['posts', 'must be a Drizzle table'],
 ])('a wrong declaration is named: %#', async (declaration, message) => {
   await expect(install(blog.db, { declaration })).rejects.toThrow(message);
+});
+
+const load = async () => [];
+const wrong = { nonsense: 1 };
+test.each([
+  ['openCache', () => openCache({ database: blog.db, ...wrong })],
+  ['connectPostgres', () => connectPostgres(blog.url, wrong)],
+  ['install', () => install(blog.db, { users }, wrong)],
+  ['triggerSql', () => triggerSql(users, wrong)],
+  ['table', () => blog.a.cache.table(users, wrong)],
+  ['reads', () => blog.a.cache.reads(wrong)],
+  ['write', () => blog.a.users.write(load, wrong)],
+  ['loader', () => blog.a.posts.loader('bySlug', wrong)],
+  ["a query's loader", () => blog.a.users.query({ name: 'fine', load }).loader(wrong)],
+  ['query', () => blog.a.users.query({ name: 'x', load, ...wrong })],
+  [
+    'alsoReads',
+    () => blog.a.users.query({ name: 'x', load, alsoReads: [{ table: blog.a.posts, ...wrong }] }),
+  ],
+  ['inMemory', () => blog.a.users.query({ name: 'x', load, inMemory: wrong })],
+])('%s refuses an option that does not exist', async (_, call) => {
+  await expect(async () => call()).rejects.toThrow('has the option "nonsense"');
 });
 
 test('a loader that is not installed, not declared or not unique says so', async () => {

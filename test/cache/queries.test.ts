@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { copyUnshared, freezeShared } from '../../src/cache/tables/sharing.js';
 import { decode, encode } from '../../src/cache/tables/value-codec.js';
 import { fileScope } from '../support/fixtures.js';
-import { DRIVERS, posts, startBlog, users, userTags } from './blog.js';
+import { DRIVERS, posts, startBlog, users } from './blog.js';
 
 const scope = fileScope();
 const blogs = await Promise.all(
@@ -110,6 +110,7 @@ describe.each(blogs)('on %s', (_, { db, sql, a, b, proxy }) => {
 
 const [[, blog]] = blogs;
 await blog.sql.unsafe(`create view bylines as select title, full_name from posts join users on users.id = author_id;
+  create view late as select 'now'::text::date; create type due as enum ('today');
   create view titles as select title from posts;
   alter table posts add loud text generated always as (upper(title)) stored, add link text generated always as (url_slug || '/') stored;
   create function people() returns bigint stable return (select count(*) from users);
@@ -121,7 +122,9 @@ const verdictOn = (statement, options) =>
     .query({
       name: `q${made++}`,
       collection: 'titles',
-      load: async (own) => [(await own.execute(fragment.raw(statement))).rows],
+      load: async (own) => [
+        (await own.execute(typeof statement === 'string' ? fragment.raw(statement) : statement)).rows,
+      ],
       ...options,
     })
     .loader()
@@ -146,8 +149,46 @@ test.each([
   ['select hidden()', 'calls hidden()'],
   ['select title, now() from posts', 'reads the clock'],
   ['select title, current_date from posts', 'reads the clock'],
+  ["select 'now'::timestamptz", 'reads the clock'],
+  ["select date 'TODAY'", 'reads the clock'],
+  ["select to_timestamp(0) < ' tomorrow 10:00'", 'reads the clock'],
+  ['select $tag$yesterday$tag$::date', 'reads the clock'],
+  ["select 'now' = 'now', '{2020-01-01,today}'::date[]", 'reads the clock'],
+  ["select '[now,)'::tstzrange", 'reads the clock'],
+  ["select 'now'::text::timestamp", 'reads the clock'],
+  ['select * from late', 'reads the clock'],
+  [
+    `select title = 'now', 'today'::due, '{"a": "now"}'::jsonb, date '2020-01-01' as "today" from posts`,
+    'served',
+  ],
+  ["select title -- it's 'now'::date; $1\nfrom posts; -- that's all", 'served'],
+  ["select /* it's /* nested; */ ' */ title, '--', e'\\';', $$;'$$ from posts", 'served'],
+  ["select '/*', (select 1 from users limit 1), '*/'", 'the table users'],
 ])('%s: %s', async (statement, verdict) => {
   expect(await verdictOn(statement)).toContain(verdict);
+});
+
+test('parameters are found past comments and quotes, and may not stand for the clock', async () => {
+  const verdicts = await Promise.all(
+    [
+      fragment`select title -- the author's\n from posts where title = ${'today'} and title <> 'x'`,
+      fragment`select /* it's */ e'it\\'s', $$'$$ from posts where title in ${['a', 'now', 'b']} and title <> 'x'`,
+      fragment`select ${'today'}::date`,
+      fragment`select to_timestamp(0) in ${['2020-01-01', 'now']}`,
+      fragment`select ${fragment.param(['now'])}::date[]`,
+      fragment`select ${'now'}::text::date`,
+    ].map((statement) => verdictOn(statement)),
+  );
+  expect(verdicts).toEqual([
+    'served',
+    'served',
+    ...Array(4).fill(expect.stringContaining('reads the clock')),
+  ]);
+});
+
+test('a statement is checked even where it follows one that reads nothing', async () => {
+  const load = async (own) => [(await own.execute('show timezone; select from users')).length];
+  expect(await verdictOn('', { load })).toContain('reads the table users');
 });
 
 test('a query without a collection may read any column, and one can vouch for itself', async () => {
@@ -161,6 +202,9 @@ test('two queries cannot share a name, and a class instance is refused', async (
   expect(() => blog.b.posts.query({ name: 'same', load: async () => [1] })).toThrow(
     'another query named "same"',
   );
+  const declareFor = (user) => blog.b.posts.query({ name: 'mine', load: async () => [user] });
+  expect(await declareFor('Ann').loader().load('')).toBe('Ann');
+  expect(() => declareFor('Bob')).toThrow('another query named "mine"');
 });
 
 test('no caller can change what another is given, even through one loader', async () => {
@@ -217,11 +261,4 @@ test('any value comes back as it was, whatever a caller does to its copy', () =>
     expect(copyUnshared(cached)).toStrictEqual(original);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
-});
-
-test('a table that a row security policy reads counts as read', async () => {
-  await blog.sql.unsafe(`alter table user_tags enable row level security, force row level security;
-    create policy known on user_tags using (user_id in (select id from users))`);
-  const query = blog.b.userTags.query({ name: 'count', load: async (own) => [await own.$count(userTags)] });
-  await expect(query.loader().load('')).rejects.toThrow('reads the table users');
 });

@@ -1,8 +1,10 @@
 import { eq, sql as fragment } from 'drizzle-orm';
 import { integer, pgEnum, pgSchema, pgTable, text } from 'drizzle-orm/pg-core';
+import { drizzle } from 'drizzle-orm/postgres-js';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { waitOutLease } from '../../src/cache/index.js';
+import { sqlState } from '../../src/db/errors.js';
 import { range } from '../support/client.js';
 import { fileStack, postgresPort, testScope } from '../support/fixtures.js';
 import { install, openNode } from '../support/library.js';
@@ -17,7 +19,7 @@ await sql`create table first (id int primary key)`;
 await install(sql, pgTable('first', { id: integer('id').primaryKey() }));
 const [a, b] = [await openNode(stack), await openNode(stack)];
 
-/** A table with the row 1, cached on both nodes. `after` runs plain SQL and gives what the second node then serves. */
+/** A table with the row 1, cached on the second node alone. `after` runs plain SQL, settles on the first, and gives what the second then serves. */
 async function cachedTable(
   name,
   create = `create table ${name} (id int primary key, value text)`,
@@ -25,7 +27,7 @@ async function cachedTable(
 ) {
   await sql.unsafe(`${create}; insert into ${name} values (1, 'old')`);
   await install(sql, table);
-  const [, onB] = [a.table(table), b.table(table)];
+  const onB = b.table(table);
   const read = (id = 1) =>
     onB
       .loader()
@@ -247,6 +249,7 @@ test('a grouped query is loaded again exactly when a row of its group changes', 
   await sql`create table posts (id int primary key, author int, tags text[], title text, views int)`;
   await install(sql, posts, tracking);
   const cached = b.table(posts, tracking);
+  const plain = drizzle(sql);
   const loaded = new Set();
   const conditions = {
     author: (id) => eq(posts.author, id),
@@ -281,22 +284,23 @@ test('a grouped query is loaded again exactly when a row of its group changes', 
     seed: 1,
     numRuns: 80,
   });
+  const changed = { put: 0, view: 0, move: 0, delete: 0 };
+  let keptCached = 0;
   for (const [kind, post] of steps) {
     const { id, views } = post;
     const statements = {
       put: (db) => db.insert(posts).values(post).onConflictDoUpdate({ target: posts.id, set: post }),
       view: (db) => db.update(posts).set({ views }),
-      move: (db) =>
-        db
-          .update(posts)
-          .set({ id: fragment`-id` })
-          .where(eq(posts.id, id))
-          .catch(() => {}),
+      move: (db) => db.update(posts).set({ id: fragment`-id` }).where(eq(posts.id, id)),
       delete: (db) => db.delete(posts).where(eq(posts.id, id)),
     };
     const touched = () => sql`select author, tags from posts where abs(id) = ${id}`;
     const before = await touched();
-    await b.write(statements[kind]);
+    // A move may find its new key taken.
+    const written = await b
+      .write((db) => statements[kind](db).returning())
+      .catch((error) => (kind === 'move' && sqlState(error) === '23505' ? [] : Promise.reject(error)));
+    changed[kind] += written.length;
     const reachable =
       kind === 'view'
         ? []
@@ -304,11 +308,16 @@ test('a grouped query is loaded again exactly when a row of its group changes', 
     loaded.clear();
     for (const each of groups) {
       const served = await each.query.get(b.reads(), each.group);
-      expect(served).toEqual(await b.write((db) => titles(db, each.collection, each.group)));
-      if (each.last && !reachable.includes(each.group)) expect(loaded.has(each.group)).toBe(false);
+      expect(served).toEqual(await titles(plain, each.collection, each.group));
+      if (each.last && !reachable.includes(each.group)) {
+        expect(loaded.has(each.group)).toBe(false);
+        keptCached += served.length;
+      }
       each.last = served;
     }
   }
+  expect(Math.min(...Object.values(changed)), JSON.stringify(changed)).toBeGreaterThan(1);
+  expect(keptCached).toBeGreaterThan(100);
 });
 
 test('reads and loaders that are kept see a later write, and refuse past the lease', async () => {

@@ -149,7 +149,13 @@ export class TableFilter {
     const { redis, follower, tuning } = this.services;
     const { watched } = this;
     if (!redis || !watched.tracked.usesRedis) return undefined;
-    return new RedisCopy(redis, follower, follower.checkpoint(watched), watched.name, tuning.bloomErrorRate);
+    return new RedisCopy(
+      redis,
+      follower,
+      follower.checkpoint(watched),
+      `${watched.name}:${watched.tracked.keyFingerprint}`,
+      tuning.bloomErrorRate,
+    );
   }
 
   private renewalMs(): number {

@@ -10,12 +10,17 @@ const USAGE = `Usage:
   breakwater-cache remove          write a migration that removes all of that SQL
 
 Options:
-  --config FILE                    drizzle-kit's config (default: drizzle.config.ts)`;
+  --config FILE                    drizzle-kit's config (default: drizzle.config.ts)
+  --replace                        with generate, also drop the triggers that only earlier versions need`;
 
 async function run(): Promise<string> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { config: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
+    options: {
+      config: { type: 'string' },
+      replace: { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+    },
   });
   if (values.help) return USAGE;
   const [command, file] = positionals;
@@ -23,7 +28,7 @@ async function run(): Promise<string> {
 
   const project = await DrizzleProject.open(values.config);
   const tables = file === undefined ? undefined : trackAll(await tablesIn(file), project.casing);
-  const text = migrationSql(project.migrations(), tables);
+  const text = migrationSql(project.migrations(), tables, values.replace);
   return text
     ? `Wrote ${project.addMigration(text)}. Apply it with drizzle-kit migrate.`
     : 'The migrations are up to date.';

@@ -13,18 +13,26 @@ interface Heading {
   table?: Pick<TrackedTable, 'relation' | 'name'>;
   /** Null if the part removes it. */
   fingerprint: string | null;
+  /** Set if it also dropped the triggers of the table's other declarations. */
+  replaces?: true;
 }
 
 interface Part {
   table?: Heading['table'];
   statements: readonly string[];
+  /** To be run instead, where the triggers of other declarations are to go. */
+  replacing?: readonly string[];
 }
 
 /**
  * The SQL that leads from what the `earlier` migrations install to the triggers of `tables`, or
  * without `tables` to nothing at all. It is empty if there is nothing to do.
  */
-export function migrationSql(earlier: string[], tables: TrackedTable[] | undefined): string {
+export function migrationSql(
+  earlier: string[],
+  tables: TrackedTable[] | undefined,
+  replace: boolean = false,
+): string {
   const installed = installedBy(earlier);
   if (!tables) return installed.size > 0 ? print({ statements: [REMOVE_LOG] }, null) : '';
 
@@ -33,6 +41,7 @@ export function migrationSql(earlier: string[], tables: TrackedTable[] | undefin
     ...tables.map((each) => ({
       table: { relation: each.relation, name: each.name },
       statements: trackedTriggerSql(each),
+      replacing: replace ? trackedTriggerSql(each, true) : undefined,
     })),
   ];
   const removals = [...installed.values()].flatMap(({ table }) =>
@@ -42,7 +51,10 @@ export function migrationSql(earlier: string[], tables: TrackedTable[] | undefin
   );
   const additions = wanted.flatMap((part) => {
     const fingerprint = fingerprintOf(part.statements);
-    return installed.get(idOf(part))?.fingerprint === fingerprint ? [] : [print(part, fingerprint)];
+    const last = installed.get(idOf(part));
+    return last?.fingerprint === fingerprint && (last.replaces || !part.replacing)
+      ? []
+      : [print(part, fingerprint)];
   });
   return [...removals, ...additions].join(BREAKPOINT);
 }
@@ -63,7 +75,7 @@ function idOf({ table }: Pick<Heading, 'table'>): string {
   return table ? `${table.name} ${table.relation}` : '';
 }
 
-function print({ table, statements }: Part, fingerprint: string | null): string {
-  const heading: Heading = { table, fingerprint };
-  return `${HEADING}${JSON.stringify(heading)}\n${statements.map((statement) => `${statement};`).join(BREAKPOINT)}`;
+function print({ table, replacing, statements }: Part, fingerprint: string | null): string {
+  const heading: Heading = { table, fingerprint, replaces: replacing && true };
+  return `${HEADING}${JSON.stringify(heading)}\n${(replacing ?? statements).map((statement) => `${statement};`).join(BREAKPOINT)}`;
 }

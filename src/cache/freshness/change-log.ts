@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EVERYTHING } from '../keys.js';
-import { LOG_VERSION } from '../sql/conventions.js';
+import { LOG_REVISION, LOG_VERSION } from '../sql/conventions.js';
 import type { LogConnection } from './log-connection.js';
-import type { Inspection } from './watched-table.js';
+import { type Inspection, RUN_INSTALL } from './watched-table.js';
 
 /** The transactions that were given one number. */
 export interface Change {
@@ -27,6 +27,8 @@ export type Purpose = 'report' | 'renew' | 'write';
 export interface KnownTable {
   name: string;
   relation: string;
+  /** The id of the role that reads it, which need not be this connection's. */
+  reader: string;
   signature: string | undefined;
 }
 
@@ -70,14 +72,18 @@ export class ChangeLog {
       this.searchPath ?? null,
     ];
     const [row] = await this.connection.query<{ log: string; inspections: string | null }>(SYNC, params);
-    const { version, ...view }: Omit<LogView, 'inspections'> & { version: number } = JSON.parse(
-      row?.log ?? '',
-    );
+    const {
+      version,
+      revision = 0,
+      ...view
+    }: Omit<LogView, 'inspections'> & { version: number; revision?: number } = JSON.parse(row?.log ?? '');
     if (version !== LOG_VERSION) {
       throw new Error(
         `The change log has version ${version}, and this Breakwater knows version ${LOG_VERSION}`,
       );
     }
+    if (revision < LOG_REVISION)
+      throw new Error(`An earlier release installed the change log. ${RUN_INSTALL}.`);
     const after = view.identity === known.identity ? known.seq : 0;
     if (view.head < after) throw new Error('The change log was rewound. Run: truncate breakwater.log');
 

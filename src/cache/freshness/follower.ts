@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../base/log.js';
 import { repeat } from '../../base/time.js';
 import { describeError } from '../../db/errors.js';
-import { EVERYTHING, isWholeTable } from '../keys.js';
+import { anyChangeKey, EVERYTHING, isWholeTable } from '../keys.js';
 import type { Change, ChangeLog, LogView, Progress, Purpose } from './change-log.js';
 import { Floors } from './floors.js';
 import { Checkpoint, type History } from './history.js';
@@ -130,7 +130,10 @@ export class Follower {
     return { history: this.history, head: view.head, slowestPeer: view.slowestPeer };
   }
 
-  /** Reads the log until it holds a change for every table that is found to have been altered. */
+  /**
+   * Reads the log until it holds a change for every table that is found to have been altered,
+   * and until the registry holds each signature, for writers to compare.
+   */
   private async read(known: Progress, purpose: Purpose): Promise<LogView & { identity: string }> {
     if (purpose === 'report') {
       const view = await this.log.sync(known, purpose, undefined);
@@ -141,9 +144,10 @@ export class Follower {
     }
     const inspections = new Map<string, Inspection>();
     for (let round = 0; round < MAX_READS_PER_SYNC; round++) {
-      const tables = this.tables.map(({ name, tracked, signature }) => ({
+      const tables = this.tables.map(({ name, tracked, session, signature }) => ({
         name,
         relation: tracked.relation,
+        reader: session.role,
         signature: inspections.get(name)?.signature ?? signature,
       }));
       const { identity, ...view } = await this.log.sync(
@@ -154,7 +158,7 @@ export class Follower {
       const altered = tables.filter(({ name, signature }) => signature && view.inspections.has(name));
       for (const [name, inspection] of view.inspections) inspections.set(name, inspection);
       if (altered.length > 0) await this.log.invalidate(altered.map(({ name }) => name));
-      else if (identity !== null) return { ...view, identity, inspections };
+      else if (identity !== null && view.inspections.size === 0) return { ...view, identity, inspections };
     }
     throw new Error('A cached table keeps being altered');
   }
@@ -177,6 +181,7 @@ export class Follower {
   private judge(table: WatchedTable, inspection: Inspection | undefined): void {
     if (!inspection) return;
     table.accept(inspection);
+    this.floors.apply(this.floors.applied, table.unloggedKeys);
     if (table.problem)
       this.logger.error({ table: table.name, problem: table.problem }, 'a table cannot be cached');
   }
@@ -185,6 +190,10 @@ export class Follower {
     this.hooks.onChange(stamp, change);
     this.floors.apply(stamp, change.keys);
     this.floors.apply(stamp, change.deletedKeys);
+    for (const { name, unloggedKeys } of this.tables) {
+      if (unloggedKeys.length > 0 && this.floors.ofKey(anyChangeKey(name)) === stamp)
+        this.floors.apply(stamp, unloggedKeys);
+    }
   }
 
   private async rest(failure: unknown, callers: number): Promise<void> {

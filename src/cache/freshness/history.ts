@@ -37,7 +37,7 @@ export class Checkpoint {
     return this.stamp - this.firstStamp;
   }
 
-  /** A number that this node has not reached could otherwise become a stamp of its next history. */
+  /** A number past the checkpoint could otherwise become a stamp of the next history. See also `highestRealNumber`. */
   stampOf(seq: number): number {
     return Math.min(this.firstStamp + seq, this.stamp);
   }

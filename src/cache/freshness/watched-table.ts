@@ -1,5 +1,11 @@
+import { collectionKey } from '../keys.js';
 import { watchStatement } from '../sql/trigger-sql.js';
 import type { TrackedTable } from '../tables/tracking.js';
+import type { Session } from './session.js';
+
+export const RUN_INSTALL = 'Run install, or a new migration from "breakwater-cache generate"';
+export const ROW_SECURITY_REMEDY =
+  'Read it without the cache, or as a role that sees every row: one with BYPASSRLS, or its owner unless row security is forced.';
 
 /** What Postgres says is installed on a table. */
 export interface Inspection {
@@ -7,9 +13,15 @@ export interface Inspection {
   signature: string;
   /** Null if there is no such table. */
   columns: string[] | null;
-  /** The fingerprints of what its triggers watch. */
-  watches: string[] | null;
-  /** The table, or those of its partitions, whose triggers are missing or disabled. */
+  /** Those that the node's role may not select. */
+  unreadable: string[];
+  /** Those that are computed on reading, and so are null in a trigger. */
+  virtual: string[];
+  /** Whether row security applies to the node's role. */
+  isRestricted: boolean;
+  /** The fingerprints of what its working triggers watch. */
+  watches: string[];
+  /** If it has none: the table, or those of its partitions, on which they are missing or disabled. */
   unwatched: string[];
 }
 
@@ -20,8 +32,13 @@ export class WatchedTable {
   signature: string | undefined;
   /** Why it cannot be cached, and the remedy. */
   problem: string | undefined;
+  /** The collections with a virtual column. Triggers cannot tell when they change, so any change counts. */
+  unloggedKeys: readonly string[] = [];
 
-  constructor(readonly tracked: TrackedTable) {
+  constructor(
+    readonly tracked: TrackedTable,
+    readonly session: Session,
+  ) {
     this.name = tracked.name;
     this.problem = `The table ${tracked.relation} has not been inspected yet.`;
   }
@@ -29,10 +46,14 @@ export class WatchedTable {
   accept(inspection: Inspection): void {
     this.signature = inspection.signature;
     this.problem = this.problemIn(inspection);
+    this.unloggedKeys = this.tracked.collections
+      .filter(({ columns }) => columns.some((column) => inspection.virtual.includes(column)))
+      .map(({ name }) => collectionKey(this.name, name));
   }
 
-  private problemIn({ columns, watches, unwatched }: Inspection): string | undefined {
-    const { name, relation, keyFingerprint, collections } = this.tracked;
+  private problemIn(inspection: Inspection): string | undefined {
+    const { columns, unreadable, virtual, isRestricted, watches, unwatched } = inspection;
+    const { name, relation, key, keyFingerprint, collections } = this.tracked;
     if (!columns) return `The table ${relation} does not exist, or is not on the search path.`;
 
     const needed = [
@@ -43,9 +64,22 @@ export class WatchedTable {
     if (lost !== undefined) {
       return `The table ${relation} has no column "${lost}". Restore it, or change the table's declaration and run install again.`;
     }
-    const rerun =
-      'Run install, or a new migration from "breakwater-cache generate", with the tables that the cache is given.';
-    if (!watches || unwatched.length > 0) {
+    if (isRestricted)
+      return `The table ${relation} has row security that applies to this role, so it cannot be cached. ${ROW_SECURITY_REMEDY}`;
+    const selected = [
+      ...this.tracked.columns,
+      ...key.parts,
+      ...collections.flatMap(({ lookup }) => lookup?.by.parts ?? []),
+    ];
+    const denied = selected.find((column) => unreadable.includes(column.name));
+    if (denied)
+      return `This role may not read the column "${denied.name}" of ${relation}. Grant it select, or declare the table without that column.`;
+    const computed = key.parts.find((part) => virtual.includes(part.name));
+    if (computed)
+      return `The key of ${relation} has the virtual column "${computed.name}", which triggers cannot see. Make it stored, or choose another key.`;
+
+    const rerun = `${RUN_INSTALL}, with the tables that the cache is given.`;
+    if (unwatched.length > 0) {
       return (
         `The change triggers of "${name}" are missing or disabled on ${unwatched.slice(0, 3).join(', ')}, so it cannot be cached. ` +
         `${rerun} Where they have run before, this is enough: ${watchStatement(this.tracked)}`

@@ -1,4 +1,5 @@
 import type DataLoader from 'dataloader';
+import { checkChoice, checkOptions } from '../../base/options.js';
 import type { MaybePromise } from '../../base/time.js';
 import type { Db } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
@@ -6,14 +7,25 @@ import { checkName } from '../keys.js';
 import { Loader } from '../read/loader.js';
 import type { ReadServices, Reads } from '../read/reads.js';
 import { MAX_BATCH, type Source } from '../read/source.js';
-import type { CachedTable } from '../tables/cached-table.js';
-import { shapeOf } from '../tables/row-sources.js';
+import { fingerprintOf } from '../sql/conventions.js';
+import type { Key } from '../tables/column-key.js';
 import { copyUnshared, freezeShared } from '../tables/sharing.js';
 import { decode, encode } from '../tables/value-codec.js';
 import { Dependency, type DependencyOptions } from './dependency.js';
 import { ReadCheck } from './read-check.js';
 
-type AnyTable = Pick<CachedTable<object>, 'purge'>;
+/** Any `CachedTable`. */
+interface AnyTable {
+  purge(key: Key): Promise<void>;
+  /** @internal */
+  readonly watched: WatchedTable;
+}
+
+const DEPENDENCY_OPTIONS = ['collection', 'groupOf'];
+const OPTIONS = [
+  ...['name', 'load', ...DEPENDENCY_OPTIONS, 'alsoReads', 'checkReads', 'version'],
+  ...['maxBatch', 'lane', 'isPermanent', 'inMemory'],
+];
 
 export interface QueryOptions<V, Argument = string, Loaded = V, Database = Db>
   extends DependencyOptions<Argument> {
@@ -24,7 +36,7 @@ export interface QueryOptions<V, Argument = string, Loaded = V, Database = Db>
   alsoReads?: readonly (AnyTable | ({ table: AnyTable } & DependencyOptions<Argument>))[];
   /** With false, nothing checks that it reads only what it declares. */
   checkReads?: boolean;
-  /** Change it when the results change for another reason than their rows. */
+  /** Change it when the results change for another reason than their rows or the text of `load`. */
   version?: number;
   /** The most arguments that one call of `load` is given, up to 1,000. Defaults to 1. */
   maxBatch?: number;
@@ -57,8 +69,12 @@ export class CachedQuery<V, Argument = string> {
       inMemory,
       isPermanent,
     } = options;
+    checkOptions(`The query "${name}"`, options, OPTIONS);
+    checkOptions(`"inMemory" of the query "${name}"`, inMemory ?? {}, ['from', 'bytesOf']);
+    checkChoice('lane', lane, ['lookup', 'search']);
     const others = alsoReads.map((each) => {
       const other = 'table' in each ? each : { table: each };
+      checkOptions(`"alsoReads" of the query "${name}"`, other, ['table', ...DEPENDENCY_OPTIONS]);
       return new Dependency(name, watchedOf(other.table, name), other);
     });
     this.dependencies = [new Dependency(name, table, options), ...others];
@@ -66,7 +82,7 @@ export class CachedQuery<V, Argument = string> {
     this.source = {
       // The dot keeps it apart from every table's keys.
       name: `${table.name}.${checkName(name)}`,
-      shape: shapeOf(String(version)),
+      shape: fingerprintOf([version, String(options.load), table.session.ofQueries]),
       table,
       otherTables: others.length > 0 ? others.map((other) => other.table) : undefined,
       lane,
@@ -82,7 +98,9 @@ export class CachedQuery<V, Argument = string> {
   }
 
   /** A DataLoader of results by argument, for one request. */
-  loader(): DataLoader<Argument, V, string> {
+  loader(): DataLoader<Argument, V, string>;
+  loader(options: object = {}): DataLoader<Argument, V, string> {
+    checkOptions('A loader', options, []);
     const idOf = (argument: Argument): string => {
       // An argument whose dependencies cannot be named throws here, where it fails no other of its batch.
       this.keysFor(argument);
@@ -112,8 +130,7 @@ export class CachedQuery<V, Argument = string> {
 }
 
 function watchedOf(table: AnyTable, query: string): WatchedTable {
-  const { watched } = table as Partial<CachedTable<object>>;
-  if (watched) return watched;
+  if (table.watched) return table.watched;
   throw new TypeError(
     `"alsoReads" of the query "${query}" takes tables as the cache returns them, not Drizzle's.`,
   );

@@ -3,24 +3,32 @@ import { casingOf } from '../../db/casing.js';
 import { type AnyDb, type Db, rowsOf } from '../../db/database.js';
 import type { Tables } from '../tables/declaration.js';
 import { type TrackedTable, trackAll } from '../tables/tracking.js';
-import { INSTALL_LOCK } from './conventions.js';
-import { changeLogSql, LOG_FINGERPRINT } from './log-sql.js';
+import { INSTALL_LOCK, LOG_REVISION } from './conventions.js';
+import { changeLogSql } from './log-sql.js';
 import { REMOVE_LOG, removeTriggersSql } from './remove-sql.js';
-import { recorderSource, trackedTriggerSql } from './trigger-sql.js';
+import {
+  type InstallOptions,
+  recorderSource,
+  replaces,
+  trackedTriggerSql,
+  watchesOf,
+} from './trigger-sql.js';
 
 /**
  * Installs or upgrades the change log and the triggers of `tables`, in one transaction, and returns
  * whether anything changed. If all is in place it locks no table and needs no right to create anything.
+ * What other versions of the program have installed goes on working.
  */
-export async function install(db: AnyDb, tables: Tables): Promise<boolean> {
+export async function install(db: AnyDb, tables: Tables, options: InstallOptions = {}): Promise<boolean> {
+  const replace = replaces(options);
   const tracked = trackAll(tables, casingOf(db));
   return underInstallLock(db, async (tx) => {
     const hasLog = await isLogCurrent(tx);
     if (!hasLog) await run(tx, changeLogSql);
     let changed = !hasLog;
     for (const table of tracked) {
-      if (await areTriggersCurrent(tx, table)) continue;
-      await run(tx, trackedTriggerSql(table));
+      if (await areTriggersCurrent(tx, table, replace)) continue;
+      await run(tx, trackedTriggerSql(table, replace));
       changed = true;
     }
     return changed;
@@ -51,16 +59,19 @@ async function run(tx: Db, statements: readonly string[]): Promise<void> {
 function isLogCurrent(tx: Db): Promise<boolean> {
   return exists(
     tx,
-    sql`pg_proc where pronamespace = to_regnamespace('breakwater') and proname = 'log_version'
-        and obj_description(oid, 'pg_proc') = ${LOG_FINGERPRINT}`,
+    sql`pg_proc where pronamespace = to_regnamespace('breakwater') and proname = 'read_log'
+        and substring(prosrc from '''revision'', ([0-9]+)')::int >= ${LOG_REVISION}`,
   );
 }
 
-function areTriggersCurrent(tx: Db, table: TrackedTable): Promise<boolean> {
+function areTriggersCurrent(tx: Db, table: TrackedTable, replace: boolean): Promise<boolean> {
+  const named = sql`to_regclass(${table.relation}), ${table.name}`;
   return exists(
     tx,
-    sql`pg_proc where oid = to_regproc(${table.recorder}) and prosrc = ${recorderSource(table)}
-        and breakwater.is_watched(to_regclass(${table.relation}), ${table.name}, oid)`,
+    sql`breakwater.is_watching(${named}, string_to_array(${watchesOf(table).join()}, ',')) is_watching
+        where is_watching and not exists (
+          select from breakwater.recorders(${named}) join pg_proc on oid = function
+          where case when oid = to_regproc(${table.recorder}) then prosrc <> ${recorderSource(table)} else ${replace} end)`,
   );
 }
 

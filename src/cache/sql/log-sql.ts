@@ -1,5 +1,6 @@
 import { EVERYTHING } from '../keys.js';
-import { AS_OWNER, fingerprintOf, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
+import { AS_OWNER, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
+import { inspectSql } from './inspect-sql.js';
 import { READS_OF } from './reads-sql.js';
 import { syncSql } from './sync-sql.js';
 import { watchSql } from './watch-sql.js';
@@ -14,7 +15,7 @@ const TABLES = `
     table_key text collate "C" not null,
     keys text[] collate "C" not null,
     deleted boolean not null default false,
-    weight int not null generated always as (breakwater.weight(keys)) stored
+    weight int not null default 0 -- of the keys, or 0 if it is left to the reader
   );
   create index on breakwater.inbox (xid);
   -- A publication of all tables would otherwise forbid pruning it.
@@ -41,7 +42,8 @@ const TABLES = `
     name text not null,
     identity text not null,
     applied bigint not null,
-    expires_at timestamptz not null
+    expires_at timestamptz not null,
+    tables jsonb not null default '[]' -- those that it caches, with the signatures that it knows
   ) with (fillfactor = 20);
   create index on breakwater.registry (expires_at);
 
@@ -83,6 +85,16 @@ const REMOVE_VERSION_1 = `
     drop function breakwater.number_change, breakwater.prune;
   end if;`;
 
+const UPGRADE_REVISION_0 = `
+      if to_regprocedure('breakwater.signature(regclass)') is not null then
+        -- In the order in which nodes lock them.
+        alter table breakwater.registry add if not exists tables jsonb not null default '[]';
+        -- From Postgres 18 on, a published table with a generated column and this replica identity cannot be pruned.
+        alter table breakwater.inbox alter weight drop expression if exists;
+        alter table breakwater.inbox alter weight set default 0;
+        drop function breakwater.signature(regclass), breakwater.inspect(regclass, text);
+      end if;`;
+
 const SET_RIGHTS = `
   -- Default privileges may have given the new objects to an anonymous role.
   for statement in
@@ -116,7 +128,7 @@ begin
   end if;
   if to_regprocedure('breakwater.log_version()') is not null then
     execute 'select breakwater.log_version()' into installed;
-    if installed = ${LOG_VERSION} then
+    if installed = ${LOG_VERSION} then${UPGRADE_REVISION_0}
       return;
     end if;
     raise exception 'The change log has version %, and this Breakwater knows version ${LOG_VERSION}. Upgrade Breakwater.', installed;
@@ -160,12 +172,16 @@ begin
   return ${PRUNE_ROWS} in (from_inbox, from_log);
 end $$`;
 
-const STATEMENTS = [INSTALL, ...watchSql, ...syncSql, PRUNE, READS_OF];
-
-export const LOG_FINGERPRINT = fingerprintOf(STATEMENTS);
+/** Without this comment, the `install` of revision 0 would put its own functions back under later nodes. */
+const KEEP_REVISION_0_AWAY = "comment on function breakwater.log_version is 'e1896c4405a6'";
 
 /** Statements that create the change log, or upgrade an older one. Running them again is harmless. */
 export const changeLogSql: readonly string[] = [
-  ...STATEMENTS,
-  `comment on function breakwater.log_version is '${LOG_FINGERPRINT}'`,
+  INSTALL,
+  ...watchSql,
+  ...inspectSql,
+  PRUNE,
+  READS_OF,
+  ...syncSql,
+  KEEP_REVISION_0_AWAY,
 ];

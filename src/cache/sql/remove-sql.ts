@@ -1,27 +1,22 @@
 import type { TrackedTable } from '../tables/tracking.js';
 import { INSTALL_LOCK, literal } from './conventions.js';
+import { DROP_TRIGGERS } from './watch-sql.js';
 
-const ROUTINES =
-  'log_version weight prune signature inspect is_watched watch register number_changes read_log sync reads_of';
+const ROUTINES = [
+  'log_version weight prune reads_of register compare_signatures number_changes read_log sync',
+  'is_restricted signature inspect watches_of recorders is_watching is_watched unwatch watch',
+].join(' ');
 
-/** Drops one table's triggers, and their recorder unless another table shares it. */
+/** Drops one table's triggers, and their recorders unless another table shares them. It needs no function of the log. */
 export function removeTriggersSql({ relation, name }: Pick<TrackedTable, 'relation' | 'name'>): string {
   return `do $remove$
 declare
-  found record;
+  relation regclass := to_regclass(${literal(relation)});
+  cache_name text := '${name}';
+  recorder oid;
+  dropped record;
 begin
-  for found in
-    with recursive family (member) as (
-      select to_regclass(${literal(relation)})::oid union select inhrelid from pg_inherits join family on inhparent = member
-    )
-    select tgname, tgrelid::regclass as target, tgfoid::regprocedure as recorder from pg_trigger join family on tgrelid = member
-    where tgparentid = 0 and tgname ~ '^breakwater_${name}_(insert|update|delete|truncate|row)$'
-  loop
-    execute format('drop trigger %I on %s', found.tgname, found.target);
-    if not exists (select from pg_trigger where tgfoid = found.recorder) then
-      execute format('drop function %s', found.recorder);
-    end if;
-  end loop;
+  ${DROP_TRIGGERS}
 end $remove$`;
 }
 
@@ -44,7 +39,12 @@ begin
   end loop;
   drop view breakwater.changes;
   drop table breakwater.registry, breakwater.log, breakwater.inbox;
-  drop routine ${ROUTINES.replace(/\w+/g, 'breakwater.$&').replaceAll(' ', ', ')};
+  for statement in
+    select format('drop routine %s', oid::regprocedure) from pg_proc
+    where pronamespace = 'breakwater'::regnamespace and proname = any(string_to_array('${ROUTINES}', ' '))
+  loop
+    execute statement;
+  end loop;
   begin
     drop schema breakwater;
   exception when dependent_objects_still_exist or insufficient_privilege then

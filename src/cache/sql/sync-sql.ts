@@ -1,6 +1,6 @@
 import { EVERYTHING } from '../keys.js';
 import { LEASE_MS } from '../options.js';
-import { BY_INDEX, CHANGES_CHANNEL, MAX_STATEMENT_ROWS } from './conventions.js';
+import { BY_INDEX, CHANGES_CHANNEL, LOG_REVISION, MAX_STATEMENT_ROWS } from './conventions.js';
 
 /** A backlog of more inbox rows is not read, and counts as a change to everything. */
 const MAX_INBOX_ROWS = 2 * MAX_STATEMENT_ROWS;
@@ -29,6 +29,23 @@ begin
   end if;
 end $$`;
 
+const COMPARE = `-- Notes which signatures a node knows. For a writer, it also logs each table that has been altered since another
+-- node inspected it, which no trigger has told. The writer's own inspection does that for what it knows itself.
+create or replace function breakwater.compare_signatures(node uuid, known jsonb, is_writer boolean, out has_logged boolean)
+${BY_INDEX} as $$
+begin
+  update breakwater.registry set tables = known where expires_at > now() and id = node and tables <> known;
+  if is_writer then
+    insert into breakwater.inbox (table_key, keys)
+    select distinct t.name, array[t.name] from (
+      select jsonb_array_elements(tables) from breakwater.registry where expires_at > now() and tables <> known
+      except select jsonb_array_elements(known)
+    ) others (entry), jsonb_to_record(entry) t (name text, relation oid, reader oid, signature text)
+    where t.signature <> breakwater.signature(t.relation, t.reader);
+  end if;
+  has_logged := is_writer and found;
+end $$`;
+
 const NUMBER = `-- Gives one number to all the transactions that have committed since the last. It finds them by
 -- their ids, so it reads neither the rows of an open transaction nor dead ones.
 create or replace function breakwater.number_changes(out head bigint)
@@ -54,7 +71,8 @@ begin
   if newest.origin = here then
     with pending as (
       select i.*, sum(i.weight) over (partition by i.table_key) > ${MAX_WEIGHT} as is_heavy from (
-        select i.* from unnest(finished - newest.numbered) ids,
+        select i.table_key, i.keys, i.deleted, coalesce(nullif(i.weight, 0), breakwater.weight(i.keys)) as weight
+        from unnest(finished - newest.numbered) ids,
           lateral (select * from breakwater.inbox where xid >= lower(ids) and xid < upper(ids) offset 0) i
         limit ${MAX_INBOX_ROWS} + 1
       ) i
@@ -116,12 +134,19 @@ begin
       order by seq desc limit ${MAX_LOG_ROWS}
     ) newest;
   end if;
-  return json_build_object('version', breakwater.log_version(), 'identity', current_identity, 'head', head,
+  return json_build_object('version', breakwater.log_version(), 'revision', ${LOG_REVISION},
+    'identity', current_identity, 'head', head,
     'age', greatest(1000 * extract(epoch from now() - began_by) - ${CLOCK_MARGIN_MS}, 0),
     'changes', changes, 'slowestPeer', (
     select min(case when identity = current_identity then applied else -1 end)
     from breakwater.registry where expires_at > now() and id <> node));
 end $$`;
+
+/** The tables that a node asks about, with their names resolved on its search path. */
+const ASKED = `(
+      select name, to_regclass(relation)::oid as relation, coalesce(reader, to_regrole(quote_ident(current_user))) as reader, signature
+      from json_to_recordset(tables) given (name text, relation text, reader oid, signature text)
+    ) t`;
 
 const SYNC = `-- A whole sync in one round trip. No lock is held while an answer travels to a node that may have stalled.
 create or replace procedure breakwater.sync(
@@ -130,6 +155,7 @@ create or replace procedure breakwater.sync(
 ) language plpgsql as $$
 declare
   head bigint;
+  known jsonb;
 begin
   -- Numbering needs a snapshot taken after its lock, and a pooler does not keep a connection's own level.
   if current_setting('transaction_isolation') <> 'read committed' then
@@ -140,6 +166,13 @@ begin
     -- Losing this commit takes a crash, which changes the identity anyway.
     set local synchronous_commit = off;
     perform breakwater.register(node, node_name, known_identity, known_seq);
+    perform set_config('search_path', path, true) where path is not null;
+    select coalesce(jsonb_agg(t), '[]') into known from ${ASKED} where t.signature is not null;
+    if breakwater.compare_signatures(node, known, purpose = 'write') then
+      -- Only what has committed is numbered.
+      commit and chain;
+      set local synchronous_commit = off;
+    end if;
     head := breakwater.number_changes();
     if purpose = 'write' then
       perform pg_notify('${CHANGES_CHANNEL}', head || ' ' || node);
@@ -152,10 +185,10 @@ begin
   if tables is not null then
     -- After the log, so that no node knows of a change to a whole table but not of its cause.
     perform set_config('search_path', path, true) where path is not null;
-    select json_object_agg(t.name, breakwater.inspect(to_regclass(t.relation), t.name)) into inspections
-    from json_to_recordset(tables) t (name text, relation text, signature text)
-    where t.signature is distinct from breakwater.signature(to_regclass(t.relation));
+    select json_object_agg(t.name, breakwater.inspect(t.relation, t.name, t.reader)) into inspections
+    from ${ASKED} where t.signature is distinct from breakwater.signature(t.relation, t.reader);
   end if;
 end $$`;
 
-export const syncSql: readonly string[] = [REGISTER, NUMBER, READ, SYNC];
+/** `read_log` tells the revision, so it comes last. */
+export const syncSql: readonly string[] = [REGISTER, COMPARE, NUMBER, SYNC, READ];

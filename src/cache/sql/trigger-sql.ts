@@ -1,4 +1,5 @@
 import type { PgTable } from 'drizzle-orm/pg-core';
+import { checkChoice, checkOptions } from '../../base/options.js';
 import { collectionKey, rowKey } from '../keys.js';
 import type { Tracking } from '../tables/declaration.js';
 import { type TrackedCollection, type TrackedTable, track } from '../tables/tracking.js';
@@ -14,15 +15,30 @@ const EVERY_BIT = -1n;
 /** Set only in `EVERY_BIT`. */
 const MEMBERSHIP_BIT = 1n << 62n;
 
-/** Statements that make every change to `table` reach the log. Running them again is harmless. */
-export function triggerSql(table: PgTable, tracking: Tracking = {}): string[] {
-  return trackedTriggerSql(track(table, tracking));
+export interface InstallOptions {
+  /** Drops the triggers of these tables that only other declarations need. Versions that have those can no longer read. */
+  replace?: boolean;
 }
 
-export function trackedTriggerSql(table: TrackedTable): string[] {
+export function replaces(options: InstallOptions): boolean {
+  checkOptions('The installation', options, ['replace']);
+  checkChoice('replace', options.replace, [true, false]);
+  return options.replace ?? false;
+}
+
+/** Statements that make every change to `table` reach the log. Running them again is harmless. */
+export function triggerSql(table: PgTable, tracking: Tracking = {}, options: InstallOptions = {}): string[] {
+  return trackedTriggerSql(track(table, tracking), replaces(options));
+}
+
+/** With `replace`, the triggers of the table's other declarations are dropped. */
+export function trackedTriggerSql(table: TrackedTable, replace: boolean = false): string[] {
   const recorder = `create or replace function ${table.recorder}() returns trigger
 ${AS_OWNER} set jit = off as $recorder$${recorderSource(table)}$recorder$`;
-  return [trialSql(table), recorder, watchStatement(table)];
+  const named = `${literal(table.relation)}, '${table.name}'`;
+  const dropOthers = `select breakwater.unwatch(${named}, function) from breakwater.recorders(${named})
+where function <> ${literal(table.recorder)}::regproc`;
+  return [trialSql(table), recorder, ...(replace ? [dropOthers] : []), watchStatement(table)];
 }
 
 /** Enough on its own once the recorder exists, as it does for a table that takes another's place. */
@@ -40,20 +56,26 @@ declare
   relation regclass := ${literal(table.relation)};
   path text := current_setting('search_path');
 begin
+  -- Under an earlier change log this fails, where the recorder would fail every write.
+  perform 'breakwater.recorders'::regproc;
   perform set_config('search_path', 'pg_catalog', true);
   execute ${literal(`select ${groups.join(', ')} from (select ${watchedValues(table)} from `)} || relation || ' limit 0) r';
   perform set_config('search_path', path, true);
 end $trial$`;
 }
 
+export function watchesOf({ keyFingerprint, collections }: TrackedTable): string[] {
+  return [keyFingerprint, ...collections.map((each) => each.fingerprint)];
+}
+
 /** The body of the trigger function. */
 export function recorderSource(table: TrackedTable): string {
-  const { name, keyFingerprint, collections } = table;
+  const { name } = table;
   const counter = `'breakwater.rows_' || md5(tg_name)`;
   const oldRow = `(select old.* where tg_op <> 'INSERT') r`;
   const newRow = `(select new.* where tg_op <> 'DELETE') r`;
   return `
-${WATCHES}${[keyFingerprint, ...collections.map((each) => each.fingerprint)].join(' ')}
+${WATCHES}${watchesOf(table).join(' ')}
 #variable_conflict use_column
 declare
   changed_keys text[]; -- null stands for the whole table
@@ -89,7 +111,8 @@ begin
   end if;
   changed_keys := array_remove(changed_keys, null);
   if cardinality(changed_keys) > 0 then
-    insert into breakwater.inbox (table_key, keys, deleted) values ('${name}', changed_keys, tg_op = 'DELETE');
+    insert into breakwater.inbox (table_key, keys, deleted, weight)
+    values ('${name}', changed_keys, tg_op = 'DELETE', breakwater.weight(changed_keys));
   end if;
   return null;
 end `;

@@ -1,5 +1,6 @@
 import type DataLoader from 'dataloader';
 import type { PgTable } from 'drizzle-orm/pg-core';
+import { checkOptions } from '../../base/options.js';
 import type { MaybePromise } from '../../base/time.js';
 import type { Db } from '../../db/database.js';
 import { logChange } from '../freshness/statements.js';
@@ -35,8 +36,7 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
   private readonly tracked: TrackedTable;
   /** By name. The loader by the table's key has none. */
   private readonly loaders = new Map<unknown, LoaderShape<Key, unknown, unknown>>();
-  /** The source code of each query's `load`, by the query's name. */
-  private readonly queries = new Map<string, string>();
+  private readonly queryNames = new Set<string>();
 
   /** @internal */
   constructor(
@@ -62,7 +62,8 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
   loader(): DataLoader<Key, Row | null, string>;
   /** The same for one of the table's `unique` columns or `lists`. */
   loader<Name extends keyof Results>(name: Name): DataLoader<Key, Results[Name], string>;
-  loader(name?: PropertyKey): DataLoader<Key, unknown, string> {
+  loader(name?: PropertyKey, options: object = {}): DataLoader<Key, unknown, string> {
+    checkOptions('A loader', options, []);
     const shape = this.loaders.get(name);
     if (shape) return new Loader(shape, this.reading);
     throw new TypeError(
@@ -83,12 +84,15 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
     options: QueryOptions<V, Argument, Loaded, Database>,
   ): CachedQuery<V, Argument>;
   query<V, Argument>(options: QueryOptions<V, Argument, unknown, Database>): CachedQuery<V, Argument> {
-    const { name, load } = options;
-    // They would be served each other's entries.
-    if ((this.queries.get(name) ?? String(load)) !== String(load))
-      throw new TypeError(`The table "${this.tracked.name}" already has another query named "${name}".`);
+    const { name } = options;
+    // They would be served each other's entries. Equal code proves nothing, since it may close over a user.
+    if (this.queryNames.has(name)) {
+      throw new TypeError(
+        `The table "${this.tracked.name}" already has another query named "${name}". Declare each query once, and pass what varies as its argument.`,
+      );
+    }
     const query = new CachedQuery(this.watched, options as QueryOptions<V, Argument, unknown>, this.reading);
-    this.queries.set(name, String(load));
+    this.queryNames.add(name);
     return query;
   }
 
@@ -98,8 +102,10 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
    */
   async write<R extends Partial<Row>>(
     work: (db: Database) => PromiseLike<R[]>,
-    { deadline, key }: WriteOptions = {},
+    options: WriteOptions = {},
   ): Promise<R[]> {
+    checkOptions('A write', options, ['deadline', 'key']);
+    const { deadline, key } = options;
     return this.writer.write({
       work: (db) => work(db as Database),
       deadline,

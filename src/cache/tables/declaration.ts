@@ -45,9 +45,6 @@ export type Declaration = { table: PgTable } & TableOptions;
 /** The tables that an application caches, each alone or with its options. */
 export type Tables = Record<string, PgTable | Declaration>;
 
-const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', 'bloom', 'packed', 'redis'];
-
-/** TypeScript does not notice a misspelt option in an object that is declared apart from its use. */
 export function declarationsIn(tables: Tables): [label: string, declaration: Declaration][] {
   return Object.entries(tables).map(([label, each]) => {
     if (is(each, PgTable)) return [label, { table: each }];
@@ -56,9 +53,6 @@ export function declarationsIn(tables: Tables): [label: string, declaration: Dec
         `"${label}" must be a Drizzle table for Postgres, or an object with one as "table".`,
       );
     }
-    const unknown = Object.keys(each).find((option) => !OPTIONS.includes(option));
-    if (unknown)
-      throw new TypeError(`"${label}" has the option "${unknown}". The options are: ${OPTIONS.join(', ')}.`);
     return [label, each];
   });
 }

@@ -1,10 +1,10 @@
-import { crc32 } from 'node:zlib';
 import { type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { type Db, oncePerDb } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import { collectionKey } from '../keys.js';
 import { MAX_BATCH, type Source } from '../read/source.js';
+import { fingerprintOf } from '../sql/conventions.js';
 import type { ColumnKey } from './column-key.js';
 import { packedCodec } from './packed-row.js';
 import { type RowCodec, rowCodec } from './row-codec.js';
@@ -20,10 +20,6 @@ type Loaded = Record<string, unknown> & { [ID]: string };
 
 interface Prepared {
   execute(values: object): Promise<Loaded[]>;
-}
-
-export function shapeOf(description: string): string {
-  return crc32(description).toString(36);
 }
 
 /** A table's rows, by its key. */
@@ -98,7 +94,7 @@ function selectBy(
   return (db, ids) => statementOn(db).execute(key.placeholdersFor(ids));
 }
 
-function shapeOfRows({ tracked }: WatchedTable, ...more: unknown[]): string {
+function shapeOfRows({ tracked, session }: WatchedTable, ...more: unknown[]): string {
   const columns = tracked.columns.map(({ property, name, column }) => [property, name, column.columnType]);
-  return shapeOf([columns, tracked.key.idSql, more].join());
+  return fingerprintOf([columns, tracked.key.idSql, more, session.ofRows]);
 }

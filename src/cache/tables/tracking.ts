@@ -1,10 +1,18 @@
 import { type Casing, getTableColumns, getTableName, is, SQL } from 'drizzle-orm';
-import { getTableConfig, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import { getTableConfig, PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import { checkChoice, checkOptions } from '../../base/options.js';
 import { checkName, MAX_NAME_LENGTH } from '../keys.js';
 import { fingerprintOf, identifier } from '../sql/conventions.js';
 import type { ColumnKey, NamedColumn } from './column-key.js';
 import { ColumnNames, columnsIn } from './column-names.js';
-import { type Collection, declarationsIn, type List, type TableOptions, type Tables } from './declaration.js';
+import {
+  type Collection,
+  type Columns,
+  declarationsIn,
+  type List,
+  type TableOptions,
+  type Tables,
+} from './declaration.js';
 
 export interface TrackedCollection {
   readonly name: string;
@@ -38,11 +46,16 @@ export interface TrackedTable {
   readonly usesRedis: boolean;
 }
 
+const SWITCHES = ['bloom', 'packed', 'redis'] as const;
+const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', ...SWITCHES];
+
 export function trackAll(tables: Tables, casing: Casing | undefined): TrackedTable[] {
   return declarationsIn(tables).map(([, declaration]) => track(declaration.table, declaration, casing));
 }
 
 export function track(table: PgTable, tracking: TableOptions, casing?: Casing): TrackedTable {
+  checkOptions(`The table "${getTableName(table)}"`, tracking, OPTIONS);
+  for (const option of SWITCHES) checkChoice(option, tracking[option], [true, false]);
   const { unique = {}, lists = {} } = tracking;
   const name = checkName(tracking.name ?? getTableName(table).replace(/\W/g, '_').slice(0, MAX_NAME_LENGTH));
   const config = getTableConfig(table);
@@ -83,9 +96,14 @@ function primaryKeyOf(table: PgTable): PgColumn[] {
   );
 }
 
+function isColumns(given: unknown): given is Columns {
+  return Array.isArray(given) || is(given, PgColumn) || is(given, SQL);
+}
+
 function trackCollection(name: string, collection: Collection, names: ColumnNames): TrackedCollection {
-  const { groupBy, columns = [] } =
-    'groupBy' in collection ? collection : { groupBy: undefined, columns: collection };
+  const options = isColumns(collection) ? { groupBy: undefined, columns: [collection].flat() } : collection;
+  checkOptions(`The collection "${name}"`, options, ['groupBy', 'columns']);
+  const { groupBy, columns = [] } = options;
   const key = groupBy && !is(groupBy, SQL) ? names.keyOf(groupBy, `The collection "${name}"`) : undefined;
   const groups = groupBy && { expression: key?.idSql ?? names.print(groupBy), key };
   const watched = [
@@ -101,7 +119,9 @@ function trackCollection(name: string, collection: Collection, names: ColumnName
 }
 
 function trackLookup(name: string, list: List, isUnique: boolean, names: ColumnNames): TrackedCollection {
-  const { by, orderBy = [] } = 'by' in list ? list : { by: list };
+  const options = isColumns(list) ? { by: list, orderBy: [] } : list;
+  checkOptions(`The loader "${name}"`, options, ['by', 'orderBy']);
+  const { by, orderBy = [] } = options;
   const key = names.keyOf(by, `The loader "${name}"`);
   const terms = [orderBy].flat().map((term) => names.print(term));
   // An expression could read another table or the clock, and so change the order unseen.
