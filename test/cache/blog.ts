@@ -5,7 +5,7 @@ import { drizzle as overPostgresJs } from 'drizzle-orm/postgres-js';
 import pg from 'pg';
 import { install } from '../../src/cache/index.js';
 import { postgresPort } from '../support/fixtures.js';
-import { openNode } from '../support/library.js';
+import { openNode, startLogEarlier } from '../support/library.js';
 import { connect, databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
 import { startStack } from '../support/stack.js';
@@ -68,6 +68,7 @@ export async function startBlog(scope, driver) {
     insert into posts select n, (n + 1) / 2, 'post-' || n, 'Post ' || n, to_timestamp(n), '{"a": [1]}' from generate_series(1, 6) n`);
   const db = DRIVERS[driver](scope, stack.url);
   await install(db, tables);
+  await startLogEarlier(stack.sql);
   const proxy = await new PostgresProxy(postgresPort).listen(scope);
   const nodeOn = async (database, options) => {
     const cache = await openNode(stack, { database, ...options });

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { integer, pgTable, text } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
 import { fileStack, postgresPort } from '../support/fixtures.js';
-import { install, openNode } from '../support/library.js';
+import { install, openNode, startLogEarlier } from '../support/library.js';
 import { databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
 
@@ -12,6 +12,7 @@ const { sql } = stack;
 const redis = stack.redis.client;
 await sql`create table notes as select id, 'old' as body from generate_series(1, 9) id`;
 await install(sql, notes);
+await startLogEarlier(sql);
 
 async function open(options) {
   const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);

@@ -17,6 +17,7 @@ import { expect, test } from 'vitest';
 import { changeLogSql, openCache, triggerSql, waitOutLease } from '../../src/cache/index.js';
 import { Client, range } from '../support/client.js';
 import { fileStack, postgresPort, testScope, testStack } from '../support/fixtures.js';
+import { startLogEarlier } from '../support/library.js';
 import { databaseUrl } from '../support/postgres.js';
 import { PostgresProxy } from '../support/postgres-proxy.js';
 import { freePort, launch } from '../support/processes.js';
@@ -44,6 +45,7 @@ await stack.sql.unsafe(`create table counters (id int primary key, value int); c
   create table things (id uuid primary key, value int, big bigint[], at timestamptz, ratio float8, data jsonb, raw bytea)`);
 for (const statement of [...changeLogSql, ...[counters, words, things].flatMap((table) => triggerSql(table))])
   await stack.sql.unsafe(statement);
+await startLogEarlier(stack.sql);
 
 const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
 async function openNode() {

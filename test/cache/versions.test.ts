@@ -11,7 +11,7 @@ import { withConnection } from '../../src/db/database.js';
 import { openEmbedded } from '../../src/db/embedded.js';
 import { testHost } from '../hosting/host.js';
 import { fileStack, testScope } from '../support/fixtures.js';
-import { openNode } from '../support/library.js';
+import { openNode, startLogEarlier } from '../support/library.js';
 import { scratchFolder } from '../support/processes.js';
 
 const REVISION_0 = readFileSync('test/cache/revision-0.sql', 'utf8');
@@ -32,6 +32,8 @@ const ids = (rows) => rows.map(({ id }) => id);
 const stack = await fileStack({ shops: 0, template: 'template0' });
 const { sql } = stack;
 const db = drizzle(sql);
+await install(db, {});
+await startLogEarlier(sql);
 const nodeWith = async (tables) => {
   const cache = await openNode({ ...stack, scope: testScope() });
   return { cache, books: cache.tables(tables).books };
@@ -156,6 +158,7 @@ test('a log of the first revision is upgraded with its triggers kept, and one of
 
   await install(drizzle(own), withLists(books, 'author'));
   expect(await comment()).toEqual(before);
+  await startLogEarlier(own);
   const cache = await openNode({ ...stack, scope: host.scope, url: host.url() });
   const byTitle = cache.tables(withLists(books, 'title')).books.loader('byTitle');
   expect(await byTitle.load('a')).toEqual([]);

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { connectPostgres } from '../../src/cache/index.js';
 import { newRole } from '../hosting/host.js';
 import { fileStack, postgresPort, testScope } from '../support/fixtures.js';
-import { install, openNode } from '../support/library.js';
+import { install, openNode, startLogEarlier } from '../support/library.js';
 import { connect, databaseUrl } from '../support/postgres.js';
 import { DRIVERS } from './blog.js';
 
@@ -27,6 +27,7 @@ async function newNotes(then = '', shape = '') {
 const ONLY_ANN = "alter table # enable row level security; create policy ann on # using (owner = 'ann')";
 
 await newNotes();
+await startLogEarlier(sql);
 await sql.unsafe(
   'grant usage on schema breakwater to public; grant all on all tables in schema breakwater to public',
 );
