@@ -7,6 +7,7 @@ import { workingUrl } from '../db/probe.js';
 import { searchPathToCatalog } from '../db/schemas.js';
 import { createLogger } from './logger.js';
 import type { Settings } from './settings.js';
+import { tuneV8ForEmbedded } from './tune-v8.js';
 
 export interface Migrated {
   database: Database;
@@ -38,6 +39,7 @@ async function openServer(
 }
 
 async function openDirectory(settings: Settings, onCreate?: (db: Db) => Promise<void>): Promise<Migrated> {
+  tuneV8ForEmbedded();
   // Loaded only when needed, because it is large.
   const { openEmbedded } = await import('../db/embedded.js');
   const database = await openEmbedded(settings.DATA_DIR, createLogger(settings));

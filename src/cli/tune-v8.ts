@@ -7,3 +7,11 @@ export function tuneV8(): void {
   // While the caches fill most objects survive, and V8 would go on making their short-lived kin in old space.
   setFlagsFromString('--no-allocation-site-pretenuring');
 }
+
+/**
+ * The embedded database is WebAssembly. By default V8 optimises hundreds of its functions that run
+ * only during its start, which doubles the work of that. Functions that stay busy still get there.
+ */
+export function tuneV8ForEmbedded(): void {
+  setFlagsFromString('--wasm-tiering-budget=50000000');
+}
