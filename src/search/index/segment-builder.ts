@@ -1,7 +1,8 @@
 import { inBatches, type Steps } from '../steps.js';
-import { ListsBuilder, placesIn, reordered } from '../structures/lists.js';
+import { ListsBuilder, NumbersBuilder, placesIn, reordered } from '../structures/lists.js';
 import { leavesFor, maskOf } from '../structures/masks.js';
 import { NamesBuilder } from '../structures/names.js';
+import { Numbering } from '../structures/numbering.js';
 import { OpeningTimesBuilder } from '../structures/opening-times.js';
 import { Positions } from '../structures/positions.js';
 import { Ranking, rankNumbers } from '../structures/ranking.js';
@@ -14,59 +15,46 @@ import type { Segment } from './segment.js';
 import type { ShopPage } from './shop-reader.js';
 import { attributeValue, type TagLists, termOfTag } from './tags.js';
 
+const DIGITS = /^\d+$/;
 const TOWN_FIELDS = ['city', 'region', 'country'] as const;
 
 /** The numbers of the terms that come with a town or a set of categories. They are worked out once for all its shops. */
 interface SharedTerms {
-  readonly list: number;
   readonly tags: number[];
   readonly words: number[];
 }
 
 class TagListsBuilder {
-  private readonly byKey = new Map<string, SharedTerms>();
-  private readonly listOfShop: number[] = [];
+  private readonly keys = new Numbering();
+  private readonly shared: SharedTerms[] = [];
+  private readonly listOfShop = new NumbersBuilder();
 
-  add(key: string, termsOf: (key: string) => Omit<SharedTerms, 'list'>): SharedTerms {
-    let shared = this.byKey.get(key);
-    if (!shared) {
-      shared = { list: this.byKey.size, ...termsOf(key) };
-      this.byKey.set(key, shared);
-    }
-    this.listOfShop.push(shared.list);
-    return shared;
+  add(key: string, termsOf: (key: string) => SharedTerms): SharedTerms {
+    const list = this.keys.numberOf(key);
+    this.listOfShop.add(list);
+    this.shared[list] ??= termsOf(key);
+    return this.shared[list];
   }
 
   build(shopOfRow: Uint32Array, sortedTags: Uint32Array): TagLists {
     const lists = new ListsBuilder();
-    for (const { tags } of this.byKey.values()) {
+    for (const { tags } of this.shared) {
       for (const tag of tags) lists.add(sortedTags[tag] as number);
       lists.endList();
     }
     return {
-      listOfRow: reordered(this.listOfShop, shopOfRow, new Uint32Array(shopOfRow.length)),
+      listOfRow: reordered(this.listOfShop.view(), shopOfRow, new Uint32Array(shopOfRow.length)),
       lists: lists.build(),
     };
   }
 }
 
-const NUMBERS = [
-  'hash',
-  'latitude',
-  'longitude',
-  'rating',
-  'reviewCount',
-  'avgPrice',
-  'updatedAt',
-  'hidden',
-] as const;
+type NumberName = 'latitude' | 'longitude' | 'rating' | 'reviewCount' | 'avgPrice' | 'updatedAt' | 'hidden';
 
 /** Takes shops in order of id, and packs them into a segment. */
 export class SegmentBuilder {
   count = 0;
-  private readonly ids: BigInt64Array[] = [];
-  /** Null is NaN here. */
-  private readonly numbers: Record<(typeof NUMBERS)[number], Float64Array>[] = [];
+  private readonly numbers: Pick<ShopPage, NumberName | 'id' | 'hash'>[] = [];
   private readonly names = new NamesBuilder();
   private readonly nameWords = new TermsBuilder();
   private readonly addressWords = new TermsBuilder();
@@ -77,14 +65,14 @@ export class SegmentBuilder {
 
   *add(page: ShopPage): Steps {
     this.count += page.id.length;
-    this.ids.push(new BigInt64Array(page.id.map(BigInt)));
-    this.numbers.push(Object.fromEntries(NUMBERS.map((name) => [name, numbersOf(page[name])])) as never);
+    const { id, hash, latitude, longitude, rating, reviewCount, avgPrice, updatedAt, hidden } = page;
+    this.numbers.push({ id, hash, latitude, longitude, rating, reviewCount, avgPrice, updatedAt, hidden });
     yield* inBatches(page.id.length, 64, (from, to) => {
       for (let at = from; at < to; at++) {
         this.addName(page.name[at] as string | null);
         this.addAddress(page, at);
         this.addOtherTags(page, at);
-        this.openingTimes.add(page.openHours[at] as string | null, page.timeZone[at] as string | null);
+        this.openingTimes.add(page.openHours[at] ?? '', page.timeZone[at] as string | null);
         this.nameWords.endShop();
         this.addressWords.endShop();
         this.tags.endShop();
@@ -94,7 +82,7 @@ export class SegmentBuilder {
 
   *build(): Steps<Segment> {
     const rows = this.count;
-    const column = (name: (typeof NUMBERS)[number]): Float64Array =>
+    const column = (name: NumberName): Float64Array =>
       joined(
         this.numbers.map((page) => page[name]),
         new Float64Array(rows),
@@ -109,8 +97,14 @@ export class SegmentBuilder {
     return {
       rows,
       leaves: leavesFor(rows),
-      ids: joined(this.ids, new BigInt64Array(rows)),
-      hashes: column('hash'),
+      ids: joined(
+        this.numbers.map(({ id }) => id),
+        new BigInt64Array(rows),
+      ),
+      hashes: joined(
+        this.numbers.map(({ hash }) => hash),
+        new BigInt64Array(rows),
+      ),
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
       positions,
       names,
@@ -142,15 +136,20 @@ export class SegmentBuilder {
 
   private addAddress(page: ShopPage, at: number): void {
     const { addressWords, tags } = this;
-    for (const word of wordsOf(fold(page.addressAndArea[at] as string))) addressWords.add(word);
+    for (const word of wordsOf(fold(page.address[at] ?? ''))) addressWords.add(word);
     const town = this.towns.add(
-      `${page.city[at]}\0${page.region[at]}\0${page.country[at]}`,
+      `${page.city[at] ?? ''}\0${page.region[at] ?? ''}\0${page.country[at] ?? ''}`,
       this.termsOfTown,
     );
     addressWords.addNumbers(town.words);
     tags.addNumbers(town.tags);
 
-    const written = page.postalCode[at] as string;
+    const written = page.postalCode[at] ?? '';
+    // Most are one number. Typed words are looked for among these tags too, which spares the dictionary.
+    if (DIGITS.test(written)) {
+      tags.add(termOfTag('postalCode', written));
+      return;
+    }
     const code = fold(written);
     for (const spelling of code.includes(' ') ? [code, code.replaceAll(' ', '')] : [code]) {
       for (const word of wordsOf(spelling)) addressWords.add(word);
@@ -163,10 +162,12 @@ export class SegmentBuilder {
     tags.addNumbers(this.categories.add(page.categoryIds[at] as string, this.termsOfCategories).tags);
     const [source, attributes] = [page.source[at], page.publicAttributes[at]];
     if (typeof source === 'string') tags.add(termOfTag('source', source));
-    for (const key in attributes) tags.add(termOfTag('attribute', attributeValue(key, attributes[key])));
+    if (!attributes) return;
+    for (const [key, value] of Object.entries(JSON.parse(attributes)))
+      tags.add(termOfTag('attribute', attributeValue(key, value)));
   }
 
-  private readonly termsOfTown = (key: string): Omit<SharedTerms, 'list'> => {
+  private readonly termsOfTown = (key: string): SharedTerms => {
     const [tags, words]: [number[], number[]] = [[], []];
     key.split('\0').forEach((written, place) => {
       const value = fold(written);
@@ -176,7 +177,7 @@ export class SegmentBuilder {
     return { tags, words };
   };
 
-  private readonly termsOfCategories = (ids: string): Omit<SharedTerms, 'list'> => ({
+  private readonly termsOfCategories = (ids: string): SharedTerms => ({
     tags: Array.from(new Set(ids.match(/\d+/g)), (id) => this.tags.numberOf(termOfTag('category', id))),
     words: [],
   });
@@ -184,12 +185,6 @@ export class SegmentBuilder {
 
 function sameForAll(): number {
   return 0;
-}
-
-function numbersOf(values: readonly (number | boolean | null)[]): Float64Array {
-  const numbers = new Float64Array(values.length);
-  for (let at = 0; at < values.length; at++) numbers[at] = Number(values[at] ?? Number.NaN);
-  return numbers;
 }
 
 function joined<List extends { length: number; set(part: List, at: number): void }>(

@@ -17,7 +17,7 @@ export interface Segment {
   readonly leaves: number;
   /** These two are in order of id. A hash changes with anything that the segment holds of its shop. */
   readonly ids: BigInt64Array;
-  readonly hashes: Float64Array;
+  readonly hashes: BigInt64Array;
   readonly shown: Mask;
   readonly positions: Positions;
   readonly names: Names;
@@ -45,8 +45,8 @@ export function idAt({ ids, ascending }: Segment, row: number): bigint {
   return ids[ascending.id.rankOfRow[row] as number] as bigint;
 }
 
-export function hashAt({ hashes, ascending }: Segment, row: number): number {
-  return hashes[ascending.id.rankOfRow[row] as number] as number;
+export function hashAt({ hashes, ascending }: Segment, row: number): bigint {
+  return hashes[ascending.id.rankOfRow[row] as number] as bigint;
 }
 
 /** The shop's row, or -1. */

@@ -53,7 +53,7 @@ export class ShopIndex implements ViewContent {
     const { parts } = this;
     const unseen = parts.map(({ live }) => live.slice());
     let differing: bigint[] = [];
-    const compare = (id: bigint, hash: number | undefined): void => {
+    const compare = (id: bigint, hash: bigint): void => {
       for (let place = 0; place < parts.length; place++) {
         const { segment, live } = parts[place] as Part;
         const row = rowWithId(segment, id);
@@ -70,7 +70,7 @@ export class ShopIndex implements ViewContent {
       }
       await runIndexing(
         inBatches(id.length, IDS_PER_STEP, (from, to) => {
-          for (let at = from; at < to; at++) compare(BigInt(id[at] as string), hash[at]);
+          for (let at = from; at < to; at++) compare(id[at] as bigint, hash[at] as bigint);
         }),
       );
     }

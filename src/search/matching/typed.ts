@@ -1,7 +1,7 @@
 import type { Query } from '../conditions.js';
 import type { CategoryNames } from '../index/category-names.js';
 import type { Segment } from '../index/segment.js';
-import { tagsEqualTo } from '../index/tags.js';
+import { tagsEqualTo, tagsStartingWith } from '../index/tags.js';
 import { inBatches, type Steps } from '../steps.js';
 import { type Mask, type MaskLoan, rowByRow } from '../structures/masks.js';
 import { hasGram } from '../structures/words.js';
@@ -53,7 +53,7 @@ export function* applyQuery(
   reading: Reading,
 ): Steps {
   const { segment } = matches;
-  const { nameWords, addressWords, leaves } = segment;
+  const { nameWords, addressWords, tags, leaves } = segment;
   const [all, found] = [loan.take(-1), loan.take()];
   const inName = reading.ranks && { whole: loan.take(-1), begun: loan.take(-1), someBegun: loan.take() };
   /** What the name may be, or begin with, to count as the query. A lone word with typos adds its corrections. */
@@ -67,6 +67,7 @@ export function* applyQuery(
     nameWords.markBeginning(found, word, typos, isLone ? nameStarts : undefined);
     if (inName) combine(inName.begun, inName.someBegun, found, leaves);
     addressWords.markBeginning(found, word, typos);
+    tags.mark(found, ...tagsStartingWith(tags, 'postalCode', word));
     const categoryIds = reading.categories?.idsWithWord(word, typos) ?? [];
     if (categoryIds.length > 0) yield* markCategories(found, segment, categoryIds);
     if (!keepAndClear(all, found, leaves)) return;

@@ -35,27 +35,54 @@ export class Lists {
   }
 }
 
-export class ListsBuilder {
-  private readonly starts: number[] = [0];
-  private items = new Uint32Array(16);
-  private length = 0;
+/** An array of whole numbers that grows outside the heap. */
+export class NumbersBuilder {
+  length = 0;
+  private numbers = new Uint32Array(16);
 
-  add(item: number): void {
-    if (this.length === this.items.length) {
+  add(number: number): void {
+    if (this.length === this.numbers.length) {
       const larger = new Uint32Array(2 * this.length);
-      larger.set(this.items);
-      this.items = larger;
+      larger.set(this.numbers);
+      this.numbers = larger;
     }
-    this.items[this.length++] = item;
+    this.numbers[this.length++] = number;
   }
 
-  /** Ends a list with what was added since the last, and returns its number. */
-  endList(): number {
-    return this.starts.push(this.length) - 2;
+  /** Good until the next `add`. */
+  view(): Uint32Array {
+    return this.numbers.subarray(0, this.length);
+  }
+
+  /** A copy with no room to spare. */
+  build(): Uint32Array {
+    return this.numbers.slice(0, this.length);
+  }
+}
+
+export class ListsBuilder {
+  private readonly starts = new NumbersBuilder();
+  private readonly items = new NumbersBuilder();
+
+  constructor() {
+    this.starts.add(0);
+  }
+
+  add(item: number): void {
+    this.items.add(item);
+  }
+
+  /** Ends a list with what was added since the last. */
+  endList(): void {
+    this.starts.add(this.items.length);
+  }
+
+  view(): Lists {
+    return new Lists(this.starts.view(), this.items.view());
   }
 
   build(): Lists {
-    return new Lists(new Uint32Array(this.starts), this.items.slice(0, this.length));
+    return new Lists(this.starts.build(), this.items.build());
   }
 }
 

@@ -3,7 +3,8 @@ import { BETWEEN_SPELLINGS, sortedFormOf } from '../text/names.js';
 import { bytesOf } from '../text/words.js';
 import { reordered } from './lists.js';
 import { Ranking } from './ranking.js';
-import { Texts } from './texts.js';
+import { sortedNumbers } from './text-sort.js';
+import { type Texts, TextsBuilder } from './texts.js';
 
 /** Sort keys begin with one of these, so that shops with no name come last. Cursors hold them. */
 const [NAMED, UNNAMED] = ['0', '1'];
@@ -45,19 +46,19 @@ function sortKeyIn(text: string): string {
 }
 
 export class NamesBuilder {
-  private readonly texts: string[] = [];
-  private readonly sortKeys: string[] = [];
+  private readonly texts = new TextsBuilder();
+  private readonly sortKeys = new TextsBuilder();
 
   add(name: string | null, spellings: string): void {
     const sorted = name === null ? undefined : sortedFormOf(name);
     const text = bytesOf(spellings);
     const sortKey = sorted === undefined ? UNNAMED : NAMED + (sorted === spellings ? text : bytesOf(sorted));
-    this.texts.push(sorted === spellings ? text : text + BEFORE_SORT_KEY + sortKey);
-    this.sortKeys.push(sortKey);
+    this.texts.add(sorted === spellings ? text : text + BEFORE_SORT_KEY + sortKey);
+    this.sortKeys.add(sortKey);
   }
 
   *build(shopOfRow: Uint32Array, rowOfShop: Uint32Array): Steps<Names> {
-    const sorted = yield* (yield* Texts.of(this.sortKeys)).sorted();
-    return new Names(yield* Texts.of(this.texts, shopOfRow), reordered(rowOfShop, sorted, sorted));
+    const sorted = yield* sortedNumbers(this.sortKeys.build());
+    return new Names(yield* this.texts.build().reordered(shopOfRow), reordered(rowOfShop, sorted, sorted));
   }
 }

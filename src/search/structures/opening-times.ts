@@ -3,8 +3,9 @@ import { parseHours } from '../../catalog/hours/parse.js';
 import { OPEN, stateAt } from '../../catalog/hours/weekly-hours.js';
 import { zoneOf } from '../../catalog/opening.js';
 import { inBatches, type Steps } from '../steps.js';
-import { type Lists, ListsBuilder } from './lists.js';
+import { type Lists, ListsBuilder, NumbersBuilder } from './lists.js';
 import { type LeafTest, leavesFor, type Mask, maskOf, rowByRow } from './masks.js';
+import { Numbering } from './numbering.js';
 import type { Positions } from './positions.js';
 
 const UNKNOWN = -1;
@@ -55,20 +56,26 @@ export class OpeningTimes {
 }
 
 export class OpeningTimesBuilder {
-  private readonly weekOfText = new Map<string | null, number>([[null, UNKNOWN]]);
+  private readonly texts = new Numbering();
+  /** One for each text. It is empty if the text was not understood. */
   private readonly weeks = new ListsBuilder();
-  private readonly weekOfShop: number[] = [];
+  private readonly weekOfShop = new NumbersBuilder();
   private readonly givenZones = new Map<number, string>();
 
-  add(openHours: string | null, timeZone: string | null): void {
+  add(openHours: string, timeZone: string | null): void {
     if (timeZone !== null) this.givenZones.set(this.weekOfShop.length, timeZone);
-    this.weekOfShop.push(this.weekOfText.get(openHours) ?? this.addWeek(openHours as string));
+    const { count } = this.texts;
+    this.weekOfShop.add(this.texts.numberOf(openHours));
+    if (this.texts.count === count) return;
+    for (const stretch of parseHours(openHours)?.stretches ?? []) this.weeks.add(stretch);
+    this.weeks.endList();
   }
 
   /** Zones are looked up in the order of rows, which reads each part of their map once. */
   *build(shopOfRow: Uint32Array, { latitudes, longitudes }: Positions): Steps<OpeningTimes> {
     const weekOfRow = new Int32Array(shopOfRow.length).fill(UNKNOWN);
     const zoneOfRow = new Uint16Array(shopOfRow.length);
+    const [weeks, weekOfShop] = [this.weeks.build(), this.weekOfShop.view()];
     const zones: string[] = [];
     const numberOfZone = new Map<string | null, number>([[null, UNKNOWN]]);
     const addZone = (name: string): number => {
@@ -80,7 +87,8 @@ export class OpeningTimesBuilder {
     yield* inBatches(shopOfRow.length, 128, (from, to) => {
       for (let row = from; row < to; row++) {
         const shop = shopOfRow[row] as number;
-        if (this.weekOfShop[shop] === UNKNOWN) continue;
+        const week = weekOfShop[shop] as number;
+        if (weeks.starts[week] === weeks.starts[week + 1]) continue;
         const name = zoneOf({
           timeZone: this.givenZones.get(shop) ?? null,
           latitude: Number.isNaN(latitudes[row]) ? null : (latitudes[row] as number),
@@ -88,18 +96,10 @@ export class OpeningTimesBuilder {
         });
         const zone = numberOfZone.get(name) ?? addZone(name as string);
         if (zone === UNKNOWN) continue;
-        weekOfRow[row] = this.weekOfShop[shop] as number;
+        weekOfRow[row] = week;
         zoneOfRow[row] = zone;
       }
     });
-    return new OpeningTimes(weekOfRow, zoneOfRow, this.weeks.build(), zones);
-  }
-
-  private addWeek(text: string): number {
-    const hours = parseHours(text);
-    for (const stretch of hours?.stretches ?? []) this.weeks.add(stretch);
-    const week = hours ? this.weeks.endList() : UNKNOWN;
-    this.weekOfText.set(text, week);
-    return week;
+    return new OpeningTimes(weekOfRow, zoneOfRow, weeks, zones);
   }
 }

@@ -1,7 +1,9 @@
 import { inBatches, type Steps } from '../steps.js';
 import { firstWhere, Lists, ListsBuilder, placesIn } from './lists.js';
 import { firstRow, type Mask } from './masks.js';
-import { Texts } from './texts.js';
+import { Numbering } from './numbering.js';
+import { sortedNumbers } from './text-sort.js';
+import { type Texts, TextsBuilder } from './texts.js';
 
 /** Some terms that follow one another, from the first up to but not including the second. */
 export type TermRange = readonly [from: number, to: number];
@@ -47,16 +49,15 @@ function bitsOf(posting: number): number {
 
 /** Takes the terms of one shop after another. */
 export class TermsBuilder {
-  private readonly numbers = new Map<string, number>();
+  private readonly numbering = new Numbering();
+  private readonly texts = new TextsBuilder();
   private readonly ofShops = new ListsBuilder();
 
   /** A term's number until the dictionary is sorted. */
   numberOf(term: string): number {
-    let number = this.numbers.get(term);
-    if (number === undefined) {
-      number = this.numbers.size;
-      this.numbers.set(term, number);
-    }
+    const { count } = this.numbering;
+    const number = this.numbering.numberOf(term);
+    if (number === count) this.texts.add(term);
     return number;
   }
 
@@ -74,11 +75,10 @@ export class TermsBuilder {
 
   /** `shopOfRow` says which shop takes each row. It also gives the sorted number of each term. */
   *build(shopOfRow: Uint32Array): Steps<[terms: Terms, sortedNumbers: Uint32Array]> {
-    const unsorted = [...this.numbers.keys()];
-    this.numbers.clear();
-    const order = yield* (yield* Texts.of(unsorted)).sorted();
-    const rows = yield* this.ofShops.build().inverted(unsorted.length, shopOfRow);
-    return [new Terms(yield* Texts.of(unsorted, order), yield* postingsOf(rows, order)), placesIn(order)];
+    const unsorted = this.texts.build();
+    const order = yield* sortedNumbers(unsorted);
+    const rows = yield* this.ofShops.view().inverted(unsorted.count, shopOfRow);
+    return [new Terms(yield* unsorted.reordered(order), yield* postingsOf(rows, order)), placesIn(order)];
   }
 }
 

@@ -43,7 +43,7 @@ export class Words {
         grams.endList();
       }
     });
-    return new Words(terms, yield* grams.build().inverted(buckets, sequence(texts.count)));
+    return new Words(terms, yield* grams.view().inverted(buckets, sequence(texts.count)));
   }
 
   /** In a script without spaces, a word can begin anywhere. `meant` collects the beginnings that typos stand for. */

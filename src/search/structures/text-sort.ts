@@ -1,0 +1,79 @@
+import type { Steps } from '../steps.js';
+import { sequence } from './lists.js';
+import type { Texts } from './texts.js';
+
+/** How many texts one step may look at. */
+const TEXTS_PER_STEP = 50_000;
+/** A key holds three characters, each as its code plus one, or 0 past the text's end. */
+const [KEY_LENGTH, KEY_BASE] = [3, 2 ** 17];
+
+/** Places in the order whose texts share their first `offset` characters. */
+interface Range {
+  readonly from: number;
+  readonly to: number;
+  readonly offset: number;
+  readonly hasKeys: boolean;
+}
+
+/**
+ * The texts' numbers in sorted order, and those of equal texts in their own. The built-in sort cannot pause,
+ * so this is a quicksort on a few characters at a time, which it keeps beside the numbers.
+ */
+export function* sortedNumbers(texts: Texts): Steps<Uint32Array> {
+  const sort = { texts, order: sequence(texts.count), keys: new Float64Array(texts.count) };
+  const open: Range[] = texts.count > 1 ? [{ from: 0, to: texts.count, offset: 0, hasKeys: false }] : [];
+  while (open.length > 0) {
+    partitionSome(sort, open);
+    if (open.length > 0) yield;
+  }
+  return sort.order;
+}
+
+interface Sort {
+  readonly texts: Texts;
+  readonly order: Uint32Array;
+  readonly keys: Float64Array;
+}
+
+function partitionSome(sort: Sort, open: Range[]): void {
+  for (let done = 0; done < TEXTS_PER_STEP && open.length > 0; ) {
+    const range = open.pop() as Range;
+    if (!range.hasKeys) readKeys(sort, range);
+    partition(sort, range, open);
+    done += range.to - range.from;
+  }
+}
+
+function readKeys({ texts, order, keys }: Sort, { from, to, offset }: Range): void {
+  for (let place = from; place < to; place++) {
+    let key = 0;
+    for (let at = offset; at < offset + KEY_LENGTH; at++)
+      key = key * KEY_BASE + texts.codeAt(order[place] as number, at) + 1;
+    keys[place] = key;
+  }
+}
+
+function partition({ order, keys }: Sort, { from, to, offset }: Range, open: Range[]): void {
+  const pivot = keys[from + Math.floor(Math.random() * (to - from))] as number;
+  let less = from;
+  let more = to;
+  for (let place = from; place < more; ) {
+    const key = keys[place] as number;
+    if (key === pivot) {
+      place++;
+      continue;
+    }
+    const other = key < pivot ? less++ : --more;
+    const text = order[place] as number;
+    order[place] = order[other] as number;
+    keys[place] = keys[other] as number;
+    order[other] = text;
+    keys[other] = key;
+    if (key < pivot) place++;
+  }
+  if (less - from > 1) open.push({ from, to: less, offset, hasKeys: true });
+  if (to - more > 1) open.push({ from: more, to, offset, hasKeys: true });
+  if (more - less < 2) return;
+  if (pivot % KEY_BASE === 0) order.subarray(less, more).sort();
+  else open.push({ from: less, to: more, offset: offset + KEY_LENGTH, hasKeys: false });
+}
