@@ -136,11 +136,16 @@ test("the catalogue's migrations replace what earlier versions watch, and a mere
   await host.migrateAsReleased();
   const shops = pgTable('shops', { id: integer('id').primaryKey(), phone: text('phone') });
   const other = { shops: { table: shops, name: 'shop', lists: { byPhone: shops.phone } } };
+  const logsPhone = async (phone) => {
+    await own`insert into shops (name, phone) values ('x', ${phone})`;
+    return (await own`select from breakwater.inbox where ${`shop/byPhone:${phone}`} = any(keys)`).length > 0;
+  };
   await install(drizzle(own), other);
+  expect(await logsPhone('1')).toBe(true);
   await host.migrate();
-  expect(await recordersOn(own, 'shops')).toBe(1);
+  expect(await logsPhone('2')).toBe(false);
   await install(drizzle(own), other);
-  expect([await host.migrate(), await recordersOn(own, 'shops')]).toEqual([0, 2]);
+  expect([await host.migrate(), await logsPhone('3')]).toEqual([0, true]);
 });
 
 test('the revision rises with each change to the SQL of the log', () => {
