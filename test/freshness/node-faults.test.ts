@@ -97,11 +97,17 @@ test.each(['cut', 'freeze'])(
 
 test('the listening connection stalls silently, and is replaced', async () => {
   await b.warm(12);
-  const [stalled] = b.toPostgres.followerLinks();
+  // After the last test's fault the follower may still be syncing on a borrowed connection.
+  let stalled;
+  const stop = b.toPostgres.on(/breakwater\.sync/, (link) => {
+    if (link.isFollower) stalled = link;
+  });
+  await expect.poll(() => stalled).toBeDefined();
+  stop();
   stalled.hold('up', 'down');
   await a.rename(12, 'new');
   expect(await b.name(12)).toBe('new');
-  expect(b.toPostgres.followerLinks().filter((link) => link !== stalled)).toHaveLength(1);
+  await expect.poll(() => b.toPostgres.followerLinks().filter((link) => link !== stalled)).toHaveLength(1);
 });
 
 test('CACHE_STALE_IF_ERROR serves marked answers for as long as it says, and never one known to have changed', async () => {

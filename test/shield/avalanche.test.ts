@@ -88,7 +88,7 @@ test('past the bulkhead and its queue a read is OVERLOADED, while cached reads a
   ]);
 });
 
-test('every key in Redis is documented, and after the longest TTL only the Bloom copy remains', async () => {
+test('every key in Redis is documented, and only the Bloom copy outlasts its documented time', async () => {
   const env = {
     CACHE_TTL: '2s',
     CACHE_NULL_TTL: '1s',
@@ -119,7 +119,8 @@ test('every key in Redis is documented, and after the longest TTL only the Bloom
     ).toBe(true);
     expect(await client.pttl(key), key).not.toBe(-1);
   }
+  expect(await client.pttl(await own.redis.keyOf('client:*'))).toBeLessThanOrEqual(60_000);
   await expect
-    .poll(async () => (await client.keys('*')).filter((key) => !key.includes(':bloom:')))
+    .poll(async () => (await client.keys('*')).filter((key) => !/:(bloom|client):/.test(key)))
     .toEqual([]);
 });
