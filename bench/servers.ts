@@ -22,6 +22,7 @@ const [CALM_STEAL, TRIES] = [0.02, 4];
 const command = new Command('npm run bench -- servers')
   .addArgument(new Argument('[workloads...]').choices(Object.keys(WORKLOADS)))
   .option('--shops <count>', 'how many shops are searched', Number, 200_000)
+  .option('--changes <count>', 'inserts, moves and deletes a second, in place of new ratings', Number)
   .option('--seconds <seconds>', 'the length of a turn', Number, 2)
   .option('--rounds <count>', 'how many turns each server has', Number, 3)
   .option('--warm-up <seconds>', `load before the first turn (default: mostly ${WARM_UP_SECONDS})`, Number)
@@ -48,7 +49,7 @@ export default async function benchServers(outer, postgres, args) {
   const groups = [];
   let sides;
   for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
-    const workload = { name, ...WORKLOADS[name] };
+    const workload = { name, changesPerSecond: options.changes, ...WORKLOADS[name] };
     const data = { count: options.shops, ...workload.data };
     if (!isDeepStrictEqual(data, sides?.data)) {
       await dataScope.close();
@@ -64,7 +65,9 @@ export default async function benchServers(outer, postgres, args) {
     printResults({ ...workload, title: `${workload.title} (${figure(data.count)} shops)` }, results, checked);
     if (Object.keys(workload.peers).length > 0) groups.push({ title: workload.title, results });
   }
-  const isUsual = ['shops', 'only', 'cli'].every((option) => command.getOptionValueSource(option) !== 'cli');
+  const isUsual = ['shops', 'changes', 'only', 'cli'].every(
+    (option) => command.getOptionValueSource(option) !== 'cli',
+  );
   if (names.length === 0 && isUsual)
     writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
 }

@@ -73,6 +73,61 @@ export class BruteForce {
     );
   }
 
+  /** Only Breakwater forgives typos, and the two rank differently. So the answer must be a full page of the exact matches, if there are any. */
+  typed({ query }, { searchShops: { edges } }, _ratings, _slackOf, first = PAGE_SIZE) {
+    const typedWords = fold(query).match(/[a-z\d]+/g) ?? [];
+    // Only Breakwater looks into ideographs and categories.
+    if (
+      /[^ -~]/.test(fold(query)) ||
+      typedWords.some((word) => 'category'.startsWith(word) || Number(word) < 41)
+    )
+      return;
+    this.words ??= this.shops.map(({ id }) => {
+      const { name, address, city, region, postalCode, country } = clusteredShopOf(id);
+      return fold(` ${name} ${address} ${city} ${region} ${postalCode} ${country}`);
+    });
+    const matches = (words) => typedWords.every((word) => words.includes(` ${word}`));
+    const count = this.words.filter(matches).length;
+    if (count > 0)
+      assert.equal(
+        edges.filter(({ node }) => matches(this.words[node.id - 1])).length,
+        Math.min(count, first),
+      );
+  }
+
+  suggestions({ variables: { typed } }, data) {
+    this.typed({ query: typed }, data, undefined, undefined, 4);
+    const begun = (city) => fold(city).startsWith(fold(typed).trim());
+    if (typed.includes(' ')) return;
+    assert.equal(
+      data.places.length > 0,
+      this.shops.some(({ city }) => begun(city)),
+    );
+    assert(data.places.every(({ name }) => begun(name)));
+  }
+
+  move({ operation, variables, bounds, zoom, now }, data) {
+    const shops = this.inView(bounds);
+    if (operation === 'Clusters') return this.clusters({ bounds, zoom }, data);
+    if (operation === 'Counts') {
+      const counted = data.inAnyCategory.facets.categories.map(({ category, count }) => [category.id, count]);
+      assert.deepEqual(
+        Object.fromEntries(counted),
+        countsOf(shops.flatMap(({ first, second }) => [first, second])),
+      );
+      // Intl is too slow for a continent.
+      if (shops.length < 300)
+        assert.equal(data.openNow.totalCount, shops.filter((shop) => isOpen(shop, now)).length);
+      return;
+    }
+    const { totalCount, edges } = data.searchShops;
+    assert.deepEqual([totalCount, edges.length], [shops.length, Math.min(shops.length, PAGE_SIZE)]);
+    const { near } = variables.filter;
+    const keyOf = (shop) => (near ? metersBetween(shop, near) : shop.name);
+    const shown = edges.map(({ node }) => keyOf(this.shops[node.id - 1]));
+    assert(!shops.some((shop) => keyOf(shop) < shown[0]), 'The first shop is out of place.');
+  }
+
   /** `ratings` holds those that have changed, by id. */
   page(filter, { searchShops: { edges } }, ratings, slackOf) {
     const ratingOf = (shop) => ratings.get(shop.id) ?? shop.rating;

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { zoneAt } from '../../src/catalog/hours/zones.js';
-import { asSuperuser, connect, databaseUrl, dropSearchIndexes } from '../../test/support/postgres.js';
+import { asSuperuser, connect, databaseUrl } from '../../test/support/postgres.js';
 import { run, Scope } from '../../test/support/processes.js';
 import { ensurePostgis } from '../../test/support/programs.js';
 import { clusteredShopOf, hoursOf } from './clustered-shops.js';
@@ -50,25 +50,10 @@ export async function runScript(args, env) {
 /** The URL of a database with these shops, for a build of Breakwater. */
 export async function breakwaterDatabase(port, data, build) {
   const migrate = (url) => runScript([build, 'migrate'], { DATABASE_URL: url });
-  const url = await database(
-    port,
-    data,
-    [build, migrationsOf(build)],
-    withHours,
-    async ({ url, sql, insert }) => {
-      await migrate(url);
-      const indexes =
-        await sql`select indexdef from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
-      await dropSearchIndexes(sql);
-      await insert();
-      // They would take most of the time, and the million shops are never searched.
-      if (!data.clustered && data.count > 100_000) return;
-      const create = async () => {
-        while (indexes.length > 0) await sql.unsafe(indexes.shift().indexdef);
-      };
-      await Promise.all([create(), create()]);
-    },
-  );
+  const url = await database(port, data, [build, migrationsOf(build)], withHours, async ({ url, insert }) => {
+    await migrate(url);
+    await insert();
+  });
   // The triggers may have changed since it was kept.
   await migrate(url);
   return url;

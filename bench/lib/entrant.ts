@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { seeded } from '../../test/support/random.js';
+import { churnDuring } from './churn.js';
 import { applyLoad } from './load.js';
 import { cpuOf, median, memoryOf, percentile, watchSteal } from './measure.js';
 import { FORMS, registration } from './requests.js';
@@ -69,7 +70,7 @@ export class Entrant {
 
   /** Sends requests for some seconds, or until `requests` have been sent, and returns what they cost. */
   async measure({ seconds = 120, requests = Number.POSITIVE_INFINITY }, nextPost = this.nextPost) {
-    const { server, form, side } = this;
+    const { server, form } = this;
     const queries = () => (this.peer ? Number.NaN : server.metric('queries_total'));
     const cpu = () => Object.values(this.pids).map(cpuOf);
     const [queriesBefore, cpuBefore, stolen, start] = [
@@ -81,7 +82,7 @@ export class Entrant {
 
     let left = requests;
     const load = applyLoad(server.url, () => left-- > 0 && form.from(nextPost), seconds);
-    const latencies = await (this.workload.filter ? side.ratings.changeDuring(load, server) : load);
+    const latencies = await (this.workload.filter ? this.withChanges(load) : load);
 
     const elapsed = (performance.now() - start) / 1000;
     const operations = latencies.length * (form.operations ?? 1);
@@ -104,10 +105,17 @@ export class Entrant {
     return cost;
   }
 
-  /** An answer is kept only if no rating changed while it was made, so that just one answer is right. */
+  private withChanges(load) {
+    const { side, sides, workload } = this;
+    if (workload.changesPerSecond)
+      return churnDuring(load, side.url, sides.data.count, workload.changesPerSecond);
+    return side.ratings.changeDuring(load, this.server);
+  }
+
+  /** An answer is kept only if nothing changed while it was made, so that just one answer is right. */
   private sampledSearch(filter) {
     const { ratings } = this.side;
-    const changes = ratings.isChanging ? undefined : ratings.changes.length;
+    const changes = ratings.isChanging || this.workload.changesPerSecond ? undefined : ratings.changes.length;
     return search(
       filter,
       {
@@ -127,7 +135,7 @@ export class Entrant {
     const slackOf = (meters) => (this.peer ? 1 + meters / 2000 : 0.001 + meters / 1e6);
     for (const { filter, data, changes } of this.samples.splice(0)) {
       try {
-        this.sides.bruteForce[this.workload.question ?? 'page'](
+        this.sides.bruteForce[this.workload.check ?? this.workload.question ?? 'page'](
           filter,
           data,
           this.side.ratings.after(changes),

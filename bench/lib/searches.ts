@@ -26,8 +26,9 @@ const QUESTIONS = {
   ],
 };
 
+/** `question` names one of those, or makes a document and its variables. */
 export function search(filter, check, question = 'page') {
-  const [query, variables] = QUESTIONS[question](filter);
+  const [query, variables] = (QUESTIONS[question] ?? question)(filter);
   return post(query, JSON.stringify(variables), check);
 }
 

@@ -1,5 +1,5 @@
 import { ADMIN_TOKEN, range } from '../../test/support/client.js';
-import { dropSearchIndexes } from '../../test/support/postgres.js';
+import { until } from '../../test/support/processes.js';
 import { serve, startStack } from '../../test/support/stack.js';
 import { insertShops } from './insert.js';
 import { manyShops } from './requests.js';
@@ -10,7 +10,6 @@ export const SETTINGS = { NODE_ENV: 'production', PORT: '0', ADMIN_TOKEN, RATE_L
 
 export async function stackOf(scope, postgres, shops) {
   const stack = await startStack(scope, postgres.port, { shops: 0 });
-  if (shops > 100_000) await dropSearchIndexes(stack.sql);
   await insertShops(stack.sql, shops, shopOf);
   await stack.sql`vacuum analyze shops`;
   return stack;
@@ -29,6 +28,8 @@ export async function startServer(scope, stack, peer, settings = {}) {
     if (!wasStopped)
       console.error(`${peer ?? 'Breakwater'} ended with ${ending}:\n${server.process.stderr.slice(-2000)}`);
   });
+  if (!peer)
+    await until('the node to be ready', async () => (await server.http('/readyz')).status === 200, 120_000);
   return server;
 }
 

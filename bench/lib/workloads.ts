@@ -1,6 +1,8 @@
 import { clusteredShopOf } from './clustered-shops.js';
+import { documentOf, keystroke, moveOfMap } from './locator-requests.js';
 import { FORMS, manyShops, oneShop, write } from './requests.js';
 import { FILTERS } from './searches.js';
+import { anyTyped } from './typing.js';
 
 /** A data set without a `count` has the size that the run was given. */
 const [SEARCHED, SMALL] = [{ clustered: true }, { clustered: false, count: 10_000 }];
@@ -31,10 +33,21 @@ export const WORKLOADS = {
   category: searches('Near me in a category', FILTERS.category, 'PostGIS'),
   map: searches('A map view by rating', FILTERS.map, 'Postgres GiST'),
   name: searches('Typing a name', FILTERS.name, 'Postgres trigrams'),
+  box: { ...searches('The search box', anyTyped, 'Postgres tsvector'), check: 'typed' },
   filtered: searches('Near me, by rating, price and category', FILTERS.filtered, 'PostGIS'),
   open: searches('Near me, open then', FILTERS.open, 'PostGIS'),
   facets: { ...searches("A screen's facets", FILTERS.screen, 'Postgres GiST'), question: 'facets' },
   clusters: { ...searches("A screen's clusters", FILTERS.screen, 'Postgres GiST'), question: 'clusters' },
+  moves: {
+    ...searches("The locator's moves of the map", moveOfMap, 'PostGIS and GiST'),
+    question: documentOf,
+    check: 'move',
+  },
+  suggestions: {
+    ...searches("The locator's suggestions", keystroke, 'Postgres tsvector'),
+    question: documentOf,
+    check: 'suggestions',
+  },
   'near-forms': inEveryForm(near, 'Near me, by form of request'),
   cold: { ...near, title: 'Near me, on a new node with an empty Redis', peers: {}, isCold: true },
   fifty: {

@@ -1,14 +1,10 @@
 // The search peer's facets and clusters. Each is one pass over an index.
-import { sql } from './search-store.js';
+import { categories, sql } from './search-store.js';
 
 const IN_VIEW = 'from shops where spot <@ box(point($1, $2), point($3, $4))';
 
 const rowsOf = (text, { west, south, east, north }, ...values) =>
   sql.unsafe(text, [west, south, east, north, ...values], { prepare: true }).values();
-
-const categories = new Map(
-  (await sql`select id::text, name from categories`).map((category) => [category.id, category]),
-);
 
 const COUNTS = `with found as materialized (select category_ids, city ${IN_VIEW})
   select true, id::text, count(*)::int from (select unnest(category_ids) as id from found) listed group by id

@@ -28,3 +28,9 @@ export const JSON_OF = {
       select json_agg(json_build_object('id', c.id::text, 'name', c.name) order by array_position(category_ids, c.id))
       from categories c where c.id = any(category_ids)))`,
 };
+
+export const rowsOf = (pool, text, values) => pool.unsafe(text, values, { prepare: true }).values();
+
+export const categories = new Map(
+  (await sql`select id::text, name from categories`).map((category) => [category.id, category]),
+);

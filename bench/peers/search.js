@@ -1,41 +1,43 @@
 // Mercurius with JIT. A search is one prepared, indexed query, or GEOSEARCH and MGET.
 import Fastify from 'fastify';
 import mercurius from 'mercurius';
+import * as locator from './search-locator.js';
 import { clustersIn, countsIn } from './search-map.js';
-import { connect, JSON_OF, redis, sql } from './search-store.js';
+import { JSON_OF, redis, rowsOf, sql } from './search-store.js';
 
 const schema = `
   type Query {
     shops(ids: [ID!]!): [Shop]!
-    searchShops(filter: ShopFilter, orderBy: ShopOrder, first: Int): ShopConnection!
-    shopClusters(bounds: BoundsInput!, zoom: Int!): [Cluster!]!
+    searchShops(filter: ShopFilter, orderBy: ShopOrder, first: Int, after: String): ShopConnection!
+    shopClusters(bounds: BoundsInput!, zoom: Int!, filter: ShopFilter): [Cluster!]!
+    places(query: String!, first: Int): [Place!]!
   }
   type Mutation { updateShop(id: ID!, input: UpdateShopInput!): Shop }
   input UpdateShopInput { rating: Float }
   scalar DateTime
   input ShopFilter {
-    text: String, categoryId: ID, near: NearInput, bounds: BoundsInput
+    query: String, text: String, categoryId: ID, near: NearInput, bounds: BoundsInput
     excludeCategoryIds: [ID!], minRating: Float, maxPrice: Float, openAt: DateTime
   }
   input NearInput { latitude: Float!, longitude: Float!, radiusMeters: Float }
   input BoundsInput { south: Float!, west: Float!, north: Float!, east: Float! }
-  enum ShopOrder { RATING_DESC }
-  type ShopConnection { edges: [ShopEdge!]!, totalCount: Int, facets: Facets! }
-  type Facets { categories: [CategoryCount!]!, cities: [ValueCount!]! }
+  enum ShopOrder { RATING_DESC, NAME_ASC }
+  type ShopConnection { edges: [ShopEdge!]!, totalCount: Int, facets: Facets!, pageInfo: PageInfo! }
+  type PageInfo { hasNextPage: Boolean!, endCursor: String }
+  type Place { name: String!, region: String, country: String, shopCount: Int!, location: Location! }
+  type Bounds { south: Float!, west: Float!, north: Float!, east: Float! }
+  type Facets { categories(first: Int): [CategoryCount!]!, cities: [ValueCount!]! }
   type CategoryCount { category: Category!, count: Int! }
   type ValueCount { value: String!, count: Int! }
-  type Cluster { count: Int!, location: Location! }
+  type Cluster { count: Int!, location: Location!, bounds: Bounds!, shop: Shop }
   type ShopEdge { node: Shop!, distanceMeters: Float }
   type Shop {
     id: ID!, name: String, address: String, city: String, region: String, postalCode: String, country: String
     phone: String, website: String, location: Location, rating: Float, reviewCount: Int, avgPrice: Float
-    categories: [Category!]!
+    categories: [Category!]!, isOpen(at: DateTime!): Boolean
   }
   type Category { id: ID!, name: String! }
   type Location { latitude: Float!, longitude: Float! }`;
-
-/** The best plan for a text depends on how common it is. */
-const plannedEachTime = connect('force_custom_plan');
 
 const SHOWN = 'id, name, address, rating, latitude, longitude';
 const DISTANCE = 'place <-> st_point($1, $2)::geography';
@@ -46,8 +48,7 @@ const edgeOf = ([id, name, address, rating, latitude, longitude, distanceMeters]
 });
 
 // The limit is written into each statement, since a generic plan would guess it to be a tenth of the table.
-const select = async (pool, text, values) =>
-  (await pool.unsafe(text, values, { prepare: true }).values()).map(edgeOf);
+const select = async (pool, text, values) => (await rowsOf(pool, text, values)).map(edgeOf);
 
 const nearest = ({ longitude, latitude }, first) =>
   select(sql, `select ${SHOWN}, ${DISTANCE} as meters from shops order by meters limit ${first}`, [
@@ -63,8 +64,7 @@ const nearestWhere = (condition, { longitude, latitude }, values, first) =>
   );
 
 const FILTERED = 'rating >= $3 and avg_price <= $4 and not category_ids && $5::bigint[]';
-/** The first of January 2001 was a Monday. */
-const OPEN = `open_minutes @> (date_part('epoch', ($3::timestamptz at time zone time_zone) - '2001-01-01'::timestamp) / 60)::int % 10080`;
+const OPEN = locator.openAt('$3');
 
 const nearestInCategory = ({ longitude, latitude }, categoryId, first) =>
   select(
@@ -86,7 +86,7 @@ const bestInView = ({ west, south, east, north }, first) =>
 
 const named = (text, first) =>
   select(
-    plannedEachTime,
+    locator.plannedEachTime,
     `select ${SHOWN} from shops where search_name like '%' || fold($1) || '%' order by id limit ${first}`,
     [text.replace(/[%_\\]/g, '\\$&')],
   );
@@ -99,7 +99,9 @@ async function within({ longitude, latitude, radiusMeters }, first) {
   return rows.map((json, index) => ({ node: JSON.parse(json), distanceMeters: Number(hits[index][1]) }));
 }
 
-function edgesOf({ near, categoryId, bounds, text, openAt, minRating, maxPrice, excludeCategoryIds }, first) {
+async function edgesOf(filter, first) {
+  const { near, categoryId, bounds, text, openAt, minRating, maxPrice, excludeCategoryIds } = filter;
+  if (filter.query) return (await locator.typed(SHOWN, filter, first)).map(edgeOf);
   if (openAt) return nearestWhere(OPEN, near, [openAt], first);
   if (minRating) return nearestWhere(FILTERED, near, [minRating, maxPrice, `{${excludeCategoryIds}}`], first);
   if (text) return named(text, first);
@@ -108,13 +110,32 @@ function edgesOf({ near, categoryId, bounds, text, openAt, minRating, maxPrice, 
   return near.radiusMeters ? within(near, first) : nearest(near, first);
 }
 
+/** Each of the locator's operations gets statements that read just what it shows. */
+const LOCATOR_SEARCHES = {
+  Results: (filter, _first, { now }) => locator.listInView(filter, now, 20),
+  Counts: async (filter) =>
+    filter.openAt
+      ? { totalCount: await locator.countInView(filter) }
+      : { facets: { categories: await locator.categoriesInView(filter) } },
+  Suggestions: async (filter, first) => ({
+    edges: (await locator.typed('id, name, city', filter, first)).map(([id, name, city]) => ({
+      node: { id, name, city },
+    })),
+  }),
+};
+
 const resolvers = {
   Query: {
     shops: async (_root, { ids }) =>
       (await redis.mget(ids.map((id) => `details:${id}`))).map((json) => JSON.parse(json)),
-    searchShops: async (_root, { filter, first }) =>
-      first ? { edges: await edgesOf(filter, first) } : countsIn(filter.bounds),
-    shopClusters: (_root, { bounds, zoom }) => clustersIn(bounds, zoom),
+    async searchShops(_root, { filter, first }, _context, { operation, variableValues }) {
+      const byOperation = LOCATOR_SEARCHES[operation.name?.value];
+      if (byOperation) return byOperation(filter, first, variableValues);
+      return first ? { edges: await edgesOf(filter, first) } : countsIn(filter.bounds);
+    },
+    shopClusters: (_root, { bounds, zoom, filter }) =>
+      (filter ? locator.clustersWithShops : clustersIn)(bounds, zoom),
+    places: (_root, { query, first }) => locator.places(query, first),
   },
   Mutation: {
     async updateShop(_root, { id, input }) {

@@ -19,7 +19,8 @@ export function firstRanked(
 ): number[] {
   const found: number[] = [];
   let next = from;
-  for (; next < to && found.length < wanted && next - from < ROWS_PER_MATCH * (found.length + 1); next++) {
+  const rowsPerMatch = matches.isSparse ? 0 : ROWS_PER_MATCH;
+  for (; next < to && found.length < wanted && next - from < rowsPerMatch * (found.length + 1); next++) {
     const row = ranking.rows[next] as number;
     if (matches.has(row)) found.push(row);
   }

@@ -26,9 +26,10 @@ export function applyCondition(
       return applyIds(matches, condition.ids, loan.take());
     case 'anyTag':
     case 'noTag': {
-      const mask = loan.take();
-      for (const value of new Set(condition.values))
-        segment.tags.mark(mask, ...tagsEqualTo(segment.tags, condition.field, value));
+      const ranges = [...new Set(condition.values)].map((value) =>
+        tagsEqualTo(segment.tags, condition.field, value),
+      );
+      const mask = segment.tags.maskOf(ranges, loan);
       if (condition.kind === 'anyTag') matches.require(mask);
       else tests.unshift(outside(mask));
       break;

@@ -2,6 +2,8 @@ import type { Segment } from '../index/segment.js';
 import { LEAF_ROWS, type LeafTest, type Mask } from '../structures/masks.js';
 import { ALL, type Circle, NONE, type Region } from '../structures/regions.js';
 
+const FEW_LEAVES = 200;
+
 /** One way for a shop to match typed text. */
 export interface Way {
   readonly mask: Mask;
@@ -21,6 +23,8 @@ export class Matches {
   readonly regions: Region[] = [];
   /** The one among the regions that a radius gives. */
   circle: Circle | undefined;
+  /** If set, no other leaf has a candidate. */
+  onlyLeaves: readonly number[] | undefined;
   /** For an order by relevance, best first. */
   ways: readonly Way[] = [];
 
@@ -31,6 +35,11 @@ export class Matches {
     this.masks = masks;
   }
 
+  /** Whether there are so few candidates that it is quickest to look at them all. */
+  get isSparse(): boolean {
+    return (this.onlyLeaves?.length ?? this.segment.leaves) <= FEW_LEAVES;
+  }
+
   require(mask: Mask): void {
     if (!this.masks.includes(mask)) this.masks.unshift(mask);
   }
@@ -39,6 +48,7 @@ export class Matches {
     const narrower = new Matches(this.segment, mask, ...this.masks);
     narrower.tests.push(test, ...this.tests);
     narrower.regions.push(...this.regions);
+    narrower.onlyLeaves = this.onlyLeaves;
     return narrower;
   }
 
@@ -84,7 +94,14 @@ export class Matches {
   }
 
   eachCandidate(visit: LeafVisitor): void {
-    this.visitNode(1, 0, this.segment.positions.firstLeaf, visit);
+    if (!this.onlyLeaves || (this.regions.length > 0 && !this.isSparse)) {
+      this.visitNode(1, 0, this.segment.positions.firstLeaf, visit);
+      return;
+    }
+    for (const leaf of this.onlyLeaves) {
+      const bits = this.inRegions(leaf, this.inMasks(leaf));
+      if (bits !== 0) visit(leaf, bits);
+    }
   }
 
   private visitNode(node: number, firstLeaf: number, leaves: number, visit: LeafVisitor): void {

@@ -8,8 +8,8 @@ import { hasGram } from '../structures/words.js';
 import { bytesOf, cutWord, isUnspaced, wordsOf } from '../text/words.js';
 import type { Matches, Way } from './matches.js';
 
-/** A segment with more leaves than this takes long enough over a word to pause after it. */
-const LEAVES_PER_STEP = 256;
+/** So many words without typos are quick enough for one step. */
+const WORDS_PER_STEP = 4;
 
 /** How typed text is read. */
 export interface Reading {
@@ -26,18 +26,49 @@ export function typosAllowed(word: string): number {
   return letters >= 9 ? 2 : letters >= 5 ? 1 : 0;
 }
 
+/** The rows that were found for each of several words. After the first, only the leaves that still have any are looked at. */
+class Intersection {
+  readonly mask: Mask;
+  /** Where the rows of the next word are to be marked. */
+  readonly found: Mask;
+  leaves: number[] | undefined;
+
+  constructor(private readonly loan: MaskLoan) {
+    this.mask = loan.take();
+    this.found = loan.take();
+  }
+
+  /** Keeps only the rows that were found, and narrows `matches` to them. Returns whether any are left. */
+  keepFound(matches: Matches): boolean {
+    const { mask, found } = this;
+    const left: number[] = [];
+    if (this.leaves) {
+      keepOnly(mask, found, this.leaves);
+      for (const leaf of this.leaves) if (mask[leaf] !== 0) left.push(leaf);
+    } else {
+      this.loan.copy(found, mask);
+      for (let leaf = 0, end = this.loan.leaves; leaf < end; leaf++) if (mask[leaf] !== 0) left.push(leaf);
+    }
+    this.loan.clear(found);
+    this.leaves = left;
+    matches.require(mask);
+    matches.onlyLeaves = left;
+    return left.length > 0;
+  }
+}
+
 /** The dictionary narrows the rows down, and the names themselves decide. */
 export function* applyNameContains(matches: Matches, phrase: string, loan: MaskLoan): Steps {
-  const { nameWords, names, leaves } = matches.segment;
+  const { nameWords, names } = matches.segment;
   const pieces = wordsOf(phrase);
-  const [all, some] = [loan.take(-1), loan.take()];
+  const all = new Intersection(loan);
   for (const [place, piece] of pieces.entries()) {
     // Only a piece at the very start can be the middle of a word.
-    if (place > 0 || !phrase.startsWith(piece)) nameWords.markBeginning(some, cutWord(piece), 0);
-    else if (hasGram(piece)) nameWords.markContaining(some, piece);
+    if (place > 0 || !phrase.startsWith(piece)) nameWords.markBeginning(all.found, cutWord(piece), 0);
+    else if (hasGram(piece)) nameWords.markContaining(all.found, piece);
     else continue;
-    keepAndClear(all, some, leaves);
-    matches.require(all);
+    all.keepFound(matches);
+    if (matches.isSparse) break;
     if (place % 4 === 3) yield;
   }
   const bytes = bytesOf(phrase);
@@ -53,33 +84,38 @@ export function* applyQuery(
   reading: Reading,
 ): Steps {
   const { segment } = matches;
-  const { nameWords, addressWords, tags, leaves } = segment;
-  const [all, found] = [loan.take(-1), loan.take()];
+  const { nameWords, addressWords, tags, names } = segment;
+  const all = new Intersection(loan);
+  const { found } = all;
+  // These three are right only in the leaves that have a match.
   const inName = reading.ranks && { whole: loan.take(-1), begun: loan.take(-1), someBegun: loan.take() };
   /** What the name may be, or begin with, to count as the query. A lone word with typos adds its corrections. */
   const [wholeNames, nameStarts] = [[phrase], [phrase]];
   if (words.length === 0) yield* applyNameContains(matches, phrase, loan);
-  else matches.require(all);
 
   for (const word of words) {
     const typos = reading.forgivesTypos ? typosAllowed(word) : 0;
     const isLone = words.length === 1;
     nameWords.markBeginning(found, word, typos, isLone ? nameStarts : undefined);
-    if (inName) combine(inName.begun, inName.someBegun, found, leaves);
+    if (inName && all.leaves) {
+      keepOnly(inName.begun, found, all.leaves);
+      for (const leaf of all.leaves)
+        inName.someBegun[leaf] = (inName.someBegun[leaf] as number) | (found[leaf] as number);
+    } else if (inName) loan.copy(found, inName.begun, inName.someBegun);
     addressWords.markBeginning(found, word, typos);
     tags.mark(found, ...tagsStartingWith(tags, 'postalCode', word));
     const categoryIds = reading.categories?.idsWithWord(word, typos) ?? [];
     if (categoryIds.length > 0) yield* markCategories(found, segment, categoryIds);
-    if (!keepAndClear(all, found, leaves)) return;
+    if (!all.keepFound(matches)) return;
     if (inName) {
       nameWords.markWhole(found, word, Math.min(typos, 1), isLone ? wholeNames : undefined);
-      keepAndClear(inName.whole, found, leaves);
+      keepOnly(inName.whole, found, all.leaves as number[]);
+      loan.clear(found);
     }
-    if (typos > 0 || leaves > LEAVES_PER_STEP) yield;
+    if (typos > 0 || !matches.isSparse || words.length > WORDS_PER_STEP) yield;
   }
   if (!inName) return;
 
-  const { names } = segment;
   const [asWhole, asStart] = [wholeNames.map(bytesOf), nameStarts.map(bytesOf)];
   // A cursor holds a place in this list.
   matches.ways = [
@@ -88,7 +124,7 @@ export function* applyQuery(
     { mask: inName.begun, test: rowByRow((row) => asStart.some((start) => names.startsWith(row, start))) },
     words.length > 0 && { mask: inName.begun },
     words.length > 1 && { mask: inName.someBegun },
-    { mask: all },
+    { mask: matches.masks[0] as Mask },
   ].filter((way): way is Way => way !== false);
 }
 
@@ -98,22 +134,6 @@ function markCategories(mask: Mask, { tags }: Segment, ids: readonly string[]): 
   });
 }
 
-/** Keeps in `kept` only the rows of `found`, which it empties for the next use. Returns whether any are left. */
-function keepAndClear(kept: Mask, found: Mask, leaves: number): boolean {
-  let any = 0;
-  for (let leaf = 0; leaf < leaves; leaf++) {
-    const bits = (kept[leaf] as number) & (found[leaf] as number);
-    kept[leaf] = bits;
-    any |= bits;
-  }
-  found.fill(0, 0, leaves);
-  return any !== 0;
-}
-
-function combine(inEach: Mask, inAny: Mask, found: Mask, leaves: number): void {
-  for (let leaf = 0; leaf < leaves; leaf++) {
-    const bits = found[leaf] as number;
-    inEach[leaf] = (inEach[leaf] as number) & bits;
-    inAny[leaf] = (inAny[leaf] as number) | bits;
-  }
+function keepOnly(kept: Mask, found: Mask, leaves: readonly number[]): void {
+  for (const leaf of leaves) kept[leaf] = (kept[leaf] as number) & (found[leaf] as number);
 }

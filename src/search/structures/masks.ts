@@ -70,6 +70,14 @@ export class MaskLoan {
     return mask.fill(bits, 0, this.leaves);
   }
 
+  clear(mask: Mask): void {
+    mask.fill(0, 0, this.leaves);
+  }
+
+  copy(mask: Mask, ...into: Mask[]): void {
+    for (const each of into) each.set(mask.subarray(0, this.leaves));
+  }
+
   end(): void {
     for (const mask of this.lent) if (spare.length < MAX_SPARE_MASKS) spare.push(mask);
   }

@@ -1,6 +1,6 @@
 import { inBatches, type Steps } from '../steps.js';
 import { firstWhere, Lists, ListsBuilder, placesIn } from './lists.js';
-import { firstRow, type Mask } from './masks.js';
+import { firstRow, type Mask, type MaskLoan } from './masks.js';
 import { Numbering } from './numbering.js';
 import { sortedNumbers } from './text-sort.js';
 import { type Texts, TextsBuilder } from './texts.js';
@@ -14,6 +14,8 @@ export type TermRange = readonly [from: number, to: number];
  * that is common, or belongs to one town, so takes a few bits for each shop.
  */
 export class Terms {
+  private readonly commonMasks = new Map<number, Mask>();
+
   constructor(
     readonly texts: Texts,
     private readonly postings: Lists,
@@ -22,7 +24,11 @@ export class Terms {
   startingWith(prefix: string): TermRange {
     const { texts } = this;
     const from = firstWhere(0, texts.count, (term) => texts.compareStart(term, prefix) >= 0);
-    return [from, firstWhere(from, texts.count, (term) => texts.compareStart(term, prefix) > 0)];
+    const isPast = (term: number): boolean => texts.compareStart(term, prefix) > 0;
+    // Most ranges are short, and their end is in memory that was just read.
+    let reach = 1;
+    while (from + reach < texts.count && !isPast(from + reach)) reach *= 4;
+    return [from, firstWhere(from, Math.min(from + reach, texts.count), isPast)];
   }
 
   /** Adds the rows of these terms to `mask`. */
@@ -32,6 +38,19 @@ export class Terms {
       const posting = items[at] as number;
       mask[posting >>> 17] = (mask[posting >>> 17] as number) | bitsOf(posting);
     }
+  }
+
+  /** The rows of these terms, in a mask that must not be changed. That of one common term is kept, as it is hardly larger than its postings. */
+  maskOf(ranges: readonly TermRange[], loan: MaskLoan): Mask {
+    const { starts } = this.postings;
+    const [from, to] = ranges.length === 1 ? (ranges[0] as TermRange) : [0, 0];
+    const isCommon = to === from + 1 && (starts[to] as number) - (starts[from] as number) > loan.leaves / 3;
+    let mask = isCommon ? this.commonMasks.get(from) : undefined;
+    if (mask) return mask;
+    mask = isCommon ? new Int32Array(loan.leaves) : loan.take();
+    for (const range of ranges) this.mark(mask, ...range);
+    if (isCommon) this.commonMasks.set(from, mask);
+    return mask;
   }
 
   eachRow(term: number, visit: (row: number) => void): void {
