@@ -52,7 +52,7 @@ const HASHED = {
   id: integers('id'),
   hash: integers(`hash_record_extended(row(name, category_ids, address, area, city, region, country, postal_code,
     latitude, longitude, rating, review_count, avg_price, open_hours, time_zone, source, hidden, updated_at,
-    public_attributes), 1)`),
+    public_attributes::text), 1)`),
 };
 
 /** What the index takes from a shop. The hash must cover all of it. */

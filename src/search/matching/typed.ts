@@ -64,7 +64,7 @@ export function* applyNameContains(matches: Matches, phrase: string, loan: MaskL
   const all = new Intersection(loan);
   for (const [place, piece] of pieces.entries()) {
     // Only a piece at the very start can be the middle of a word.
-    if (place > 0 || !phrase.startsWith(piece)) nameWords.markBeginning(all.found, cutWord(piece), 0);
+    if (place > 0 || !phrase.startsWith(piece)) nameWords.markBeginning(all.found, cutWord(piece));
     else if (hasGram(piece)) nameWords.markContaining(all.found, piece);
     else continue;
     all.keepFound(matches);
@@ -91,12 +91,14 @@ export function* applyQuery(
   const inName = reading.ranks && { whole: loan.take(-1), begun: loan.take(-1), someBegun: loan.take() };
   /** What the name may be, or begin with, to count as the query. A lone word with typos adds its corrections. */
   const [wholeNames, nameStarts] = [[phrase], [phrase]];
+  const foundWhole = inName
+    ? { mask: loan.take(), ...(words.length === 1 && { words: wholeNames, beginnings: nameStarts }) }
+    : undefined;
   if (words.length === 0) yield* applyNameContains(matches, phrase, loan);
 
   for (const word of words) {
     const typos = reading.forgivesTypos ? typosAllowed(word) : 0;
-    const isLone = words.length === 1;
-    nameWords.markBeginning(found, word, typos, isLone ? nameStarts : undefined);
+    nameWords.markBeginning(found, word, typos, foundWhole);
     if (inName && all.leaves) {
       keepOnly(inName.begun, found, all.leaves);
       for (const leaf of all.leaves)
@@ -107,10 +109,9 @@ export function* applyQuery(
     const categoryIds = reading.categories?.idsWithWord(word, typos) ?? [];
     if (categoryIds.length > 0) yield* markCategories(found, segment, categoryIds);
     if (!all.keepFound(matches)) return;
-    if (inName) {
-      nameWords.markWhole(found, word, Math.min(typos, 1), isLone ? wholeNames : undefined);
-      keepOnly(inName.whole, found, all.leaves as number[]);
-      loan.clear(found);
+    if (inName && foundWhole) {
+      keepOnly(inName.whole, foundWhole.mask, all.leaves as number[]);
+      loan.clear(foundWhole.mask);
     }
     if (typos > 0 || !matches.isSparse || words.length > WORDS_PER_STEP) yield;
   }

@@ -28,6 +28,11 @@ export class Texts {
     return at < (this.starts[index + 1] as number) ? this.joined.charCodeAt(at) : -1;
   }
 
+  /** For a place inside the text. */
+  codePointAt(index: number, offset: number): number {
+    return this.joined.codePointAt((this.starts[index] as number) + offset) as number;
+  }
+
   /** 0 if the text begins with `prefix`. Otherwise below 0 if it sorts before it, and above 0 if after. */
   compareStart(index: number, prefix: string): number {
     for (let offset = 0; offset < prefix.length; offset++) {

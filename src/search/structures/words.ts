@@ -4,7 +4,7 @@ import { isUnspaced } from '../text/words.js';
 import { type Lists, ListsBuilder, sequence } from './lists.js';
 import type { Mask } from './masks.js';
 import type { Terms } from './terms.js';
-import { type Extent, findNear } from './typos.js';
+import { findNear } from './typos.js';
 
 const MAX_BUCKETS = 2 ** 15;
 
@@ -21,6 +21,13 @@ function bucketOf(word: string, from: number, length: number, buckets: number): 
 
 export function hasGram(word: string): boolean {
   return word.length >= gramLength(word);
+}
+
+/** Takes the rows in which a typed word is a whole word, and perhaps what its typos stood for. */
+export interface WholeWords {
+  readonly mask: Mask;
+  readonly words?: string[];
+  readonly beginnings?: string[];
 }
 
 /** A dictionary of words. Each method adds the rows of the words that it finds to `mask`. */
@@ -46,46 +53,47 @@ export class Words {
     return new Words(terms, yield* grams.view().inverted(buckets, sequence(texts.count)));
   }
 
-  /** In a script without spaces, a word can begin anywhere. `meant` collects the beginnings that typos stand for. */
-  markBeginning(mask: Mask, typed: string, typos: number, meant?: string[]): void {
-    if (typos > 0) this.markNear(mask, typed, typos, 'beginning', meant);
-    else if (isUnspaced(typed)) this.markContaining(mask, typed);
-    else this.terms.mark(mask, ...this.terms.startingWith(typed));
-  }
-
-  /** What follows the longest word that can be typed does not count. */
-  markWhole(mask: Mask, typed: string, typos: number, meant?: string[]): void {
-    if (typed.length >= LONGEST_WORD && [...typed].length >= LONGEST_WORD)
-      this.markBeginning(mask, typed, typos);
-    else if (typos > 0) this.markNear(mask, typed, typos, 'whole', meant);
-    else if (isUnspaced(typed)) this.markAmongGrams(mask, typed, (word) => word.endsWith(typed));
-    else {
-      const [first, end] = this.terms.startingWith(typed);
-      if (first < end && this.terms.texts.lengthAt(first) === typed.length) this.terms.mark(mask, first);
+  /** In a script without spaces, a word can begin anywhere. */
+  markBeginning(mask: Mask, typed: string, typos: number = 0, whole?: WholeWords): void {
+    const { terms } = this;
+    // What follows the longest word that can be typed does not count.
+    const isCut = typed.length >= LONGEST_WORD && [...typed].length >= LONGEST_WORD;
+    const markBegun = (from: number, to: number): void => {
+      terms.mark(mask, from, to);
+      if (whole && isCut) terms.mark(whole.mask, from, to);
+    };
+    if (typos > 0) {
+      findNear(terms.texts, typed, typos, {
+        onBeginning(from, to, length) {
+          markBegun(from, to);
+          whole?.beginnings?.push(terms.texts.at(from).slice(0, length));
+        },
+        onWhole:
+          whole &&
+          ((term) => {
+            terms.mark(whole.mask, term);
+            whole.words?.push(terms.texts.at(term));
+          }),
+      });
+    } else if (isUnspaced(typed)) {
+      for (const term of this.containing(typed)) {
+        markBegun(term, term + 1);
+        if (whole && terms.texts.at(term).endsWith(typed)) terms.mark(whole.mask, term);
+      }
+    } else {
+      const [from, to] = terms.startingWith(typed);
+      markBegun(from, to);
+      if (whole && from < to && terms.texts.lengthAt(from) === typed.length) terms.mark(whole.mask, from);
     }
   }
 
   /** `piece` must have a gram. */
   markContaining(mask: Mask, piece: string): void {
-    this.markAmongGrams(mask, piece, (word) => word.includes(piece));
-  }
-
-  private markNear(
-    mask: Mask,
-    typed: string,
-    typos: number,
-    extent: Extent,
-    meant: string[] | undefined,
-  ): void {
-    const { terms } = this;
-    findNear(terms.texts, typed, typos, extent, (from, to, length) => {
-      terms.mark(mask, from, to);
-      meant?.push(terms.texts.at(from).slice(0, length));
-    });
+    for (const term of this.containing(piece)) this.terms.mark(mask, term);
   }
 
   /** Tests only the words that have the rarest gram of `piece`. */
-  private markAmongGrams(mask: Mask, piece: string, matches: (word: string) => boolean): void {
+  private containing(piece: string): number[] {
     const { terms, wordsByGram } = this;
     const length = gramLength(piece);
     let rarest: Uint32Array | undefined;
@@ -93,6 +101,8 @@ export class Words {
       const words = wordsByGram.at(bucketOf(piece, at, length, wordsByGram.count));
       if (!rarest || words.length < rarest.length) rarest = words;
     }
-    for (const term of rarest ?? []) if (matches(terms.texts.at(term))) terms.mark(mask, term);
+    const found: number[] = [];
+    for (const term of rarest ?? []) if (terms.texts.at(term).includes(piece)) found.push(term);
+    return found;
   }
 }
