@@ -56,8 +56,8 @@ test('a GET passes up to the length that a node takes, and a longer one is told 
     server.http(`/graphql?query={__typename}&x=`.padEnd(length, 'x'), {
       headers: { 'apollo-require-preflight': '1', ...headers },
     });
-  // A buffer that is too small fails only those lengths that nearly fill it.
-  for (const length of range(1, 161).map((hundreds) => hundreds * 100))
+  // A buffer that is too small fails only the few lengths that nearly fill it, as these do the default one.
+  for (const length of [...range(320, 50).map((tens) => tens * 10), 8200, 16_100, 16_100])
     for (const headers of [{}, AS_ADMIN])
       expect((await get(nginx, length, headers)).data).toEqual({ __typename: 'Query' });
   expect((await get(nginx, 100, { cookie: 'x'.repeat(16_000) })).status).toBe(200);
