@@ -92,16 +92,3 @@ function announced(address: string): Server {
   const colon = address.lastIndexOf(':');
   return { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
 }
-
-/**
- * Holds what is sent from now to the end of this tick, so that it leaves in one write per server.
- * ioredis's auto-pipelining does the same a turn later, and costs more than the commands.
- */
-export function gatherWrites(client: RedisClient): void {
-  for (const { stream } of client instanceof Cluster ? client.nodes('master') : [client]) {
-    // A cluster connects to each server on first use.
-    if (!stream || stream.writableCorked > 0) continue;
-    stream.cork();
-    process.nextTick(() => stream.uncork());
-  }
-}

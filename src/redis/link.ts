@@ -11,7 +11,7 @@ import {
 import Redlock, { ExecutionError, ResourceLockedError } from 'redlock';
 import type { Logger } from '../base/log.js';
 import { repeat, within } from '../base/time.js';
-import { createRedisClient, gatherWrites, type RedisClient, widenToCluster } from './client.js';
+import { createRedisClient, type RedisClient, widenToCluster } from './client.js';
 import { Health } from './health.js';
 
 const TIMEOUT_MS = 250;
@@ -101,12 +101,11 @@ export class RedisLink {
     return this.groups[index] as SlotGroup;
   }
 
-  /** Calls made in one tick travel together, in the order in which they were made. */
+  /** Calls travel in the order in which they were made. */
   async call<T>(group: SlotGroup, work: (client: RedisClient) => Promise<T>): Promise<T | undefined> {
     try {
       return await group.breaker.execute(() => {
         if (!this.connected) throw new Error('Redis is not connected');
-        gatherWrites(this.client);
         return within(TIMEOUT_MS, work(this.client), () => new Error(`Redis took over ${TIMEOUT_MS} ms`));
       });
     } catch (error) {
