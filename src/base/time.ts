@@ -20,7 +20,8 @@ export function orElse<T>(
 
 /** `Promise.all` that stays synchronous when there is nothing to wait for. */
 export function all<T>(values: MaybePromise<T>[]): MaybePromise<T[]> {
-  return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as T[]);
+  for (const value of values) if (value instanceof Promise) return Promise.all(values);
+  return values as T[];
 }
 
 /** Settles as `work` does, or rejects with `timeout()` after `ms`. It does not cancel `work`. */

@@ -1,7 +1,7 @@
 import {
   type Attributes,
   context,
-  isSpanContextValid,
+  INVALID_TRACEID,
   type Span,
   SpanStatusCode,
   trace,
@@ -12,7 +12,7 @@ const tracer = trace.getTracer('breakwater');
 /** Runs `work` in a span. Until the host process registers an OpenTelemetry SDK, it only runs `work`. */
 export function traced<T>(name: string, attributes: Attributes, work: () => T): T | Promise<Awaited<T>> {
   const span = tracer.startSpan(name, { attributes });
-  if (!isSpanContextValid(span.spanContext())) return work();
+  if (span.spanContext().traceId === INVALID_TRACEID) return work();
   return context.with(trace.setSpan(context.active(), span), () => endingAfter(work, span));
 }
 

@@ -1,8 +1,9 @@
 import type { Logger } from '../base/log.js';
 import { logChange } from './freshness/statements.js';
 import { type Entry, jsonOf } from './read/entry.js';
+import type { ReadPath } from './read/read-path.js';
 import { type AnySource, addressOf } from './read/source.js';
-import type { Services, Tiers } from './read/tiers.js';
+import type { Services } from './services.js';
 import { NO_CLIENT } from './shield/shield.js';
 import type { Writer } from './writer.js';
 
@@ -15,7 +16,7 @@ export class Auditor {
   private readonly unvisited = new Map<AnySource, Iterator<string>>();
 
   constructor(
-    private readonly tiers: Tiers,
+    private readonly path: ReadPath,
     private readonly writer: Writer,
     private readonly services: Services,
     private readonly logger: Logger,
@@ -33,14 +34,14 @@ export class Auditor {
       await this.writer.write({
         work: (db) => logChange(db, wrong),
         changedRows: () => wrong,
-        evict: async (keys) => this.tiers.inRedis(source)?.delete(keys),
+        evict: async (keys) => this.path.inRedis(source)?.delete(keys),
       });
     }
   }
 
   private nextIds(source: AnySource): string[] {
-    const store = this.tiers.memory.of(source);
-    // An LRU's own order changes with every read, so it is copied. A ring may hold too many for that.
+    const store = this.path.memory.of(source);
+    // An LRU's own order changes with every read, so it is copied. Packed rows may be too many for that.
     const walk = this.unvisited.get(source) ?? (source.packing ? store.keys() : [...store.keys()].values());
     const ids: string[] = [];
     this.unvisited.set(source, walk);
@@ -56,11 +57,11 @@ export class Auditor {
   }
 
   private async findWrong(source: AnySource, ids: string[]): Promise<string[]> {
-    const { tiers } = this;
+    const { path } = this;
     const { shield, follower, stats } = this.services;
     const addresses = ids.map((id) => addressOf(source, id));
-    const inRedis = await tiers.inRedis(source)?.get(addresses);
-    const inMemory = ids.map((id) => tiers.memory.of(source).peek(id));
+    const inRedis = await path.inRedis(source)?.get(addresses);
+    const inMemory = ids.map((id) => path.memory.of(source).peek(id));
     const rows = await shield.run('upkeep', NO_CLIENT, (db) => source.load(db, ids));
     // Any change that the query saw is in the floors after this, so a write in flight is no mismatch.
     await follower.sync();
@@ -70,7 +71,7 @@ export class Auditor {
       const truth = jsonOf(source, rows.get(address.id) ?? null);
       const isWrong = (copy: Entry | undefined): boolean =>
         copy !== undefined &&
-        copy.stamp >= tiers.floorOf(source, address) &&
+        copy.stamp >= path.floorOf(source, address) &&
         jsonOf(source, copy.value) !== truth;
       const lookup = inRedis?.[index];
       return (

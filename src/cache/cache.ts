@@ -21,9 +21,7 @@ import { HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
 import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
 import type { Receipt } from './read/receipt.js';
-import { Refresher } from './read/refresher.js';
 import type { AnySource } from './read/source.js';
-import { Tiers } from './read/tiers.js';
 import { NO_CLIENT, Shield } from './shield/shield.js';
 import { Stats } from './stats.js';
 import type { CacheStatus } from './status.js';
@@ -62,7 +60,6 @@ export class Cache<Instance = Db> {
   private readonly shield: Shield;
   private readonly lease: Lease;
   private readonly follower: Follower;
-  private readonly tiers: Tiers;
   private readonly filters: Filters;
   private readonly reading: ReadServices;
   private readonly writer: Writer;
@@ -107,10 +104,8 @@ export class Cache<Instance = Db> {
     );
 
     const services = { follower, shield, redis, tuning, stats };
-    const tiers = new Tiers(services);
     const filters: Filters = new Filters(services, database, logger);
-    const refresher = new Refresher(tiers, stats, logger);
-    const path = new ReadPath(lease, tiers, filters, refresher, services);
+    const path = new ReadPath(services, lease, filters, logger);
     const hotKeys = new HotKeys();
     const writer = new Writer(shield, follower, lease, {
       deadline: tuning.deadline,
@@ -120,20 +115,19 @@ export class Cache<Instance = Db> {
         onWriteWait?.(ms);
       },
     });
-    const auditor = new Auditor(tiers, writer, services, logger);
+    const auditor = new Auditor(path, writer, services, logger);
 
     this.stats = stats;
     this.redis = redis;
     this.shield = shield;
     this.lease = lease;
     this.follower = follower;
-    this.tiers = tiers;
     this.filters = filters;
     this.writer = writer;
     this.viewing = { follower, lease, shield, logger };
     this.reading = { path, floors: follower.floors, lease, hotKeys, stats, tuning };
     this.stopUpkeep = startUpkeep(
-      { tables: this.sources, tiers, filters, refresher, hotKeys, auditor, shield, lease, tuning, embedded },
+      { tables: this.sources, path, filters, hotKeys, auditor, shield, lease, tuning, embedded },
       logger,
     );
   }
@@ -167,7 +161,7 @@ export class Cache<Instance = Db> {
     this.sources.set(watched.name, source);
     this.follower.watch(watched);
     if (bloom) this.filters.add(table, watched);
-    return new CachedTable(table, source, this.reading, this.writer, this.tiers);
+    return new CachedTable(table, source, this.reading, this.writer);
   }
 
   /** Keeps a structure in memory current with one of this cache's tables. `create` is given the way to read it. */
@@ -188,7 +182,7 @@ export class Cache<Instance = Db> {
   /** Begins the reads of one request. */
   reads(options: ReadOptions = {}): Reads {
     checkOptions('A call of reads', options, READ_OPTIONS);
-    return Reads.begin(this.reading, options);
+    return new Reads(this.reading, options);
   }
 
   /** Whether a result that was built under `receipt` may still be served. */
@@ -213,7 +207,7 @@ export class Cache<Instance = Db> {
 
   status(): CacheStatus {
     const { lease, redis } = this;
-    const { memory } = this.tiers;
+    const { memory } = this.reading.path;
     return {
       ready: lease.allowsReads,
       holdsLease: lease.isHeld,

@@ -8,9 +8,8 @@ import { pruneLog, vacuumLog } from './freshness/statements.js';
 import { tableOf } from './keys.js';
 import type { Tuning } from './options.js';
 import type { HotKeys } from './read/hot-keys.js';
-import type { Refresher } from './read/refresher.js';
+import type { ReadPath } from './read/read-path.js';
 import type { AnySource } from './read/source.js';
-import type { Tiers } from './read/tiers.js';
 import { NO_CLIENT, type Shield } from './shield/shield.js';
 
 const TICK_MS = 1000;
@@ -19,9 +18,8 @@ const PRUNE_MS = 60_000;
 export interface UpkeepParts {
   /** By name. */
   readonly tables: ReadonlyMap<string, AnySource>;
-  readonly tiers: Tiers;
+  readonly path: ReadPath;
   readonly filters: Filters;
-  readonly refresher: Refresher;
   readonly hotKeys: HotKeys;
   readonly auditor: Auditor;
   readonly shield: Shield;
@@ -53,15 +51,15 @@ export function startUpkeep(parts: UpkeepParts, logger: Logger): () => void {
 }
 
 /** Refreshes each hot key that is about to fall due, or that memory lacks, as after a change of identity. */
-function keepHotKeysWarm({ tables, tiers, filters, refresher, hotKeys }: UpkeepParts): void {
+function keepHotKeysWarm({ tables, path, filters, hotKeys }: UpkeepParts): void {
   hotKeys.tick();
   for (const { key } of hotKeys.list()) {
     const name = tableOf(key);
     const id = key.slice(name.length + 1);
     const source = tables.get(name);
     if (!source || source.table.problem !== undefined || filters.excludes(name, id)) continue;
-    const refreshAt = tiers.fromMemory(source, id, Date.now())?.refreshAt ?? 0;
-    if (refreshAt < Date.now() + 1.5 * TICK_MS) refresher.request(source, id, refreshAt);
+    const refreshAt = path.fromMemory(source, id, Date.now())?.refreshAt ?? 0;
+    if (refreshAt < Date.now() + 1.5 * TICK_MS) path.refresher.request(source, id, refreshAt);
   }
 }
 

@@ -64,9 +64,12 @@ export function maySee(shop: Shop, { viewer }: Context): boolean {
 }
 
 /** Throws for a filter whose matches would tell what the caller may not read. */
-export function checkMayFilter({ includeHidden, attributes }: Filter, { viewer, services }: Context): void {
+export function checkMayFilter(
+  { includeHidden, attributes }: Filter,
+  { viewer, tokenRefusal, services }: Context,
+): void {
   if (isStaff(viewer)) return;
-  if (includeHidden) throw needsRole('filter.includeHidden', 'EDITOR', viewer);
+  if (includeHidden) throw tokenRefusal ?? needsRole('filter.includeHidden', 'EDITOR', viewer);
   const key = attributes && Object.keys(attributes).find((each) => !services.publicAttributes.includes(each));
   if (key !== undefined)
     throw badInput(`filter.attributes has the key ${quote(key)}, which is not in PUBLIC_ATTRIBUTES.`);
@@ -113,7 +116,7 @@ function restricted(resolve: Resolver, restriction: Restriction): Resolver {
   return (source, args, context, info) => {
     const { viewer } = context;
     if (typeof restriction === 'string') {
-      if (!hasRole(viewer, restriction)) throw needsRole('This', restriction, viewer);
+      if (!hasRole(viewer, restriction)) throw context.tokenRefusal ?? needsRole('This', restriction, viewer);
     } else if (!isStaff(viewer)) {
       return andThen(resolve(source, args, context, info), (value) => restriction(value as never, context));
     }

@@ -1,3 +1,4 @@
+import type { BreakwaterError } from '../base/errors.js';
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Keys } from '../catalog/keys.js';
@@ -55,12 +56,15 @@ export interface Context {
   readonly tally: Tally;
   readonly budget: Budget;
   readonly viewer: Viewer | undefined;
+  /** Set if its token was ignored, and then the answer to whatever needs one. */
+  readonly tokenRefusal: BreakwaterError | undefined;
   /** On the `performance.now()` clock. */
   readonly deadline: number;
 }
 
 export interface Caller {
   viewer: Viewer | undefined;
+  tokenRefusal: BreakwaterError | undefined;
   client: string;
   cachedOnly: boolean;
   budget: Budget;
@@ -70,9 +74,9 @@ export interface Caller {
 
 export function createContext(
   services: Services,
-  { viewer, client, cachedOnly, budget, operations, startedAt }: Caller,
+  { viewer, tokenRefusal, client, cachedOnly, budget, operations, startedAt }: Caller,
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
   const reads = services.cache.reads({ deadline, cachedOnly, client });
-  return { services, reads, tally: new Tally(operations), budget, viewer, deadline };
+  return { services, reads, tally: new Tally(operations), budget, viewer, tokenRefusal, deadline };
 }

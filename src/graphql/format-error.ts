@@ -21,7 +21,7 @@ export function formatError(
     extensions: { code: 'BAD_USER_INPUT', ...details },
   });
 
-  if (limit) return asBadInput(fields ? { limit, fields } : { limit });
+  if (limit && code !== 'RATE_LIMITED') return asBadInput(fields ? { limit, fields } : { limit });
   if (code === ApolloServerErrorCode.GRAPHQL_PARSE_FAILED && source && hasTooManyTokens(source))
     return asBadInput({ limit: 'tokens' });
   if (code !== INTERNAL.extensions.code) return formatted;

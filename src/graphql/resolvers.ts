@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../base/errors.js';
 import { scheduler } from '../base/scheduler.js';
-import { andThen, type MaybePromise } from '../base/time.js';
+import type { MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { periodsOf } from '../catalog/hours/periods.js';
 import { isOpen, zoneOf } from '../catalog/opening.js';
@@ -15,7 +15,7 @@ import type { QueryShopsArgs, Resolvers } from './generated.js';
 import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
-import { hasLocation, packedFields } from './packed-fields.js';
+import { categoryIdsOf, hasLocation, packedFields } from './packed-fields.js';
 import { type PublicIds, plainIds } from './public-ids.js';
 import { searchHints, searchResolvers } from './search-resolvers.js';
 
@@ -42,7 +42,8 @@ export const resolvers: Resolvers = {
       return categories;
     },
     weeklyHours: (_root, { text }) => scheduler.step(() => periodsOf(text)),
-    viewer(_root, _args, { viewer, tally }) {
+    viewer(_root, _args, { viewer, tokenRefusal, tally }) {
+      if (tokenRefusal) throw tokenRefusal;
       tally.namesViewer = true;
       return viewer ?? null;
     },
@@ -53,7 +54,8 @@ export const resolvers: Resolvers = {
   Mutation: { ...mutations, ...historyResolvers.Mutation },
   Shop: {
     id: (shop, _args, { services }) => services.ids.encode('shop', shop.id),
-    categories({ categoryIds }, _args, { services, reads, budget }) {
+    categories(shop, _args, { services, reads, budget }) {
+      const categoryIds = categoryIdsOf(shop);
       const categories = services.catalog.existingCategories(reads, categoryIds);
       if (categories instanceof Promise) budget.awaitRows(categoryIds.length);
       return categories;
@@ -98,20 +100,25 @@ export const hintsFor = (ids: PublicIds): Hints => ({
   },
 });
 
-/** A hidden shop is counted as absent too, so that not even a ban tells the two apart. */
 function shopById(publicId: string, context: Context): MaybePromise<Shop | null> {
   const { services, reads, tally } = context;
   try {
-    return andThen(services.catalog.shops.get(reads, services.ids.decode('shop', publicId)), (row) => {
-      const shop = row && maySee(row, context) ? row : null;
-      if (shop) tally.foundIds++;
-      else tally.absentIds.add(publicId);
-      return shop;
-    });
+    const row = services.catalog.shops.get(reads, services.ids.decode('shop', publicId));
+    return row instanceof Promise
+      ? row.then((loaded) => counted(loaded, publicId, context))
+      : counted(row, publicId, context);
   } catch (error) {
     if (!(error instanceof BreakwaterError)) throw error;
     tally.malformedIds++;
     // GraphQL raises a returned error at its own place, which in a list spares the other ids.
     return error as never;
   }
+}
+
+/** A hidden shop is counted as absent too, so that not even a ban tells the two apart. */
+function counted(row: Shop | null, publicId: string, context: Context): Shop | null {
+  const shop = row && maySee(row, context) ? row : null;
+  if (shop) context.tally.foundIds++;
+  else context.tally.absentIds.add(publicId);
+  return shop;
 }

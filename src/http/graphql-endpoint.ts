@@ -17,7 +17,7 @@ import type { Metrics } from './metrics.js';
 import type { HttpOptions } from './options.js';
 import { refuse, statusOf } from './reply.js';
 import { parseBody, parsedBytes, readBody } from './request-body.js';
-import type { RequestKey, ResponseCache } from './response-cache.js';
+import { type ResponseCache, requestText } from './response-cache.js';
 
 const NEEDS_TOKEN = new BreakwaterError(
   'UNAUTHENTICATED',
@@ -28,7 +28,7 @@ const NEEDS_TOKEN = new BreakwaterError(
 const BODY_BYTES_PER_WORK = 10;
 const BULK_BODY_BYTES = 1024;
 
-/** The headers that Apollo reads. The response cache's key holds the same ones. */
+/** The headers that Apollo reads. `requestText` holds the same ones. */
 const APOLLO_HEADERS = ['accept', 'content-type', 'apollo-require-preflight', 'x-apollo-operation-name'];
 
 interface Reply {
@@ -96,8 +96,8 @@ export class GraphqlEndpoint {
 
   private answer(exchange: Exchange, body: Buffer): MaybePromise<Answer> {
     const { req, hold, admission } = exchange;
-    const key = isStaff(admission.viewer) ? undefined : this.responses.keyOf(req, body);
-    const cached = key === undefined ? undefined : this.responses.get(key, req);
+    const text = isStaff(admission.viewer) ? undefined : requestText(req, body);
+    const cached = text && this.responses.get(text, req);
     if (cached) return cached;
 
     // A batch can hold a flood of small jobs, which must not get ahead of others at the same address.
@@ -109,7 +109,7 @@ export class GraphqlEndpoint {
     };
     return traced('breakwater.graphql', {}, () =>
       andThen(budget.schedule(body.length / BODY_BYTES_PER_WORK, parse), (parsed) =>
-        this.execute(exchange, parsed, budget, key),
+        this.execute(exchange, parsed, budget, text),
       ),
     );
   }
@@ -118,7 +118,7 @@ export class GraphqlEndpoint {
     { req, admission, startedAt }: Exchange,
     parsed: unknown,
     budget: Budget,
-    key: RequestKey | undefined,
+    text: string | undefined,
   ): MaybePromise<Answer> {
     const headers = new HeaderMap();
     for (const name of APOLLO_HEADERS) {
@@ -127,6 +127,7 @@ export class GraphqlEndpoint {
     }
     const context = createContext(this.services, {
       viewer: admission.viewer,
+      tokenRefusal: admission.tokenRefusal,
       budget,
       client: admission.client,
       cachedOnly: admission.cachedOnly ?? false,
@@ -144,7 +145,7 @@ export class GraphqlEndpoint {
       };
       const answer = toAnswer(response, context, revalidates ? revalidation : undefined);
       const { receipt } = context.reads;
-      if (key !== undefined && answer.shareable && receipt) this.responses.offer(key, answer, receipt);
+      if (text && answer.shareable && receipt) this.responses.offer(text, answer, receipt);
       return wantsGzip(req, answer) ? gzip(req, answer) : answer;
     });
   }

@@ -37,9 +37,11 @@ export interface Routes {
 /** Node has one `requestTimeout` for all requests, and enforces it unless this event counts as handled. */
 class ServerSparingUploads extends Server {
   override emit(event: string, ...args: unknown[]): boolean {
-    const isLate =
-      event === 'clientError' && (args[0] as NodeJS.ErrnoException).code === 'ERR_HTTP_REQUEST_TIMEOUT';
-    return (isLate && isUploading(args[1] as Socket)) || super.emit(event, ...args);
+    const code = event === 'clientError' && (args[0] as NodeJS.ErrnoException).code;
+    if (code === 'HPE_HEADER_OVERFLOW') super.emit('headTooLong', args[1]);
+    return (
+      (code === 'ERR_HTTP_REQUEST_TIMEOUT' && isUploading(args[1] as Socket)) || super.emit(event, ...args)
+    );
   }
 }
 

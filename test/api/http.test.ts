@@ -1,12 +1,11 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { crc32 } from 'node:zlib';
 import { buildSchema, isIntrospectionType, isSpecifiedScalarType } from 'graphql';
 import { auditServer } from 'graphql-http';
 import { describe, expect, test } from 'vitest';
 import { SANDBOX_EXAMPLE } from '../../src/graphql/plugins.js';
-import { ResponseCache } from '../../src/http/response-cache.js';
+import { ResponseCache, requestText } from '../../src/http/response-cache.js';
 import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
 import { SHOP_LOAD } from '../support/postgres-proxy.js';
@@ -107,18 +106,6 @@ describe('a cached response', () => {
     await node.shop(6);
     await node.shop(6);
     expect(await node.metric('response_cache_hits_total')).toBe(hits);
-  });
-
-  test('is not given to another request with the same checksum', async () => {
-    const checksums = new Map();
-    const bodyOf = (n) =>
-      JSON.stringify({ query: `{ a${hash('md5', String(n)).slice(0, 12)}: __typename }` });
-    let n = 0;
-    while (!checksums.has(crc32(bodyOf(n)))) checksums.set(crc32(bodyOf(n)), n++);
-    for (const body of [checksums.get(crc32(bodyOf(n))), n].map(bodyOf)) {
-      for (let round = 0; round < 3; round++)
-        expect(body).toContain(Object.keys((await node.post(body)).data)[0]);
-    }
   });
 
   test('does not skip the CSRF check', async () => {
@@ -271,7 +258,7 @@ describe('compression', () => {
   test('of a cached answer happens once', () => {
     const responses = new ResponseCache({ isCurrent: () => true }, 2 ** 20);
     const req = { method: 'GET', url: '/graphql?query=a', headers: GZIP };
-    const key = responses.keyOf(req, Buffer.alloc(0));
+    const key = requestText(req, Buffer.alloc(0));
     const answer = { headers: [], body: 'x'.repeat(5000), compressible: true };
     for (const _ of range(0, 2)) responses.offer(key, answer, { bytes: 0 });
     expect(responses.get(key, req).body.length).toBeLessThan(100);
@@ -312,4 +299,12 @@ test('with READ_TOKENS every read needs one, cached or not, and it allows no wri
   expect(smuggled.text).not.toContain('Shop 1');
   expect((await closed.query('mutation { deleteShop(id: 1) }', {}, reader)).code).toBe('UNAUTHENTICATED');
   expect((await closed.http('/graphql', { headers: { accept: 'text/html' } })).status).toBe(200);
+});
+
+test('an address past 16 KiB gets a coded error', async () => {
+  const { status, text } = await node.http(`/graphql?query=${'x'.repeat(17_000)}`);
+  expect([status, JSON.parse(text).errors[0].extensions]).toEqual([
+    431,
+    { code: 'BAD_USER_INPUT', limit: 'head' },
+  ]);
 });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { BloomFilter, hashLoaded } from '../../src/cache/bloom/bloom-filter.js';
 import { Floors } from '../../src/cache/freshness/floors.js';
 import { HotKeys } from '../../src/cache/read/hot-keys.js';
-import { RowRing } from '../../src/cache/read/row-ring.js';
+import { RowStore } from '../../src/cache/read/row-store.js';
 import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { opaqueIds } from '../../src/graphql/public-ids.js';
 import { range } from '../support/client.js';
@@ -48,46 +48,46 @@ test("forgetting one table's keys leaves the floors of the others", () => {
   expect([floors.of('a', 'a:unchanged'), floors.of('b', 'b:1')]).toEqual([1, 0]);
 });
 
-test('a ring of rows gives back the last value of an id or nothing, and keeps what is recent or often read', () => {
-  const packing = { toBytes: String, fromBytes: String };
-  const step = fc.tuple(fc.boolean(), fc.nat(60), fc.option(fc.integer({ min: 1, max: 300 })));
-  const property = fc.property(
-    fc.array(step, { minLength: 600, maxLength: 900 }),
-    fc.integer({ min: 4000, max: 30_000 }),
-    (steps, bytes) => {
-      const ring = new RowRing({ name: 'row' }, packing, bytes);
-      const model = new Map();
-      ring.set('hot', { value: 'kept', stamp: 0 });
-      for (const [stamp, [isRead, n, length]] of steps.entries()) {
-        const id = String(n);
-        if (!isRead) {
-          model.set(id, {
-            value: length && `\xff${stamp}`.padEnd(length),
-            stamp,
-            refreshAt: n,
-            expiresAt: 2 * n,
-          });
-          ring.set(id, model.get(id));
-        }
-        const found = ring.get(id);
-        if (found || !isRead)
-          expect([found.value, found.stamp, found.expiresAt]).toEqual([
-            model.get(id).value,
-            model.get(id).stamp,
-            2 * n,
-          ]);
-        // In a small ring it is the index that fills first.
-        if (bytes > 20_000) expect(ring.get('hot').value).toBe('kept');
+test('a store of rows gives back the last value of an id or nothing, keeps what is often read, and changes no row that it gave', () => {
+  const table = pgTable('t', { text: text('text') });
+  const { toJson, fromJson, packing } = packedCodec(table);
+  const entryOf = (text, stamp) => ({
+    value: text && fromJson(toJson({ text })),
+    stamp,
+    expiresAt: 2 * stamp,
+  });
+  const length = fc.oneof({ arbitrary: fc.integer({ min: 1, max: 300 }), weight: 50 }, fc.constant(1900));
+  const steps = fc.array(fc.tuple(fc.boolean(), fc.nat(200), fc.option(length)), {
+    minLength: 600,
+    maxLength: 900,
+  });
+  const property = fc.property(steps, fc.integer({ min: 8000, max: 30_000 }), (steps, maxBytes) => {
+    const store = new RowStore({ name: 'row' }, packing, maxBytes, () => {
+      while (store.bytes > maxBytes) store.dropOldest();
+    });
+    const [model, given] = [new Map(), []];
+    let hotMisses = 0;
+    for (const [stamp, [isRead, n, length]] of steps.entries()) {
+      const id = String(n);
+      if (!isRead) {
+        model.set(id, [length && `é${stamp}`.padEnd(length), stamp, 2 * stamp]);
+        store.set(id, entryOf(model.get(id)[0], stamp));
       }
-      const ids = [...ring.keys()];
-      expect([ring.size, new Set(ids).size, ids.filter((id) => ring.has(id)).length]).toEqual([
-        ids.length,
-        ids.length,
-        ids.length,
-      ]);
-      expect(ring.bytes).toBeLessThanOrEqual(bytes);
-    },
-  );
+      const found = store.get(id);
+      if (found || !isRead) given.push([found, model.get(id)]);
+      if (!store.get('hot') && ++hotMisses) store.set('hot', entryOf('kept', 0));
+    }
+    expect(given.map(([{ value, stamp, expiresAt }]) => [value?.text ?? null, stamp, expiresAt])).toEqual(
+      given.map(([, expected]) => expected),
+    );
+    // The oldest block is dropped once before anything is saved from it.
+    if (maxBytes > 20_000) expect(hotMisses).toBeLessThanOrEqual(2);
+    const ids = [...store.keys()];
+    expect([store.size, new Set(ids).size, ids.filter((id) => store.has(id)).length]).toEqual(
+      Array(3).fill(ids.length),
+    );
+    expect(store.bytes).toBeLessThanOrEqual(maxBytes);
+  });
   fc.assert(property, { ...SEEDED, numRuns: 30 });
 });
 

@@ -31,8 +31,8 @@ test('100 cold ids take 1 query and no more Redis round trips than 2, and a seco
     return a.toRedis.shopRoundTrips - before;
   };
   await a.names([10]);
-  expect(await roundTrips(range(11, 2))).toBe(4);
-  expect(await roundTrips(range(100, 100))).toBe(4);
+  // MGET, the lock, MGET again, the fill and the release. The last two may arrive together.
+  for (const ids of [range(11, 2), range(100, 100)]) expect([4, 5]).toContain(await roundTrips(ids));
 
   const expected = range(100, 100).map((id) => `Shop ${id}`);
   expect(await stack.counting(async () => expect(await b.names(range(100, 100))).toEqual(expected))).toBe(0);
@@ -46,7 +46,7 @@ test('20 batched operations share 1 query', async () => {
     expect(json.map(({ data }) => data.shop.name)).toEqual(range(300, 20).map((id) => `Shop ${id}`));
   });
   expect(queries).toBe(1);
-  expect(a.toRedis.shopRoundTrips - roundTrips).toBeLessThanOrEqual(4);
+  expect(a.toRedis.shopRoundTrips - roundTrips).toBeLessThanOrEqual(5);
   expect(await stack.counting(() => b.post(batch))).toBe(0);
 });
 
@@ -215,10 +215,11 @@ test('a full memory tier keeps what Postgres gave at once', async () => {
   expect(await stack.counting(() => small.must('{ shop(id: 1998) { name } }'))).toBe(0);
 });
 
-test('a shop stays in memory as it grows too large for the ring, and as it shrinks again', async () => {
-  for (const length of [10, 2000, 20]) {
+test('a shop stays in memory as it grows larger than a block of rows, and as it shrinks again', async () => {
+  for (const length of [10, 70_000, 20]) {
     const website = 'x'.repeat(length);
-    await a.must(`mutation { updateShop(id: 1990, input: { website: "${website}" }) { id } }`);
+    await stack.sql`update shops set website = ${website} where id = 1990`;
+    await a.rename(1989, `settles ${length}`);
     const read = async () => [
       (await b.must('{ shop(id: 1990) { website } }')).shop.website,
       await b.metric('reads_total{tier="memory"}'),

@@ -153,6 +153,8 @@ describe('behind a trusted proxy', async () => {
       expect((await node.shop(60, gateway)).data).toEqual({ shop: { name: 'Shop 60' } });
       expect((await node.shop(61, foreign)).data).toEqual({ shop: { name: 'Shop 61' } });
       expectLimited(await askStatus(node, foreign), 'ban');
+      for (const query of ['{ viewer { role } }', 'mutation { deleteShop(id: 1) }'])
+        expectLimited(await node.query(query, undefined, { ...gateway, ...AS_ADMIN }), 'ban');
     }
     for (const ask of [
       (headers) => a.shop(50, headers),

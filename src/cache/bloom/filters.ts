@@ -3,7 +3,7 @@ import type { Logger } from '../../base/log.js';
 import type { Database } from '../../db/database.js';
 import type { Change } from '../freshness/change-log.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
-import type { Services } from '../read/tiers.js';
+import type { Services } from '../services.js';
 import { TableFilter } from './table-filter.js';
 
 /** The Bloom filters of all tables that have one. */

@@ -6,7 +6,7 @@ import { describeError } from '../../db/errors.js';
 import type { Change } from '../freshness/change-log.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import { EVERYTHING, rowKey } from '../keys.js';
-import type { Services } from '../read/tiers.js';
+import type { Services } from '../services.js';
 import type { BloomFilter } from './bloom-filter.js';
 import { RedisCopy, type StampedFilter } from './redis-copy.js';
 import { scanKeys } from './scan.js';

@@ -52,7 +52,7 @@ async function loadBatch<K, Stored>(
   const outcomes: (Entry | Error)[] = leadingHits(shape.source, wellFormed, services);
   const rest = wellFormed.slice(outcomes.length);
   if (rest.length > 0)
-    for (const each of await Reads.begin(services, {}).readBatch(shape.source, rest)) outcomes.push(each);
+    for (const each of await new Reads(services, {}).readBatch(shape.source, rest)) outcomes.push(each);
 
   let next = 0;
   return ids.map((id) => {

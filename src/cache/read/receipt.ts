@@ -9,9 +9,7 @@ import type { AnySource } from './source.js';
  */
 export class Receipt {
   /** @internal */
-  keyCount = 0;
-  /** The keys it read itself, and the receipts of the parts that it reused. */
-  private readonly items: (string | Receipt)[] = [];
+  readonly keys: string[] = [];
   private readonly tables: string[] = [];
   /** The first soft expiry among its entries. From then on reads must reach them, to refresh them. */
   private goodUntil = Number.POSITIVE_INFINITY;
@@ -21,19 +19,13 @@ export class Receipt {
 
   /** Roughly the memory that keeping it takes. */
   get bytes(): number {
-    return 300 + this.keyCount * 100;
-  }
-
-  /** @internal */
-  blank(): Receipt {
-    return new Receipt(this.stamp);
+    return 300 + this.keys.length * 100;
   }
 
   /** @internal */
   add({ table, otherTables }: AnySource, { key, dependsOn, refreshAt }: Entry): void {
-    if (dependsOn) this.items.push(...dependsOn);
-    else this.items.push(key);
-    this.keyCount += dependsOn?.length || 1;
+    if (dependsOn) this.keys.push(...dependsOn);
+    else this.keys.push(key);
     this.addTable(table.name);
     if (otherTables) for (const other of otherTables) this.addTable(other.name);
     if (refreshAt < this.goodUntil) this.goodUntil = refreshAt;
@@ -41,16 +33,8 @@ export class Receipt {
 
   /** @internal */
   addWholeTable(table: string): void {
-    this.items.push(anyChangeKey(table));
-    this.keyCount++;
+    this.keys.push(anyChangeKey(table));
     this.addTable(table);
-  }
-
-  /** @internal */
-  include(part: Receipt): void {
-    if (part.keyCount > 0) this.items.push(part);
-    this.keyCount += part.keyCount;
-    if (part.goodUntil < this.goodUntil) this.goodUntil = part.goodUntil;
   }
 
   /** @internal For a caller that holds the lease. */
@@ -63,15 +47,6 @@ export class Receipt {
     return true;
   }
 
-  /** @internal */
-  keys(into: string[] = []): string[] {
-    for (const item of this.items) {
-      if (typeof item === 'string') into.push(item);
-      else item.keys(into);
-    }
-    return into;
-  }
-
   private addTable(table: string): void {
     if (!this.tables.includes(table)) this.tables.push(table);
   }
@@ -79,9 +54,7 @@ export class Receipt {
   private changedAfter(stamp: number, floors: Floors): boolean {
     return (
       this.tables.some((table) => floors.ofTable(table) > stamp) ||
-      this.items.some((item) =>
-        typeof item === 'string' ? floors.ofKey(item) > stamp : item.changedAfter(stamp, floors),
-      )
+      this.keys.some((key) => floors.ofKey(key) > stamp)
     );
   }
 }

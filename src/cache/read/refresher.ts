@@ -3,8 +3,7 @@ import type { Logger } from '../../base/log.js';
 import { describeError } from '../../db/errors.js';
 import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
-import { type AnySource, addressOf } from './source.js';
-import type { Tiers, Wanted } from './tiers.js';
+import { type Address, type AnySource, addressOf } from './source.js';
 
 const MAX_REBUILDS = 10;
 const MAX_PENDING_KEYS = 10_000;
@@ -13,9 +12,14 @@ const RECHECK_MS = 250;
 const FIRST_BACKOFF_MS = 1000;
 const MAX_BACKOFF_MS = 30_000;
 
+export interface Due extends Address {
+  /** The new entry must fall due later than this. */
+  readonly outlasts: number;
+}
+
 /** Replaces entries in the background before they expire. Nobody waits for it. */
 export class Refresher {
-  private readonly queues = new Map<AnySource, Wanted[]>();
+  private readonly queues = new Map<AnySource, Due[]>();
   /** Keys that are queued or being rebuilt. */
   private readonly pending = new Set<string>();
   private readonly resting = new LRUCache<string, { until: number; failures: number }>({
@@ -23,8 +27,9 @@ export class Refresher {
   });
   private running = 0;
 
+  /** `load` gives those that another node is loading. */
   constructor(
-    private readonly tiers: Tiers,
+    private readonly load: (source: AnySource, due: Due[]) => Promise<Address[]>,
     private readonly stats: Stats,
     private readonly logger: Logger,
   ) {}
@@ -43,7 +48,7 @@ export class Refresher {
     if ((this.resting.get(key)?.until ?? 0) > performance.now()) return;
     this.pending.add(key);
     const queue = this.queues.get(source) ?? [];
-    queue.push({ ...address, floor: this.tiers.floorOf(source, address), outlasts, client: undefined });
+    queue.push({ ...address, outlasts });
     if (this.queues.size === 0) setImmediate(() => this.startRebuilds());
     this.queues.set(source, queue);
   }
@@ -57,18 +62,15 @@ export class Refresher {
     }
   }
 
-  private async rebuild(source: AnySource, batch: Wanted[]): Promise<void> {
-    const { rebuilds } = this.stats;
+  private async rebuild(source: AnySource, batch: Due[]): Promise<void> {
     this.running++;
     try {
-      const stillDue = await this.tiers.fromRedis(source, batch);
-      const { loaded, lockedElsewhere } = await this.tiers.fromPostgresUnderLock(source, stillDue);
-      rebuilds.done += loaded.length;
+      const lockedElsewhere = await this.load(source, batch);
       for (const { key } of batch) this.resting.delete(key);
       for (const { key } of lockedElsewhere)
         this.resting.set(key, { until: performance.now() + RECHECK_MS, failures: 0 });
     } catch (error) {
-      rebuilds.failed += batch.length;
+      this.stats.rebuilds.failed += batch.length;
       this.logger.warn(
         { source: source.name, keys: batch.length, error: describeError(error) },
         'refresh failed',

@@ -1,14 +1,9 @@
 import type { Db } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
+import type { Packing } from './block.js';
 
 /** The most ids that are loaded together. */
 export const MAX_BATCH = 1000;
-
-/** A value as a string with one byte in each character, which is never empty. */
-export interface Packing<V> {
-  toBytes(value: V): string;
-  fromBytes(bytes: string): V;
-}
 
 /** Something that can be cached by id: the rows of a table, or the results of a query. */
 export interface Source<V> {

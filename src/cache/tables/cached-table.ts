@@ -10,7 +10,6 @@ import { CachedQuery, type QueryOptions } from '../queries/cached-query.js';
 import { Loader, type LoaderShape } from '../read/loader.js';
 import type { ReadServices, Reads } from '../read/reads.js';
 import type { Source } from '../read/source.js';
-import type { Tiers } from '../read/tiers.js';
 import type { Writer } from '../writer.js';
 import type { Key } from './column-key.js';
 import { lookupSource } from './row-sources.js';
@@ -44,7 +43,6 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
     private readonly source: Source<Row>,
     private readonly reading: ReadServices,
     private readonly writer: Writer,
-    private readonly tiers: Tiers,
   ) {
     this.watched = source.table;
     this.tracked = source.table.tracked;
@@ -128,7 +126,7 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
   }
 
   private async evict(keys: string[]): Promise<void> {
-    await this.tiers.inRedis(this.source)?.delete(keys);
+    await this.reading.path.inRedis(this.source)?.delete(keys);
   }
 
   private keyOf(key: Key): string {

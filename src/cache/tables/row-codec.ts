@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { getTableColumns, is, type SQL, sql } from 'drizzle-orm';
 import { PgArray, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
-import type { Packing } from '../read/source.js';
+import type { Packing } from '../read/block.js';
 import { copyUnshared, freezeShared, shallowCopy } from './sharing.js';
 
 export interface Conversion {

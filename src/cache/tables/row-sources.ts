@@ -35,7 +35,7 @@ export function rowSource<Row extends object>(
   const select = selectBy(key, table, selection, []);
   return {
     name,
-    shape: shapeOfRows(watched, packed),
+    shape: shapeOfRows(watched, packed && 'packed'),
     table: watched,
     lane: 'lookup',
     maxBatch: MAX_BATCH,

@@ -72,10 +72,11 @@ export class Budget {
       throw overLimit('cost', `The request costs ${this.cost}, and the cost limit is ${LIMITS.cost}.`);
   }
 
-  /** Counts one value of the answer. False once the request is stopped. */
-  spend(bytes: number): boolean {
+  /** Counts values of the answer. False once the request is stopped. */
+  spend(bytes: number, values: number = 1): boolean {
     this.bytes += bytes;
-    if (++this.values > LIMITS.values)
+    this.values += values;
+    if (this.values > LIMITS.values)
       this.stopped ??= overLimit('values', `The answer holds more than ${LIMITS.values} values.`);
     if (this.bytes > this.granted) this.stopped ??= this.grow();
     return this.stopped === undefined;

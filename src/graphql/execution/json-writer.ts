@@ -11,7 +11,7 @@ import { badInput } from '../../base/errors.js';
 import { andThen, type MaybePromise } from '../../base/time.js';
 import { PackedRow } from '../../cache/index.js';
 import { isRestricted } from '../access.js';
-import { Failure, Label, type Written } from './output.js';
+import { type ColumnField, Failure, Label, type Written } from './output.js';
 import type { Plan, PlannedField, Selection } from './plan.js';
 import { ResolveInfo } from './resolve-info.js';
 import type { Path, Run } from './run.js';
@@ -25,8 +25,14 @@ type Writer = (source: unknown, run: Run, path: Path | undefined) => void;
 /** Writes the value under `key` of `prev`. The two become a path only for an error, an object or a list. */
 type ValueWriter = (value: unknown, run: Run, prev: Path | undefined, key: string | number) => void;
 
+/** One field of an object or, with `columns`, some neighbours that are copied from its packed row. */
+interface Step {
+  readonly label: Label;
+  readonly write: Writer;
+  readonly columns: ColumnField[] | undefined;
+}
+
 const [COMMA, OPEN_LIST, CLOSE_LIST] = [0x2c, 0x5b, 0x5d];
-const NO_COLUMN = -1;
 
 /** Turns a plan into a function that writes JSON, with no objects in between. */
 export function compileWriter({ operation, selection }: Plan): OperationWriter {
@@ -60,23 +66,31 @@ function mutationWriter({ fields }: Selection): OperationWriter {
 }
 
 function objectWriter({ fields }: Selection): Writer {
-  const steps = fields.map((field, index) => ({
-    label: new Label(`${index === 0 ? '{' : ','}"${field.responseName}":`),
+  const ending = new Label(fields.length === 0 ? '{}' : '}');
+  const plainSteps: Step[] = [];
+  const packedSteps: Step[] = [];
+  let bytes = ending.length;
+  fields.forEach((field, index) => {
+    const label = new Label(`${index === 0 ? '{' : ','}"${field.responseName}":`);
+    const step = { label, write: fieldWriter(field), columns: undefined };
     // A restricted field has to pass through its resolver.
-    column: isRestricted(field.definition) ? NO_COLUMN : (field.hint?.column ?? NO_COLUMN),
-    write: fieldWriter(field),
-  }));
-  const ending = new Label(steps.length === 0 ? '{}' : '}');
-  const bytes = steps.reduce((sum, { label }) => sum + label.length, ending.length);
+    const column = isRestricted(field.definition) ? undefined : field.hint?.column;
+    bytes += label.length;
+    plainSteps.push(step);
+    if (column === undefined) packedSteps.push(step);
+    else if (!packedSteps.at(-1)?.columns?.push({ label, column }))
+      packedSteps.push({ ...step, columns: [{ label, column }] });
+  });
 
   return (source, run, path) => {
     const { output } = run;
     if (!output.spend(bytes)) return;
-    const isPacked = source instanceof PackedRow;
-    for (const { label, column, write } of steps) {
-      output.label(label);
-      if (isPacked && column !== NO_COLUMN) output.column(source, column);
+    const steps = source instanceof PackedRow ? packedSteps : plainSteps;
+    for (let index = 0; index < steps.length; index++) {
+      const { label, write, columns } = steps[index] as Step;
+      if (columns) output.columns(source as PackedRow, columns);
       else {
+        output.label(label);
         write(source, run, path);
         if (output.hasFailed) return;
       }

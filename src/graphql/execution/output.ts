@@ -8,7 +8,7 @@ import type { Budget } from './budget.js';
  * All operations write here in turn: each takes its bytes out before it waits for anything. The budget keeps
  * them within the limit, and the system gives the buffer memory only as far as it has been written.
  */
-const buffer = Buffer.allocUnsafeSlow(LIMITS.answerBytes + 8);
+const buffer = Buffer.allocUnsafeSlow(LIMITS.answerBytes + 16);
 const view = new DataView(buffer.buffer);
 
 const QUOTE = 0x22;
@@ -24,17 +24,31 @@ export class Failure {
 /** A byte string of JSON, or why there is none. */
 export type Written = string | Failure;
 
-/** ASCII text that is written often, in words of four bytes. */
+/**
+ * Bytes are moved eight at a time, as a float. No eight bytes of UTF-8 spell a NaN, the one float
+ * whose bits may change on the way.
+ */
+const WORD = 8;
+
+/** ASCII text that is written often. */
 export class Label {
   readonly length: number;
   readonly words: number[] = [];
 
   constructor(text: string) {
     this.length = text.length;
-    const padded = Buffer.from(`${text}   `);
-    for (let at = 0; at < text.length; at += 4) this.words.push(padded.readInt32LE(at));
+    const padded = Buffer.from(text + ' '.repeat(WORD));
+    for (let at = 0; at < text.length; at += WORD) this.words.push(padded.readDoubleLE(at));
   }
 }
+
+/** A field whose value is a column of a packed row. */
+export interface ColumnField {
+  readonly label: Label;
+  readonly column: number;
+}
+
+const NULL = new Label('null');
 
 /** A place in the text whose value has failed, or has yet to come. */
 interface Gap {
@@ -56,9 +70,9 @@ export class Output {
     return this.gaps.length > 0 && this.gaps.at(-1)?.value instanceof Failure;
   }
 
-  /** Counts one value. Nothing may be written that has not been counted. */
-  spend(bytes: number): boolean {
-    if (this.budget.spend(bytes)) return true;
+  /** All that is written must be counted, which keeps it within the buffer. */
+  spend(bytes: number, values: number = 1): boolean {
+    if (this.budget.spend(bytes, values)) return true;
     this.isStopped = true;
     return false;
   }
@@ -67,16 +81,27 @@ export class Output {
     buffer[this.length++] = byte;
   }
 
-  label({ words, length }: Label): void {
-    const at = this.length;
-    for (let index = 0; index < words.length; index++)
-      view.setInt32(at + 4 * index, words[index] as number, true);
-    this.length = at + length;
+  label(label: Label): void {
+    this.length = put(label, this.length);
   }
 
-  /** Counts and writes a column of a cached row, which is JSON already. */
-  column(row: PackedRow, column: number): void {
-    this.ascii(PackedRow.jsonOf(row, column));
+  /** Writes fields whose labels have been counted. Their values are JSON already. */
+  columns(row: PackedRow, fields: readonly ColumnField[]): void {
+    const from = PackedRow.blockOf(row).view;
+    let at = this.length;
+    let bytes = 0;
+    for (let index = 0; index < fields.length; index++) {
+      const { label, column } = fields[index] as ColumnField;
+      const start = PackedRow.offsetOf(row, column);
+      const length = PackedRow.offsetOf(row, column + 1) - start;
+      bytes += length || NULL.length;
+      if (at + label.length + length > LIMITS.answerBytes) break;
+      at = put(label, at);
+      for (let done = 0; done < length; done += WORD)
+        view.setFloat64(at + done, from.getFloat64(start + done, true), true);
+      at = length === 0 ? put(NULL, at) : at + length;
+    }
+    if (this.spend(bytes, fields.length)) this.length = at;
   }
 
   /** Counts and writes any value. */
@@ -130,6 +155,13 @@ export class Output {
     if (this.spend(text.length + 2)) this.length = start + text.length + 1;
     return true;
   }
+}
+
+/** Gives where it ends. */
+function put({ words, length }: Label, at: number): number {
+  for (let index = 0; index < words.length; index++)
+    view.setFloat64(at + WORD * index, words[index] as number, true);
+  return at + length;
 }
 
 function join(parts: MaybePromise<Written>[], from: number, sofar: Written): MaybePromise<Written> {

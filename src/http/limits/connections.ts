@@ -1,8 +1,8 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { overloaded } from '../../base/errors.js';
+import { overLimit, overloaded } from '../../base/errors.js';
 import { NO_MEMORY } from '../../graphql/execution/budget.js';
-import { refuse } from '../reply.js';
+import { JSON_TYPE, refuse } from '../reply.js';
 import { Hold, RequestMemory } from './request-memory.js';
 
 const MAX_CONNECTIONS = 4096;
@@ -32,6 +32,7 @@ export class Connections {
   ) {
     server.on('connection', (socket) => this.add(socket));
     server.on('timeout', (socket) => this.close(socket));
+    server.on('headTooLong', (socket: Socket) => this.refuseHead(socket));
     // A socket's timeout notices progress within one write, which no public property shows.
     const sweep = setInterval(() => {
       for (const socket of this.open.keys())
@@ -72,6 +73,20 @@ export class Connections {
       hold.release();
     });
     return hold;
+  }
+
+  /** Node's own refusal has no body. An answer that is under way must not be broken into. */
+  private refuseHead(socket: Socket): void {
+    if (!socket.writable || this.open.get(socket)?.holds.length !== 0) return;
+    const { message, extensions } = overLimit(
+      'head',
+      'The address and headers may have 16 KiB together. Send a long query by POST.',
+    );
+    const body = JSON.stringify({ errors: [{ message, extensions }] });
+    socket.end(
+      'HTTP/1.1 431 Request Header Fields Too Large\r\nconnection: close\r\n' +
+        `content-type: ${JSON_TYPE}\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+    );
   }
 
   private add(socket: Socket): void {
