@@ -96,7 +96,7 @@ export class Cache<Instance = Db> {
           filters.apply(stamp, change);
           for (const view of this.views) view.apply(stamp, change);
         },
-        onNewHistory() {
+        onNewEpoch() {
           stats.identityChanges++;
           shield.reopen();
         },

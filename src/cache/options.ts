@@ -36,7 +36,7 @@ export const DEFAULT_TUNING: Readonly<Tuning> = {
   lockTtl: 10_000,
   staleIfError: 0,
   rebuild: 'logical',
-  memoryBytes: 96 * 2 ** 20,
+  memoryBytes: 84 * 2 ** 20,
   deadline: 5000,
   concurrency: 8,
   queue: 1000,

@@ -95,9 +95,9 @@ export class Writer {
       const sync = this.follower.sync(target ? 'report' : 'write');
       const now = await within(left(), sync, () => new Error('lease over')).catch(() => undefined);
       if (!now) continue;
-      if (now.history !== target?.history) target = now;
-      // A new history starts with an empty registry, while leases from the old one may still run.
-      const registryIsComplete = this.options.embedded || performance.now() - now.history.beganBy > LEASE_MS;
+      if (now.epoch !== target?.epoch) target = now;
+      // A new epoch starts with an empty registry, while leases from the old one may still run.
+      const registryIsComplete = this.options.embedded || performance.now() - now.epoch.beganBy > LEASE_MS;
       if (registryIsComplete && (now.slowestPeer ?? target.head) >= target.head) break;
     }
     return target !== undefined;

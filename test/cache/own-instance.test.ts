@@ -174,7 +174,7 @@ test("the cache works while the application's pool is exhausted, and has its ses
   await db.transaction(async () => expect(await day.loader().load(1)).toEqual({ at: '09' }));
 });
 
-test('settle on a lone node is one sync, unless the history is new and so may have nodes that it does not list', async () => {
+test('settle on a lone node is one sync, unless the epoch is new and so may have nodes that it does not list', async () => {
   const stack = await testStack({ shops: 0 });
   const proxy = await new PostgresProxy(postgresPort).listen(stack.scope);
   const syncsToSettle = async () => {

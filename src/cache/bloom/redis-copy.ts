@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { HeldLock, RedisLink } from '../../redis/link.js';
 import { highestRealNumber } from '../freshness/catch-up.js';
+import type { Checkpoint } from '../freshness/epoch.js';
 import type { Follower } from '../freshness/follower.js';
-import type { Checkpoint } from '../freshness/history.js';
 import { BloomFilter } from './bloom-filter.js';
 
 const SHARD_BYTES = 512 * 1024;

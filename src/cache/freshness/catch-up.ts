@@ -1,5 +1,5 @@
+import type { Checkpoint } from './epoch.js';
 import type { Follower } from './follower.js';
-import type { Checkpoint } from './history.js';
 
 /**
  * The highest number that a stamp from Redis may have, given that one has `claimed`. A node that is a moment

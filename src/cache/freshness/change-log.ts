@@ -12,7 +12,7 @@ export interface Change {
   deletedKeys: string[];
 }
 
-/** How far a node has read, and in which history. */
+/** How far a node has read, and in which epoch. */
 export interface Progress {
   identity: string;
   seq: number;

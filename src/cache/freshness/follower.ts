@@ -4,8 +4,8 @@ import { repeat } from '../../base/time.js';
 import { describeError } from '../../db/errors.js';
 import { anyChangeKey, EVERYTHING, isWholeTable } from '../keys.js';
 import type { Change, ChangeLog, LogView, Progress, Purpose } from './change-log.js';
+import { Checkpoint, type Epoch } from './epoch.js';
 import { Floors } from './floors.js';
-import { Checkpoint, type History } from './history.js';
 import type { Lease } from './lease.js';
 import type { Inspection, WatchedTable } from './watched-table.js';
 
@@ -20,13 +20,13 @@ const PURPOSES: Purpose[] = ['report', 'renew', 'write'];
 
 /** Both are called before any read can act on the news. */
 export interface FollowerHooks {
-  /** Not called for the first history. */
-  onNewHistory(): void;
+  /** Not called for the first epoch. */
+  onNewEpoch(): void;
   onChange(stamp: number, change: Omit<Change, 'seq'>): void;
 }
 
 export interface Synced extends Pick<LogView, 'head' | 'slowestPeer'> {
-  history: History;
+  epoch: Epoch;
 }
 
 interface QueuedSync {
@@ -38,7 +38,7 @@ interface QueuedSync {
 /** Follows the change log: keeps the floors current, the tables inspected and the lease renewed. */
 export class Follower {
   readonly floors = new Floors();
-  private history: History = { identity: '', firstStamp: 0, beganBy: 0 };
+  private epoch: Epoch = { identity: '', firstStamp: 0, beganBy: 0 };
   private readonly tables: WatchedTable[] = [];
   /** The last number that the registry has heard of from this node. */
   private reported = 0;
@@ -59,7 +59,7 @@ export class Follower {
   }
 
   get progress(): Progress {
-    return { identity: this.history.identity, seq: this.floors.applied - this.history.firstStamp };
+    return { identity: this.epoch.identity, seq: this.floors.applied - this.epoch.firstStamp };
   }
 
   watch(table: WatchedTable): void {
@@ -67,7 +67,7 @@ export class Follower {
   }
 
   checkpoint(...tables: WatchedTable[]): Checkpoint {
-    return new Checkpoint(this.history, tables, this.floors.applied);
+    return new Checkpoint(this.epoch, tables, this.floors.applied);
   }
 
   /** Resolves after a sync that starts after this call. Callers that arrive together share one. */
@@ -123,11 +123,11 @@ export class Follower {
     const isNew = view.identity !== known.identity;
     if (isNew) this.enter(view);
     for (const table of this.tables) this.judge(table, view.inspections.get(table.name));
-    for (const change of view.changes) this.apply(this.history.firstStamp + change.seq, change);
+    for (const change of view.changes) this.apply(this.epoch.firstStamp + change.seq, change);
     if (purpose !== 'report') this.lease.renew(startedAt);
     this.reported = isNew ? 0 : known.seq;
     if (isNew) this.sync('report').catch(ignore);
-    return { history: this.history, head: view.head, slowestPeer: view.slowestPeer };
+    return { epoch: this.epoch, head: view.head, slowestPeer: view.slowestPeer };
   }
 
   /**
@@ -170,12 +170,12 @@ export class Follower {
   }
 
   private enter({ identity, age }: { identity: string; age: number }): void {
-    if (this.history.identity) {
+    if (this.epoch.identity) {
       this.logger.warn({ identity }, 'the database has a new identity; starting with a cold cache');
-      this.hooks.onNewHistory();
+      this.hooks.onNewEpoch();
     }
-    this.history = { identity, firstStamp: this.floors.applied + 1, beganBy: performance.now() - age };
-    this.apply(this.history.firstStamp, { keys: [EVERYTHING], deletedKeys: [] });
+    this.epoch = { identity, firstStamp: this.floors.applied + 1, beganBy: performance.now() - age };
+    this.apply(this.epoch.firstStamp, { keys: [EVERYTHING], deletedKeys: [] });
   }
 
   private judge(table: WatchedTable, inspection: Inspection | undefined): void {
@@ -198,7 +198,7 @@ export class Follower {
 
   private async rest(failure: unknown, callers: number): Promise<void> {
     if (this.stopped) return;
-    if (this.history.identity && failure && !this.lease.syncIsFailing) {
+    if (this.epoch.identity && failure && !this.lease.syncIsFailing) {
       this.logger.error({ error: describeError(failure) }, 'cannot follow the change log');
     }
     if (this.lease.syncIsFailing && !failure) this.logger.info({}, 'following the change log again');

@@ -25,7 +25,7 @@ export interface Inspection {
   unwatched: string[];
 }
 
-/** A cached table, with the verdict on whether all its changes reach the log. */
+/** A cached table, and whether all its changes reach the log. */
 export class WatchedTable {
   readonly name: string;
   /** Undefined until the first inspection. */

@@ -2,8 +2,8 @@ import { crc32 } from 'node:zlib';
 import { traced } from '../../base/tracing.js';
 import type { HeldLock, RedisLink, SlotGroup } from '../../redis/link.js';
 import { highestRealNumber } from '../freshness/catch-up.js';
+import type { Checkpoint } from '../freshness/epoch.js';
 import type { Follower } from '../freshness/follower.js';
-import type { Checkpoint } from '../freshness/history.js';
 import { type Entry, entryOf } from './entry.js';
 import type { Address, AnySource } from './source.js';
 
@@ -30,7 +30,7 @@ const HEADER = /^(\d+) (\d+) (\d+) (\d+) /;
  * whatever the batch. An entry's text is `checksum seq refreshAt expiresAt json`.
  */
 export class RedisEntries {
-  /** The history, the table and the shape that entries belong to. In any other they mean nothing. */
+  /** The epoch, the table and the shape that entries belong to. In any other they mean nothing. */
   private readonly scope: string;
   private readonly scopeChecksum: number;
 

@@ -3,9 +3,9 @@ import type { WatchedTable } from './watched-table.js';
 
 /**
  * One run of one database, within which the log's numbers mean something. A node's stamps go on
- * rising through every history, so that a new one is just a change to everything.
+ * rising through every epoch, so that a new one is just a change to everything.
  */
-export interface History {
+export interface Epoch {
   readonly identity: string;
   /** The stamp of number 0. */
   readonly firstStamp: number;
@@ -21,15 +21,15 @@ export class Checkpoint {
 
   /** Throws if a table's changes do not all reach the log, so nothing is cached while that is so. */
   constructor(
-    history: History,
+    epoch: Epoch,
     tables: readonly WatchedTable[],
     /** The stamp of whatever is read from Postgres from now on. */
     readonly stamp: number,
   ) {
     for (const { problem } of tables) if (problem !== undefined) throw unavailable(problem);
-    this.identity = history.identity;
+    this.identity = epoch.identity;
     this.signature = tables.map(({ signature }) => signature).join('');
-    this.firstStamp = history.firstStamp;
+    this.firstStamp = epoch.firstStamp;
   }
 
   /** The stamp as other nodes know it. */
@@ -37,7 +37,7 @@ export class Checkpoint {
     return this.stamp - this.firstStamp;
   }
 
-  /** A number past the checkpoint could otherwise become a stamp of the next history. See also `highestRealNumber`. */
+  /** A number past the checkpoint could otherwise become a stamp of the next epoch. See also `highestRealNumber`. */
   stampOf(seq: number): number {
     return Math.min(this.firstStamp + seq, this.stamp);
   }
