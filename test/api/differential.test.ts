@@ -2,10 +2,10 @@ import { ApolloServer, HeaderMap } from '@apollo/server';
 import { expect, test } from 'vitest';
 import { connectPostgres, openCache } from '../../src/cache/index.js';
 import { Catalog } from '../../src/catalog/catalog.js';
-import { UNUSABLE } from '../../src/catalog/cells/tree.js';
 import { Tally } from '../../src/graphql/context.js';
 import { plainIds } from '../../src/graphql/public-ids.js';
 import { schema } from '../../src/graphql/schema.js';
+import { Searches } from '../../src/search/searches.js';
 import { loneBudget } from '../support/budget.js';
 import { AS_ADMIN } from '../support/client.js';
 import { testStack } from '../support/fixtures.js';
@@ -13,19 +13,18 @@ import { seeded } from '../support/random.js';
 import { requestMaker } from './operations.js';
 import { inEveryForm, send } from './request-forms.js';
 
-/** A stock Apollo with graphql-js as its executor, whose every read goes straight to Postgres. */
+/** A stock Apollo with graphql-js as its executor, whose every row comes straight from Postgres. */
 async function startReference({ scope, url }) {
   const pool = connectPostgres(url).open({ connections: 4 });
   const cache = await openCache({ database: url, audit: false });
-  const services = {
-    catalog: new Catalog(cache, { bloom: false }),
-    ids: plainIds,
-    publicAttributes: ['open'],
+  const catalog = new Catalog(cache, { bloom: false });
+  const publicAttributes = ['open'];
+  const searches = new Searches(cache, catalog, { publicAttributes, maxShops: 1000 });
+  const services = { catalog, searches, ids: plainIds, publicAttributes };
+  const reads = {
+    get: async (source, id) => (await source.load(pool.db, [id])).get(id) ?? null,
+    ofWholeTable: (table, read) => cache.reads().ofWholeTable(table, read),
   };
-  // It was needed only to declare the sources. Closed, it can answer nothing.
-  await cache.close();
-  services.catalog.searches.tree.open = () => UNUSABLE;
-  const reads = { get: async (source, id) => (await source.load(pool.db, [id])).get(id) ?? null };
   const apollo = new ApolloServer({
     schema,
     allowBatchedHttpRequests: true,
@@ -37,7 +36,7 @@ async function startReference({ scope, url }) {
       error.message.startsWith('provided sha') ? { ...error, extensions: { code: 'BAD_USER_INPUT' } } : error,
   });
   await apollo.start();
-  scope.defer(() => Promise.all([apollo.stop(), pool.close()]));
+  scope.defer(() => Promise.all([apollo.stop(), pool.close(), cache.close()]));
 
   return async ({ method, search, headers, body }, admin) => {
     const response = await apollo.executeHTTPGraphQLRequest({

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { waitOutLease } from '../../src/cache/index.js';
 import { range } from '../support/client.js';
 import { fileStack, postgresPort, testStack } from '../support/fixtures.js';
-import { connect, databaseUrl, dropSearchIndexes } from '../support/postgres.js';
+import { connect, databaseUrl } from '../support/postgres.js';
 
 const stack = await fileStack({ nodes: 2 });
 const { sql } = stack;
@@ -129,7 +129,6 @@ test('whichever column is renamed or dropped, shops can still be written', async
 });
 
 test('one statement changes 100,000 cached shops, and then all are truncated', async () => {
-  await dropSearchIndexes(sql);
   await sql`insert into shops (id, name) select n, 'old' from generate_series(100001, 200000) n`;
   await waitOutLease();
   const pages = range(0, 200).map((page) => range(100_001 + page * 500, 500));

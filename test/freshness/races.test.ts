@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { fileStack } from '../support/fixtures.js';
-import { SEARCH, SHOP_LOAD } from '../support/postgres-proxy.js';
+import { SHOP_LOAD, UNINDEXED } from '../support/postgres-proxy.js';
 
 const stack = await fileStack({ nodes: 3 });
 const [a, b, c] = stack.nodes;
@@ -81,11 +81,13 @@ describe('a slow load that read the old row', () => {
 });
 
 test('a slow search that missed a new shop leaves no stale list behind', async () => {
-  const query = '{ searchShops(filter: { text: "latecomer" }) { edges { node { name } } } }';
-  const hold = a.toPostgres.holdReply(SEARCH);
+  const query = '{ searchShops(filter: { externalId: "late" }) { edges { node { name } } } }';
+  const hold = a.toPostgres.holdReply(UNINDEXED);
   const slowRead = a.read(query);
   await hold.answered;
-  await b.rename(6, 'Latecomer');
+  await b.must(
+    'mutation { updateShop(id: 6, input: { name: "Latecomer", source: "feed", externalId: "late" }) { id } }',
+  );
   hold.release();
   expect((await slowRead).searchShops.edges).toEqual([]);
   expect(await onEveryNode(async (node) => (await node.read(query)).searchShops.edges)).toEqual(

@@ -1,17 +1,12 @@
 import { join } from 'node:path';
-import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
-import { readFilter } from '../../src/catalog/search/filter.js';
-import { Candidates } from '../../src/catalog/search/matches.js';
-import { PAGE } from '../../src/catalog/search/page.js';
-import { planSearch } from '../../src/catalog/search/search.js';
 import { openDatabase } from '../../src/cli/database.js';
 import { readSettings } from '../../src/cli/settings.js';
-import { rowsOf, withConnection } from '../../src/db/database.js';
+import { withConnection } from '../../src/db/database.js';
 import { postgresTool } from '../support/postgres.js';
 import { run, scratchFolder } from '../support/processes.js';
 import { breakwater } from '../support/stack.js';
-import { ensureRole, newRole, testHost } from './host.js';
+import { ensureRole, grantsTo, newRole, testHost } from './host.js';
 
 await ensureRole('breakwater');
 
@@ -29,19 +24,17 @@ async function connectWith(env, work) {
   return withConnection(database, work);
 }
 
-function findPage(db, filter) {
-  const search = planSearch(readFilter(filter));
-  return PAGE.inSql(db, search, new Candidates(search.filter, PAGE.reads(search)));
+async function expectToFindCafe(host, env) {
+  const node = await host.serve(env);
+  const query =
+    'query ($filter: ShopFilter) { searchShops(filter: $filter) { edges { distanceMeters node { id } } } }';
+  expect((await node.read(query, { filter: NEARBY_CAFES })).searchShops.edges).toEqual([
+    { node: { id: '1' }, distanceMeters: expect.closeTo(1112, 0) },
+  ]);
+  await node.process.stop('SIGTERM');
 }
 
-async function expectToFindCafe(env) {
-  const search = (db) => findPage(db, NEARBY_CAFES);
-  const pages = await connectWith(env, async (db) => [await search(db), await db.transaction(search)]);
-  for (const { hits } of pages)
-    expect(hits).toMatchObject([{ id: '1', distanceMeters: expect.closeTo(1112, 0) }]);
-}
-
-test('extensions in a schema off the path serve a role that has no rights on it, through the index', async () => {
+test('extensions in a schema off the path serve a role that has no rights on it', async () => {
   const host = await testHost();
   const node = await newRole();
   await host.admin(`create schema "Add ons"; create schema more;
@@ -50,26 +43,9 @@ test('extensions in a schema off the path serve a role that has no rights on it,
   await expect(host.migrate()).rejects.toThrow('grant usage on schema "Add ons"');
   await host.admin('grant usage on schema "Add ons" to app');
   await connectWith(await host.env('app', true), async () => {});
-  await host.admin(
-    `grant usage on schema breakwater to ${node}; grant all on shops, categories, breakwater.migrations to ${node}`,
-  );
+  await host.admin(grantsTo(node));
   await host.as(node).unsafe(ADD_CAFE);
-  await host.admin(`insert into shops (name, latitude, longitude) select 'Far', n % 40, n % 170 from generate_series(1, 3000) n;
-    analyze shops`);
-
-  for (const pooled of [false, true]) await expectToFindCafe(await host.env(node, pooled));
-  for (const near of [NEARBY_CAFES.near, { latitude: 50, longitude: 4 }]) {
-    const plan = await connectWith(await host.env(node), async (db) => {
-      let explained;
-      const execute = async (query) => {
-        explained = await rowsOf(db, sql`explain ${query}`);
-        return [];
-      };
-      await findPage({ execute }, { near });
-      return JSON.stringify(explained);
-    });
-    expect(plan).toMatch(near.radiusMeters ? /shops_nearby.*Index Cond/ : /shops_nearby.*Order By/);
-  }
+  await expectToFindCafe(host, await host.env(node, true));
 });
 
 test.each([
@@ -92,7 +68,7 @@ test.each([
   await host.migrate('breakwater');
   expect(await schemaOfShops(host)).toEqual([schema]);
   await host.as('breakwater').unsafe(ADD_CAFE);
-  for (const pooled of [false, true]) await expectToFindCafe(await host.env('postgres', pooled));
+  await expectToFindCafe(host, await host.env('postgres', true));
 });
 
 test('tables that the first release put in the breakwater schema are served after a restore under another role', async () => {
@@ -107,7 +83,7 @@ test('tables that the first release put in the breakwater schema are served afte
     await run(postgresTool('pg_restore'), ['--no-owner', `--dbname=${restored.url()}`, dump]),
   ).toMatchObject({ code: 0 });
 
-  await expectToFindCafe(await old.env('breakwater'));
+  await expectToFindCafe(old, await old.env('breakwater'));
   const env = await restored.env('app', true);
   const node = await restored.serve(env);
   expect(await node.warm(1)).toBe('Café');
@@ -117,5 +93,5 @@ test('tables that the first release put in the breakwater schema are served afte
   expect(
     await breakwater(['import', restored.file('shops.csv', 'name\nNew\n'), '--dry-run'], env),
   ).toMatchObject({ code: 0 });
-  await expectToFindCafe(await restored.env());
+  await expectToFindCafe(restored, await restored.env());
 });

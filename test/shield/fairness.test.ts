@@ -1,15 +1,18 @@
 import { expect, test } from 'vitest';
 import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
-import { SEARCH, SHOP_UPDATE } from '../support/postgres-proxy.js';
+import { SHOP_UPDATE } from '../support/postgres-proxy.js';
 
 const SHOP_DELETE = /^delete from "shops"/;
-const COUNT = /^select count.* from \(select/;
-const stack = await fileStack({ env: { TRUST_PROXY: '1' } });
+/** Only a search by external id asks Postgres. A page adds an attribute, which tells its statement from a count's. */
+const COUNT = /string_agg(?!.*attributes)/s;
+const SEARCH = /string_agg.*attributes/s;
+const stack = await fileStack({ env: { TRUST_PROXY: '1', PUBLIC_ATTRIBUTES: 'wifi' } });
 const as = (client) => ({ 'x-forwarded-for': `203.0.113.${client}` });
 const counts = (texts) =>
-  `{ ${texts.map((text, n) => `c${n}: searchShops(filter: { text: "${text}" }, first: 0) { totalCount }`)} }`;
-const page = (text) => `{ searchShops(filter: { text: "${text}" }) { edges { cursor } } }`;
+  `{ ${texts.map((text, n) => `c${n}: searchShops(filter: { externalId: "${text}" }, first: 0) { totalCount }`)} }`;
+const page = (text) =>
+  `{ searchShops(filter: { externalId: "${text}", attributes: { wifi: true } }) { edges { cursor } } }`;
 
 test("a client's slow searches leave a connection to the others, who do not queue behind them", async () => {
   const node = await stack.addNode({ REQUEST_DEADLINE: '20s' });

@@ -2,8 +2,14 @@ import { FaultProxy } from './proxy.js';
 
 export const SHOP_LOAD = /^select .* from "shops" where "shops"."id" = any/s;
 export const SHOP_UPDATE = /^update "shops"/;
-export const SEARCH = /page\.(sort_key|folded_name)/;
-export const CELL_LOAD = /cell_path/;
+/** Any read of shops for the search index. Of those, one kind reads some ids, and one compares the whole table. */
+export const INDEX_READ = /as indexed/;
+export const INDEX_ROWS = /as indexed.* id = any/s;
+export const INDEX_HASHES = /^(?!.*'name').*as indexed/s;
+/** Finds the shops with an external id or a private attribute. */
+export const UNINDEXED = /string_agg\(id::text/;
+/** Any statement that reads shops. */
+export const ANY_READ = /^select .*from "shops"/s;
 export const BLOOM_SCAN = /as id_text/;
 
 const SSL_REQUEST = 80_877_103;

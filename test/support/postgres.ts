@@ -85,14 +85,6 @@ export async function dropSearchIndexes(sql) {
   for (const { indexname } of indexes) await sql`drop index ${sql(indexname)}`;
 }
 
-/** For a test that needs many shops and no search. Working out their words is most of what then remains. */
-export async function dropSearch(sql) {
-  await dropSearchIndexes(sql);
-  const columns =
-    await sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attgenerated = 's'`;
-  for (const { attname } of columns) await sql`alter table shops alter ${sql(attname)} drop expression`;
-}
-
 /** In transaction mode, with fewer server connections than the nodes have, and otherwise as installed. Returns its port. */
 export async function startPgBouncer(scope, postgresPort, { users = ['app'], settings = [] } = {}) {
   const folder = scratchFolder(scope, unprivileged());

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { ADMIN_TOKEN, Client } from './client.js';
-import { connect, createDatabase, databaseUrl, dropSearch } from './postgres.js';
+import { connect, createDatabase, databaseUrl } from './postgres.js';
 import { PostgresProxy, SHOP_LOAD } from './postgres-proxy.js';
 import { launch, run } from './processes.js';
 import { FaultProxy } from './proxy.js';
@@ -38,7 +38,6 @@ export async function startStack(
   const database = await createDatabase(scope, postgresPort, template);
   const url = databaseUrl(postgresPort, database);
   const sql = connect(scope, url);
-  if (shops >= 10_000) await dropSearch(sql);
   if (shops > 0)
     await sql`insert into shops (name) select 'Shop ' || n from generate_series(1, ${shops}::int) n`;
   const redis = await startRedis(scope);

@@ -1,15 +1,8 @@
-import { PGlite } from '@electric-sql/pglite';
-import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { describe, expect, test } from 'vitest';
-import { LONGEST_WORD, UNSPACED } from '../../src/catalog/text/characters.js';
-import { fold } from '../../src/catalog/text/fold.js';
-import { isUnspaced, typedWords } from '../../src/catalog/text/words.js';
-import { fileScope, postgresPort } from '../support/fixtures.js';
-import { connect, createDatabase, databaseUrl } from '../support/postgres.js';
+import { fold } from '../../src/search/text/fold.js';
+import { sortedFormOf } from '../../src/search/text/names.js';
+import { cutWord, isUnspaced, wordsOf } from '../../src/search/text/words.js';
 import { seeded } from '../support/random.js';
-
-const scope = fileScope();
-const sql = connect(scope, databaseUrl(postgresPort, await createDatabase(scope, postgresPort)));
 
 const ALIKE = {
   'spaces at the ends or doubled': ['kelp kiosk', ' Kelp  Kiosk ', 'kelp\t\u00a0kiosk\n', 'kelp\u3000kiosk'],
@@ -68,8 +61,7 @@ describe('folding', () => {
   });
 });
 
-const wordsInSql = async (text) =>
-  (await sql`select breakwater.words_of(breakwater.fold_text(${text})) words`)[0].words;
+const typedWords = (folded) => wordsOf(folded).map(cutWord);
 
 describe('words', () => {
   test.each([
@@ -80,21 +72,15 @@ describe('words', () => {
     ['𐐨'.repeat(30), ['𐐨'.repeat(24)]],
     ['% 🍺 _', []],
     ['', []],
-  ])('of %j are its runs of letters, digits and marks', async (text, words) => {
+  ])('of %j are its runs of letters, digits and marks', (text, words) => {
     expect(typedWords(fold(text))).toEqual(words);
     expect(words.filter(isUnspaced)).toEqual([]);
-    expect(await wordsInSql(text)).toEqual(words);
   });
 
-  test('in a script without spaces are typed whole, and stored with every suffix', async () => {
+  test('in a script without spaces are whole runs', () => {
     const text = 'ABCラーメン店2号 กิน';
     expect(typedWords(fold(text))).toEqual(['abc', 'らーめん店', '2', '号', 'กิน']);
     expect(typedWords(fold(text)).map(isUnspaced)).toEqual([false, true, false, true, true]);
-    expect((await wordsInSql(text)).join(' ')).toBe('abc 2 น ิน กิน 号 店 ん店 めん店 ーめん店 らーめん店');
-  });
-
-  test('of null are null', async () => {
-    expect(await wordsInSql(null)).toBeNull();
   });
 });
 
@@ -120,79 +106,22 @@ function randomTexts(count) {
   });
 }
 
-const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu');
-
-/** What `words_of` should give. */
-function storedWords(folded) {
-  const spaced = typedWords(folded).filter((word) => !isUnspaced(word));
-  const runs = folded.match(UNSPACED_RUN) ?? [];
-  const suffixes = runs.flatMap((run) =>
-    [...run].map((_, start, letters) => letters.slice(start, start + LONGEST_WORD).join('')),
-  );
-  return [...spaced, ...suffixes.reverse()];
-}
-
-const FOLD_ALL = `select folded, array_to_string(breakwater.words_of(folded), ' ') words
-  from (select breakwater.fold_text(text) folded from json_array_elements_text($1::text::json) text offset 0) texts`;
-
-async function disagreements(query, texts) {
-  const rows = await query(FOLD_ALL, [JSON.stringify(texts)]);
-  expect(rows).toHaveLength(texts.length);
-  return texts.filter((text, index) => {
-    const folded = fold(text);
-    return rows[index].folded !== folded || rows[index].words !== storedWords(folded).join(' ');
-  });
-}
-
-describe('SQL and TypeScript agree', () => {
-  const inPostgres = (query, values) => sql.unsafe(query, values);
-  const texts = randomTexts(5000);
-
-  test('on every code point', async () => {
-    const ascii = characters(1, 127).map((character) => `${character}A${character}${character}b${character}`);
-    const all = chunks(EVERY_CHARACTER, 20).map((chunk) => chunk.join(''));
-    expect(await disagreements(inPostgres, [...ascii, ...all])).toEqual([]);
-  });
-
-  test('on random text', async () => {
-    const heapOfMarks = `ก${'\u0e49\u0e38'.repeat(333)}`;
-    expect(await disagreements(inPostgres, [heapOfMarks, ...texts])).toEqual([]);
-  });
-
-  test('on the embedded database, whose Unicode is newer, whatever the search path', async () => {
-    const db = await PGlite.create();
-    scope.defer(() => db.close());
-    await db.exec('create schema breakwater');
-    const { sql: statements } = readMigrationFiles({ migrationsFolder: 'drizzle' }).find((migration) =>
-      migration.sql[0].includes('fold_any_text'),
-    );
-    for (const statement of statements) await db.exec(statement);
-    await db.exec(`
-      create function public.btrim(text) returns text return 'wrong';
-      create function public.array_remove(text[], text) returns text[] return array['wrong'];
-      set search_path = public, pg_catalog`);
-    // Tulu-Tigalari, which only newer versions compose.
-    const recent = ['\u{11382}\u{113c9}', '\u{11383}'];
-    const query = async (text, values) => (await db.query(text, values)).rows;
-    expect(await disagreements(query, [...recent, ...texts.slice(0, 1000)])).toEqual([]);
-  });
-
-  test('on a lone surrogate', async () => {
-    const [{ folded }] = await sql`select breakwater.fold_text(${'a\ud83d\u200b\ude00'}) folded`;
-    expect(fold('a\ud83d\u200b\ude00')).toBe(folded);
-  });
-
-  test('that folded text folds to itself', () => {
-    expect(texts.map(fold).filter((folded) => fold(folded) !== folded)).toEqual([]);
-  });
+test('folded text folds to itself', () => {
+  const heapOfMarks = `ก${'\u0e49\u0e38'.repeat(8)}`;
+  const texts = [heapOfMarks, ...randomTexts(5000)];
+  expect(texts.map(fold).filter((folded) => fold(folded) !== folded)).toEqual([]);
 });
 
-test('what the order by name treats as equal stays equal, but for marks that it takes for a space', async () => {
-  const changed = await sql`
-    select letter, plain
-    from string_to_table(${EVERY_CHARACTER.slice(0, 0x30000).join('')}, null) letter, breakwater.fold(letter) plain
-    where plain <> letter`;
-  expect(changed.length).toBeGreaterThan(6000);
-  const parted = changed.filter(({ letter, plain }) => fold(`a${letter}b`) !== fold(`a${plain}b`));
-  expect(parted.map(({ letter }) => letter).join('')).toBe('\u00ad´\u0384\u1fbd\u1fbf\u1ffd゛゜');
+test('ASCII is folded, split and sorted alike with and without other text beside it', () => {
+  const random = seeded(23);
+  const texts = characters(1, 127).flatMap((character) => [
+    `${character}A${character}${character}b${character}`,
+    Array.from({ length: 6 }, () => random.pick([character, ...' aZ9'])).join(''),
+  ]);
+  for (const text of texts) {
+    const beside = fold(`${text} é`);
+    expect(`${fold(text)} e`.trim(), text).toBe(beside);
+    expect([...wordsOf(fold(text)), 'я'], text).toEqual(wordsOf(`${fold(text)} я`));
+    expect(`${sortedFormOf(text)}e`, text).toBe(sortedFormOf(`${text}é`));
+  }
 });

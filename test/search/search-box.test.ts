@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
-import { SEARCH } from '../support/postgres-proxy.js';
 import { seeded } from '../support/random.js';
 
 const stack = await fileStack({ shops: 0, env: { RATE_LIMIT: 'off' } });
@@ -135,10 +134,8 @@ describe('what visitors type', () => {
     );
   });
 
-  test('is cached however it is spelled, until a word changes', async () => {
-    await names({ query: 'Fanno  Creek' });
-    await writer.must('mutation { updateShop(id: 5, input: { rating: 2, phone: "1" }) { id } }');
-    expect(await stack.counting(() => names({ query: 'fanno-créek ' }), SEARCH)).toBe(0);
+  test('follows a renamed shop at once, on another node', async () => {
+    for (const _ of range(0, 3)) expect(await names({ query: 'fanno-créek ' })).toHaveLength(1);
     await writer.rename(5, 'Willamette Tap');
     expect(await names({ query: 'fanno creek' })).toEqual([]);
     expect(await names({ query: 'wilamette' })).toEqual(['Willamette Tap']);
@@ -149,20 +146,6 @@ describe('what visitors type', () => {
     for (const _ of range(0, 3)) expect(await found()).toEqual([['Tide Tables'], [], []]);
     await writer.must('mutation { updateCategory(id: 2, input: { name: "Library" }) { id } }');
     expect(await found()).toEqual([[], ['Tide Tables'], ['Tide Tables']]);
-  });
-
-  test.each([
-    [
-      'a serializable transaction',
-      "set local transaction_isolation = 'serializable'",
-      'Quayside',
-      'quaysdie',
-    ],
-    ['a plain one', 'select 1', 'Lighthouse', 'lihgthosue'],
-  ])('has typos forgiven in words that came by SQL in %s', async (_title, setting, name, query) => {
-    await sql.begin((tx) => [tx.unsafe(setting), tx`insert into shops (name) values (${name})`]);
-    await settle();
-    expect(await names({ query })).toEqual([name]);
   });
 
   test('finds a shop whose text is far longer than the API allows', async () => {
