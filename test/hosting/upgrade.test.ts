@@ -27,9 +27,9 @@ const DATA = `
   values (1, 'Żółć "Café"', '{2,1}', 50.123456789012345, -4.5, '{"a,b"}', 0.1, 4.5, '{"private": [1.5, null]}', 'feed', '007'),
          (9007199254740993, null, '{}', null, null, '{}', null, null, null, null, null);
   update shops set phone = 'edited' where id = 1`;
-/** Later migrations add columns, so it is compared with `toMatchObject`. */
+/** Without the generated columns. Later migrations add others, so it is compared with `toMatchObject`. */
 const rowsOf = (table) =>
-  `(select json_agg(to_jsonb(t) || jsonb_build_object('id', id::text) order by id) from ${table} t) as ${table}`;
+  `(select json_agg(to_jsonb(t) - '{search_name,folded_name,search_words}'::text[] || jsonb_build_object('id', id::text) order by id) from ${table} t) as ${table}`;
 const EVERYTHING = `select ${rowsOf('shops')}, ${rowsOf('categories')}`;
 
 async function expectServedWhole(node) {

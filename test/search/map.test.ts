@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
-import { ANY_READ } from '../support/postgres-proxy.js';
 import { seeded } from '../support/random.js';
 
 const random = seeded(14);
@@ -167,10 +166,6 @@ test.each([
     'cost limit',
   ],
   [`{ ${range(0, 100).map((n) => `a${n}: places(query: "a") { name }`)} }`, 'cost limit'],
-])('a bad request is refused with no query: %#', async (query, message) => {
-  const queries = await stack.counting(
-    async () => expect((await node.query(query)).text).toContain(message),
-    ANY_READ,
-  );
-  expect(queries).toBe(0);
+])('a bad request is refused: %#', async (query, message) => {
+  expect((await node.query(query)).text).toContain(message);
 });

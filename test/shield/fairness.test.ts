@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { AS_ADMIN, range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
-import { SHOP_UPDATE } from '../support/postgres-proxy.js';
+import { SHOP_UPDATE, UNINDEXED } from '../support/postgres-proxy.js';
 
 const SHOP_DELETE = /^delete from "shops"/;
 /** Only a search by external id asks Postgres. A page adds an attribute, which tells its statement from a count's. */
-const COUNT = /string_agg(?!.*attributes)/s;
-const SEARCH = /string_agg.*attributes/s;
+const COUNT = new RegExp(`${UNINDEXED.source}(?!.*attributes)`);
+const SEARCH = new RegExp(`${UNINDEXED.source}.*attributes`);
 const stack = await fileStack({ env: { TRUST_PROXY: '1', PUBLIC_ATTRIBUTES: 'wifi' } });
 const as = (client) => ({ 'x-forwarded-for': `203.0.113.${client}` });
 const counts = (texts) =>

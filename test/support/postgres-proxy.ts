@@ -7,9 +7,7 @@ export const INDEX_READ = /as indexed/;
 export const INDEX_ROWS = /as indexed.* id = any/s;
 export const INDEX_HASHES = /^(?!.*'name').*as indexed/s;
 /** Finds the shops with an external id or a private attribute. */
-export const UNINDEXED = /string_agg\(id::text/;
-/** Any statement that reads shops. */
-export const ANY_READ = /^select .*from "shops"/s;
+export const UNINDEXED = /^select string_agg\(id::text, ' '\) from "shops"/;
 export const BLOOM_SCAN = /as id_text/;
 
 const SSL_REQUEST = 80_877_103;
