@@ -13,7 +13,7 @@ const BENCHMARKS = [
   'soak',
   'abuse',
   'library',
-  'query',
+  'search',
   'console',
   'locator',
 ];
