@@ -54,7 +54,7 @@ export function openConnection(
 
 /** Found once, so that its edges and its cursors agree. */
 function pageOf(connection: Connection, context: Context): MaybePromise<Page> {
-  connection.page ??= searchesOf(context).page(context.reads, connection.search);
+  connection.page ??= searchesOf(context).page(context, connection.search);
   return connection.page;
 }
 

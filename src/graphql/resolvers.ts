@@ -70,8 +70,7 @@ export const resolvers: Resolvers = {
   Key: { id: (key) => String(key.id) },
   Category: {
     id: (category, _args, { services }) => services.ids.encode('category', category.id),
-    shopCount: (category, _args, context) =>
-      searchesOf(context).categorySize(context.reads, String(category.id)),
+    shopCount: (category, _args, context) => searchesOf(context).categorySize(context, String(category.id)),
   },
 };
 

@@ -31,18 +31,17 @@ export const searchResolvers = {
     searchShops: (_root, args, context) => openConnection(args, context),
     shopClusters(_root, { bounds, zoom, filter: given }, context) {
       const filter = filterOf(given, context);
-      return andThen(
-        searchesOf(context).clusters(context.reads, filter, planMapView(bounds, zoom)),
-        (clusters) => clusters.map((cluster) => ({ cluster, filter })),
+      return andThen(searchesOf(context).clusters(context, filter, planMapView(bounds, zoom)), (clusters) =>
+        clusters.map((cluster) => ({ cluster, filter })),
       );
     },
     places: (_root, { query, first }, context) =>
-      searchesOf(context).places(context.reads, planPlaceSearch(query, first)),
+      searchesOf(context).places(context, planPlaceSearch(query, first)),
   },
   ShopConnection: {
     edges: (connection, _args, context) => edgesOf(connection, context),
     pageInfo: (connection, _args, context) => pageInfoOf(connection, context),
-    totalCount: ({ search }, _args, context) => searchesOf(context).count(context.reads, search.filter),
+    totalCount: ({ search }, _args, context) => searchesOf(context).count(context, search.filter),
     facets: ({ search }) => search.filter,
   },
   ShopEdge: {
@@ -73,7 +72,7 @@ function facet(
   context: Context,
 ): MaybePromise<ValueCount[]> {
   const size = check(facetSize, first ?? MAX_FACET_VALUES, 'first');
-  return andThen(searchesOf(context).facet(context.reads, filter, name), (counts) => counts.slice(0, size));
+  return andThen(searchesOf(context).facet(context, filter, name), (counts) => counts.slice(0, size));
 }
 
 /** A category may have been deleted since it was counted. */

@@ -21,6 +21,12 @@ export interface SearchOptions {
   maxShops: number;
 }
 
+interface Request {
+  readonly reads: Reads;
+  /** On the `performance.now()` clock. */
+  readonly deadline: number;
+}
+
 /** Every way to search the shops. Answers hold ids only, so rows take the one read path. */
 export class Searches {
   private readonly shops: View<ShopIndex>;
@@ -46,38 +52,41 @@ export class Searches {
     await Promise.all([this.shops.loaded, this.categories.loaded]);
   }
 
-  page(reads: Reads, search: Search): MaybePromise<Page> {
+  page(request: Request, search: Search): MaybePromise<Page> {
     const isEmpty = ({ hits, hasMore }: Page): boolean => hits.length === 0 && !hasMore;
-    return this.answer(reads, search.filter, (selection) => pageOf(selection, search), isEmpty);
+    return this.answer(request, search.filter, (selection) => pageOf(selection, search), isEmpty);
   }
 
-  count(reads: Reads, filter: Filter): MaybePromise<number> {
-    return this.answer(reads, filter, countOf, (count) => count === 0);
+  count(request: Request, filter: Filter): MaybePromise<number> {
+    return this.answer(request, filter, countOf, (count) => count === 0);
   }
 
-  facet(reads: Reads, filter: Filter, facet: FacetName): MaybePromise<ValueCount[]> {
-    return this.answer(reads, filter, (selection) => facetOf(selection, facet), isEmptyList);
+  facet(request: Request, filter: Filter, facet: FacetName): MaybePromise<ValueCount[]> {
+    return this.answer(request, filter, (selection) => facetOf(selection, facet), isEmptyList);
   }
 
-  clusters(reads: Reads, filter: Filter, view: MapView): MaybePromise<Cluster[]> {
-    return this.answer(reads, filter, (selection) => clustersOf(selection, view), isEmptyList);
+  clusters(request: Request, filter: Filter, view: MapView): MaybePromise<Cluster[]> {
+    return this.answer(request, filter, (selection) => clustersOf(selection, view), isEmptyList);
   }
 
-  places(reads: Reads, search: PlaceSearch): MaybePromise<Place[]> {
-    return andThen(this.shops.read(reads), ({ parts }) => runSearch(placesOf(parts, search)));
+  places(request: Request, search: PlaceSearch): MaybePromise<Place[]> {
+    return andThen(this.shops.read(request.reads), ({ parts }) =>
+      runSearch(placesOf(parts, search), request.deadline),
+    );
   }
 
   /** Its shops that are not hidden. */
-  categorySize(reads: Reads, id: string): MaybePromise<number> {
-    return andThen(this.shops.read(reads), ({ parts }) => {
-      const sizes = this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts));
+  categorySize(request: Request, id: string): MaybePromise<number> {
+    return andThen(this.shops.read(request.reads), ({ parts }) => {
+      const sizes =
+        this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts), Number.POSITIVE_INFINITY);
       this.categorySizes.set(parts, sizes);
       return andThen(sizes, (counts) => counts.get(id) ?? 0);
     });
   }
 
   private answer<Answer>(
-    reads: Reads,
+    { reads, deadline }: Request,
     filter: Filter,
     ask: (selection: Selection) => Steps<Answer>,
     isEmpty: (answer: Answer) => boolean,
@@ -85,7 +94,10 @@ export class Searches {
     return andThen(this.unindexed.conditionsOf(reads, filter), (conditions) =>
       andThen(filter.query && this.categories.read(reads), (categories) =>
         andThen(this.shops.read(reads), ({ parts }) =>
-          runSearch(new Selection(parts, conditions, categories?.names).forgivingTypos(ask, isEmpty)),
+          runSearch(
+            new Selection(parts, conditions, categories?.names).forgivingTypos(ask, isEmpty),
+            deadline,
+          ),
         ),
       ),
     );

@@ -1,14 +1,27 @@
+import { unavailable } from '../base/errors.js';
 import { scheduler } from '../base/scheduler.js';
 import type { MaybePromise } from '../base/time.js';
 
 /** A computation that yields wherever the event loop may go on without it. */
 export type Steps<Result = void> = Generator<void, Result, void>;
 
-/** Runs a search. A short one ends without a promise, and those that have had the fewest turns go first. */
-export function runSearch<Result>(steps: Steps<Result>, turns: number = 1): MaybePromise<Result> {
+/**
+ * Runs a search, and gives it up at `deadline` on the `performance.now()` clock. A short one ends
+ * without a promise, and those that have had the fewest turns go first.
+ */
+export function runSearch<Result>(
+  steps: Steps<Result>,
+  deadline: number,
+  turns: number = 1,
+): MaybePromise<Result> {
   for (;;) {
     const pause = scheduler.pauseIfDue(turns);
-    if (pause) return pause.then(() => runSearch(steps, turns + 1));
+    if (pause) {
+      return pause.then(() => {
+        if (performance.now() > deadline) throw unavailable('The search passed its deadline.');
+        return runSearch(steps, deadline, turns + 1);
+      });
+    }
     const step = steps.next();
     if (step.done) return step.value;
   }

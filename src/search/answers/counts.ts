@@ -3,7 +3,7 @@ import type { Matches } from '../matching/matches.js';
 import type { Selection } from '../matching/selection.js';
 import type { Steps } from '../steps.js';
 import { increment } from '../structures/lists.js';
-import { countBits, firstRow, MAX_SEGMENT_ROWS } from '../structures/masks.js';
+import { countBits, firstRow } from '../structures/masks.js';
 
 export const MAX_FACET_VALUES = 5000;
 
@@ -42,14 +42,10 @@ export function* countOf(selection: Selection): Steps<number> {
 /** Largest first. Spellings that fold alike count as one value, as they do for a filter, under the commonest. */
 export function* facetOf(selection: Selection, facet: FacetName): Steps<ValueCount[]> {
   const spellings: Spelling[] = [];
-  let segments = 0;
-  yield* selection.each((matches) => {
-    if (addSpellings(spellings, matches, FACETS[facet])) segments++;
-  });
+  yield* selection.each((matches) => addSpellings(spellings, matches, FACETS[facet]));
   if (spellings.length > MAX_FACET_VALUES) yield;
   // Each segment's are in this order already, which the sort makes use of.
-  if (segments > 1)
-    spellings.sort((a, b) => compareText(a.value, b.value) || compareText(a.written, b.written));
+  spellings.sort((a, b) => compareText(a.value, b.value) || compareText(a.written, b.written));
 
   const values: ValueCount[] = [];
   let [ofCommonest, ofThisSpelling] = [0, 0];
@@ -75,21 +71,19 @@ export function compareText(a: string, b: string): number {
   return a === b ? 0 : a < b ? -1 : 1;
 }
 
-/** All zero between uses. */
-const countOfList = new Uint32Array(MAX_SEGMENT_ROWS);
-
-/** Counts the matches by their list of tags, and then adds each list's count to its tags. Returns whether any has one. */
-function addSpellings(spellings: Spelling[], matches: Matches, field: TagField): boolean {
+/** Counts the matches by their list of tags, and then adds each list's count to its tags. */
+function* addSpellings(spellings: Spelling[], matches: Matches, field: TagField): Steps {
   const { tags, categories, towns } = matches.segment;
   const { listOfRow, lists } = field === 'category' ? categories : towns;
+  const countOfList = new Uint32Array(lists.count);
   const seen: number[] = [];
-  matches.eachMatch((leaf, bits) => {
+  yield* matches.eachMatch((leaf, bits) => {
     for (let rest = bits; rest !== 0; rest &= rest - 1) {
       const list = listOfRow[firstRow(leaf, rest)] as number;
       if (increment(countOfList, list) === 0) seen.push(list);
     }
   });
-  if (seen.length === 0) return false;
+  if (seen.length === 0) return;
 
   const [from, to] = tagsStartingWith(tags, field, '');
   const countOfTag = new Uint32Array(to - from);
@@ -98,7 +92,6 @@ function addSpellings(spellings: Spelling[], matches: Matches, field: TagField):
       const tag = lists.items[at] as number;
       if (tag >= from && tag < to) increment(countOfTag, tag - from, countOfList[list]);
     }
-    countOfList[list] = 0;
   }
   for (let tag = from; tag < to; tag++) {
     const count = countOfTag[tag - from] as number;
@@ -106,5 +99,4 @@ function addSpellings(spellings: Spelling[], matches: Matches, field: TagField):
     const { value, written } = tagAt(tags, tag);
     spellings.push({ value, written, count });
   }
-  return true;
 }

@@ -34,6 +34,7 @@ export function* pageOf(selection: Selection, { filter, order, first, after }: S
         : byDistance(matches, window, origin as Origin);
     if (hits.length === 0) hits = found;
     else if (found.length > 0) hits = hits.concat(found).sort(comparePositions).slice(0, wanted);
+    return undefined;
   }, order === 'RELEVANCE');
   return { hasMore: hits.length > first, hits: hits.slice(0, first) };
 }

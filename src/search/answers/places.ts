@@ -77,6 +77,7 @@ export function* placesOf(parts: readonly Part[], { folded, first }: PlaceSearch
   }
   const bySize = (a: Candidate, b: Candidate): number =>
     b.shopCount - a.shopCount || compareText(a.key, b.key);
+  if (byName.size > 1024) yield;
   const names = [...byName.values()].sort((a, b) => b.shopCount - a.shopCount);
   let largest: Candidate[] = [];
   for (const [at, namesakes] of names.entries()) {

@@ -1,8 +1,11 @@
 import type { Segment } from '../index/segment.js';
+import type { Steps } from '../steps.js';
 import { LEAF_ROWS, type LeafTest, type Mask } from '../structures/masks.js';
 import { ALL, type Circle, NONE, type Region } from '../structures/regions.js';
 
 const FEW_LEAVES = 200;
+/** A power of two, so that they are one node of the tree. */
+const LEAVES_PER_STEP = 1024;
 
 /** One way for a shop to match typed text. */
 export interface Way {
@@ -86,11 +89,18 @@ export class Matches {
     return bit !== 0 && this.passing(leaf, this.inRegions(leaf, bit)) !== 0;
   }
 
-  eachMatch(visit: LeafVisitor): void {
-    this.eachCandidate((leaf, candidates) => {
+  *eachMatch(visit: LeafVisitor): Steps {
+    const visitCandidates: LeafVisitor = (leaf, candidates) => {
       const bits = this.passing(leaf, candidates);
       if (bits !== 0) visit(leaf, bits);
-    });
+    };
+    if (this.isSparse) return this.eachCandidate(visitCandidates);
+    const { firstLeaf } = this.segment.positions;
+    const leaves = Math.min(firstLeaf, LEAVES_PER_STEP);
+    for (let leaf = 0; leaf < this.segment.leaves; leaf += leaves) {
+      if (leaf > 0) yield;
+      this.visitNode((firstLeaf + leaf) / leaves, leaf, leaves, visitCandidates);
+    }
   }
 
   eachCandidate(visit: LeafVisitor): void {

@@ -23,8 +23,8 @@ export class Selection {
     return new Selection(this.parts, [...this.conditions, condition], this.categories, this.forgivesTypos);
   }
 
-  /** Visits the matches of each segment. They are good only until `visit` returns. */
-  *each(visit: (matches: Matches) => void, ranks: boolean = false): Steps {
+  /** Visits the matches of each segment. They are good only until the visit has ended. */
+  *each(visit: (matches: Matches) => Steps | undefined, ranks: boolean = false): Steps {
     const { parts, categories, forgivesTypos } = this;
     const reading: Reading = { categories, forgivesTypos, ranks };
     for (const { segment, live } of parts) {
@@ -34,7 +34,8 @@ export class Selection {
         const steps = applyCondition(matches, condition, loan, reading);
         if (steps) yield* steps;
       }
-      visit(matches);
+      const steps = visit(matches);
+      if (steps) yield* steps;
       loan.end();
     }
   }
