@@ -1,9 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
+import { seeded } from '../support/random.js';
+import { CATEGORY_IDS, EVERYTHING, madeUp, PUBLIC_ATTRIBUTES } from './made-up.js';
 
-const { sql, nodes } = await fileStack({ nodes: 2, env: { RATE_LIMIT: 'off' } });
-const [writer, node] = nodes;
+const stack = await fileStack({ nodes: 2, env: { RATE_LIMIT: 'off', PUBLIC_ATTRIBUTES } });
+const { sql } = stack;
+const [writer, node] = stack.nodes;
 /** Makes every node catch up with plain SQL. */
 const settle = () => writer.admin('mutation { deleteShop(id: 99999999) }');
 
@@ -57,4 +60,35 @@ describe('a hidden shop', () => {
       ).code,
     ).toBe('UNAUTHENTICATED');
   });
+});
+
+test('public answers stay byte for byte the same when hidden shops are added, typos and cursors included', async () => {
+  const make = madeUp(seeded(23));
+  await sql`insert into categories ${sql(CATEGORY_IDS.map((id) => ({ id, name: `kind ${id}` })))} on conflict do nothing`;
+  const shown = await sql`insert into shops ${sql(
+    range(0, 400).map((n) => ({ ...make.shop(), id: 10_000 + 3 * n, hidden: false })),
+  )} returning *`;
+  await settle();
+  const searches = range(0, 120)
+    .map(() => make.search(shown))
+    .filter(({ filter }) => !filter.includeHidden && !filter.attributes?.margin);
+  const answers = (on = node) =>
+    Promise.all(searches.map(async (each) => (await on.query(EVERYTHING, each)).text));
+  const before = await answers();
+  expect(before.filter((text) => text.includes('"errors"'))).toEqual([]);
+
+  // Some meet a search exactly where no shown shop does, which must not end the forgiving of its typos.
+  const typed = searches.map(({ filter }) => filter.query ?? 'none');
+  const hidden = range(0, 800).map((n) => ({
+    ...make.shop(),
+    ...(n % 2 === 0 && { name: typed[(n / 2) % typed.length] }),
+    id: 10_001 + 3 * (n >> 1) + (n % 2),
+    hidden: true,
+  }));
+  await sql`insert into shops ${sql(hidden)}`;
+  await settle();
+  expect(await answers()).toEqual(before);
+
+  // A new node holds both kinds in one segment, with one dictionary.
+  expect(await answers(await stack.addNode())).toEqual(before);
 });

@@ -5,7 +5,7 @@ export const SHOP_UPDATE = /^update "shops"/;
 /** Any read of shops for the search index. Of those, one kind reads some ids, and one compares the whole table. */
 export const INDEX_READ = /as indexed/;
 export const INDEX_ROWS = /as indexed.* id = any/s;
-export const INDEX_HASHES = /^(?!.*'name').*as indexed/s;
+export const INDEX_HASHES = /^(?!.*"name").*as indexed/s;
 /** Finds the shops with an external id or a private attribute. */
 export const UNINDEXED = /^select string_agg\(id::text, ' '\) from "shops"/;
 export const BLOOM_SCAN = /as id_text/;
