@@ -29,11 +29,12 @@ test.each([
   ['the stamp check', 'cache/read/entry.js', 'entry.stamp >= floor', 'true'],
   ["the writer's wait", 'cache/writer.js', '(now.slowestPeer ?? target.head) >= target.head', 'true'],
   ['numbering', 'cache/sql/sync-sql.js', 'if batch.inbox_rows = 0 then', 'if true then'],
+  ["a search's wait for the index", 'cache/view.js', 'this.stamp >= this.lastChange', 'this.isLoaded'],
   [
-    "the old cell's key",
-    'cache/sql/trigger-sql.js',
-    "versions(collection).join(', ')",
-    'versions(collection)[1]',
+    'taking the stamp before a catch-up reads',
+    'cache/view.js',
+    'this.stamp = stamp;',
+    'this.stamp = follower.checkpoint(this.table).stamp;',
   ],
   // As if the log were followed by transaction id alone.
   [
@@ -57,7 +58,7 @@ test.each([
       setUp: [...changeLogSql, ...triggerSql(shops, shopTracking)],
       reads: 200_000,
       cli,
-      faults: ['slow follower', 'slow fills'],
+      faults: ['slow follower', 'slow fills', 'slow index'],
     });
     expect(stale).not.toEqual([]);
   },

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SHOP_LOAD } from '../support/postgres-proxy.js';
+import { INDEX_READ, SHOP_LOAD } from '../support/postgres-proxy.js';
 
 const during = async (ms, end) => {
   await sleep(ms);
@@ -18,6 +18,11 @@ export const FAULTS = {
     during(
       ms,
       node.toPostgres.on(SHOP_LOAD, (link) => setTimeout(link.hold('down'), 50)),
+    ),
+  'slow index': ({ node, ms }) =>
+    during(
+      ms,
+      node.toPostgres.on(INDEX_READ, (link) => setTimeout(link.hold('down'), 80)),
     ),
   'stalled follower': async ({ node, ms }) => {
     for (const link of node.toPostgres.followerLinks()) link.hold('up', 'down');

@@ -35,8 +35,9 @@ export async function runChaos(
     env: { CACHE_TTL: '20s', CACHE_MEMORY: '1MB', RATE_LIMIT: 'off' },
   });
   for (const statement of setUp) await stack.sql.unsafe(statement);
-  await stack.sql`insert into categories (name) values ('only')`;
+  await stack.sql`insert into categories (name) values ('sorted'), ('renamed')`;
   await stack.sql`update shops set category_ids = '{1}' where id = 1`;
+  await stack.sql`update shops set category_ids = '{2}' where id = 2`;
   await Promise.all(range(0, 3).map(() => stack.addNode()));
 
   const checker = new Checker();

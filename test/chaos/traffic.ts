@@ -8,23 +8,52 @@ const WANDERER = SHOPS;
 const latitudeOf = (site) => (site % 24) * 7 - 80;
 const longitudeOf = (site) => (Math.floor(site / 24) % 50) * 7 - 175 + Math.floor(site / 1200) / 10;
 
+/** A site as a word of a name. It has too few letters for a typo, and begins no other site's word. */
+const wordOf = (number) => `1x${number}x`;
+
 /** A shop that the run creates is first unborn, then alive, then deleted. */
 const [UNBORN, ALIVE, DELETED] = [0, 1, 2];
 
 /** The kinds of read and write. Each takes a function that sends an operation and gives its data, or nothing on an error. */
 export function trafficOf(random, checker, sql) {
-  const { below, chance } = random;
+  const { below, chance, pick } = random;
   const anyShop = () => 1 + below(chance(0.7) ? 8 : SHOPS - 1);
   const mortals = { newest: SHOPS, alive: [], doomed: new Set() };
   let created = 0;
   /** `site` is where the wanderer is known to be, or undefined while a move is under way or in doubt. */
   const wanderer = { site: undefined, lastSite: 0, moves: 0, isMoving: false };
+  /** A category whose name moves from number to number in the same way. */
+  const label = { ...wanderer };
 
   async function read(send, query, facts, valuesOf) {
     const check = checker.begin(facts);
     const data = await send(query);
     if (data) check(valuesOf(data));
   }
+
+  const page = (filter, order = null) =>
+    `{ found: searchShops(filter: { ${filter} }, orderBy: ${order}) { edges { cursor } } }`;
+
+  /** At one of its last few sites. It must not be at one that it has left, and must be where it is known to be. */
+  const lookFor = (mover, fact, queryAt) => (send) => {
+    const [site, { moves, site: known }] = [Math.max(mover.lastSite + 1 - below(4), 0), mover];
+    return read(send, queryAt(site), [fact], ({ found }) => {
+      const mustBeHere = site === known && moves === mover.moves;
+      return [(found.edges ?? found).length > 0 ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
+    });
+  };
+
+  /** One move at a time. `move` gives the new site if it was acknowledged. */
+  const moving = (mover, fact, move) => async (send) => {
+    if (mover.isMoving) return;
+    Object.assign(mover, { isMoving: true, site: undefined, moves: mover.moves + 1 });
+    const site = await move(send);
+    if (site) {
+      checker.acknowledge(fact, site);
+      Object.assign(mover, { site, lastSite: site });
+    }
+    mover.isMoving = false;
+  };
 
   const reads = [
     (send) => {
@@ -39,17 +68,19 @@ export function trafficOf(random, checker, sql) {
         shops[2]?.categories[0].sort,
       ]);
     },
-    // At the wanderer's last few sites, each of which is in another cell of the map.
-    (send) => {
-      const [site, { moves, site: known }] = [Math.max(wanderer.lastSite + 1 - below(4), 0), wanderer];
+    lookFor(wanderer, 'site', (site) => {
       const near = `{ latitude: ${latitudeOf(site)}, longitude: ${longitudeOf(site)}, radiusMeters: 100 }`;
-      const order = chance(0.5) ? 'DISTANCE_ASC' : 'RATING_DESC';
-      const query = `{ searchShops(filter: { near: ${near} }, orderBy: ${order}) { edges { cursor } } }`;
-      return read(send, query, ['site'], ({ searchShops: { edges } }) => {
-        const mustBeHere = site === known && moves === wanderer.moves;
-        return [edges.length > 0 ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
-      });
-    },
+      return page(`near: ${near}`, pick(['DISTANCE_ASC', 'RATING_DESC']));
+    }),
+    lookFor(wanderer, 'site', (site) =>
+      pick([
+        page(`query: "wander ${wordOf(site)}"`),
+        page(`query: "wnaderer ${wordOf(site)}"`),
+        page(`text: "er ${wordOf(site)}"`),
+        `{ found: places(query: "${wordOf(site)}") { name } }`,
+      ]),
+    ),
+    lookFor(label, 'label', (site) => page(`query: "label ${wordOf(site)}"`)),
     // Around the newest id, so that ids are asked for both before and after they exist.
     (send) => {
       const id = Math.max(mortals.newest + 2 - below(8), SHOPS + 1);
@@ -105,23 +136,24 @@ export function trafficOf(random, checker, sql) {
       checker.acknowledge('count', ++created);
       checker.acknowledge('most reviews', reviews);
     },
-    // One move at a time, and only from the version last seen, so that a late one cannot take it back.
-    async (send) => {
-      if (wanderer.isMoving) return;
-      Object.assign(wanderer, { isMoving: true, site: undefined, moves: wanderer.moves + 1 });
+    // Only from the version last seen, so that a late move cannot take it back.
+    moving(wanderer, 'site', async (send) => {
       const [now] = await sql`select version from shops where id = ${WANDERER}`.catch(() => []);
       const site = now?.version;
       const location = `{ latitude: ${latitudeOf(site)}, longitude: ${longitudeOf(site)} }`;
-      const move = `updateShop(id: ${WANDERER}, input: { location: ${location} }, expectedVersion: ${site}) { id }`;
-      if (now && (await send(`mutation { ${move} }`))) {
-        checker.acknowledge('site', site);
-        Object.assign(wanderer, { site, lastSite: site });
-      }
-      wanderer.isMoving = false;
-    },
+      const input = `{ location: ${location}, name: "Wanderer ${wordOf(site)}", city: "${wordOf(site)}" }`;
+      const move = `updateShop(id: ${WANDERER}, input: ${input}, expectedVersion: ${site}) { id }`;
+      return now && (await send(`mutation { ${move} }`)) && site;
+    }),
+    // Categories have no version, so SQL raises the number and a mutation acknowledges it.
+    moving(label, 'label', async (send) => {
+      const [now] = await sql`update categories set sort = sort + 1, name = 'Label 1x' || sort + 1 || 'x'
+        where id = 2 returning sort`.catch(() => []);
+      return now && (await send('mutation { updateCategory(id: 2, input: {}) { id } }')) && now.sort;
+    }),
     // The increment is done in SQL so that it only rises. The mutation then acknowledges it.
     async (send) => {
-      await sql`update categories set sort = sort + 1`.catch(() => {});
+      await sql`update categories set sort = sort + 1 where id = 1`.catch(() => {});
       const data = await send('mutation { updateCategory(id: 1, input: {}) { sort } }');
       if (data) checker.acknowledge('category', data.updateCategory.sort);
     },
