@@ -25,11 +25,19 @@ exception when undefined_column then
   return new;
 end $$;
 --> statement-breakpoint
-alter table shops drop column if exists search_name, drop column if exists folded_name, drop column if exists search_words;
---> statement-breakpoint
-drop table breakwater.words;
---> statement-breakpoint
-drop function breakwater.learn_words, breakwater.words_near, breakwater.late_keys, breakwater.typo_keys,
-  breakwater.spelled_words, breakwater.search_words, breakwater.spellings_of,
-  breakwater.words_of, breakwater.words_of_any_text, breakwater.fold_text, breakwater.fold_any_text,
-  breakwater.cell_path, breakwater.in_box, breakwater.chord, breakwater.on_sphere;
+do $$
+declare
+  dependents text;
+begin
+  alter table shops drop column if exists search_name, drop column if exists folded_name, drop column if exists search_words;
+  drop table breakwater.words;
+  drop function breakwater.learn_words, breakwater.words_near, breakwater.late_keys, breakwater.typo_keys,
+    breakwater.spelled_words, breakwater.search_words, breakwater.spellings_of,
+    breakwater.words_of, breakwater.words_of_any_text, breakwater.fold_text, breakwater.fold_any_text,
+    breakwater.cell_path, breakwater.in_box, breakwater.chord, breakwater.on_sphere;
+exception when dependent_objects_still_exist then
+  get stacked diagnostics dependents = pg_exception_detail;
+  raise dependent_objects_still_exist using message =
+    'This upgrade removes the columns and functions that search kept in Postgres, and has changed nothing yet. '
+    || 'Drop what uses them, upgrade, and create it again: ' || dependents;
+end $$;

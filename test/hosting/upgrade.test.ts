@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { PGlite } from '@electric-sql/pglite';
 import { cube } from '@electric-sql/pglite/contrib/cube';
 import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
@@ -10,9 +11,24 @@ import { changeLogSql, openCache, waitOutLease } from '../../src/cache/index.js'
 import { Client } from '../support/client.js';
 import { testScope } from '../support/fixtures.js';
 import { freePort, launch, scratchFolder } from '../support/processes.js';
+import { breakwater } from '../support/stack.js';
 import { testHost } from './host.js';
 
-const FORMAT_1 = readMigrationFiles({ migrationsFolder: 'drizzle' }).slice(0, 4);
+const MIGRATIONS = readMigrationFiles({ migrationsFolder: 'drizzle' });
+const FORMAT_1 = MIGRATIONS.slice(0, 4);
+const migrating = (migrations) =>
+  [
+    'create schema breakwater; create table breakwater.migrations (hash text primary key)',
+    ...migrations.flatMap(({ sql, hash }) => [
+      ...sql,
+      `insert into breakwater.migrations values ('${hash}')`,
+    ]),
+  ].join(';\n');
+/** What makes a database of each released format. The file holds format 2's `changeLogSql` and its `triggerSql` for each table. */
+const FORMATS = {
+  1: migrating(FORMAT_1),
+  2: `${migrating(MIGRATIONS.slice(0, 13))};\n${gunzipSync(readFileSync('test/hosting/format-2-log.sql.gz'))}`,
+};
 const RELEASED_SYNC = readFileSync('test/hosting/released-sync.sql', 'utf8');
 /** The second migration is the released `changeLogSql`, then `triggerSql` for shops and for categories. */
 const releasedStatements = FORMAT_1[1].sql;
@@ -31,6 +47,13 @@ const DATA = `
 const rowsOf = (table) =>
   `(select json_agg(to_jsonb(t) - '{search_name,folded_name,search_words}'::text[] || jsonb_build_object('id', id::text) order by id) from ${table} t) as ${table}`;
 const EVERYTHING = `select ${rowsOf('shops')}, ${rowsOf('categories')}`;
+
+/** The columns, indexes, triggers, tables and functions that an upgrade must leave as a new database has them. */
+const OBJECTS = `select attname::text from pg_attribute where attrelid = 'shops'::regclass and attnum > 0 and not attisdropped
+  union all select indexname from pg_indexes where tablename = 'shops'
+  union all select tgname from pg_trigger where tgrelid = 'shops'::regclass
+  union all select tablename from pg_tables where schemaname = 'breakwater'
+  union all select proname from pg_proc where pronamespace = 'breakwater'::regnamespace order by 1`;
 
 async function expectServedWhole(node) {
   const found = await node.must(`{ shops(ids: ["9007199254740993"]) { version }
@@ -71,7 +94,35 @@ test('a Postgres database of format 1 opens whole, and a released node can neith
   expect(await node.name(1)).toBe('by SQL');
 });
 
-test('an embedded database of format 1 opens whole', async () => {
+test('a Postgres database of format 2 opens whole, and keeps nothing of the search that it held', async () => {
+  const [host, fresh] = [await testHost(), await testHost('migrated')];
+  const sql = host.as('app');
+  await sql.begin((tx) => tx.unsafe(FORMATS[2]));
+  await sql.unsafe(DATA);
+  const before = await sql.unsafe(EVERYTHING);
+  const ofSearch = async () =>
+    (await sql.unsafe(OBJECTS).values())
+      .flat()
+      .filter((name) => /word|search_name|folded|cell|shops_by|sphere/.test(name));
+  expect((await ofSearch()).length).toBeGreaterThan(15);
+
+  await sql`create view report as select * from shops`;
+  const refusal = await breakwater(['migrate'], await host.env());
+  expect(refusal).toMatchObject({ code: 1, stderr: expect.stringMatching(/Drop what uses.*view report/s) });
+  await sql`drop view report`;
+
+  const node = await host.serve(await host.env());
+  expect(await sql.unsafe(EVERYTHING)).toMatchObject([...before]);
+  await expectServedWhole(node);
+  expect(await ofSearch()).toEqual([]);
+  expect([...(await sql.unsafe(OBJECTS))]).toEqual([...(await fresh.as('app').unsafe(OBJECTS))]);
+  await node.rename(1, 'Renamed');
+  expect(await node.read('{ searchShops(filter: { query: "renamde" }) { totalCount } }')).toEqual({
+    searchShops: { totalCount: 1 },
+  });
+});
+
+test.each([1, 2])('an embedded database of format %i opens whole', async (format) => {
   const host = await testHost();
   const DATA_DIR = scratchFolder(testScope());
   const withCluster = async (work) => {
@@ -79,9 +130,7 @@ test('an embedded database of format 1 opens whole', async () => {
     return work(db).finally(() => db.close());
   };
   const before = await withCluster(async (db) => {
-    await db.exec('create schema breakwater; create table breakwater.migrations (hash text primary key)');
-    for (const { sql, hash } of FORMAT_1)
-      await db.exec(`${sql.join('\n')}; insert into breakwater.migrations values ('${hash}')`);
+    await db.exec(FORMATS[format]);
     await db.exec(DATA);
     return (await db.query(EVERYTHING)).rows;
   });
