@@ -3,10 +3,8 @@ import { categories } from '../../catalog/tables.js';
 import { inBatches, runIndexing, type Steps } from '../steps.js';
 import { sequence } from '../structures/lists.js';
 import { firstRow, leavesFor } from '../structures/masks.js';
-import { TermsBuilder } from '../structures/terms.js';
-import { Words } from '../structures/words.js';
-import { fold } from '../text/fold.js';
-import { isUnspaced, wordsOf } from '../text/words.js';
+import { type Words, WordsBuilder } from '../structures/words.js';
+import { isUnspaced } from '../text/words.js';
 
 /** The words of the categories' names. Shops are found by their categories' ids, so a new name changes no shop's words. */
 export class CategoryNames {
@@ -51,13 +49,12 @@ export class CategoryIndex implements ViewContent {
 }
 
 function* wordsIn(names: string[]): Steps<Words> {
-  const builder = new TermsBuilder();
+  const builder = new WordsBuilder(isUnspaced);
   yield* inBatches(names.length, 256, (from, to) => {
     for (const name of names.slice(from, to)) {
-      for (const word of wordsOf(fold(name))) builder.add(word);
-      builder.endShop();
+      builder.add(name);
+      builder.terms.endShop();
     }
   });
-  const [terms] = yield* builder.build(sequence(names.length));
-  return yield* Words.of(terms, isUnspaced);
+  return yield* builder.build(sequence(names.length));
 }

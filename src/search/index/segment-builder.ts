@@ -7,12 +7,12 @@ import { OpeningTimesBuilder } from '../structures/opening-times.js';
 import { Positions } from '../structures/positions.js';
 import { Ranking, rankNumbers } from '../structures/ranking.js';
 import { TermsBuilder } from '../structures/terms.js';
-import { Words } from '../structures/words.js';
+import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
-import { spellingsOf } from '../text/names.js';
-import { isUnspaced, wordsOf } from '../text/words.js';
+import { formsOf } from '../text/names.js';
+import { isUnspaced } from '../text/words.js';
 import type { Segment } from './segment.js';
-import type { ShopPage } from './shop-reader.js';
+import { type ShopPage, townOf } from './shop-reader.js';
 import { attributeValue, type TagLists, termOfTag } from './tags.js';
 
 const DIGITS = /^\d+$/;
@@ -56,8 +56,8 @@ export class SegmentBuilder {
   count = 0;
   private readonly numbers: Pick<ShopPage, NumberName | 'id' | 'hash'>[] = [];
   private readonly names = new NamesBuilder();
-  private readonly nameWords = new TermsBuilder();
-  private readonly addressWords = new TermsBuilder();
+  private readonly nameWords = new WordsBuilder(() => true);
+  private readonly addressWords = new WordsBuilder(isUnspaced);
   private readonly tags = new TermsBuilder();
   private readonly categories = new TagListsBuilder();
   private readonly towns = new TagListsBuilder();
@@ -73,8 +73,8 @@ export class SegmentBuilder {
         this.addAddress(page, at);
         this.addOtherTags(page, at);
         this.openingTimes.add(page.openHours[at] ?? '', page.timeZone[at] as string | null);
-        this.nameWords.endShop();
-        this.addressWords.endShop();
+        this.nameWords.terms.endShop();
+        this.addressWords.terms.endShop();
         this.tags.endShop();
       }
     });
@@ -90,8 +90,6 @@ export class SegmentBuilder {
     const [positions, shopOfRow] = yield* Positions.of(column('latitude'), column('longitude'));
     const rowOfShop = placesIn(shopOfRow);
     const names = yield* this.names.build(shopOfRow, rowOfShop);
-    const [nameTerms] = yield* this.nameWords.build(shopOfRow);
-    const [addressTerms] = yield* this.addressWords.build(shopOfRow);
     const [tags, sortedTags] = yield* this.tags.build(shopOfRow);
     const [hidden, prices] = [column('hidden'), column('avgPrice')];
     return {
@@ -108,8 +106,8 @@ export class SegmentBuilder {
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
       positions,
       names,
-      nameWords: yield* Words.of(nameTerms, () => true),
-      addressWords: yield* Words.of(addressTerms, isUnspaced),
+      nameWords: yield* this.nameWords.build(shopOfRow),
+      addressWords: yield* this.addressWords.build(shopOfRow),
       tags,
       categories: this.categories.build(shopOfRow, sortedTags),
       towns: this.towns.build(shopOfRow, sortedTags),
@@ -129,19 +127,16 @@ export class SegmentBuilder {
   }
 
   private addName(name: string | null): void {
-    const spellings = spellingsOf(name ?? '');
-    this.names.add(name, spellings);
-    for (const word of wordsOf(spellings)) this.nameWords.add(word);
+    const forms = name === null ? undefined : formsOf(name);
+    this.names.add(forms);
+    if (forms) this.nameWords.add(forms.spellings);
   }
 
   private addAddress(page: ShopPage, at: number): void {
     const { addressWords, tags } = this;
-    for (const word of wordsOf(fold(page.address[at] ?? ''))) addressWords.add(word);
-    const town = this.towns.add(
-      `${page.city[at] ?? ''}\0${page.region[at] ?? ''}\0${page.country[at] ?? ''}`,
-      this.termsOfTown,
-    );
-    addressWords.addNumbers(town.words);
+    addressWords.add(page.address[at] ?? '');
+    const town = this.towns.add(page.town[at] as string, this.termsOfTown);
+    addressWords.terms.addNumbers(town.words);
     tags.addNumbers(town.tags);
 
     const written = page.postalCode[at] ?? '';
@@ -152,7 +147,7 @@ export class SegmentBuilder {
     }
     const code = fold(written);
     for (const spelling of code.includes(' ') ? [code, code.replaceAll(' ', '')] : [code]) {
-      for (const word of wordsOf(spelling)) addressWords.add(word);
+      addressWords.add(spelling);
       if (spelling) tags.add(termOfTag('postalCode', spelling, written));
     }
   }
@@ -169,10 +164,10 @@ export class SegmentBuilder {
 
   private readonly termsOfTown = (key: string): SharedTerms => {
     const [tags, words]: [number[], number[]] = [[], []];
-    key.split('\0').forEach((written, place) => {
+    townOf(key).forEach((written, place) => {
       const value = fold(written);
       if (value) tags.push(this.tags.numberOf(termOfTag(TOWN_FIELDS[place] as 'city', value, written)));
-      for (const word of wordsOf(value)) words.push(this.addressWords.numberOf(word));
+      words.push(...this.addressWords.numbersOf(value));
     });
     return { tags, words };
   };

@@ -24,10 +24,10 @@ function texts(value: string, length: number): Column<(string | null)[]> {
   return {
     sql: `string_agg(coalesce(replace(left(${value}, ${length}), '${ESCAPE}', '${ITSELF}'), '${NULL}'), '${BETWEEN}')`,
     read(joined) {
-      const hasEscapes = joined.includes(ITSELF);
-      return joined
-        .split(BETWEEN)
-        .map((text) => (text === NULL ? null : hasEscapes ? text.replaceAll(ITSELF, ESCAPE) : text));
+      const values = joined.split(BETWEEN);
+      if (joined.includes(ITSELF))
+        return values.map((text) => (text === NULL ? null : text.replaceAll(ITSELF, ESCAPE)));
+      return joined.includes(NULL) ? values.map((text) => (text === NULL ? null : text)) : values;
     },
   };
 }
@@ -61,9 +61,11 @@ const INDEXED = {
   name: texts('name', 1000),
   categoryIds: texts("array_to_string(category_ids, ' ')", 100_000),
   address: texts("concat_ws(' ', left(address, 1000), area)", 2000),
-  city: texts('city', 500),
-  region: texts('region', 500),
-  country: texts('country', 500),
+  // As one text, since most shops share it with many. Plain SQL may have put anything in it, so lengths tell the parts.
+  town: texts(
+    "concat(length(left(city, 500)), ' ', length(left(region, 500)), ' ', left(city, 500), left(region, 500), left(country, 500))",
+    2000,
+  ),
   postalCode: texts('postal_code', 500),
   openHours: texts('open_hours', 2001),
   timeZone: texts('time_zone', 100),
@@ -84,6 +86,14 @@ type Columns = typeof HASHED & Record<string, Column<unknown>>;
 type PageOf<Wanted extends Columns> = { [Name in keyof Wanted]: ReturnType<Wanted[Name]['read']> };
 
 export type ShopPage = PageOf<typeof INDEXED>;
+
+/** The city, region and country in a page's `town`. */
+export function townOf(town: string): [string, string, string] {
+  const [lengths = '', city, region] = /^(\d*) (\d*) /.exec(town) ?? [];
+  const letters = [...town.slice(lengths.length)];
+  const take = (length: string | undefined): string => letters.splice(0, Number(length)).join('');
+  return [take(city), take(region), letters.join('')];
+}
 
 /** Reads shops for the index. Pages need not share a snapshot: a shop that changes meanwhile is in the log. */
 export class ShopReader {

@@ -1,5 +1,5 @@
 import type { Steps } from '../steps.js';
-import { BETWEEN_SPELLINGS, sortedFormOf } from '../text/names.js';
+import { BETWEEN_SPELLINGS, type NameForms } from '../text/names.js';
 import { bytesOf } from '../text/words.js';
 import { reordered } from './lists.js';
 import { Ranking } from './ranking.js';
@@ -49,8 +49,9 @@ export class NamesBuilder {
   private readonly texts = new TextsBuilder();
   private readonly sortKeys = new TextsBuilder();
 
-  add(name: string | null, spellings: string): void {
-    const sorted = name === null ? undefined : sortedFormOf(name);
+  /** Undefined for a shop with no name. */
+  add(forms: NameForms | undefined): void {
+    const [spellings, sorted] = [forms?.spellings ?? '', forms?.sorted];
     const text = bytesOf(spellings);
     const sortKey = sorted === undefined ? UNNAMED : NAMED + (sorted === spellings ? text : bytesOf(sorted));
     this.texts.add(sorted === spellings ? text : text + BEFORE_SORT_KEY + sortKey);

@@ -12,10 +12,11 @@ export class Numbering {
   /** Each slot has both halves of a hash, and its number plus one. */
   private slots = new Int32Array(16 * SLOT);
 
-  /** A text that is new gets `count - 1`. */
-  numberOf(text: string): number {
-    let [hash, otherHash] = [SEED, OTHER_SEED];
-    for (let at = 0; at < text.length; at++) {
+  /** Of a text, or a part of it. One that is new gets `count - 1`. */
+  numberOf(text: string, from: number = 0, to: number = text.length): number {
+    let hash = SEED;
+    let otherHash = OTHER_SEED;
+    for (let at = from; at < to; at++) {
       const code = text.charCodeAt(at);
       hash = Math.imul(hash ^ code, 0x9e3779b1);
       hash ^= hash >>> 15;

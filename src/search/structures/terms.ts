@@ -84,8 +84,12 @@ export class TermsBuilder {
     this.ofShops.add(this.numberOf(term));
   }
 
+  addNumber(number: number): void {
+    this.ofShops.add(number);
+  }
+
   addNumbers(numbers: readonly number[]): void {
-    for (const number of numbers) this.ofShops.add(number);
+    for (let at = 0; at < numbers.length; at++) this.ofShops.add(numbers[at] as number);
   }
 
   endShop(): void {

@@ -1,11 +1,14 @@
 import { inBatches, type Steps } from '../steps.js';
 import { LONGEST_WORD } from '../text/characters.js';
-import { isUnspaced } from '../text/words.js';
+import { fold } from '../text/fold.js';
+import { isUnspaced, wordsOf } from '../text/words.js';
 import { type Lists, ListsBuilder, sequence } from './lists.js';
 import type { Mask } from './masks.js';
-import type { Terms } from './terms.js';
+import { Numbering } from './numbering.js';
+import { type Terms, TermsBuilder } from './terms.js';
 import { findNear } from './typos.js';
 
+const SPACE = 0x20;
 const MAX_BUCKETS = 2 ** 15;
 
 /** A word is found from its middle by its grams: each three letters, or each one in a script without spaces. */
@@ -32,26 +35,10 @@ export interface WholeWords {
 
 /** A dictionary of words. Each method adds the rows of the words that it finds to `mask`. */
 export class Words {
-  private constructor(
+  constructor(
     readonly terms: Terms,
     private readonly wordsByGram: Lists,
   ) {}
-
-  /** Only the words that `hasGrams` can be found from their middle. */
-  static *of(terms: Terms, hasGrams: (word: string) => boolean): Steps<Words> {
-    const { texts } = terms;
-    const buckets = Math.min(4 * texts.count + 1, MAX_BUCKETS);
-    const grams = new ListsBuilder();
-    yield* inBatches(texts.count, 8192, (from, to) => {
-      for (let term = from; term < to; term++) {
-        const word = texts.at(term);
-        const length = hasGrams(word) ? gramLength(word) : Number.POSITIVE_INFINITY;
-        for (let at = 0; at + length <= word.length; at++) grams.add(bucketOf(word, at, length, buckets));
-        grams.endList();
-      }
-    });
-    return new Words(terms, yield* grams.view().inverted(buckets, sequence(texts.count)));
-  }
 
   /** In a script without spaces, a word can begin anywhere. */
   markBeginning(mask: Mask, typed: string, typos: number = 0, whole?: WholeWords): void {
@@ -104,5 +91,50 @@ export class Words {
     const found: number[] = [];
     for (const term of rarest ?? []) if (terms.texts.at(term).includes(piece)) found.push(term);
     return found;
+  }
+}
+
+/** Takes the texts of one shop after another. */
+export class WordsBuilder {
+  readonly terms = new TermsBuilder();
+  /** A token is what stands between two spaces. Folding never reaches past one, so each is folded only once. */
+  private readonly tokens = new Numbering();
+  private readonly termsOfToken: (number | number[])[] = [];
+
+  /** Only the words that `hasGrams` can be found from their middle. */
+  constructor(private readonly hasGrams: (word: string) => boolean) {}
+
+  add(text: string): void {
+    for (let from = 0, to = 0; from < text.length; from = ++to) {
+      while (to < text.length && text.charCodeAt(to) !== SPACE) to++;
+      const token = this.tokens.numberOf(text, from, to);
+      if (token === this.termsOfToken.length) {
+        const numbers = this.numbersOf(text.slice(from, to));
+        this.termsOfToken.push(numbers.length === 1 ? (numbers[0] as number) : numbers);
+      }
+      const terms = this.termsOfToken[token] as number | number[];
+      if (typeof terms === 'number') this.terms.addNumber(terms);
+      else this.terms.addNumbers(terms);
+    }
+  }
+
+  numbersOf(text: string): number[] {
+    return wordsOf(fold(text)).map((word) => this.terms.numberOf(word));
+  }
+
+  *build(shopOfRow: Uint32Array): Steps<Words> {
+    const [terms] = yield* this.terms.build(shopOfRow);
+    const { texts } = terms;
+    const buckets = Math.min(4 * texts.count + 1, MAX_BUCKETS);
+    const grams = new ListsBuilder();
+    yield* inBatches(texts.count, 8192, (from, to) => {
+      for (let term = from; term < to; term++) {
+        const word = texts.at(term);
+        const length = this.hasGrams(word) ? gramLength(word) : Number.POSITIVE_INFINITY;
+        for (let at = 0; at + length <= word.length; at++) grams.add(bucketOf(word, at, length, buckets));
+        grams.endList();
+      }
+    });
+    return new Words(terms, yield* grams.view().inverted(buckets, sequence(texts.count)));
   }
 }
