@@ -1,3 +1,4 @@
+import { shopFields } from '../../catalog/validation.js';
 import { inBatches, type Steps } from '../steps.js';
 import { ListsBuilder, NumbersBuilder, placesIn, reordered } from '../structures/lists.js';
 import { leavesFor, maskOf } from '../structures/masks.js';
@@ -158,8 +159,11 @@ export class SegmentBuilder {
     const [source, attributes] = [page.source[at], page.publicAttributes[at]];
     if (typeof source === 'string') tags.add(termOfTag('source', source));
     if (!attributes) return;
-    for (const [key, value] of Object.entries(JSON.parse(attributes)))
-      tags.add(termOfTag('attribute', attributeValue(key, value)));
+    for (const [key, value] of Object.entries(JSON.parse(attributes))) {
+      // Plain SQL can store what no filter can ask for, such as JSON too deep to print.
+      if (typeof value === 'string' || shopFields.attributes.safeParse({ value }).success)
+        tags.add(termOfTag('attribute', attributeValue(key, value)));
+    }
   }
 
   private readonly termsOfTown = (key: string): SharedTerms => {
