@@ -1,57 +1,74 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { range } from '../test/support/client.js';
 import { asSuperuser } from '../test/support/postgres.js';
 import { launch, scratchFolder } from '../test/support/processes.js';
 import { CLI, startStack } from '../test/support/stack.js';
-import { figure, median, memoryOf, percentile, printTable, timed } from './lib/measure.js';
+import { cpuOf, figure, memoryOf, printTable, timed } from './lib/measure.js';
 import { startServer } from './lib/servers.js';
-import { csvLines, shopOf } from './lib/shops.js';
+import { csvLines } from './lib/shops.js';
 
-const SEARCHES = 50;
 const WRITERS = 4;
 const SHOPS = 1_000_000;
 const CHANGED_SHOPS = 100_000;
 
 /**
- * Times the import of a new file and of the same file again. An argument that is the `main.js` of another
- * version is timed beside this one. `writes` and `searches` each run only that part.
+ * Times the import of a new file and of the same file again. `--cli` names the `main.js` of another build
+ * to time beside this one, and `--shops` sizes the file. `new` and `writes` each run only that part.
  */
 export default async function benchImport(scope, postgres, args) {
+  const { values, positionals: parts } = parseArgs({
+    args,
+    options: { cli: { type: 'string' }, shops: { type: 'string', default: String(SHOPS) } },
+    allowPositionals: true,
+  });
   const file = join(scratchFolder(scope), 'shops.csv');
   const write = (lines) => pipeline(lines, createWriteStream(file));
   const emptyStack = () => startStack(scope, postgres.port, { shops: 0, template: 'template0' });
-  if (args.includes('writes')) return benchWrites(scope, await emptyStack(), file, write);
+  if (parts.includes('writes')) return benchWrites(scope, await emptyStack(), file, write);
 
-  await write(csvLines(SHOPS));
+  await write(csvLines(Number(values.shops)));
   const rows = [];
-  for (const cli of [...args.filter((arg) => arg.endsWith('.js')), CLI]) {
+  for (const cli of values.cli ? [CLI, values.cli] : [CLI]) {
     const stack = await emptyStack();
     await runCommand(scope, stack, cli, 'migrate');
-    const first = await runCommand(scope, stack, cli, 'import', file);
-    if (args.includes('searches')) return benchSearch(scope, stack);
-    // Otherwise the second run would share the machine with the upkeep that the first one calls for.
-    await stack.sql`vacuum analyze shops`;
-    await asSuperuser(postgres.port, 'checkpoint');
-    const again = await runCommand(scope, stack, cli, 'import', file);
-    const figures = [first, again].flatMap(({ ms, memory }) => [figure(ms / 1000, 1), figure(memory)]);
-    rows.push([cli === CLI ? 'This one' : cli, ...figures]);
+    for (const title of parts.includes('new') ? ['New'] : ['New', 'Unchanged']) {
+      const { ms, postgresMs, result } = await costOf(postgres, () =>
+        runCommand(scope, stack, cli, 'import', file),
+      );
+      const seconds = [ms, postgresMs, result.cpuMs].map((each) => figure(each / 1000, 1));
+      rows.push([cli === CLI ? 'This one' : cli, title, ...seconds, figure(result.memory)]);
+      // Otherwise the next run would share the machine with the upkeep that this one calls for.
+      await stack.sql`vacuum analyze`;
+      await asSuperuser(postgres.port, 'checkpoint');
+    }
   }
-  printTable(['Version', 'New, seconds', 'Peak MB', 'Unchanged, seconds', 'Peak MB'], rows);
+  printTable(['Build', 'File', 'Seconds', "Postgres's CPU", "The command's CPU", 'Peak MB'], rows);
+}
+
+/** The time that `work` takes, and the CPU time that Postgres uses meanwhile. */
+export async function costOf({ data }, work) {
+  const pid = Number.parseInt(readFileSync(join(data, 'postmaster.pid'), 'utf8'), 10);
+  const [cpu, start] = [cpuOf(pid), performance.now()];
+  const result = await work();
+  return { ms: performance.now() - start, postgresMs: (cpuOf(pid) - cpu) / 1000, result };
 }
 
 export async function runCommand(scope, { url }, cli, ...args) {
   const running = launch(scope, process.execPath, [cli, ...args], { env: { DATABASE_URL: url } });
-  let memory = 0;
+  let [memory, cpuMs] = [0, 0];
   const watch = setInterval(() => {
-    if (running.alive) memory = Math.max(memory, memoryOf(running.pid));
+    if (!running.alive) return;
+    memory = Math.max(memory, memoryOf(running.pid));
+    cpuMs = cpuOf(running.pid) / 1000;
   }, 100);
   const ms = await timed(() => running.exited);
   clearInterval(watch);
   if ((await running.exited) !== 0) throw new Error(running.stderr);
-  return { ms, memory };
+  return { ms, cpuMs, memory };
 }
 
 /** How API updates of the file's shops end, while an import changes none of them and while it changes all. */
@@ -82,45 +99,4 @@ async function benchWrites(scope, stack, file, write) {
     rows.push([note === 'note' ? 'Unchanged' : 'Every shop changed', JSON.stringify(outcomes)]);
   }
   printTable(['File', 'Updates'], rows);
-}
-
-/** Each search is one that the node has not seen, and is timed at the client with its 20 shops loaded. */
-async function benchSearch(scope, stack) {
-  const node = await startServer(scope, stack);
-  const shop = (n) => shopOf(1 + ((n * 104_729) % 1_000_000));
-  const near = (n, more = '') =>
-    `near: { latitude: ${shop(n).location.latitude + 0.001}, longitude: ${shop(n).location.longitude} ${more} }`;
-  const bounds = ({ latitude, longitude }) =>
-    `bounds: { south: ${latitude - 0.02}, north: ${latitude + 0.02}, west: ${longitude - 0.02}, east: ${longitude + 0.02} }`;
-  const category = (n) => `categoryId: ${1 + (n % 40)}`;
-  const kinds = {
-    Nearby: (n) => [near(n)],
-    'Nearby, within 5 km': (n) => [near(n + 100, ', radiusMeters: 5000')],
-    'Nearby, in a category': (n) => [`${near(n + 200)}, ${category(n)}`],
-    'Map bounds': (n) => [bounds(shop(n + 300).location)],
-    Category: (n) => [category(n)],
-    'Category, by rating': (n) => [category(n), 'orderBy: RATING_DESC'],
-    'Text, selective': (n) => [`text: "${shop(n).name.split(' ').at(-1)}"`],
-    'Text, two characters, common': () => ['text: "火锅"'],
-    'Text, one or two characters, no match': (n) => [`text: "${n % 2 ? '餐' : '餐厅'}"`],
-    '`totalCount` of a category': (n) => [category(n), '', 'totalCount'],
-  };
-
-  const rows = [];
-  for (const [title, make] of Object.entries(kinds)) {
-    const times = [];
-    for (const n of range(0, SEARCHES)) {
-      const [filter, order = '', selection = 'edges { distanceMeters node { id name } }'] = make(n);
-      // Purging a shop drops every cached list.
-      await node.must('mutation { purgeShop(id: 1) }');
-      times.push(
-        await timed(() => node.read(`{ searchShops(filter: { ${filter} } ${order}) { ${selection} } }`)),
-      );
-    }
-    rows.push([title, figure(median(times), 1), figure(percentile(times, 90), 1)]);
-  }
-  printTable(['Search', 'Median ms', 'p90 ms'], rows);
-  const used =
-    await stack.sql`select indexrelname, idx_scan from pg_stat_user_indexes where relname = 'shops' and idx_scan > 0`.values();
-  console.log(`Index scans: ${used.map((row) => row.join(' ')).join(', ')}`);
 }

@@ -1,14 +1,28 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { range } from '../test/support/client.js';
 import { asSuperuser, postgresTool } from '../test/support/postgres.js';
 import { run, Scope, scratchFolder } from '../test/support/processes.js';
+import { CLI, startStack } from '../test/support/stack.js';
+import { costOf, runCommand } from './import.js';
 import { figure, median, percentile, printTable, timed } from './lib/measure.js';
 import { stackOf, startServer } from './lib/servers.js';
+import { csvLines } from './lib/shops.js';
 
-/** What freshness costs: the time and rate of writes, and of reads while a part has failed. */
-export default async function benchWrites(scope, postgres, parts) {
+const BULK_ROWS = 20_000;
+const SINGLE_UPDATES = 2000;
+const ROUNDS = 5;
+
+/** What freshness costs: the time and rate of writes, and of reads while a part has failed. `--cli` compares plain SQL with another build's. */
+export default async function benchWrites(scope, postgres, args) {
+  const { values, positionals: parts } = parseArgs({
+    args,
+    options: { cli: { type: 'string' } },
+    allowPositionals: true,
+  });
+  if (values.cli) return besideAnotherBuild(scope, postgres, values.cli);
   for (const [name, bench] of Object.entries({
     api: throughTheApi,
     sql: byPlainSql,
@@ -92,14 +106,56 @@ export async function pgbench({ scope, url }, script, options) {
   return { rate, failed };
 }
 
+/** Each build migrates a database and imports the same shops. Then the two take turns at the same statements. */
+async function besideAnotherBuild(scope, postgres, otherCli) {
+  const file = join(scratchFolder(scope), 'shops.csv');
+  writeFileSync(file, [...csvLines(BULK_ROWS)].join(''));
+  const builds = [];
+  for (const cli of [otherCli, CLI]) {
+    const stack = await startStack(scope, postgres.port, { shops: 0, template: 'template0' });
+    await runCommand(scope, stack, cli, 'migrate');
+    await runCommand(scope, stack, cli, 'import', file);
+    builds.push({ stack, costs: {} });
+  }
+
+  const columns =
+    'name, category_ids, address, city, latitude, longitude, rating, review_count, avg_price, attributes, external_id';
+  const bulk = (statement) => (stack) => stack.sql.unsafe(statement);
+  const change = 'update shops set review_count = review_count + 1';
+  const cases = {
+    [`Insert of ${figure(BULK_ROWS)} rows`]: bulk(
+      `insert into shops (${columns}, source) select ${columns}, 'copy' from shops`,
+    ),
+    [`Update of ${figure(BULK_ROWS)} rows`]: bulk(`${change} where source = 'copy'`),
+    [`Delete of ${figure(BULK_ROWS)} rows`]: bulk(`delete from shops where source = 'copy'`),
+    [`${figure(SINGLE_UPDATES)} updates of one row, 4 clients`]: (stack) =>
+      pgbench(stack, `${change} where id = :id;`, `-c 4 -t ${SINGLE_UPDATES / 4}`),
+  };
+  for (const round of range(0, ROUNDS)) {
+    for (const { stack } of builds) await stack.sql`vacuum analyze shops`;
+    for (const [title, write] of Object.entries(cases)) {
+      for (const { stack, costs } of round % 2 ? builds.toReversed() : builds) {
+        costs[title] ??= [];
+        costs[title].push(await costOf(postgres, () => write(stack)));
+      }
+    }
+  }
+  const compared = (title, unit) => {
+    const [other, ours] = builds.map(({ costs }) => costs[title].map((cost) => cost[unit]));
+    const ratios = other.map((ms, round) => ms / ours[round]);
+    return [figure(median(other)), figure(median(ours)), figure(median(ratios), 1)];
+  };
+  printTable(
+    ['Median', 'Other, ms', 'This one, ms', 'Ratio', "Other, Postgres's CPU ms", 'This one', 'Ratio'],
+    Object.keys(cases).map((title) => [title, ...compared(title, 'ms'), ...compared(title, 'postgresMs')]),
+  );
+}
+
 /** Against a twin of `shops` that has the same rows and indexes, and no triggers. */
 async function byPlainSql(stack, postgres) {
   const { scope, sql, database } = stack;
-  const columns = (
-    await sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attnum > 0 and attgenerated = ''`.values()
-  ).join();
   await sql.unsafe(
-    `create table twin (like shops including all); insert into twin (${columns}) select ${columns} from shops; analyze twin`,
+    `create table twin (like shops including all); insert into twin table shops; analyze twin`,
   );
   await Promise.all([startServer(scope, stack), startServer(scope, stack)]);
   const update = (table) => `update ${table} set sold_count = coalesce(sold_count, 0) + 1 where id = :id;`;
