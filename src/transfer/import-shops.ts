@@ -68,7 +68,8 @@ export async function importShops(
   await analyzeAfter(report.created + report.deleted);
 
   // Last, since from here to the commit the API cannot write the shops that differ from the file.
-  for await (const slice of staging.slices(sql`r.shop_id is not null`, SLICE_ROWS.written)) {
+  const toCompare = matched > 0 ? staging.slices(sql`r.shop_id is not null`, SLICE_ROWS.written) : [];
+  for await (const slice of toCompare) {
     await steps.write(async (tx) => {
       if (plan.kind === 'export')
         await tx.execute(sql`select set_config('breakwater.importing', 'off', true)`);

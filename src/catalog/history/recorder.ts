@@ -8,11 +8,13 @@ const BOOKKEEPING = `'{id,version,created_at,updated_at,imported_values}'::text[
 const differs = (columns: string[]): string =>
   columns.map((column) => `o."${column}" is distinct from n."${column}"`).join(' or ');
 
-/** For each field that differs: its column, its old value and its new one. */
-const CHANGES = COLUMNS.map(
-  (column) =>
-    `case when ${differs(LOCATION.includes(column) ? LOCATION : [column])} then jsonb_build_array('${column}', o."${column}", n."${column}") end`,
-).join(',\n        ');
+/** The fields in which the rows `o` and `n` differ, as JSON with the values of one of them. `along` names the columns that a column goes with. */
+const changesOf = (row: 'o' | 'n', along: (column: string) => string[]): string =>
+  COLUMNS.map(
+    (column) =>
+      `case when ${differs(along(column))} then jsonb_build_object('${column}', ${row}."${column}") else '{}' end`,
+  ).join('\n        || ');
+const withWholeLocation = (column: string): string[] => (LOCATION.includes(column) ? LOCATION : [column]);
 
 const ADD = `insert into breakwater.revisions (at, author, import_id, shop_id, kind, before, after)
       select moment, who, import,`;
@@ -77,13 +79,12 @@ begin
       case kind when 'UPDATED' then after end
     from (
       select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
-        case when n.id is null then to_jsonb(o.*) end as deleted, array_remove(array[
-        ${CHANGES}], null) as changes
+        case when n.id is null then to_jsonb(o.*) end as deleted,
+        ${changesOf('o', withWholeLocation)} as before,
+        ${changesOf('n', withWholeLocation)} as after
       from old_rows o full join new_rows n on o.id = n.id offset 0
-    ) pairs, lateral (
-      select jsonb_object_agg(c ->> 0, c -> 1) as before, jsonb_object_agg(c ->> 0, c -> 2) as after from unnest(changes) c
-    ) sides
-    where kind <> 'UPDATED' or before is not null;
+    ) pairs
+    where kind <> 'UPDATED' or before <> '{}';
   elsif is_as_declared then
     ${ADD} id, 'CREATED', null, null from new_rows;
   elsif tg_level = 'ROW' then
@@ -111,6 +112,26 @@ begin
   return null;
 end `;
 
+/**
+ * Keeps what the file gave for each column that an edit changes. Migrations put its trigger on the table.
+ * Whole rows as JSON are several times slower, and serve where a column was renamed, dropped or given another type.
+ */
+const REMEMBER_IMPORTED = `
+declare
+  o alias for old;
+  n alias for new;
+  replaced jsonb;
+begin
+  begin
+    replaced := ${changesOf('o', (column) => [column])};
+  exception when undefined_column or undefined_function or datatype_mismatch then
+    select coalesce(jsonb_object_agg(key, value), '{}') into replaced
+    from jsonb_each(to_jsonb(o) - ${BOOKKEEPING}), to_jsonb(n) edited where value <> edited -> key;
+  end;
+  n.imported_values := nullif(replaced || coalesce(o.imported_values, '{}'), '{}');
+  return n;
+end `;
+
 const TRIGGERS = {
   record_inserted: 'after insert on shops referencing new table as new_rows for each statement',
   record_updated:
@@ -124,6 +145,8 @@ const STATEMENTS = [
   `create or replace function breakwater.add_revisions() returns trigger language plpgsql security definer
     set search_path = pg_catalog, pg_temp set extra_float_digits = 3 set jit = off as $source$${SOURCE}$source$`,
   `call breakwater.reserve_for_owner('breakwater.add_revisions')`,
+  `create or replace function breakwater.remember_imported() returns trigger language plpgsql
+    set search_path = pg_catalog, pg_temp set extra_float_digits = 3 as $source$${REMEMBER_IMPORTED}$source$`,
   ...Object.entries(TRIGGERS).map(
     ([name, when]) => `create or replace trigger ${name} ${when} execute function breakwater.add_revisions()`,
   ),
@@ -131,10 +154,11 @@ const STATEMENTS = [
   'alter table shops enable replica trigger record_replicated, enable always trigger record_truncated',
 ];
 
-/** Installs the triggers that record revisions of the declared fields, and returns whether that changed anything. */
+/** Installs the triggers that record changes to the declared fields, and returns whether that changed anything. */
 export async function installRecorder(tx: Db): Promise<boolean> {
   const current = sql`select 1 from pg_proc where pronamespace = 'breakwater'::regnamespace
     and proname = 'add_revisions' and prosrc = ${SOURCE}
+    and exists (select from pg_proc p where (p.pronamespace, p.prosrc) = (pg_proc.pronamespace, ${REMEMBER_IMPORTED}))
     and (select count(*) from pg_trigger where tgrelid = 'shops'::regclass and tgfoid = pg_proc.oid) = ${Object.keys(TRIGGERS).length}`;
   if ((await rowsOf(tx, current)).length > 0) return false;
   for (const statement of STATEMENTS) await tx.execute(sql.raw(statement));
