@@ -5,7 +5,7 @@ import { type Database, type Db, rowsOf, withConnection } from '../db/database.j
 import { columnList, fetchPages } from './store/sql.js';
 import { endWithClient } from './store/waiting.js';
 
-/** All that a database holds for good, in an order that keeps references whole. The rest is derived, or of its nodes. */
+/** All that a database holds for good, in an order that keeps references whole. The rest is of its nodes. */
 const TABLES = [
   'categories',
   'shops',

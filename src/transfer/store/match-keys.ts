@@ -3,7 +3,7 @@ import { type SQL, sql } from 'drizzle-orm';
 /** Says what a shop is known by, given as JSON. Null matches nothing. */
 type Key = (shop: SQL) => SQL;
 
-const name: Key = (shop) => sql`breakwater.fold(${shop} ->> 'name')`;
+const name: Key = (shop) => sql`breakwater.import_name_key(${shop} ->> 'name')`;
 const degrees = (shop: SQL, column: string): SQL => sql`round((${shop} ->> ${column}::text)::numeric, 5)`;
 const locality: Key = (shop) => sql`${shop} ->> 'city', ${shop} ->> 'postal_code'`;
 
