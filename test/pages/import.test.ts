@@ -118,3 +118,19 @@ test('a file that cannot be read says what to choose on the page', async () => {
   await page.getByLabel('Sheet').selectOption('South');
   await textOf(page.getByRole('table')).toContain('South Inn');
 });
+
+test('an import that commits after its connection was lost appears without a reload', async () => {
+  const { page, button, choose } = await openTab();
+  await choose('partners.csv', 'id,name\nlate,Latecomer\n');
+  await button('Preview').click();
+  const sent = page.waitForRequest(/transfer\/import/);
+  await page.route(/transfer\/import/, (route) => route.abort());
+  await button('Import').click();
+  await page.getByText('A change was not confirmed').waitFor();
+  await fetch((await sent).url(), {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+    body: 'id,name\nlate,Latecomer\n',
+  }).then((response) => response.text());
+  await page.getByRole('link', { name: '1 new', exact: true }).waitFor();
+});

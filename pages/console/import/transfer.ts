@@ -1,5 +1,7 @@
 import type { JobFailure, JobProgress } from '../../../src/transfer/summary-types.js';
 import { ApiError, send } from '../../shared/api.js';
+import { recheck } from '../ui/recheck.js';
+import { hasCode } from '../ui/write.js';
 
 /** A node that works sends a line every second. */
 const SILENCE_MS = 20_000;
@@ -32,20 +34,27 @@ interface Request {
   onProgress?(progress: JobProgress): void;
 }
 
-/** Runs a job on the server, and gives the last line of its answer. */
+/** Runs a job on the server, and gives the last line of its answer. One that writes may commit after its connection is lost. */
 export async function runJob<Result>(
   route: 'mapping' | 'preview' | 'import' | 'undo',
   parameters: Parameters,
   { onProgress, ...request }: Request,
 ): Promise<Result> {
-  const response = await send(transferUrl(route, parameters), { method: 'POST', ...request });
+  const goesOn = route === 'import' || route === 'undo';
+  const response = await send(transferUrl(route, parameters), { method: 'POST', ...request }).catch(
+    (error) => {
+      if (goesOn && hasCode(error, 'UNREACHABLE')) recheck();
+      throw error;
+    },
+  );
   for await (const line of linesOf(response)) {
     const { progress, errors, ...result } = JSON.parse(line);
+    if (goesOn && errors?.[0].extensions.code === 'OUTCOME_UNKNOWN') recheck();
     if (errors) throw new TransferError(errors[0]);
     if (!progress) return result;
     onProgress?.(progress);
   }
-  const goesOn = route === 'import' || route === 'undo';
+  if (goesOn) recheck();
   throw new Error(
     `The connection was lost.${goesOn ? ' The server may have gone on: the list of past imports shows how far it got.' : ''}`,
   );
