@@ -66,7 +66,7 @@ export function describeReport({ options }: ImportPlan, report: Report): string 
     counts.outdated > 0 && `Rows of the export that were not applied: ${counts.outdated}.`,
     counts.keptHidden > 0 && `Shops that came back hidden, as they were: ${counts.keptHidden}.`,
     counts.keptDeleted > 0 &&
-      `Shops that stay deleted though the file has them: ${counts.keptDeleted}. --restore adds them again.`,
+      `Records that stay deleted though the file has them: ${counts.keptDeleted}. --restore adds them again.`,
     counts.restored > 0 && `Deleted shops restored: ${counts.restored}.`,
     report.imported > 0 &&
       filled.length > 0 &&

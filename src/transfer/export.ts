@@ -18,6 +18,7 @@ const CATEGORY_COLUMNS: ExportColumn[] = [
   { name: 'icon', form: 'text' },
   { name: 'sort', form: 'number' },
   { name: 'importKey', form: 'text' },
+  { name: 'asExported', form: 'text' },
 ];
 
 export interface ExportOptions {
@@ -70,10 +71,12 @@ async function requireSource(db: Db, source: string): Promise<void> {
   if (!shop) throw new BreakwaterError('NOT_FOUND', `No shop has the source ${quote(source)}.`);
 }
 
+/** Categories have no history, so each row says in `asExported` what it held, for an import to tell its edits by. */
 async function* categoryPages(db: Db): Pages {
   yield await rowsOf(
     db,
-    sql`select c.id::text, name, icon, sort, import_key as "importKey" from ${categories} c order by c.id`,
+    sql`select c.id::text, name, icon, sort, import_key as "importKey",
+      json_build_array(name, icon, sort)::text as "asExported" from ${categories} c order by c.id`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { quote } from '../base/errors.js';
 import { categoryFields } from '../catalog/validation.js';
 import type { Path, Values } from './files/record-file.js';
@@ -6,7 +7,8 @@ import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
 import { type Misfit, readCode, readNumber, readText, unguardFormula } from './rows/cells.js';
 import { fitting, RecordReader } from './rows/record-reader.js';
-import { CategoryStore, isExportedName } from './store/category-store.js';
+import { isSpreadsheetSpelling } from './rows/spreadsheet.js';
+import { CategoryStore, isExportedName, type StoredCategory } from './store/category-store.js';
 import { merge, noteEdits } from './store/merge.js';
 import type { Steps } from './store/steps.js';
 
@@ -16,7 +18,12 @@ interface CategoryRow {
   key: string | null;
   fields: Values & { name: string };
   isExport: boolean;
+  isTyped: boolean;
+  /** What the row held before anyone edited the file. */
+  asExported: (Values & { name: string }) | undefined;
 }
+
+const AS_EXPORTED = z.tuple([z.string(), z.string().nullable(), z.number()]);
 
 /** Imports hm-dianping's types file, or the output of `export --categories`. */
 export async function importCategories(
@@ -24,31 +31,67 @@ export async function importCategories(
   { file, options }: ImportPlan,
   report: Report,
 ): Promise<void> {
-  const { dryRun = false } = options;
-  const store = await CategoryStore.load(db, write, dryRun, report);
+  const store = await CategoryStore.load(db, write, options.dryRun ?? false, report);
   const seen = new Map<string, number>();
 
+  const rows: [line: number, row: CategoryRow | string][] = [];
   for await (const records of file.records()) {
-    for (const record of records) {
-      const row = 'problem' in record ? record.problem : readCategory(record.values, file.columns);
-      if (typeof row === 'string') {
-        report.note('rejected', record.line, row);
-        continue;
-      }
+    for (const record of records)
+      rows.push([
+        record.line,
+        'problem' in record ? record.problem : readCategory(record.values, file.columns),
+      ]);
+  }
+  const isOfThisCatalog = rows.some(([, row]) => typeof row !== 'string' && exportedFrom(row, store));
+  const keepsDeleted = isOfThisCatalog && !options.restore && !options.keepIds;
+  const wasDeleted = async ({ id, isExport, fields }: CategoryRow): Promise<boolean> =>
+    isExport &&
+    id !== undefined &&
+    !store.withId(id) &&
+    !store.named(fields.name) &&
+    store.hasGivenOut(db, id);
+  // Asked first, since creating a category moves the sequence on.
+  const deleted = new Set<number>();
+  for (const [line, row] of keepsDeleted ? rows : [])
+    if (typeof row !== 'string' && (await wasDeleted(row))) deleted.add(line);
+
+  for (const [line, row] of rows) {
+    if (typeof row === 'string') report.note('rejected', line, row);
+    else if (deleted.has(line))
+      report.note('keptDeleted', line, `it is category ${row.id}, which was deleted since the export`);
+    else {
       const first = seen.get(row.id ?? row.fields.name);
       const problem = first
         ? `it repeats ${file.unit} ${first}`
-        : await save(row, record.line, store, report, dryRun);
-      if (problem) report.note('rejected', record.line, problem);
-      else seen.set(row.id ?? row.fields.name, record.line);
+        : await save(row, line, store, report, options);
+      if (problem) report.note('rejected', line, problem);
+      else seen.set(row.id ?? row.fields.name, line);
     }
+  }
+}
+
+/** The category that a row of an export is of, if it is here under the same id. */
+function exportedFrom(
+  { id, isExport, asExported, fields }: CategoryRow,
+  store: CategoryStore,
+): StoredCategory | undefined {
+  const category = isExport && id ? store.withId(id) : undefined;
+  return category && isExportedName((asExported ?? fields).name, category) ? category : undefined;
+}
+
+function readAsExported(cell: unknown): CategoryRow['asExported'] {
+  try {
+    const [name, icon, sort] = AS_EXPORTED.parse(JSON.parse(String(cell)));
+    return { name, icon, sort };
+  } catch {
+    return undefined;
   }
 }
 
 /** The row, or why it cannot be imported. A category has no attributes to keep a misfit in. */
 function readCategory(values: Values, columns: readonly Path[]): CategoryRow | string {
   const record = new RecordReader(values);
-  const isExport = findColumn(columns, 'importKey') !== undefined;
+  const isExport = ['importKey', 'asExported'].some((name) => findColumn(columns, name));
   const text = (value: unknown): string | Misfit =>
     readText(isExport ? unguardFormula(String(value)) : value);
   const take = <T>(name: string, parse: (value: unknown) => T | Misfit): T | null | undefined => {
@@ -67,25 +110,29 @@ function readCategory(values: Values, columns: readonly Path[]): CategoryRow | s
     ...(icon !== undefined && { icon }),
     ...(sort !== undefined && { sort: sort ?? 0 }),
   };
-  return { id, key: (isExport ? exportedKey : id && `id:${id}`) ?? null, fields, isExport };
+  // A row without an id was typed, or copied from another.
+  const isTyped = id === undefined && findColumn(columns, 'id') !== undefined;
+  const asExported = isTyped ? undefined : (take('asExported', readAsExported) ?? undefined);
+  const key = (isExport ? exportedKey : id && `id:${id}`) ?? null;
+  return { id, key, fields, isExport, isTyped, asExported };
 }
 
 /** Returns why it could not be saved, if it could not. */
 async function save(
-  { id, key, fields: given, isExport }: CategoryRow,
+  row: CategoryRow,
   line: number,
   store: CategoryStore,
   report: Report,
-  dryRun: boolean,
+  { dryRun, keepIds }: ImportPlan['options'],
 ): Promise<string | undefined> {
-  const exported = isExport && id ? store.withId(id) : undefined;
-  // Such a name is what was exported, and no edit.
-  const original = exported && isExportedName(given.name, exported) ? exported : undefined;
-  const fields = original ? { ...given, name: original.name } : given;
-  if (original?.former_names?.includes(given.name) && given.name !== original.name)
-    report.note('editKept', line, `category ${original.id} keeps its edited "name"`);
+  const { id, key, isExport, isTyped, asExported } = row;
+  const original = exportedFrom(row, store);
+  const fields = { ...row.fields };
+  // A spreadsheet's spelling of what was exported is no edit.
+  for (const [field, value] of Object.entries(asExported ?? {}))
+    if (field in fields && isSpreadsheetSpelling(fields[field], value)) fields[field] = value;
   const namesake = store.named(fields.name);
-  const stored = (key ? store.keyed(key) : undefined) ?? namesake;
+  const stored = original ?? (key ? store.keyed(key) : undefined) ?? namesake;
   const list = (action: 'create' | 'update', changed: Values): void => {
     const changes = Object.entries(changed).map(([field, after]) => ({
       field,
@@ -109,15 +156,23 @@ async function save(
     return undefined;
   }
   // What differs in an export is an edit. It leaves what a file last said, so that the edit outlasts that file.
-  const merged = merge(stored, isExport ? {} : (stored.imported_values ?? {}), fields);
+  const base = isExport ? (keepIds ? {} : asExported) : stored.imported_values;
+  const merged = merge(stored, base ?? {}, fields);
   const { changes } = merged;
-  const keyIsTaken = key !== null && key !== stored.import_key && stored.import_key?.startsWith('id:');
+  if (isExport && !isTyped && !base && Object.keys(changes).length > 0) {
+    const differing = Object.keys(changes).map(quote).join(', ');
+    const reason = `it differs from category ${stored.id} in ${differing}, and has no "asExported" to tell an edit from a later change`;
+    report.note('outdated', line, `${reason}. Export again, and repeat the edits`);
+    return undefined;
+  }
+  const keyIsTaken =
+    !original && key !== null && key !== stored.import_key && stored.import_key?.startsWith('id:');
   if (keyIsTaken || ('name' in changes && namesake && namesake !== stored)) {
     return `another category is already named ${quote(fields.name)}`;
   }
 
   noteEdits(merged, `category ${stored.id}`, line, report);
-  if (key !== null && key !== stored.import_key) changes.import_key = key;
+  if (key !== null && key !== stored.import_key && !(original && stored.import_key)) changes.import_key = key;
   if (Object.keys(changes).length === 0) report.unchanged++;
   else {
     list('update', changes);

@@ -193,6 +193,49 @@ test.each([false, true])(
   },
 );
 
+test('an edited export of categories applies its edits, and reverts nothing that changed since', async () => {
+  await sql`insert into categories (name, icon, sort) values ('Cafés', 'cup', 1), ('Bars', '007', 2), ('Inns', null, 3), ('Gone', null, 4)`;
+  const rows = parse(await exported({ format: 'csv', categories: true }), { columns: true });
+  const all = () => sql`select name, icon, sort from categories order by id`.values();
+  await sql`update categories set name = 'Coffee', icon = null, sort = 9 where id = 1`;
+  await sql`update categories set icon = 'glass' where id = 2`;
+  await sql`delete from categories where id = 4`;
+  rows[0].sort = 5;
+  Object.assign(rows[1], { name: 'Pubs', icon: '7' });
+  const later = [...(await all())];
+
+  const unmarked = rows.map(({ asExported, ...row }) => row);
+  const refused = await load(stringify([unmarked[0], unmarked[2]], { header: true }));
+  expect(refused.said).toEqual([
+    expect.stringMatching(/^2 outdated: .* category 1 in "name", "icon", "sort"/),
+  ]);
+  expect(await all()).toEqual(later);
+
+  const sheet = stringify([...rows, { name: 'Typed' }], { header: true });
+  for (const dryRun of [true, false]) {
+    expect(await load(sheet, { dryRun })).toMatchObject({
+      created: 1,
+      updated: 2,
+      unchanged: 1,
+      counts: { editKept: 2, editReplaced: 1, keptDeleted: 1 },
+    });
+  }
+  expect(await all()).toEqual([
+    ['Coffee', null, 5],
+    ['Pubs', 'glass', 2],
+    ['Inns', null, 3],
+    ['Typed', null, 0],
+  ]);
+
+  await load(sheet, { keepIds: true });
+  expect((await all()).slice(0, 4)).toEqual([
+    ['Cafés', 'cup', 5],
+    ['Pubs', '007', 2],
+    ['Inns', null, 3],
+    ['Gone', null, 4],
+  ]);
+});
+
 test('an export without its attributes keeps them, also when a column is added', async () => {
   await load(NO_IDS);
   await load(

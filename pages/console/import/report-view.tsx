@@ -12,7 +12,7 @@ const NOTE_TITLES: Record<NoteKind, string> = {
   editReplaced: 'Edits made here that the file replaces',
   outdated: 'Rows that are not applied, since what was exported is not known',
   keptHidden: 'Shops that come back hidden, as they were',
-  keptDeleted: 'Shops that were deleted here, and stay deleted',
+  keptDeleted: 'Records that were deleted here, and stay deleted',
   restored: 'Deleted shops that come back',
 };
 const VALUE_LENGTH = 160;

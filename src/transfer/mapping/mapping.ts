@@ -148,7 +148,9 @@ function layoutOf(columns: readonly Path[]): Layout {
 function isOfCategories(columns: readonly Path[]): boolean {
   const names = columns.map((path) => plainName(path.join('.')));
   return (
-    names.every((name) => /^(id|name|icon|sort|importkey|createtime|updatetime|column\d+)$/.test(name)) &&
+    names.every((name) =>
+      /^(id|name|icon|sort|importkey|asexported|createtime|updatetime|column\d+)$/.test(name),
+    ) &&
     names.includes('name') &&
     (names.includes('icon') || names.includes('sort'))
   );

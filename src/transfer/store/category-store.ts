@@ -75,6 +75,15 @@ export class CategoryStore {
     return this.byId.get(id);
   }
 
+  /** Whether a category has had this id, as far as the role may read the sequence. */
+  async hasGivenOut(db: Db, id: string): Promise<boolean> {
+    if (!isId(id)) return false;
+    const given = sql`(select from pg_get_serial_sequence('categories', 'id') ids where ${id}::bigint <= case
+      when has_sequence_privilege(ids, 'select, usage') then pg_sequence_last_value(ids::regclass)
+      else (select max(id) from ${categories}) end) given`;
+    return (await db.$count(given)) > 0;
+  }
+
   /** The ids of the categories that a shop's row names, or undefined if one of them is new. */
   idsOf({ by, values }: RowCategories): string[] | undefined {
     const ids: string[] = [];
