@@ -89,7 +89,7 @@ class Square {
     const mean = (sum: number, least: number, most: number): number =>
       Math.max(Math.min(Math.round(sum / count) / UNITS_PER_DEGREE, most), least);
     const [latitude, longitude] = [mean(this.latitudes, south, north), mean(this.longitudes, west, east)];
-    const shopId = count === 1 ? String(idAt(this.segment, this.row)) : null;
+    const shopId = count === 1 ? idAt(this.segment, this.row) : null;
     return { count, latitude, longitude, south, west, north, east, shopId };
   }
 }

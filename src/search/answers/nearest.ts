@@ -1,4 +1,4 @@
-import { idRankAfter } from '../index/segment.js';
+import { countIdsUpTo } from '../index/segment.js';
 import type { Matches } from '../matching/matches.js';
 import type { Position } from '../search.js';
 import { degreesApart, haversineBeyond, type Origin } from '../sphere.js';
@@ -38,7 +38,7 @@ class OutwardWalk {
   ) {
     this.positions = matches.segment.positions;
     this.afterChord = after ? (after.sortKey as number) : -1;
-    this.afterIdRank = after ? idRankAfter(matches.segment, after.id) : 0;
+    this.afterIdRank = after ? countIdsUpTo(matches.segment, BigInt(after.id)) : 0;
     this.reach = haversineBeyond(leaders.limit);
   }
 

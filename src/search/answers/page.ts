@@ -1,4 +1,4 @@
-import { idAt, idRankAfter, type Segment } from '../index/segment.js';
+import { countIdsUpTo, idAt, type Segment } from '../index/segment.js';
 import type { Matches, Way } from '../matching/matches.js';
 import type { Selection } from '../matching/selection.js';
 import { ORDERS } from '../orders.js';
@@ -49,7 +49,7 @@ function byDistance(matches: Matches, { wanted, after, last }: Window, origin: O
   );
   return rows.map((row, place) => {
     const chord = keys[place] as number;
-    return { id: String(idAt(matches.segment, row)), sortKey: chord, distanceMeters: chordToMeters(chord) };
+    return { id: idAt(matches.segment, row), sortKey: chord, distanceMeters: chordToMeters(chord) };
   });
 }
 
@@ -74,7 +74,7 @@ function byRelevance(matches: Matches, { wanted, after, last }: Window, origin?:
   const { segment, ways } = matches;
   const rankPast = (position: Position, place: number): number =>
     position.sortKey === place
-      ? idRankAfter(segment, position.id)
+      ? countIdsUpTo(segment, BigInt(position.id))
       : Number(position.sortKey) < place
         ? 0
         : segment.rows;
@@ -100,7 +100,7 @@ function inWay({ mask, test }: Way, leaf: number, bits: number): number {
 }
 
 function rankAfter(segment: Segment, ranking: Ranking, { sortKey, id }: Position): number {
-  const idRank = idRankAfter(segment, id);
+  const idRank = countIdsUpTo(segment, BigInt(id));
   return firstWhere(0, segment.rows, (rank) => {
     const key = ranking.sortKeyAt(rank);
     if (key !== sortKey) return key > sortKey;
@@ -112,7 +112,7 @@ function hitAt(segment: Segment, row: number, sortKey: SortKey, origin: Origin |
   const { latitudes, longitudes } = segment.positions;
   const chord = origin?.chordTo(latitudes[row] as number, longitudes[row] as number);
   return {
-    id: String(idAt(segment, row)),
+    id: idAt(segment, row),
     sortKey,
     distanceMeters: chord === undefined ? null : chordToMeters(chord),
   };

@@ -50,12 +50,24 @@ class TagListsBuilder {
   }
 }
 
-type NumberName = 'latitude' | 'longitude' | 'rating' | 'reviewCount' | 'avgPrice' | 'updatedAt' | 'hidden';
+const NUMBERS = [
+  'latitude',
+  'longitude',
+  'rating',
+  'reviewCount',
+  'avgPrice',
+  'updatedAt',
+  'hidden',
+] as const;
+
+type NumberName = (typeof NUMBERS)[number];
 
 /** Takes shops in order of id, and packs them into a segment. */
 export class SegmentBuilder {
   count = 0;
-  private readonly numbers: Pick<ShopPage, NumberName | 'id' | 'hash'>[] = [];
+  private readonly ids: BigInt64Array;
+  private readonly hashes: BigInt64Array;
+  private readonly numbers: Record<NumberName, Float64Array>;
   private readonly names = new NamesBuilder();
   private readonly nameWords = new WordsBuilder(() => true);
   private readonly addressWords = new WordsBuilder(isUnspaced);
@@ -64,10 +76,19 @@ export class SegmentBuilder {
   private readonly towns = new TagListsBuilder();
   private readonly openingTimes = new OpeningTimesBuilder();
 
+  constructor(readonly capacity: number) {
+    this.ids = new BigInt64Array(capacity);
+    this.hashes = new BigInt64Array(capacity);
+    this.numbers = Object.fromEntries(
+      NUMBERS.map((name) => [name, new Float64Array(capacity)]),
+    ) as typeof this.numbers;
+  }
+
   *add(page: ShopPage): Steps {
+    this.ids.set(page.id, this.count);
+    this.hashes.set(page.hash, this.count);
+    for (const name of NUMBERS) this.numbers[name].set(page[name], this.count);
     this.count += page.id.length;
-    const { id, hash, latitude, longitude, rating, reviewCount, avgPrice, updatedAt, hidden } = page;
-    this.numbers.push({ id, hash, latitude, longitude, rating, reviewCount, avgPrice, updatedAt, hidden });
     yield* inBatches(page.id.length, 64, (from, to) => {
       for (let at = from; at < to; at++) {
         this.addName(page.name[at] as string | null);
@@ -83,11 +104,7 @@ export class SegmentBuilder {
 
   *build(): Steps<Segment> {
     const rows = this.count;
-    const column = (name: NumberName): Float64Array =>
-      joined(
-        this.numbers.map((page) => page[name]),
-        new Float64Array(rows),
-      );
+    const column = (name: NumberName): Float64Array => this.numbers[name].subarray(0, rows);
     const [positions, shopOfRow] = yield* Positions.of(column('latitude'), column('longitude'));
     const rowOfShop = placesIn(shopOfRow);
     const names = yield* this.names.build(shopOfRow, rowOfShop);
@@ -96,18 +113,12 @@ export class SegmentBuilder {
     return {
       rows,
       leaves: leavesFor(rows),
-      ids: joined(
-        this.numbers.map(({ id }) => id),
-        new BigInt64Array(rows),
-      ),
-      hashes: joined(
-        this.numbers.map(({ hash }) => hash),
-        new BigInt64Array(rows),
-      ),
-      shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
+      ids: reordered(this.ids, shopOfRow, new BigInt64Array(rows)),
       positions,
       names,
       nameWords: yield* this.nameWords.build(shopOfRow),
+      hashes: reordered(this.hashes, shopOfRow, new BigInt64Array(rows)),
+      shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
       addressWords: yield* this.addressWords.build(shopOfRow),
       tags,
       categories: this.categories.build(shopOfRow, sortedTags),
@@ -184,16 +195,4 @@ export class SegmentBuilder {
 
 function sameForAll(): number {
   return 0;
-}
-
-function joined<List extends { length: number; set(part: List, at: number): void }>(
-  parts: List[],
-  into: List,
-): List {
-  let at = 0;
-  for (const part of parts) {
-    into.set(part, at);
-    at += part.length;
-  }
-  return into;
 }

@@ -15,8 +15,8 @@ export const IDS_PER_STEP = 8192;
 export interface Segment {
   readonly rows: number;
   readonly leaves: number;
-  /** These two are in order of id. A hash changes with anything that the segment holds of its shop. */
   readonly ids: BigInt64Array;
+  /** A shop's hash changes with anything that the segment holds of it. */
   readonly hashes: BigInt64Array;
   readonly shown: Mask;
   readonly positions: Positions;
@@ -41,19 +41,14 @@ export interface Part {
   readonly liveCount: number;
 }
 
-export function idAt({ ids, ascending }: Segment, row: number): bigint {
-  return ids[ascending.id.rankOfRow[row] as number] as bigint;
-}
-
-export function hashAt({ hashes, ascending }: Segment, row: number): bigint {
-  return hashes[ascending.id.rankOfRow[row] as number] as bigint;
+export function idAt({ ids }: Segment, row: number): string {
+  return String(ids[row]);
 }
 
 /** The shop's row, or -1. */
-export function rowWithId({ ids, ascending }: Segment, id: bigint): number {
-  if (id < (ids[0] as bigint) || id > (ids[ids.length - 1] as bigint)) return -1;
-  const rank = firstWhere(0, ids.length, (at) => (ids[at] as bigint) >= id);
-  return ids[rank] === id ? (ascending.id.rows[rank] as number) : -1;
+export function rowWithId(segment: Segment, id: bigint): number {
+  const row = segment.ascending.id.rows[countIdsUpTo(segment, id) - 1] ?? -1;
+  return row >= 0 && segment.ids[row] === id ? row : -1;
 }
 
 export function* rowsWithIds(segment: Segment, ids: BigInt64Array): Steps<number[]> {
@@ -68,7 +63,10 @@ export function* rowsWithIds(segment: Segment, ids: BigInt64Array): Steps<number
 }
 
 /** How many of the segment's shops have this id or a lower one. */
-export function idRankAfter({ ids }: Segment, id: string): number {
-  const number = BigInt(id);
-  return firstWhere(0, ids.length, (at) => (ids[at] as bigint) > number);
+export function countIdsUpTo({ ids, rows, ascending }: Segment, id: bigint): number {
+  const rowOfRank = ascending.id.rows;
+  const isPast = (rank: number): boolean => (ids[rowOfRank[rank] as number] as bigint) > id;
+  // The segments of a large table each hold one range of ids.
+  if (isPast(0)) return 0;
+  return isPast(rows - 1) ? firstWhere(1, rows - 1, isPast) : rows;
 }

@@ -2,7 +2,7 @@ import { BreakwaterError } from '../../base/errors.js';
 import type { ViewContent } from '../../cache/index.js';
 import { inBatches, runIndexing, type Steps } from '../steps.js';
 import { addRow, hasRow, MAX_SEGMENT_ROWS, maskOf, removeRow } from '../structures/masks.js';
-import { hashAt, IDS_PER_STEP, idAt, type Part, rowsWithIds, rowWithId, type Segment } from './segment.js';
+import { IDS_PER_STEP, type Part, rowsWithIds, rowWithId, type Segment } from './segment.js';
 import { SegmentBuilder } from './segment-builder.js';
 import type { ShopPage, ShopReader } from './shop-reader.js';
 
@@ -10,6 +10,8 @@ import type { ShopPage, ShopReader } from './shop-reader.js';
 export const BYTES_PER_SHOP = 200;
 /** A segment takes in the smaller ones when it is at most this many times their size. */
 const MERGE_RATIO = 8;
+/** Building a large one takes tens of megabytes for a while, so it waits until they are half its size. */
+const [LARGE_ROWS, LARGE_MERGE_RATIO] = [32_768, 2];
 /** So many small segments cost a search less than merging them sooner would. */
 const MIN_MERGED = 4;
 
@@ -59,7 +61,7 @@ export class ShopIndex implements ViewContent {
         const row = rowWithId(segment, id);
         if (row < 0 || !hasRow(live, row)) continue;
         removeRow(unseen[place] as Int32Array, row);
-        if (hashAt(segment, row) === hash) return;
+        if (segment.hashes[row] === hash) return;
       }
       differing.push(id);
     };
@@ -86,7 +88,7 @@ export class ShopIndex implements ViewContent {
   }
 
   private async read(ids: BigInt64Array): Promise<Segment | undefined> {
-    const builder = new SegmentBuilder();
+    const builder = new SegmentBuilder(ids.length);
     for await (const page of this.reader.shopsWithIds(ids)) await runIndexing(builder.add(page));
     return builder.count > 0 ? runIndexing(builder.build()) : undefined;
   }
@@ -155,11 +157,11 @@ export function roomProblem(shops: number, maxShops: number): string | undefined
 }
 
 async function* segmentsOf(pages: AsyncIterable<ShopPage>): AsyncGenerator<Segment> {
-  let builder = new SegmentBuilder();
+  let builder = new SegmentBuilder(MAX_SEGMENT_ROWS);
   for await (const page of pages) {
-    if (builder.count + page.id.length > MAX_SEGMENT_ROWS) {
+    if (builder.count + page.id.length > builder.capacity) {
       yield await runIndexing(builder.build());
-      builder = new SegmentBuilder();
+      builder = new SegmentBuilder(MAX_SEGMENT_ROWS);
     }
     await runIndexing(builder.add(page));
   }
@@ -172,7 +174,8 @@ function dueForMerging(largestFirst: Part[]): Part[] {
   let total = 0;
   for (const part of largestFirst.toReversed()) {
     const { liveCount } = part;
-    const isOfOneSize = smallest.length < MIN_MERGED - 1 || liveCount <= MERGE_RATIO * total;
+    const ratio = liveCount > LARGE_ROWS ? LARGE_MERGE_RATIO : MERGE_RATIO;
+    const isOfOneSize = smallest.length < MIN_MERGED - 1 || liveCount <= ratio * total;
     if (!isOfOneSize || total + liveCount > MAX_SEGMENT_ROWS) break;
     smallest.push(part);
     total += liveCount;
@@ -199,7 +202,7 @@ function* idsIn(parts: Pick<Part, 'segment' | 'live'>[]): Steps<BigInt64Array> {
   let count = 0;
   for (const { segment, live } of parts) {
     yield* inBatches(segment.rows, 8 * IDS_PER_STEP, (from, to) => {
-      for (let row = from; row < to; row++) if (hasRow(live, row)) ids[count++] = idAt(segment, row);
+      for (let row = from; row < to; row++) if (hasRow(live, row)) ids[count++] = segment.ids[row] as bigint;
     });
   }
   return ids.subarray(0, count).sort();
@@ -210,9 +213,9 @@ function* twinsIn(merged: Segment, old: Segment): Steps<Int32Array> {
   const twins = new Int32Array(old.rows);
   yield* inBatches(old.rows, IDS_PER_STEP, (from, to) => {
     for (let rank = from; rank < to; rank++) {
-      const twin = rowWithId(merged, old.ids[rank] as bigint);
-      twins[old.ascending.id.rows[rank] as number] =
-        twin >= 0 && hashAt(merged, twin) === old.hashes[rank] ? twin : -1;
+      const row = old.ascending.id.rows[rank] as number;
+      const twin = rowWithId(merged, old.ids[row] as bigint);
+      twins[row] = twin >= 0 && merged.hashes[twin] === old.hashes[row] ? twin : -1;
     }
   });
   return twins;
