@@ -33,7 +33,7 @@ function spellingsOf(name: string): string {
   return Array.from(spellings, fold).join(BETWEEN_SPELLINGS);
 }
 
-function sortedFormOf(name: string): string {
+export function sortedFormOf(name: string): string {
   if (!/[^ -~]/.test(name)) return name.slice(0, SORTED_LENGTH).toLowerCase();
   const plain = name
     .normalize('NFKD')
