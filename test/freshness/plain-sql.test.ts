@@ -108,7 +108,7 @@ test('whichever column is renamed or dropped, shops can still be written', async
   const own = await testStack();
   await own.sql`insert into categories (name) values ('one'), ('two')`;
   const columns =
-    await own.sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attnum > 0`.values();
+    await own.sql`select attname from pg_attribute where attrelid = 'shops'::regclass and attnum > 0 and not attisdropped`.values();
   expect(columns.length).toBeGreaterThan(25);
   for (const [column] of columns) {
     const [set, other] =

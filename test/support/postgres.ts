@@ -78,13 +78,6 @@ export async function createDatabase(scope, port, template = 'migrated') {
   return name;
 }
 
-/** For a large table that is never searched. These indexes are most of the time that a large insert takes. */
-export async function dropSearchIndexes(sql) {
-  const indexes =
-    await sql`select indexname from pg_indexes where tablename = 'shops' and indexname <> 'shops_pkey'`;
-  for (const { indexname } of indexes) await sql`drop index ${sql(indexname)}`;
-}
-
 /** In transaction mode, with fewer server connections than the nodes have, and otherwise as installed. Returns its port. */
 export async function startPgBouncer(scope, postgresPort, { users = ['app'], settings = [] } = {}) {
   const folder = scratchFolder(scope, unprivileged());
