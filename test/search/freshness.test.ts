@@ -77,7 +77,9 @@ test.each([
     if (merge) merge.release();
     [reads, merge] = [0, undefined];
     ids.push(firstId + ids.length);
-    await writer.rename(ids.at(-1), old);
+    // The second shop never changes again, and so keeps the segment alive.
+    await sql`update shops set name = ${old} where id in (${ids.at(-1)}, ${ids.at(-1) + 1000})`;
+    await settle();
     await named(old);
     await settle();
     expect(ids.length).toBeLessThan(50);
@@ -89,12 +91,12 @@ test.each([
   await writer.must(`mutation { a: updateShop(id: ${renamed}, input: { name: "${fresh}" }) { id }
     b: updateShop(id: ${hidden}, input: { hidden: true }) { id } deleteShop(id: ${deleted}) }`);
   const counts = () => Promise.all([named(old), named(fresh)]);
-  expect(await counts()).toEqual([ids.length - 3, 1]);
+  expect(await counts()).toEqual([2 * ids.length - 3, 1]);
   merge.release();
   await merge.answered;
   for (const id of range(firstId + 50, 3)) {
     await writer.rename(id, 'so that no response is cached');
-    expect(await counts()).toEqual([ids.length - 3, 1]);
+    expect(await counts()).toEqual([2 * ids.length - 3, 1]);
   }
 });
 
