@@ -10,14 +10,10 @@ import { andThen } from '../base/time.js';
 import { ROLES, type Role } from '../catalog/keys.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Filter } from '../search/filters.js';
-import type { Context } from './context.js';
+import type { Context, Viewer } from './context.js';
 import { isHidden } from './packed-fields.js';
 
-/** The holder of a valid token. */
-export interface Viewer {
-  readonly name: string;
-  readonly role: Role;
-}
+export type { Viewer };
 
 export type StaffRole = Exclude<Role, 'READER'>;
 

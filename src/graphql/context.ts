@@ -1,15 +1,19 @@
 import type { BreakwaterError } from '../base/errors.js';
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { Keys } from '../catalog/keys.js';
+import type { Keys, Role } from '../catalog/keys.js';
 import type { Searches } from '../search/searches.js';
-import type { Viewer } from './access.js';
 import type { Budget } from './execution/budget.js';
-import type { Ban } from './generated.js';
 import type { PublicIds } from './public-ids.js';
 
+/** The holder of a valid token. */
+export interface Viewer {
+  readonly name: string;
+  readonly role: Role;
+}
+
 export interface BanList {
-  list(): Promise<Ban[]>;
+  list(): Promise<{ client: string; reason: 'MISSING_IDS' | 'WRONG_TOKENS'; until: Date }[]>;
   lift(client: string): Promise<boolean>;
 }
 

@@ -1,11 +1,9 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
 import type { Key as KeyModel } from '../catalog/keys.js';
-import type { ListedRevision as ListedRevisionModel } from './history-resolvers.js';
+import type { ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
 import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
-import type { Connection as ConnectionModel, Edge as EdgeModel } from './connection.js';
 import type { Filter as FilterModel } from '../search/filters.js';
-import type { FoundCluster as FoundClusterModel } from './search-resolvers.js';
 import type { Place as PlaceModel } from '../search/answers/places.js';
 import type { Context } from './context.js';
 export type Maybe<T> = T | null;

@@ -1,6 +1,6 @@
 import { badInput, overLimit, quote } from '../base/errors.js';
 import { listImports } from '../catalog/history/imports.js';
-import { type FieldChange, findRevisions, loadChanges, type Revision } from '../catalog/history/revisions.js';
+import { type FieldChange, findRevisions, loadChanges } from '../catalog/history/revisions.js';
 import { between } from '../catalog/rules.js';
 import { check, isId } from '../catalog/validation.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
@@ -13,11 +13,6 @@ import { LIMITS } from './limits.js';
 import { write } from './mutations.js';
 import type { PublicIds } from './public-ids.js';
 import { upTo } from './search-resolvers.js';
-
-/** The changes of a whole page are loaded together, and only if a field asks for them. */
-export interface ListedRevision extends Revision {
-  page: { ids: bigint[]; changes?: Promise<Map<string, FieldChange[]>> };
-}
 
 const pageSize = between(0, MAX_PAGE_SIZE).nullish();
 const sizeOf = (first: number | null): number => check(pageSize, first, 'first') ?? DEFAULT_PAGE_SIZE;
