@@ -69,7 +69,7 @@ export default async function benchServers(outer, postgres, args) {
     (option) => command.getOptionValueSource(option) !== 'cli',
   );
   if (names.length === 0 && isUsual)
-    writeFileSync(new URL('../docs/performance.svg', import.meta.url), chartOf(groups));
+    writeFileSync(new URL('../docs/internals/performance.svg', import.meta.url), chartOf(groups));
 }
 
 function entriesOf({ peers, forms }, { cli = [], only }) {

@@ -6,9 +6,10 @@ import { withConnection } from '../src/db/database.js';
 import { connectPostgres } from '../src/db/postgres.js';
 import { testStack } from './support/fixtures.js';
 
-const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((file) =>
-  file.endsWith('.md'),
-);
+const docs = readdirSync('docs', { recursive: true })
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`);
+const pages = ['README.md', 'CHANGELOG.md', 'packages/cache/README.md', 'examples/blog/README.md', ...docs];
 const found = (pattern) =>
   pages.flatMap((page) =>
     [...readFileSync(page, 'utf8').matchAll(pattern)].map(([, match]) => ({ page, match })),
@@ -19,7 +20,9 @@ test('every GraphQL example runs on the sample shops', async () => {
   await withConnection(connectPostgres(stack.url), addSampleShops);
   const node = await stack.addNode();
   // The guide's have variables, and a test of their own.
-  const examples = found(/```graphql\n(.*?)```/gs).filter(({ page }) => page !== 'docs/locator.md');
+  const examples = found(/```graphql\n(.*?)```/gs).filter(
+    ({ page }) => page !== 'docs/guide/build-your-own-locator.md',
+  );
   expect(examples.length).toBeGreaterThan(5);
   for (const { match } of examples) await node.must(match);
 });
@@ -29,7 +32,8 @@ test('every link leads to a file and a heading that exist', () => {
     [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title.toLowerCase().replaceAll(' ', '-'),
     );
-  const broken = found(/\]\((?!http)([^)]+)\)/g).filter(({ page, match }) => {
+  // One that is followed by a backtick is an example in code.
+  const broken = found(/\]\((?!http)([^)]+)\)(?!`)/g).filter(({ page, match }) => {
     const [path, anchor] = match.split('#');
     const file = path ? join(dirname(page), path) : page;
     return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));

@@ -9,7 +9,7 @@ import { testStack } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 import { ROOT } from '../support/stack.js';
 
-const guide = readFileSync('docs/locator.md', 'utf8');
+const guide = readFileSync('docs/guide/build-your-own-locator.md', 'utf8');
 const blocks = (language) =>
   [...guide.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
 

@@ -44,8 +44,8 @@ test('breakwater/cache loads with require, and exports only what its pages show'
   const { stdout } = await run(process.execPath, ['-p', "Object.keys(require('breakwater/cache')).join()"], {
     cwd,
   });
-  const pages = ['library', 'library-reference']
-    .map((name) => readFileSync(join(ROOT, `docs/${name}.md`), 'utf8'))
+  const pages = ['guide', 'reference']
+    .map((name) => readFileSync(join(ROOT, `docs/library/${name}.md`), 'utf8'))
     .join();
   expect(stdout).toContain('openCache');
   expect(stdout.match(/\w+/g).filter((name) => !pages.includes(`\`${name}`))).toEqual([]);

@@ -146,6 +146,6 @@ test('a database or a port that cannot be used stops start-up with the cause', a
 });
 
 test('every setting is documented', () => {
-  const page = readFileSync('docs/settings.md', 'utf8');
+  const page = readFileSync('docs/reference/settings.md', 'utf8');
   expect(SETTING_NAMES.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });

@@ -14,7 +14,7 @@ import { serve } from '../support/stack.js';
 const FIRST_RELEASE = readMigrationFiles({ migrationsFolder: 'drizzle' }).slice(0, 4);
 
 const [, DOCUMENTED_GRANTS] = /```sql\n(grant [^`]* to nodes;)\n```/.exec(
-  readFileSync('docs/postgres.md', 'utf8'),
+  readFileSync('docs/operate/postgres.md', 'utf8'),
 );
 export const grantsTo = (role) => DOCUMENTED_GRANTS.replaceAll(' to nodes;', ` to ${role};`);
 

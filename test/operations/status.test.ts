@@ -161,7 +161,7 @@ test('nodes share through PgBouncer as a role with the documented grants, which 
   const [role, visitor] = [await newRole(), await newRole()];
   await host.admin(`alter default privileges for role app grant all on tables to ${visitor}, public`);
   await host.migrate();
-  const [grants] = /grant [^`]* to nodes;/.exec(readFileSync('docs/postgres.md', 'utf8'));
+  const [grants] = /grant [^`]* to nodes;/.exec(readFileSync('docs/operate/postgres.md', 'utf8'));
   await host.admin(grants.replaceAll(' to nodes;', ` to ${role};`));
   const env = await host.env(role, true);
   const [first, second] = await Promise.all([host.serve(env), host.serve(env)]);

@@ -1,5 +1,5 @@
 /*
- * What docs/filters.md says, done by trying every shop. It shares no code with the product, and
+ * What docs/reference/search.md says, done by trying every shop. It shares no code with the product, and
  * knows only the scripts, hours and zones that made-up.ts uses. A shop is a row of the table.
  */
 

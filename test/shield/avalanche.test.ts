@@ -99,9 +99,9 @@ test('every key in Redis is documented, and only the Bloom copy outlasts its doc
   const own = await testStack({ nodes: 1, env });
   const [node] = own.nodes;
   const { client } = own.redis;
-  const documented = [...readFileSync('docs/operations.md', 'utf8').matchAll(/^\| `(breakwater:\S+)`/gm)].map(
-    ([, key]) => new RegExp(`^${key.replace(/[A-Z]+$/, '.+').replace(/[A-Z]+/g, '[^:]+')}$`),
-  );
+  const documented = [
+    ...readFileSync('docs/operate/deploying.md', 'utf8').matchAll(/^\| `(breakwater:\S+)`/gm),
+  ].map(([, key]) => new RegExp(`^${key.replace(/[A-Z]+$/, '.+').replace(/[A-Z]+/g, '[^:]+')}$`));
   await node.must('mutation { deleteShop(id: 2) }');
   await node.read(
     '{ shops(ids: [1, 2]) { id } categories { id } searchShops { totalCount edges { cursor } } }',

@@ -22,7 +22,7 @@ const parsed = new LRUCache<string, WeeklyHours | false>({
   sizeCalculation: (_, text) => 250 + 2 * text.length,
 });
 
-/** The week that `text` describes, or undefined if any part of it is not understood. See docs/hours.md. */
+/** The week that `text` describes, or undefined if any part of it is not understood. See docs/reference/opening-hours.md. */
 export function parseHours(text: string): WeeklyHours | undefined {
   if (text.length > MAX_LENGTH) return undefined;
   let hours = parsed.get(text);
