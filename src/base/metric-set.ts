@@ -1,5 +1,4 @@
 import { Counter, Gauge, type Metric } from 'prom-client';
-import type { LatencyHistogram } from './latency-histogram.js';
 
 /** The part of prom-client's `Registry` that is used. An application may have another version of it. */
 export interface MetricRegistry {
@@ -21,7 +20,7 @@ export class MetricSet {
     this.collected(Gauge, name, help, read, label);
   }
 
-  add(metric: Metric | LatencyHistogram): void {
+  add(metric: Metric): void {
     this.registry.registerMetric(metric as never);
   }
 

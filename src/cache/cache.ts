@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
-import { LatencyHistogram } from '../base/latency-histogram.js';
+import { latencyHistogram } from '../base/latency-histogram.js';
 import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
 import { checkOptions } from '../base/options.js';
 import type { Database, Db } from '../db/database.js';
@@ -63,7 +63,7 @@ export class Cache<Instance = Db> {
   private readonly filters: Filters;
   private readonly reading: ReadServices;
   private readonly writer: Writer;
-  private readonly writeWaits = new LatencyHistogram(
+  private readonly writeWaits = latencyHistogram(
     'breakwater_write_wait_seconds',
     'Time a write waited for the other nodes.',
   );

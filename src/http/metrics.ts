@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import { LatencyHistogram } from '../base/latency-histogram.js';
+import { latencyHistogram } from '../base/latency-histogram.js';
 import { MetricSet, type Reading } from '../base/metric-set.js';
 import type { Cache } from '../cache/index.js';
 
@@ -14,7 +14,7 @@ export interface Watched {
 /** The server's metrics, in one registry with the cache's. */
 export class Metrics {
   readonly registry = new Registry();
-  readonly requestSeconds = new LatencyHistogram(
+  readonly requestSeconds = latencyHistogram(
     'breakwater_request_duration_seconds',
     'Time to answer a request to /graphql.',
   );

@@ -56,8 +56,7 @@ export class Monitor {
     this.startedAt = performance.now();
     this.reporter.place = `${hostname()} ${url}`;
     const tick = (): void => {
-      this.reporter.sample();
-      this.sharing = this.share();
+      this.sharing = this.reporter.sample().then(this.share);
       this.timer = setTimeout(tick, 1000 - (performance.now() % 1000) + TIMER_MARGIN_MS).unref();
     };
     tick();
@@ -68,7 +67,7 @@ export class Monitor {
     this.hasStopped = true;
     this.stopPruning();
     clearTimeout(this.timer);
-    this.reporter.sample();
+    await this.reporter.sample();
     if (this.sharing) await patiently(this.sharing.then(this.share));
     await this.table?.close();
   }

@@ -39,10 +39,12 @@ export class Reporter {
 
   constructor(private readonly node: Reported) {}
 
-  sample(): void {
-    const buckets = this.node.metrics.requestSeconds
-      .buckets()
-      .map(({ upTo, count }, index, all) => [BUCKET + upTo, count - (all[index - 1]?.count ?? 0)]);
+  async sample(): Promise<void> {
+    const { values } = await this.node.metrics.requestSeconds.get();
+    // Each bucket's count includes those before it.
+    const buckets = values
+      .filter(({ labels }) => 'le' in labels)
+      .map(({ labels, value }, index, all) => [BUCKET + labels.le, value - (all[index - 1]?.value ?? 0)]);
     const totals = { ...this.counts(), ...Object.fromEntries(buckets) };
     this.lastMinute.sample(performance.now(), totals, this.hotKeys());
   }
