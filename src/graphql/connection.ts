@@ -3,35 +3,17 @@ import { all, andThen, type MaybePromise } from '../base/time.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Filter } from '../search/filters.js';
 import type { Order } from '../search/orders.js';
-import {
-  type Hit,
-  type Page,
-  type Position,
-  planSearch,
-  readSortKey,
-  type Search,
-} from '../search/search.js';
+import { type Hit, type Page, type Position, planSearch, readSortKey } from '../search/search.js';
 import type { Searches } from '../search/searches.js';
 import type { Context } from './context.js';
 import type { PageInfo, QuerySearchShopsArgs } from './generated.js';
+import type { Connection, Edge } from './models.js';
 import { isHidden } from './packed-fields.js';
 import type { PublicIds } from './public-ids.js';
 import { filterOf } from './shop-filter.js';
 
 /** Far longer than any that `encodeCursor` makes. No more is decoded, since one variable may serve many searches. */
 const MAX_CURSOR_LENGTH = 8192;
-
-/** A checked search. Its page and its count are loaded only if a field asks for them. */
-export interface Connection {
-  readonly search: Search;
-  page?: MaybePromise<Page>;
-}
-
-export interface Edge {
-  node: Shop;
-  hit: Hit;
-  order: Order;
-}
 
 export function searchesOf({ services }: Context): Searches {
   if (services.searches) return services.searches;

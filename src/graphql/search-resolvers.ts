@@ -3,7 +3,7 @@ import { all, andThen, type MaybePromise } from '../base/time.js';
 import { between } from '../catalog/rules.js';
 import type { Category } from '../catalog/tables.js';
 import { check } from '../catalog/validation.js';
-import { type Cluster, mostClustersIn, planMapView } from '../search/answers/clusters.js';
+import { mostClustersIn, planMapView } from '../search/answers/clusters.js';
 import { type FacetName, MAX_FACET_VALUES, type ValueCount } from '../search/answers/counts.js';
 import { DEFAULT_PLACES, MAX_PLACES, planPlaceSearch } from '../search/answers/places.js';
 import type { Filter } from '../search/filters.js';
@@ -14,11 +14,6 @@ import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
 import type { QueryShopClustersArgs, Resolvers } from './generated.js';
 import { filterOf } from './shop-filter.js';
-
-export interface FoundCluster {
-  cluster: Cluster;
-  filter: Filter;
-}
 
 interface Limited {
   first?: number | null | undefined;
