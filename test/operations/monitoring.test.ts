@@ -19,7 +19,7 @@ test.each(['deploy/grafana-dashboard.json', 'deploy/alerts.yaml'])(
 );
 
 test('every alert is explained', () => {
-  const page = readFileSync('docs/operate/deploying.md', 'utf8');
+  const page = readFileSync('docs/operate/monitoring.md', 'utf8');
   const alerts = readFileSync('deploy/alerts.yaml', 'utf8').match(/(?<=alert: )\w+/g);
   expect(alerts.filter((alert) => !page.includes(alert))).toEqual([]);
 });
