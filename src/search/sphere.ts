@@ -21,8 +21,9 @@ export function roundChord(chord: number): number {
   return Math.floor(chord * STEPS + 0.5) / STEPS;
 }
 
+/** To the micrometre. Further digits would say nothing, and take longer to print than the search takes to find them. */
 export function chordToMeters(chord: number): number {
-  return 2 * EARTH_RADIUS_METERS * Math.asin(Math.min(chord / 2, 1));
+  return Math.round(2e6 * EARTH_RADIUS_METERS * Math.asin(Math.min(chord / 2, 1))) / 1e6;
 }
 
 /** Infinite for a distance that reaches everywhere. */

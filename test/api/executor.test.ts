@@ -9,6 +9,7 @@ import { packedCodec } from '../../src/cache/tables/packed-row.js';
 import { restrict } from '../../src/graphql/access.js';
 import { createContext } from '../../src/graphql/context.js';
 import { Executor } from '../../src/graphql/execution/executor.js';
+import { Output } from '../../src/graphql/execution/output.js';
 import { variablesReader } from '../../src/graphql/execution/variables.js';
 import { GraphqlServer } from '../../src/graphql/graphql-server.js';
 import { InternalErrors } from '../../src/graphql/internal-errors.js';
@@ -206,4 +207,19 @@ test('an Apollo plugin that expects to see every request stops the start', async
   plugins.push({ requestDidStart: async () => {} });
   onTestFinished(() => void plugins.pop());
   await expect(serve()).rejects.toThrow('would miss most requests');
+});
+
+test('numbers are written as JSON.stringify writes them', () => {
+  const decimal = fc
+    .tuple(fc.oneof(fc.integer(), fc.integer({ min: -200, max: 200 }), fc.maxSafeInteger()), fc.nat(9))
+    .map(([digits, places]) => digits / 10 ** places);
+  const written = fc.property(
+    fc.oneof(decimal, fc.double(), fc.constantFrom(-0, 1e8, 1e8 - 1e-7)),
+    (number) => {
+      const output = new Output(loneBudget());
+      output.json(number);
+      expect(output.take()).toBe(JSON.stringify(number));
+    },
+  );
+  fc.assert(written, { seed: 1, numRuns: 5000 });
 });

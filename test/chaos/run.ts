@@ -58,13 +58,14 @@ export async function runChaos(
   const random = seeded(seed);
   const traffic = trafficOf(random, checker, stack.sql);
 
-  async function send(operation) {
-    const node = random.pick(stack.nodes);
+  async function send(operation, variables, node = random.pick(stack.nodes)) {
     const isWrite = operation.startsWith('mutation');
     const hang = setTimeout(() => result.failures.push(`No answer to ${operation}`), HANG_MS);
-    const response = await (isWrite ? node.admin(operation) : node.query(operation)).catch((error) => ({
-      error,
-    }));
+    const response = await (isWrite ? node.admin(operation) : node.query(operation, variables)).catch(
+      (error) => ({
+        error,
+      }),
+    );
     clearTimeout(hang);
     if (response.data && !response.json.errors) {
       result[isWrite ? 'writes' : 'reads']++;
@@ -80,12 +81,16 @@ export async function runChaos(
       );
   }
 
-  async function client(operations, pauseMs) {
+  async function client(operations, pauseMs, sendIt = send) {
     while (goesOn()) {
-      await random.pick(operations)(send);
+      await random.pick(operations)(sendIt);
       if (pauseMs) await sleep(pauseMs);
     }
   }
+
+  /** Readers that chose nodes at random would soon all be waiting for the one that is struck. */
+  const sendAtHome = (reader) => (operation, variables) =>
+    send(operation, variables, stack.nodes[reader % stack.nodes.length]);
 
   const counted = (write) => async () => {
     const committed = await write();
@@ -104,7 +109,7 @@ export async function runChaos(
   }
 
   await Promise.all([
-    ...range(0, READERS).map(() => client(traffic.reads)),
+    ...range(0, READERS).map((reader) => client(traffic.reads, 0, sendAtHome(reader))),
     ...range(0, WRITERS).map(() => client(traffic.writes, 20)),
     ...range(0, SQL_WRITERS).map(() => client(traffic.sqlWrites.map(counted), 30)),
     client(traffic.longTransactions.map(counted), 1200),

@@ -27,12 +27,15 @@ export function trafficOf(random, checker, sql) {
 
   async function read(send, query, facts, valuesOf) {
     const check = checker.begin(facts);
-    const data = await send(query);
+    const data = await send(...[query].flat());
     if (data) check(valuesOf(data));
   }
 
-  const page = (filter, order = null) =>
-    `{ found: searchShops(filter: { ${filter} }, orderBy: ${order}) { edges { cursor } } }`;
+  const page = (filter, orderBy) => [
+    'query ($filter: ShopFilter, $orderBy: ShopOrder) { found: searchShops(filter: $filter, orderBy: $orderBy) { edges { cursor } } }',
+    { filter, orderBy },
+  ];
+  const byId = (id, fields) => [`query ($id: ID!) { shop(id: $id) { ${fields} } }`, { id }];
 
   /** At one of its last few sites. It must not be at one that it has left, and must be where it is known to be. */
   const lookFor = (mover, fact, queryAt) => (send) => {
@@ -58,36 +61,36 @@ export function trafficOf(random, checker, sql) {
   const reads = [
     (send) => {
       const id = chance(0.2) ? QUIET_SHOP + below(2) : anyShop();
-      return read(send, `{ shop(id: ${id}) { version } }`, [`shop ${id}`], ({ shop }) => [shop?.version]);
+      return read(send, byId(id, 'version'), [`shop ${id}`], ({ shop }) => [shop?.version]);
     },
     (send) => {
       const ids = [anyShop(), anyShop(), 1];
       const facts = [...ids.map((id) => `shop ${id}`), 'category'];
-      return read(send, `{ shops(ids: [${ids}]) { version categories { sort } } }`, facts, ({ shops }) => [
-        ...shops.map((shop) => shop?.version),
-        shops[2]?.categories[0].sort,
-      ]);
+      return read(
+        send,
+        ['query ($ids: [ID!]!) { shops(ids: $ids) { version categories { sort } } }', { ids }],
+        facts,
+        ({ shops }) => [...shops.map((shop) => shop?.version), shops[2]?.categories[0].sort],
+      );
     },
     lookFor(wanderer, 'site', (site) => {
-      const near = `{ latitude: ${latitudeOf(site)}, longitude: ${longitudeOf(site)}, radiusMeters: 100 }`;
-      return page(`near: ${near}`, pick(['DISTANCE_ASC', 'RATING_DESC']));
+      const near = { latitude: latitudeOf(site), longitude: longitudeOf(site), radiusMeters: 100 };
+      return page({ near }, pick(['DISTANCE_ASC', 'RATING_DESC']));
     }),
     lookFor(wanderer, 'site', (site) =>
       pick([
-        page(`query: "wander ${wordOf(site)}"`),
-        page(`query: "wnaderer ${wordOf(site)}"`),
-        page(`text: "er ${wordOf(site)}"`),
-        `{ found: places(query: "${wordOf(site)}") { name } }`,
+        page({ query: `wander ${wordOf(site)}` }),
+        page({ query: `wnaderer ${wordOf(site)}` }),
+        page({ text: `er ${wordOf(site)}` }),
+        ['query ($query: String!) { found: places(query: $query) { name } }', { query: wordOf(site) }],
       ]),
     ),
-    lookFor(label, 'label', (site) => page(`query: "label ${wordOf(site)}"`)),
+    lookFor(label, 'label', (site) => page({ query: `label ${wordOf(site)}` })),
     // Around the newest id, so that ids are asked for both before and after they exist.
     (send) => {
       const id = Math.max(mortals.newest + 2 - below(8), SHOPS + 1);
       const absent = () => (mortals.doomed.has(id) ? DELETED : UNBORN);
-      return read(send, `{ shop(id: ${id}) { id } }`, [`life of ${id}`], ({ shop }) => [
-        shop ? ALIVE : absent(),
-      ]);
+      return read(send, byId(id, 'id'), [`life of ${id}`], ({ shop }) => [shop ? ALIVE : absent()]);
     },
     (send) => {
       const query =

@@ -11,6 +11,7 @@ import type { Budget } from './budget.js';
 const buffer = Buffer.allocUnsafeSlow(LIMITS.answerBytes + 16);
 const view = new DataView(buffer.buffer);
 
+const [MINUS, POINT, ZERO] = [0x2d, 0x2e, 0x30];
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 /** Up to this length a loop is quicker than a call into Node. */
@@ -106,6 +107,7 @@ export class Output {
 
   /** Counts and writes any value. */
   json(value: unknown): void {
+    if (typeof value === 'number' && this.shortDecimal(value)) return;
     if (value === null || Number.isFinite(value) || typeof value === 'boolean') this.ascii(`${value}`);
     else if (typeof value !== 'string' || !this.plainString(value)) {
       const json = JSON.stringify(value);
@@ -142,6 +144,32 @@ export class Output {
     this.length = at + text.length;
   }
 
+  /**
+   * False, with nothing written, unless the number has at most eight digits before its point and seven after.
+   * Those digits are then what JavaScript would print, and V8 takes ten times as long to find them.
+   */
+  private shortDecimal(value: number): boolean {
+    const size = Math.abs(value);
+    const units = Math.round(size * 1e7);
+    if (!(size < 1e8 && units / 1e7 === size && (units >= 10 || units === 0))) return false;
+    const whole = Math.floor(size) | 0;
+    let fraction = (units - whole * 1e7) | 0;
+    let decimals = fraction === 0 ? 0 : 7;
+    for (; decimals > 0 && fraction % 10 === 0; decimals--) fraction = (fraction / 10) | 0;
+    let digits = 1;
+    for (let power = 10; power <= whole; power *= 10) digits++;
+
+    const point = this.length + (value < 0 ? 1 : 0) + digits;
+    const end = decimals === 0 ? point : point + 1 + decimals;
+    if (!this.spend(end - this.length)) return true;
+    buffer[this.length] = MINUS;
+    buffer[point] = POINT;
+    putDigits(whole, point - digits, point);
+    putDigits(fraction, point + 1, end);
+    this.length = end;
+    return true;
+  }
+
   /** False, with nothing written, unless the text is short and needs no escape or encoding. */
   private plainString(text: string): boolean {
     if (text.length > SHORT_TEXT) return false;
@@ -155,6 +183,11 @@ export class Output {
     if (this.spend(text.length + 2)) this.length = start + text.length + 1;
     return true;
   }
+}
+
+function putDigits(number: number, from: number, to: number): void {
+  for (let at = to - 1, rest = number; at >= from; at--, rest = (rest / 10) | 0)
+    buffer[at] = ZERO + (rest % 10);
 }
 
 /** Gives where it ends. */

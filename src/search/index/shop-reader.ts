@@ -2,7 +2,7 @@ import { endianness } from 'node:os';
 import { type SQL, sql } from 'drizzle-orm';
 import type { RunQuery } from '../../cache/index.js';
 import { shops } from '../../catalog/tables.js';
-import { rowsOf } from '../../db/database.js';
+import { oncePerDb } from '../../db/database.js';
 
 /** A page is taken apart in one go, which holds up the event loop for a few milliseconds. */
 const SHOPS_PER_PAGE = 2500;
@@ -86,6 +86,10 @@ type Columns = typeof HASHED & Record<string, Column<unknown>>;
 type PageOf<Wanted extends Columns> = { [Name in keyof Wanted]: ReturnType<Wanted[Name]['read']> };
 
 export type ShopPage = PageOf<typeof INDEXED>;
+type HashPage = PageOf<typeof HASHED>;
+
+/** Gives undefined for a page that would be empty. */
+type ReadPage<Page> = (given: string) => Promise<Page | undefined>;
 
 /** The city, region and country in a page's `town`. */
 export function townOf(town: string): [string, string, string] {
@@ -97,17 +101,27 @@ export function townOf(town: string): [string, string, string] {
 
 /** Reads shops for the index. Pages need not share a snapshot: a shop that changes meanwhile is in the log. */
 export class ShopReader {
-  private readonly publicAttributes: SQL;
+  private readonly shopsAfter: ReadPage<ShopPage>;
+  private readonly hashesAfter: ReadPage<HashPage>;
+  private readonly shopsAmong: ReadPage<ShopPage>;
 
   constructor(
     private readonly run: RunQuery,
     publicKeys: readonly string[],
   ) {
-    this.publicAttributes =
+    const publicAttributes =
       publicKeys.length === 0
         ? sql`null::jsonb`
         : sql`(select jsonb_object_agg(key, attributes -> key) from unnest(${sql.param(publicKeys)}::text[]) key
             where length((attributes -> key)::text) <= ${MAX_ATTRIBUTE_LENGTH})`;
+    const rows = (which: SQL): SQL =>
+      sql`(select shops.*, ${publicAttributes} as public_attributes from ${shops} where ${which}) page`;
+    const given = sql.placeholder('given');
+    const after = (size: number): SQL =>
+      rows(sql`id > ${given}::bigint order by id limit ${sql.raw(String(size))}`);
+    this.shopsAfter = pageReader(run, INDEXED, after(SHOPS_PER_PAGE));
+    this.hashesAfter = pageReader(run, HASHED, after(HASHES_PER_PAGE));
+    this.shopsAmong = pageReader(run, INDEXED, rows(sql`id = any(${given}::text::bigint[]) order by id`));
   }
 
   count(): Promise<number> {
@@ -115,11 +129,11 @@ export class ShopReader {
   }
 
   allShops(): AsyncGenerator<ShopPage> {
-    return this.wholeTable(INDEXED, SHOPS_PER_PAGE);
+    return wholeTable(this.shopsAfter, SHOPS_PER_PAGE);
   }
 
-  allHashes(): AsyncGenerator<PageOf<typeof HASHED>> {
-    return this.wholeTable(HASHED, HASHES_PER_PAGE);
+  allHashes(): AsyncGenerator<HashPage> {
+    return wholeTable(this.hashesAfter, HASHES_PER_PAGE);
   }
 
   /** `ids` must be sorted. Those that no shop has are left out. */
@@ -129,33 +143,37 @@ export class ShopReader {
       if (from >= ids.length) return undefined;
       const some = ids.subarray(from, from + SHOPS_PER_PAGE);
       from += SHOPS_PER_PAGE;
-      return this.page(INDEXED, sql`id = any(${`{${some.join()}}`}::bigint[]) order by id`);
+      return this.shopsAmong(`{${some.join()}}`);
     });
   }
+}
 
-  private wholeTable<Wanted extends Columns>(columns: Wanted, size: number): AsyncGenerator<PageOf<Wanted>> {
-    return readingAhead((last, isFirst) => {
-      const ids = last?.id as BigInt64Array | undefined;
-      if (!isFirst && ids?.length !== size) return undefined;
-      return this.page(columns, sql`id > ${String(ids?.at(-1) ?? 0)}::bigint order by id limit ${size}`);
-    });
-  }
-
-  /** Undefined if it would be empty. */
-  private async page<Wanted extends Columns>(
-    columns: Wanted,
-    which: SQL,
-  ): Promise<PageOf<Wanted> | undefined> {
-    const wanted = Object.entries(columns);
-    const lists = sql.raw(wanted.map(([name, column]) => `${column.sql} as "${name}"`).join(', '));
-    const statement = sql`select count(*)::int as indexed, ${lists}
-      from (select shops.*, ${this.publicAttributes} as public_attributes from ${shops} where ${which}) page`;
-    const [row] = await this.run((db) => rowsOf<Record<string, string>>(db, statement));
-    if (!row?.indexed) return undefined;
+/** Every change asks for a page of one shop or a few, which takes longer to plan than to read. So the statement is prepared. */
+function pageReader<Wanted extends Columns>(
+  run: RunQuery,
+  columns: Wanted,
+  rows: SQL,
+): ReadPage<PageOf<Wanted>> {
+  const wanted = Object.entries(columns);
+  const lists = Object.fromEntries(
+    wanted.map(([name, column]) => [name, sql<string>`${sql.raw(column.sql)}`]),
+  );
+  const statement = oncePerDb((db) =>
+    db.select({ count: sql<number>`count(*)::int as indexed`, lists }).from(rows).prepare('breakwater_index'),
+  );
+  return async (given) => {
+    const [row] = await run((db) => statement(db).execute({ given }));
+    if (!row?.count) return undefined;
     return Object.fromEntries(
-      wanted.map(([name, { read }]) => [name, read(row[name] as string)]),
+      wanted.map(([name, { read }]) => [name, read(row.lists[name] as string)]),
     ) as PageOf<Wanted>;
-  }
+  };
+}
+
+function wholeTable<Page extends HashPage>(pageAfter: ReadPage<Page>, size: number): AsyncGenerator<Page> {
+  return readingAhead((last, isFirst) =>
+    isFirst || last?.id.length === size ? pageAfter(String(last?.id.at(-1) ?? 0)) : undefined,
+  );
 }
 
 /** Asks for each page before it gives out the last, so that Postgres and this node work side by side. */
