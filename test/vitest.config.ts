@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { defineConfig } from 'vitest/config';
 import { WORKERS } from './support/processes.js';
+import { LongestFirst } from './support/sequencer.js';
 
 /** These check what a burst of requests costs. A starved node would miss its lease or a lock, and do more. */
 const ALONE = [
@@ -10,8 +11,14 @@ const ALONE = [
 
 /** These spend most of their time waiting for a lease or a timeout to pass, so four fit on two cores. */
 const WAITING = [
-  'test/{operations,pages}/status.test.ts',
-  'test/freshness/{node-faults,postgres-faults,redis-faults,redis-health,redis-hosting,redis-topologies}.test.ts',
+  'test/api/keys.test.ts',
+  'test/cache/{auditor,library,own-instance}.test.ts',
+  'test/freshness/{dependencies,node-faults,postgres-faults}.test.ts',
+  'test/freshness/redis-{faults,health,hosting,topologies}.test.ts',
+  'test/hosting/{default-privileges,schemas}.test.ts',
+  'test/operations/{pgbouncer,status}.test.ts',
+  'test/pages/status.test.ts',
+  'test/search/freshness.test.ts',
 ];
 
 const project = (options) => ({
@@ -30,6 +37,7 @@ const project = (options) => ({
 export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.ts',
+    sequence: { sequencer: LongestFirst },
     projects: [
       project({
         name: 'paired',
