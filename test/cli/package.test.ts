@@ -17,7 +17,11 @@ test('the tarball installs outside the checkout and serves the API and both page
   const packed = await run('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', cwd], {
     cwd: ROOT,
   });
-  const installed = await run('npm', ['install', '--prefer-offline', `./${packed.stdout.trim()}`], { cwd });
+  const installed = await run(
+    'npm',
+    ['install', '--prefer-offline', '--no-audit', `./${packed.stdout.trim()}`],
+    { cwd },
+  );
   expect(installed).toMatchObject({ code: 0 });
 
   const node = await serve(

@@ -130,6 +130,8 @@ test('whichever column is renamed or dropped, shops can still be written', async
 
 test('one statement changes 100,000 cached shops, and then all are truncated', async () => {
   await sql`insert into shops (id, name) select n, 'old' from generate_series(100001, 200000) n`;
+  // Until autovacuum does this, the nodes' connections keep the plans that they made for a small table.
+  await sql`analyze shops`;
   await waitOutLease();
   const pages = range(0, 200).map((page) => range(100_001 + page * 500, 500));
   const distinctNames = async (node, some) => {
