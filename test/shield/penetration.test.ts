@@ -10,7 +10,7 @@ import { BLOOM_SCAN } from '../support/postgres-proxy.js';
 import { scratchFolder } from '../support/processes.js';
 
 // A ban would stop the probing that these tests send at the Bloom filter.
-const stack = await fileStack({ shops: 100_000, nodes: 2, env: { RATE_LIMIT: 'off' } });
+const stack = await fileStack({ shops: 100_000, nodes: 2, env: { RATE_LIMIT: 'off', SEARCH: 'off' } });
 const { sql, redis } = stack;
 
 const filterBytes = (node) => node.metric('bloom_bytes{table="shop"}');
@@ -24,7 +24,10 @@ test('10,000 missing ids against 100,000 shops cost at most 150 queries and 150 
   const queries = await stack.counting(async () => {
     // One request at a time on each node, so that batching hides no query.
     const probe = async (node, index) => {
-      for (const id of range(1_000_000 + index * 5000, 5000)) expect(await node.name(id)).toBeNull();
+      for (const id of range(1_000_000 + index * 5000, 5000))
+        expect(await node.read('query ($id: ID!) { shop(id: $id) { name } }', { id })).toEqual({
+          shop: null,
+        });
     };
     await Promise.all(stack.nodes.map(probe));
   });
