@@ -217,7 +217,7 @@ const PARTS = {
   },
 };
 
-/** Inserts, moves and deletes through the API, 200 a second. */
+/** Inserts, moves and deletes through the API, up to 200 a second. */
 async function writeFor(node, shops, seconds) {
   const added = [];
   const anywhere = () => {
@@ -234,12 +234,17 @@ async function writeFor(node, shops, seconds) {
       node.must(`mutation { updateShop(id: ${1 + random.below(shops)}, input: { ${anywhere()} }) { id } }`),
     () => added.length > 0 && node.must(`mutation { deleteShop(id: ${added.shift()}) }`),
   ];
-  const [start, running] = [performance.now(), []];
-  for (const count of range(0, 200 * seconds)) {
-    running.push(writes[count % 3]());
-    if (performance.now() < start + 5 * count) await sleep(5);
-  }
-  await Promise.all(running);
+  const start = performance.now();
+  let count = 0;
+  const writer = async () => {
+    while (performance.now() < start + 1000 * seconds) {
+      const turn = count++;
+      await sleep(Math.max(start + 5 * turn - performance.now(), 0));
+      await writes[turn % 3]();
+    }
+  };
+  await Promise.all(range(0, 32).map(writer));
+  console.log(`${figure((1000 * count) / (performance.now() - start))} writes a second were made`);
 }
 
 const command = new Command('npm run bench -- search')

@@ -4,8 +4,8 @@
  *   *                  everything
  *   shop               everything of one table
  *   shop:7             one row
- *   shop/rating        one collection
- *   shop/category:3    one group of a collection
+ *   category/list      one collection
+ *   post/author:3      one group of a collection
  *   shop/*             any change to a table. Nodes derive it from the table's other keys
  */
 

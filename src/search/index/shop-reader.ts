@@ -2,10 +2,11 @@ import { endianness } from 'node:os';
 import { type SQL, sql } from 'drizzle-orm';
 import type { RunQuery } from '../../cache/index.js';
 import { shops } from '../../catalog/tables.js';
-import { oncePerDb } from '../../db/database.js';
+import { type Db, oncePerDb } from '../../db/database.js';
 
 /** A page is taken apart in one go, which holds up the event loop for a few milliseconds. */
 const SHOPS_PER_PAGE = 2500;
+const FEW_SHOPS = 20;
 const HASHES_PER_PAGE = 50_000;
 /** No filter can equal a longer one. */
 const MAX_ATTRIBUTE_LENGTH = 4000;
@@ -89,7 +90,7 @@ export type ShopPage = PageOf<typeof INDEXED>;
 type HashPage = PageOf<typeof HASHED>;
 
 /** Gives undefined for a page that would be empty. */
-type ReadPage<Page> = (given: string) => Promise<Page | undefined>;
+type ReadPage<Page> = (given: string, isFew?: boolean) => Promise<Page | undefined>;
 
 /** The city, region and country in a page's `town`. */
 export function townOf(town: string): [string, string, string] {
@@ -143,12 +144,15 @@ export class ShopReader {
       if (from >= ids.length) return undefined;
       const some = ids.subarray(from, from + SHOPS_PER_PAGE);
       from += SHOPS_PER_PAGE;
-      return this.shopsAmong(`{${some.join()}}`);
+      return this.shopsAmong(`{${some.join()}}`, ids.length <= FEW_SHOPS);
     });
   }
 }
 
-/** Every change asks for a page of one shop or a few, which takes longer to plan than to read. So the statement is prepared. */
+/**
+ * Every change asks for a page of a few shops, which takes longer to plan than to read, so that is prepared.
+ * Other pages are planned each time: a plan that was kept from a small table could make them quadratic.
+ */
 function pageReader<Wanted extends Columns>(
   run: RunQuery,
   columns: Wanted,
@@ -158,11 +162,10 @@ function pageReader<Wanted extends Columns>(
   const lists = Object.fromEntries(
     wanted.map(([name, column]) => [name, sql<string>`${sql.raw(column.sql)}`]),
   );
-  const statement = oncePerDb((db) =>
-    db.select({ count: sql<number>`count(*)::int as indexed`, lists }).from(rows).prepare('breakwater_index'),
-  );
-  return async (given) => {
-    const [row] = await run((db) => statement(db).execute({ given }));
+  const select = (db: Db) => db.select({ count: sql<number>`count(*)::int as indexed`, lists }).from(rows);
+  const prepared = oncePerDb((db) => select(db).prepare('breakwater_index'));
+  return async (given, isFew = false) => {
+    const [row] = await run((db) => (isFew ? prepared(db) : select(db)).execute({ given }));
     if (!row?.count) return undefined;
     return Object.fromEntries(
       wanted.map(([name, { read }]) => [name, read(row.lists[name] as string)]),
