@@ -63,7 +63,7 @@ export default async function benchConsole(scope, postgres, args) {
     for (const [index, [, act, ...awaited]] of STEPS.entries()) {
       do await page.waitForTimeout(300);
       while (unanswered > 0);
-      // A new shop drops every cached search, so that Postgres must answer.
+      // A new shop drops every cached answer to a search.
       await server.must('mutation { createShop(input: { name: "New" }) { id } }');
       const drawn = Promise.all(awaited.map((each) => each && untilDrawn(each, performance.now())));
       times[index].push((await Promise.all([drawn, act(page, clusteredShopOf(round))]))[0]);

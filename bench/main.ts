@@ -25,6 +25,10 @@ console.log(`Node ${process.version} on ${availableParallelism()} ${process.arch
 
 const scope = new Scope();
 process.on('SIGINT', () => scope.close().then(() => process.exit(130)));
+process.on('unhandledRejection', (error) => {
+  console.error(error);
+  void scope.close().then(() => process.exit(1));
+});
 try {
   // Commits are flushed to disk, as in production.
   const postgres = await startPostgres(scope, ['shared_buffers=1GB', 'max_wal_size=8GB']);

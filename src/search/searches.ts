@@ -71,7 +71,7 @@ export class Searches {
 
   places(request: Request, search: PlaceSearch): MaybePromise<Place[]> {
     return andThen(this.shops.read(request.reads), ({ parts }) =>
-      runSearch(placesOf(parts, search), request.deadline),
+      runSearch(placesOf(parts, search), request.reads, request.deadline),
     );
   }
 
@@ -79,7 +79,7 @@ export class Searches {
   categorySize(request: Request, id: string): MaybePromise<number> {
     return andThen(this.shops.read(request.reads), ({ parts }) => {
       const sizes =
-        this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts), Number.POSITIVE_INFINITY);
+        this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts), parts, Number.POSITIVE_INFINITY);
       this.categorySizes.set(parts, sizes);
       return andThen(sizes, (counts) => counts.get(id) ?? 0);
     });
@@ -96,6 +96,7 @@ export class Searches {
         andThen(this.shops.read(reads), ({ parts }) =>
           runSearch(
             new Selection(parts, conditions, categories?.names).forgivingTypos(ask, isEmpty),
+            reads,
             deadline,
           ),
         ),
