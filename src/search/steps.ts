@@ -8,8 +8,15 @@ export type Steps<Result = void> = Generator<void, Result, void>;
 /** For each millisecond that a request's searches take, they go this far back in the queue. */
 const YIELDED_MS_PER_MS = 10;
 
-/** When each request that has had to wait counts as having come. */
-const placeInQueue = new WeakMap<object, number>();
+/** A request that has had to wait. */
+interface Waiting {
+  /** When it counts as having come. */
+  place: number;
+  /** The end of its latest search. They run one at a time, since each holds memory once it has begun. */
+  last: Promise<unknown>;
+}
+
+const waitingRequests = new WeakMap<object, Waiting>();
 
 /**
  * Runs one of a request's searches, and gives it up at `deadline` on the `performance.now()` clock. A short one
@@ -21,21 +28,35 @@ export function runSearch<Result>(
   request: object,
   deadline: number,
 ): MaybePromise<Result> {
-  const place = (): number => placeInQueue.get(request) ?? performance.now();
-  for (;;) {
-    const pause = scheduler.pauseIfDue(place());
+  let waiting = waitingRequests.get(request);
+  while (!waiting) {
+    const place = performance.now();
+    const pause = scheduler.pauseIfDue(place);
     if (pause) {
-      placeInQueue.set(request, place());
-      return pause.then(() => {
-        const start = performance.now();
-        if (start > deadline) throw unavailable('The search passed its deadline.');
-        const result = runSearch(steps, request, deadline);
-        placeInQueue.set(request, place() + YIELDED_MS_PER_MS * (performance.now() - start));
-        return result;
-      });
+      waiting = { place, last: pause };
+      waitingRequests.set(request, waiting);
+    } else {
+      const step = steps.next();
+      if (step.done) return step.value;
     }
-    const step = steps.next();
-    if (step.done) return step.value;
+  }
+  const goOn = (): Promise<Result> => runInTurns(steps, waiting, deadline);
+  const result = waiting.last.then(goOn, goOn);
+  waiting.last = result;
+  return result;
+}
+
+async function runInTurns<Result>(steps: Steps<Result>, waiting: Waiting, deadline: number): Promise<Result> {
+  for (;;) {
+    const start = performance.now();
+    if (start > deadline) throw unavailable('The search passed its deadline.');
+    const pause = scheduler.pauseIfDue(waiting.place);
+    if (pause) await pause;
+    else {
+      const step = steps.next();
+      waiting.place += YIELDED_MS_PER_MS * (performance.now() - start);
+      if (step.done) return step.value;
+    }
   }
 }
 
