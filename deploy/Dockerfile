@@ -16,7 +16,7 @@ COPY --from=build /app .
 ENV NODE_ENV=production HOST=0.0.0.0
 USER node
 EXPOSE 4000
-HEALTHCHECK --interval=5s --start-period=30s \
+HEALTHCHECK --interval=5s --start-period=120s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.PORT || 4000}/readyz`).then((r) => process.exit(r.ok ? 0 : 1))"]
 ENTRYPOINT ["node", "dist/cli/main.js"]
 CMD ["serve"]
