@@ -18,7 +18,7 @@ const RETRY_MS = 100;
 /** Past this many ids, comparing the whole table is as quick, and takes less memory. */
 const MAX_CHANGED_IDS = 100_000;
 
-/** Runs one statement in the search lane, where loading a view holds up no read by key. */
+/** Runs one statement among the reads by key, where no slow query can hold it up. */
 export type RunQuery = <T>(work: (db: Db) => PromiseLike<T>) => Promise<T>;
 
 /**
@@ -65,7 +65,7 @@ export class View<Content extends ViewContent = ViewContent> {
     this.content = create((work) =>
       this.isStopped
         ? Promise.reject(unavailable('The cache has been closed.'))
-        : services.shield.run('search', payer, work),
+        : services.shield.run('lookup', payer, work),
     );
     this.lastChange = services.follower.floors.applied;
     this.loaded = new Promise((resolve) => {

@@ -67,7 +67,8 @@ test('after FLUSHALL under load, the queries in flight reach the bulkhead and ne
 });
 
 test('past the bulkhead and its queue a read is OVERLOADED, while cached reads and writes go on', async () => {
-  const node = await stack.addNode({ DATABASE_CONCURRENCY: '1', DATABASE_QUEUE: '1' });
+  // The index's catch-up after a write would take the one place in the queue.
+  const node = await stack.addNode({ DATABASE_CONCURRENCY: '1', DATABASE_QUEUE: '1', SEARCH: 'off' });
   await node.rename(6000, 'ends the wait of a new node');
   await node.name(6001);
   const hold = node.toPostgres.holdReply(SHOP_LOAD);
