@@ -37,7 +37,7 @@ export function churnDuring(load, url, shops, perSecond) {
     await Promise.all(running);
     const homes = [...moved].map((id) => ({ id, ...clusteredShopOf(id).location }));
     await sql`update shops set latitude = home.latitude, longitude = home.longitude
-      from json_to_recordset(${sql.json(homes)}) home (id bigint, latitude float8, longitude float8) where shops.id = home.id`;
+      from jsonb_to_recordset(${sql.json(homes)}) home (id bigint, latitude float8, longitude float8) where shops.id = home.id`;
     await sql`delete from shops where id > ${shops}`;
     return ended;
   });
