@@ -87,7 +87,7 @@ function readTilesUrl(url: string): { url: string; origin: string } | undefined 
 /** What the machine or the container has beyond what the rest of a node takes. */
 function spareMemory(): number {
   const all = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return Math.max(all - 260 * SIZE_UNITS.mb, all / 8);
+  return Math.max(all - 300 * SIZE_UNITS.mb, all / 8);
 }
 
 const environment = z.object({
