@@ -3,7 +3,18 @@ import type { z } from 'zod';
 
 /** How an import reads a cell. A `code` is text that a spreadsheet may have taken for a number. */
 export type PlainCell =
-  'text' | 'code' | 'url' | 'hours' | 'addresses' | 'number' | 'rating' | 'count' | 'price' | 'boolean';
+  | 'text'
+  | 'code'
+  | 'url'
+  | 'hours'
+  | 'addresses'
+  | 'number'
+  | 'rating'
+  | 'count'
+  | 'price'
+  | 'boolean'
+  | 'status'
+  | 'accuracy';
 
 /** The others belong to fields that an import puts together from several cells. */
 export type Cell = PlainCell | 'degrees' | 'names' | 'json';
@@ -28,7 +39,7 @@ type ValueOf<Column extends PgColumnBuilderBase> = Column['_'] extends { $type: 
 /** Makes the compiler check that the parts of a declaration fit its column. */
 export function field<
   Column extends PgColumnBuilderBase,
-  Rule extends z.ZodType<ValueOf<Column>>,
+  Rule extends z.ZodType<ValueOf<Column> | null>,
   Kind extends Cell,
 >(
   declaration: Field<Column, Rule, Kind> &

@@ -16,7 +16,7 @@ function clearable<Fields extends Record<string, z.ZodType>>(fields: Fields): Cl
   return Object.fromEntries(entries) as Clearable<Fields>;
 }
 
-const { name, latitude, longitude, categoryIds, ...plainFields } = shopFields;
+const { name, latitude, longitude, locationAccuracy, categoryIds, ...plainFields } = shopFields;
 
 const shopInput = z.object({
   name: name.optional(),
@@ -57,7 +57,8 @@ export function shopEdit(input: ShopInput): ShopEdit {
     throw badInput('addCategoryIds and removeCategoryIds name the same category.');
 
   const columns: Partial<Record<ShopFieldName, unknown>> = plain;
-  if (location !== undefined) Object.assign(columns, location ?? { latitude: null, longitude: null });
+  if (location !== undefined)
+    Object.assign(columns, { latitude: null, longitude: null, locationAccuracy: null }, location);
   fillEmpty(columns);
   return {
     columns: columns as ShopColumns,

@@ -2,9 +2,11 @@ import { sql } from 'drizzle-orm';
 import { bigint, boolean, doublePrecision, integer, jsonb, text } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { field, partOfEach } from './field.js';
+import { STATUSES } from './hours/status.js';
 import { attributes, between, count, label, textUpTo, timeZone } from './rules.js';
 
 export const MAX_CATEGORIES_PER_SHOP = 50;
+const FOUND_ACCURACIES = ['ADDRESS', 'TOWN'] as const;
 
 /** Every field of a shop that can be written. Its column, validation, API input, import and export follow from here. */
 export const SHOP_FIELDS = {
@@ -90,6 +92,13 @@ export const SHOP_FIELDS = {
     cell: 'degrees',
     alsoCalled: 'lon lng long longitud langengrad x 经度',
   }),
+  // Null for a position that was given. The API has no input for it.
+  locationAccuracy: field({
+    column: text('location_accuracy', { enum: FOUND_ACCURACIES }),
+    rule: z.enum(FOUND_ACCURACIES, 'must be GIVEN, ADDRESS or TOWN').nullable(),
+    example: 'TOWN',
+    cell: 'accuracy',
+  }),
   phone: field({
     column: text('phone'),
     rule: textUpTo(500),
@@ -121,6 +130,21 @@ export const SHOP_FIELDS = {
     cell: 'hours',
     alsoCalled:
       'openinghours hours businesshours horario horarios horaires offnungszeiten 营业时间 hoursofoperation operatinghours',
+  }),
+  specialHours: field({
+    column: text('special_hours'),
+    rule: textUpTo(2000),
+    example: 'Dec 25 off',
+    cell: 'hours',
+    alsoCalled: 'specialopeninghours holidayhours sonderoffnungszeiten horarioespecial horairesexceptionnels',
+  }),
+  status: field({
+    column: text('status', { enum: STATUSES }).notNull().default('OPERATING'),
+    empty: 'OPERATING',
+    rule: z.enum(STATUSES, `must be one of ${STATUSES.join(', ')}`),
+    example: 'COMING_SOON',
+    cell: 'status',
+    alsoCalled: 'businessstatus storestatus shopstatus operatingstatus tradingstatus openstatus 营业状态',
   }),
   timeZone: field({
     column: text('time_zone'),

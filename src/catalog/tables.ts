@@ -37,6 +37,11 @@ export const shops = pgTable(
     check('shops_images_not_null', sql`array_position(${table.images}, null) is null`),
     check('shops_attributes_object', sql`jsonb_typeof(${table.attributes}) = 'object'`),
     check('shops_times_finite', sql`isfinite(${table.createdAt}) and isfinite(${table.updatedAt})`),
+    check(
+      'shops_status_known',
+      sql`${table.status} in ('OPERATING', 'COMING_SOON', 'TEMPORARILY_CLOSED', 'PERMANENTLY_CLOSED')`,
+    ),
+    check('shops_location_accuracy_known', sql`${table.locationAccuracy} in ('ADDRESS', 'TOWN')`),
     uniqueIndex('shops_external_id').on(table.externalId, table.source),
     index('shops_source').on(table.source),
   ],

@@ -98,9 +98,16 @@ export type CreateShopInput = {
   reviewCount?: InputMaybe<Scalars['Int']['input']>;
   soldCount?: InputMaybe<Scalars['Int']['input']>;
   source?: InputMaybe<Scalars['String']['input']>;
+  specialHours?: InputMaybe<Scalars['String']['input']>;
+  status?: InputMaybe<ShopStatus>;
   timeZone?: InputMaybe<Scalars['String']['input']>;
   website?: InputMaybe<Scalars['String']['input']>;
 };
+
+export type DayRule =
+  | 'HOLIDAY'
+  | 'SPECIAL'
+  | 'USUAL';
 
 export type Facets = {
   __typename?: 'Facets';
@@ -170,6 +177,11 @@ export type Location = {
   latitude: Scalars['Float']['output'];
   longitude: Scalars['Float']['output'];
 };
+
+export type LocationAccuracy =
+  | 'ADDRESS'
+  | 'GIVEN'
+  | 'TOWN';
 
 export type LocationInput = {
   latitude: Scalars['Float']['input'];
@@ -413,12 +425,14 @@ export type Shop = {
   country?: Maybe<Scalars['String']['output']>;
   createdAt: Scalars['DateTime']['output'];
   currency?: Maybe<Scalars['String']['output']>;
+  days?: Maybe<Array<ShopDay>>;
   externalId?: Maybe<Scalars['String']['output']>;
   hidden: Scalars['Boolean']['output'];
   id: Scalars['ID']['output'];
   images: Array<Scalars['String']['output']>;
   isOpen?: Maybe<Scalars['Boolean']['output']>;
   location?: Maybe<Location>;
+  locationAccuracy?: Maybe<LocationAccuracy>;
   name?: Maybe<Scalars['String']['output']>;
   openHours?: Maybe<Scalars['String']['output']>;
   phone?: Maybe<Scalars['String']['output']>;
@@ -428,11 +442,19 @@ export type Shop = {
   reviewCount?: Maybe<Scalars['Int']['output']>;
   soldCount?: Maybe<Scalars['Int']['output']>;
   source?: Maybe<Scalars['String']['output']>;
+  specialHours?: Maybe<Scalars['String']['output']>;
+  status: ShopStatus;
   timeZone?: Maybe<Scalars['String']['output']>;
   updatedAt: Scalars['DateTime']['output'];
   version: Scalars['Int']['output'];
   website?: Maybe<Scalars['String']['output']>;
   weeklyHours?: Maybe<Array<OpenPeriod>>;
+};
+
+
+export type ShopDaysArgs = {
+  count?: InputMaybe<Scalars['Int']['input']>;
+  from: Scalars['DateTime']['input'];
 };
 
 
@@ -446,6 +468,16 @@ export type ShopConnection = {
   facets: Facets;
   pageInfo: PageInfo;
   totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+export type ShopDay = {
+  __typename?: 'ShopDay';
+  date: Scalars['String']['output'];
+  day: Scalars['Int']['output'];
+  holiday?: Maybe<Scalars['String']['output']>;
+  known: Scalars['Boolean']['output'];
+  periods: Array<OpenPeriod>;
+  rule: DayRule;
 };
 
 export type ShopEdge = {
@@ -464,6 +496,7 @@ export type ShopFilter = {
   country?: InputMaybe<Scalars['String']['input']>;
   excludeCategoryIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   externalId?: InputMaybe<Scalars['String']['input']>;
+  hasLocation?: InputMaybe<Scalars['Boolean']['input']>;
   hidden?: InputMaybe<Scalars['Boolean']['input']>;
   includeHidden?: InputMaybe<Scalars['Boolean']['input']>;
   maxPrice?: InputMaybe<Scalars['Float']['input']>;
@@ -475,6 +508,7 @@ export type ShopFilter = {
   query?: InputMaybe<Scalars['String']['input']>;
   region?: InputMaybe<Scalars['String']['input']>;
   source?: InputMaybe<Scalars['String']['input']>;
+  status?: InputMaybe<Array<ShopStatus>>;
   text?: InputMaybe<Scalars['String']['input']>;
   updatedSince?: InputMaybe<Scalars['DateTime']['input']>;
 };
@@ -487,6 +521,12 @@ export type ShopOrder =
   | 'RATING_DESC'
   | 'RELEVANCE'
   | 'REVIEWS_DESC';
+
+export type ShopStatus =
+  | 'COMING_SOON'
+  | 'OPERATING'
+  | 'PERMANENTLY_CLOSED'
+  | 'TEMPORARILY_CLOSED';
 
 export type UpdateCategoryInput = {
   icon?: InputMaybe<Scalars['String']['input']>;
@@ -519,6 +559,8 @@ export type UpdateShopInput = {
   reviewCount?: InputMaybe<Scalars['Int']['input']>;
   soldCount?: InputMaybe<Scalars['Int']['input']>;
   source?: InputMaybe<Scalars['String']['input']>;
+  specialHours?: InputMaybe<Scalars['String']['input']>;
+  status?: InputMaybe<ShopStatus>;
   timeZone?: InputMaybe<Scalars['String']['input']>;
   website?: InputMaybe<Scalars['String']['input']>;
 };
@@ -619,6 +661,7 @@ export type ResolversTypes = {
   CreateCategoryInput: CreateCategoryInput;
   CreateShopInput: CreateShopInput;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
+  DayRule: DayRule;
   Facets: ResolverTypeWrapper<FilterModel>;
   FieldChange: ResolverTypeWrapper<FieldChange>;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
@@ -629,6 +672,7 @@ export type ResolversTypes = {
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Key: ResolverTypeWrapper<KeyModel>;
   Location: ResolverTypeWrapper<Location>;
+  LocationAccuracy: LocationAccuracy;
   LocationInput: LocationInput;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   NearInput: NearInput;
@@ -644,9 +688,11 @@ export type ResolversTypes = {
   Role: Role;
   Shop: ResolverTypeWrapper<ShopModel>;
   ShopConnection: ResolverTypeWrapper<ConnectionModel>;
+  ShopDay: ResolverTypeWrapper<ShopDay>;
   ShopEdge: ResolverTypeWrapper<EdgeModel>;
   ShopFilter: ShopFilter;
   ShopOrder: ShopOrder;
+  ShopStatus: ShopStatus;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
@@ -689,6 +735,7 @@ export type ResolversParentTypes = {
   RevisionEdge: Omit<RevisionEdge, 'node'> & { node: ResolversParentTypes['Revision'] };
   Shop: ShopModel;
   ShopConnection: ConnectionModel;
+  ShopDay: ShopDay;
   ShopEdge: EdgeModel;
   ShopFilter: ShopFilter;
   String: Scalars['String']['output'];
@@ -873,12 +920,14 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
   country?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   currency?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  days?: Resolver<Maybe<Array<ResolversTypes['ShopDay']>>, ParentType, ContextType, RequireFields<ShopDaysArgs, 'count' | 'from'>>;
   externalId?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   hidden?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   images?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   isOpen?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<ShopIsOpenArgs, 'at'>>;
   location?: Resolver<Maybe<ResolversTypes['Location']>, ParentType, ContextType>;
+  locationAccuracy?: Resolver<Maybe<ResolversTypes['LocationAccuracy']>, ParentType, ContextType>;
   name?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   openHours?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   phone?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -888,6 +937,8 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
   reviewCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   soldCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   source?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  specialHours?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  status?: Resolver<ResolversTypes['ShopStatus'], ParentType, ContextType>;
   timeZone?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   updatedAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   version?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -900,6 +951,15 @@ export type ShopConnectionResolvers<ContextType = Context, ParentType extends Re
   facets?: Resolver<ResolversTypes['Facets'], ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
   totalCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+};
+
+export type ShopDayResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ShopDay'] = ResolversParentTypes['ShopDay']> = {
+  date?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  day?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  holiday?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  known?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  periods?: Resolver<Array<ResolversTypes['OpenPeriod']>, ParentType, ContextType>;
+  rule?: Resolver<ResolversTypes['DayRule'], ParentType, ContextType>;
 };
 
 export type ShopEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ShopEdge'] = ResolversParentTypes['ShopEdge']> = {
@@ -943,6 +1003,7 @@ export type Resolvers<ContextType = Context> = {
   RevisionEdge?: RevisionEdgeResolvers<ContextType>;
   Shop?: ShopResolvers<ContextType>;
   ShopConnection?: ShopConnectionResolvers<ContextType>;
+  ShopDay?: ShopDayResolvers<ContextType>;
   ShopEdge?: ShopEdgeResolvers<ContextType>;
   ValueCount?: ValueCountResolvers<ContextType>;
   Viewer?: ViewerResolvers<ContextType>;

@@ -3,7 +3,7 @@ import { scheduler } from '../base/scheduler.js';
 import type { MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { periodsOf } from '../catalog/hours/periods.js';
-import { isOpen, zoneOf } from '../catalog/opening.js';
+import { daysOf, isOpen, MAX_DAYS, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
 import { maySee } from './access.js';
 import { searchesOf } from './connection.js';
@@ -11,7 +11,7 @@ import type { Context } from './context.js';
 import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
-import type { QueryShopsArgs, Resolvers } from './generated.js';
+import type { QueryShopsArgs, Resolvers, ShopDaysArgs } from './generated.js';
 import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, LIMITS } from './limits.js';
 import { mutations } from './mutations.js';
@@ -64,6 +64,8 @@ export const resolvers: Resolvers = {
     timeZone: (shop) => scheduler.step(() => zoneOf(shop)),
     isOpen: (shop, { at }) => scheduler.step(() => isOpen(shop, at.getTime())),
     weeklyHours: ({ openHours }) => (openHours ? scheduler.step(() => periodsOf(openHours)) : null),
+    days: (shop, { from, count }) => scheduler.step(() => daysOf(shop, from.getTime(), count ?? 7)),
+    locationAccuracy: (shop) => (hasLocation(shop) ? (shop.locationAccuracy ?? 'GIVEN') : null),
     // A Location's two fields are the shop's own.
     location: (shop) => (hasLocation(shop) ? shop : null),
   },
@@ -90,6 +92,11 @@ export const hintsFor = (ids: PublicIds): Hints => ({
     'Shop.timeZone': { cost: 5 },
     'Query.weeklyHours': { cost: 100, count: 14 },
     'Shop.weeklyHours': { cost: 10, count: 14 },
+    'Shop.days': {
+      cost: 20,
+      count: ({ count }: ShopDaysArgs) => Math.max(Math.min(count ?? 7, MAX_DAYS), 0),
+    },
+    'ShopDay.periods': { count: 2 },
     'Shop.isOpen': { cost: 10 },
     ...packedFields(Object.keys(resolvers.Shop ?? {}).filter((name) => name !== 'id' || ids !== plainIds)),
     ...Object.fromEntries(

@@ -1,3 +1,4 @@
+import type { Status } from '../catalog/hours/status.js';
 import type { Bounds } from './area.js';
 import type { TagField } from './index/tags.js';
 import type { Point } from './sphere.js';
@@ -21,6 +22,7 @@ export type Condition =
   | { kind: 'near'; point: Point; meters: number | undefined }
   | { kind: 'inside'; bounds: Bounds }
   | { kind: 'updated'; since: number }
-  | { kind: 'hidden'; is: boolean }
+  | { kind: 'status'; statuses: readonly Status[] }
+  | { kind: 'hidden' | 'located'; is: boolean }
   /** For what the index does not hold, and Postgres has found. */
   | { kind: 'among'; ids: BigInt64Array };

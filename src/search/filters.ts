@@ -58,6 +58,8 @@ export const FILTERS = {
   maxPrice: filter(shopFields.avgPrice, (limit) => ({ kind: 'atMost', column: 'price', limit })),
   // Hours are given to the minute, so all visitors of one minute can share the work.
   openAt: filter(z.date(), (at) => ({ kind: 'open', at: Math.floor(at.getTime() / MINUTE) * MINUTE })),
+  status: filter(z.array(shopFields.status), (statuses) => ({ kind: 'status', statuses })),
+  hasLocation: filter(z.boolean(), (is) => ({ kind: 'located', is })),
   near: filter(nearInput, (point) => ({ kind: 'near', point, meters: point.radiusMeters })),
   bounds: filter(boundsInput, (bounds) => ({ kind: 'inside', bounds })),
   attributes: filter(attributes, (wanted) =>

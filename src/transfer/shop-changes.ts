@@ -94,6 +94,9 @@ export class ShopChanges {
 
   private update(line: number, shop: Values, changes: Values): Values[] {
     if (Object.keys(changes).length === 0) return [];
+    // A file that moves a shop gives its position. A backup also restores how that was found.
+    if ('latitude' in changes && shop.location_accuracy && !this.plan.options.keepIds)
+      changes.location_accuracy ??= null;
     if (this.plan.options.dryRun)
       this.list(
         'update',

@@ -14,7 +14,7 @@ const sides = (input, side) =>
   Object.fromEntries(Object.entries(input).map(([field, value]) => [field, side(value)]));
 
 test('every field is given as UpdateShopInput takes it, and comes back with its shop', async () => {
-  const { latitude, longitude, ...examples } = partOfEach(SHOP_FIELDS, 'example');
+  const { latitude, longitude, locationAccuracy, ...examples } = partOfEach(SHOP_FIELDS, 'example');
   await sql`insert into categories (id, name) values (9007199254740993, 'Long')`;
   const [{ id: category }] = (await node.read('{ categories { id } }')).categories;
   const input = { ...examples, location: { latitude, longitude }, categoryIds: [category] };

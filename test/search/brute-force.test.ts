@@ -74,6 +74,7 @@ function changesOf(random, make, sql, writer) {
   const COLUMNS = [
     ['name'],
     ['hidden'],
+    ['status'],
     ['latitude', 'longitude', 'time_zone'],
     ['rating', 'avg_price', 'review_count'],
     ['city', 'region', 'postal_code'],

@@ -23,6 +23,7 @@ const ODD_WORDS = [
   '🍺',
   '﨑',
 ];
+const STATUSES = ['OPERATING', 'COMING_SOON', 'TEMPORARILY_CLOSED', 'PERMANENTLY_CLOSED'];
 const TIMES = ['2027-01-04T09:30:00Z', '2027-01-08T17:15:30.000-05:00', '2027-01-03T23:00:00Z'];
 const ATTRIBUTES = [
   { wifi: true },
@@ -74,6 +75,7 @@ export function madeUp(random) {
       postal_code: pick(POSTCODES),
       ...(spot ? around(spot, 0.3) : { latitude: null, longitude: null }),
       open_hours: maybe(pick(Object.keys(HOURS))),
+      status: chance(0.8) ? 'OPERATING' : pick(STATUSES),
       time_zone: hasKnownZone && chance(0.8) ? null : pick(Object.keys(ZONES)),
       rating: maybe(below(11) / 2),
       review_count: maybe(below(40)),
@@ -137,6 +139,8 @@ export function madeUp(random) {
     minPrice: [0.06, () => pick([0, 5])],
     maxPrice: [0.06, () => pick([0, 7.5])],
     openAt: [0.12, () => pick(TIMES)],
+    status: [0.08, () => STATUSES.filter(() => chance(0.6))],
+    hasLocation: [0.05, () => chance(0.5)],
     near: [
       0.35,
       () => ({

@@ -145,7 +145,9 @@ export const CONDITIONS = {
   minRating: ({ rating }, least) => rating !== null && rating >= least,
   minPrice: ({ avg_price }, least) => avg_price !== null && avg_price >= least,
   maxPrice: ({ avg_price }, most) => avg_price !== null && avg_price <= most,
-  openAt: isOpen,
+  openAt: (shop, time) => shop.status === 'OPERATING' && isOpen(shop, time),
+  status: (shop, statuses) => statuses.includes(shop.status),
+  hasLocation: (shop, has) => (shop.latitude !== null) === has,
   near: (shop, near) => shop.latitude !== null && !(metersBetween(shop, near) > near.radiusMeters),
   bounds: isInside,
   attributes: ({ attributes }, wanted) =>

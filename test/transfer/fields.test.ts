@@ -8,6 +8,7 @@ import { SHOP_FIELDS } from '../../src/catalog/shop-fields.js';
 import { shops } from '../../src/catalog/tables.js';
 import { resolvers } from '../../src/graphql/resolvers.js';
 import { Misfit, readBoolean } from '../../src/transfer/rows/cells.js';
+import { staffOf } from '../history/history.js';
 import { importer } from './importer.js';
 
 // The fields come from their declarations, so a new one is covered as soon as it is declared.
@@ -17,7 +18,9 @@ const node = await addNode();
 const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
 const fieldsOf = (type) => schema.getType(type).getFields();
 
-const EXAMPLES = partOfEach(SHOP_FIELDS, 'example');
+// No input sets the accuracy. It has a test of its own.
+const { locationAccuracy, ...WRITABLE } = SHOP_FIELDS;
+const EXAMPLES = partOfEach(WRITABLE, 'example');
 const CATEGORY = 'Cafés';
 
 /** The API has one location where the table has two halves. */
@@ -51,7 +54,7 @@ const update = (input) =>
 
 const { name, source, externalId } = EXAMPLES;
 const all = (valueFor) =>
-  Object.fromEntries(Object.entries(SHOP_FIELDS).map(([key, field]) => [key, valueFor(field)]));
+  Object.fromEntries(Object.entries(WRITABLE).map(([key, field]) => [key, valueFor(field)]));
 const BARE = { ...all((field) => field.empty ?? null), name };
 
 beforeEach(() => sql`insert into categories (name) values (${CATEGORY})`);
@@ -129,6 +132,49 @@ test("every field is added, emptied and changed by someone else's file that has 
 test('a file with no column for a field leaves it empty in a new shop', async () => {
   await load(stringify([{ name, externalId }], { header: true }), { source });
   await expectShop({ ...BARE, source, externalId });
+});
+
+test('a found position stays one through history and exports, until someone gives another', async () => {
+  const accuracy = async () =>
+    (await node.must('{ shop(id: 1) { locationAccuracy } }')).shop.locationAccuracy;
+  const find = (latitude) =>
+    sql`update shops set latitude = ${latitude}, longitude = 2, location_accuracy = 'TOWN'`.then(() =>
+      node.must('mutation { purgeCache }'),
+    );
+  const stored = async () => (await sql`select location_accuracy from shops`)[0].location_accuracy;
+  const last = async () => (await staffOf(node).revisions({ shopId: '1' }))[0];
+  await create({ name });
+  expect(await accuracy()).toBeNull();
+  await find(47);
+  await find(48);
+  expect(await accuracy()).toBe('TOWN');
+
+  await update({ location: { latitude: 48, longitude: 2 } });
+  expect(await accuracy()).toBe('GIVEN');
+  expect((await last()).changes.locationAccuracy).toEqual(['TOWN', 'GIVEN']);
+  await staffOf(node).revert(await last());
+  expect(await accuracy()).toBe('TOWN');
+
+  const file = await exported({ format: 'csv' });
+  await empty();
+  await load(file, { keepIds: true });
+  expect(await stored()).toBe('TOWN');
+  await load(file.replace(',48,2,', ',48.5,2,'));
+  expect(await stored()).toBeNull();
+
+  await find(49);
+  await sql`update shops set name = 'Renamed'`;
+  expect(await stored()).toBe('TOWN');
+  await sql`update shops set latitude = 50`;
+  expect(await stored()).toBeNull();
+});
+
+test('a revision from before shops had a status still reverts', async () => {
+  await create({ name });
+  await node.must('mutation { deleteShop(id: 1) }');
+  await sql`update breakwater.revisions set before = before - '{status,special_hours,location_accuracy}'::text[]`;
+  await staffOf(node).revert((await staffOf(node).revisions({ shopId: '1' }))[0]);
+  await expectShop(BARE);
 });
 
 test('the columns that exports have had stay in their order', async () => {

@@ -63,6 +63,7 @@ export async function importer() {
         !/^(id|source|version|createdAt|updatedAt)$/.test(field) &&
         value !== null &&
         value !== false &&
+        value !== 'OPERATING' &&
         value.length !== 0;
       return lines.map((line) => Object.fromEntries(Object.entries(JSON.parse(line)).filter(given)));
     },

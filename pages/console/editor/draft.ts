@@ -23,7 +23,11 @@ export interface Draft {
 export const NEW_SHOP: Snapshot = {
   id: 'new',
   version: 0,
-  values: { ...Object.fromEntries(FIELD_NAMES.map((name) => [name, null])), hidden: false } as Values,
+  values: {
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, null])),
+    hidden: false,
+    status: 'OPERATING',
+  } as Values,
 };
 
 export function snapshotOf({ id, version, categories, ...fields }: ShopFragment): Snapshot {

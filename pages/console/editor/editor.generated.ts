@@ -25,6 +25,8 @@ export type CreateShopInput = {
   reviewCount?: number | null | undefined;
   soldCount?: number | null | undefined;
   source?: string | null | undefined;
+  specialHours?: string | null | undefined;
+  status?: ShopStatus | null | undefined;
   timeZone?: string | null | undefined;
   website?: string | null | undefined;
 };
@@ -33,6 +35,12 @@ export type LocationInput = {
   latitude: number;
   longitude: number;
 };
+
+export type ShopStatus =
+  | 'COMING_SOON'
+  | 'OPERATING'
+  | 'PERMANENTLY_CLOSED'
+  | 'TEMPORARILY_CLOSED';
 
 export type UpdateShopInput = {
   addCategoryIds?: Array<string | number> | null | undefined;
@@ -59,6 +67,8 @@ export type UpdateShopInput = {
   reviewCount?: number | null | undefined;
   soldCount?: number | null | undefined;
   source?: string | null | undefined;
+  specialHours?: string | null | undefined;
+  status?: ShopStatus | null | undefined;
   timeZone?: string | null | undefined;
   website?: string | null | undefined;
 };
@@ -68,9 +78,9 @@ export type ShopQueryVariables = Exact<{
 }>;
 
 
-export type ShopQuery = { shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type ShopQuery = { shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
-export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
+export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
 
 export type WeeklyHoursQueryVariables = Exact<{
   text: string;
@@ -84,7 +94,7 @@ export type CreateShopMutationVariables = Exact<{
 }>;
 
 
-export type CreateShopMutation = { createShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type CreateShopMutation = { createShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
 export type UpdateShopMutationVariables = Exact<{
   id: string | number;
@@ -93,7 +103,7 @@ export type UpdateShopMutationVariables = Exact<{
 }>;
 
 
-export type UpdateShopMutation = { updateShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type UpdateShopMutation = { updateShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
 export type DeleteShopMutationVariables = Exact<{
   id: string | number;
@@ -143,6 +153,8 @@ export const ShopFragmentDoc = new TypedDocumentString(`
   website
   images
   openHours
+  specialHours
+  status
   timeZone
   avgPrice
   currency
@@ -182,6 +194,8 @@ export const ShopDocument = new TypedDocumentString(`
   website
   images
   openHours
+  specialHours
+  status
   timeZone
   avgPrice
   currency
@@ -230,6 +244,8 @@ export const CreateShopDocument = new TypedDocumentString(`
   website
   images
   openHours
+  specialHours
+  status
   timeZone
   avgPrice
   currency
@@ -268,6 +284,8 @@ export const UpdateShopDocument = new TypedDocumentString(`
   website
   images
   openHours
+  specialHours
+  status
   timeZone
   avgPrice
   currency

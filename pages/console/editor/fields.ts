@@ -3,6 +3,7 @@ import type { Control } from './control.js';
 import type { CreateShopInput, UpdateShopInput } from './editor.generated.js';
 import { location } from './location-control.js';
 import { categories, checkbox, hours, images, number, text, website } from './plain-controls.js';
+import { status } from './status-control.js';
 
 /** These change a part of another field. */
 type Operator = 'addCategoryIds' | 'removeCategoryIds' | 'mergeAttributes';
@@ -35,11 +36,18 @@ export const FIELDS: Record<FieldName, Field> = {
   country: { section: 'Place', label: 'Country', control: text, width: 'half' },
   location: { section: 'Place', label: 'Location', control: location },
 
+  status: { section: 'Hours', label: 'Status', control: status },
   openHours: {
     section: 'Hours',
     label: 'Opening hours',
     control: hours,
     hint: 'Such as Mo-Fr 09:00-18:00; Sa 10:00-14:00',
+  },
+  specialHours: {
+    section: 'Hours',
+    label: 'Special hours',
+    control: text,
+    hint: 'For dates that differ, such as 2027 Dec 24 09:00-13:00; Dec 25 off',
   },
   timeZone: {
     section: 'Hours',

@@ -30,6 +30,7 @@ export type ShopFilter = {
   country?: string | null | undefined;
   excludeCategoryIds?: Array<string | number> | null | undefined;
   externalId?: string | null | undefined;
+  hasLocation?: boolean | null | undefined;
   hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
   maxPrice?: number | null | undefined;
@@ -41,6 +42,7 @@ export type ShopFilter = {
   query?: string | null | undefined;
   region?: string | null | undefined;
   source?: string | null | undefined;
+  status?: Array<ShopStatus> | null | undefined;
   text?: string | null | undefined;
   updatedSince?: string | null | undefined;
 };
@@ -53,6 +55,12 @@ export type ShopOrder =
   | 'RATING_DESC'
   | 'RELEVANCE'
   | 'REVIEWS_DESC';
+
+export type ShopStatus =
+  | 'COMING_SOON'
+  | 'OPERATING'
+  | 'PERMANENTLY_CLOSED'
+  | 'TEMPORARILY_CLOSED';
 
 export type UpdateShopInput = {
   addCategoryIds?: Array<string | number> | null | undefined;
@@ -79,6 +87,8 @@ export type UpdateShopInput = {
   reviewCount?: number | null | undefined;
   soldCount?: number | null | undefined;
   source?: string | null | undefined;
+  specialHours?: string | null | undefined;
+  status?: ShopStatus | null | undefined;
   timeZone?: string | null | undefined;
   website?: string | null | undefined;
 };

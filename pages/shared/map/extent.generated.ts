@@ -25,6 +25,7 @@ export type ShopFilter = {
   country?: string | null | undefined;
   excludeCategoryIds?: Array<string | number> | null | undefined;
   externalId?: string | null | undefined;
+  hasLocation?: boolean | null | undefined;
   hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
   maxPrice?: number | null | undefined;
@@ -36,9 +37,16 @@ export type ShopFilter = {
   query?: string | null | undefined;
   region?: string | null | undefined;
   source?: string | null | undefined;
+  status?: Array<ShopStatus> | null | undefined;
   text?: string | null | undefined;
   updatedSince?: string | null | undefined;
 };
+
+export type ShopStatus =
+  | 'COMING_SOON'
+  | 'OPERATING'
+  | 'PERMANENTLY_CLOSED'
+  | 'TEMPORARILY_CLOSED';
 
 export type ExtentQueryVariables = Exact<{
   bounds: BoundsInput;

@@ -1,6 +1,7 @@
 import { and, desc, eq, getTableColumns, lt, type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { type Db, rowsOf } from '../../db/database.js';
+import { SHOP_FIELDS, type ShopFieldName } from '../shop-fields.js';
 import { shops } from '../tables.js';
 import { LOCATION, RECORDED, revisions } from './tables.js';
 
@@ -100,21 +101,25 @@ export function fieldOf(column: string): string {
 
 function changesBetween(before: Row, after: Row, isUpdate: boolean): FieldChange[] {
   const columns = [...RECORDED.keys()].filter((column) =>
-    isUpdate ? column in after : hasValue(before[column] ?? after[column]),
+    isUpdate && column !== 'location_accuracy'
+      ? column in after
+      : hasValue(before[column] ?? after[column], column),
   );
   const valueIn = (row: Row, column: string): unknown => {
     const value = row[column] ?? null;
+    if (column === 'location_accuracy') return value ?? (typeof row.latitude === 'number' ? 'GIVEN' : null);
     return column === 'latitude' && value !== null ? { latitude: value, longitude: row.longitude } : value;
   };
   return columns
     .filter((column) => column !== 'longitude')
     .map((column) => ({
-      field: fieldOf(column),
+      field: column === 'location_accuracy' ? 'locationAccuracy' : fieldOf(column),
       before: valueIn(before, column),
       after: valueIn(after, column),
     }));
 }
 
-function hasValue(value: unknown): boolean {
-  return Array.isArray(value) ? value.length > 0 : (value ?? false) !== false;
+function hasValue(value: unknown, column: string): boolean {
+  const { empty } = SHOP_FIELDS[RECORDED.get(column) as ShopFieldName];
+  return Array.isArray(value) ? value.length > 0 : (value ?? empty) !== empty;
 }

@@ -33,8 +33,8 @@ export const imports = breakwater.table('imports', {
 
 export type ImportRecord = Readonly<typeof imports.$inferSelect>;
 
-/** These two columns are one field of the API, and so always change together. */
-export const LOCATION = ['latitude', 'longitude'];
+/** An input sets these columns as one field, and so they always change together. */
+export const LOCATION = ['latitude', 'longitude', 'location_accuracy'];
 
 /** The columns of `shops` whose changes make a revision, each with the name of its field. */
 export const RECORDED: ReadonlyMap<string, ShopFieldName> = new Map(

@@ -48,6 +48,11 @@ export function isTimeZone(name: string): boolean {
   return clocks.has(name) || spellingOf(name) !== undefined;
 }
 
+/** Days since 1970 on the calendar of an IANA zone, which must exist. */
+export function dateIn(zone: string, time: number): number {
+  return Math.floor((time / MINUTE_MS - (rules?.zone(zone) as MomentZone).utcOffset(time)) / DAY);
+}
+
 /** Minutes since Monday 00:00 on the wall clock of an IANA zone, or undefined if there is no such zone. */
 export function minuteOfWeek(zone: string, epochMilliseconds: number): number | undefined {
   return (clocks.get(zone) ?? findClock(zone))?.minuteOfWeek(Math.floor(epochMilliseconds / MINUTE_MS));

@@ -7,6 +7,7 @@ import { Numbering } from '../structures/numbering.js';
 import { OpeningTimesBuilder } from '../structures/opening-times.js';
 import { Positions } from '../structures/positions.js';
 import { Ranking, rankNumbers } from '../structures/ranking.js';
+import { Statuses } from '../structures/statuses.js';
 import { TermsBuilder } from '../structures/terms.js';
 import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
@@ -58,6 +59,7 @@ const NUMBERS = [
   'avgPrice',
   'updatedAt',
   'hidden',
+  'status',
 ] as const;
 
 type NumberName = (typeof NUMBERS)[number];
@@ -94,7 +96,7 @@ export class SegmentBuilder {
         this.addName(page.name[at] as string | null);
         this.addAddress(page, at);
         this.addOtherTags(page, at);
-        this.openingTimes.add(page.openHours[at] ?? '', page.timeZone[at] as string | null);
+        this.openingTimes.add(page, at);
         this.nameWords.terms.endShop();
         this.addressWords.terms.endShop();
         this.tags.endShop();
@@ -119,6 +121,7 @@ export class SegmentBuilder {
       nameWords: yield* this.nameWords.build(shopOfRow),
       hashes: reordered(this.hashes, shopOfRow, new BigInt64Array(rows)),
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
+      statuses: new Statuses(reordered(column('status'), shopOfRow, new Uint8Array(rows))),
       addressWords: yield* this.addressWords.build(shopOfRow),
       tags,
       categories: this.categories.build(shopOfRow, sortedTags),

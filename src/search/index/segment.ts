@@ -5,6 +5,7 @@ import type { Names } from '../structures/names.js';
 import type { OpeningTimes } from '../structures/opening-times.js';
 import type { Positions } from '../structures/positions.js';
 import type { Ranking } from '../structures/ranking.js';
+import type { Statuses } from '../structures/statuses.js';
 import type { Terms } from '../structures/terms.js';
 import type { Words } from '../structures/words.js';
 import type { TagLists } from './tags.js';
@@ -19,6 +20,7 @@ export interface Segment {
   /** A shop's hash changes with anything that the segment holds of it. */
   readonly hashes: BigInt64Array;
   readonly shown: Mask;
+  readonly statuses: Statuses;
   readonly positions: Positions;
   readonly names: Names;
   readonly nameWords: Words;

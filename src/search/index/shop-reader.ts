@@ -1,6 +1,7 @@
 import { endianness } from 'node:os';
 import { type SQL, sql } from 'drizzle-orm';
 import type { RunQuery } from '../../cache/index.js';
+import { STATUSES } from '../../catalog/hours/status.js';
 import { shops } from '../../catalog/tables.js';
 import { type Db, oncePerDb } from '../../db/database.js';
 
@@ -52,7 +53,7 @@ const numbers = (value: string): Column<Float64Array> =>
 const HASHED = {
   id: integers('id'),
   hash: integers(`hash_record_extended(row(name, category_ids, address, area, city, region, country, postal_code,
-    latitude, longitude, rating, review_count, avg_price, open_hours, time_zone, source, hidden, updated_at,
+    latitude, longitude, rating, review_count, avg_price, open_hours, special_hours, status, time_zone, source, hidden, updated_at,
     public_attributes::text), 1)`),
 };
 
@@ -69,6 +70,7 @@ const INDEXED = {
   ),
   postalCode: texts('postal_code', 500),
   openHours: texts('open_hours', 2001),
+  specialHours: texts('special_hours', 2001),
   timeZone: texts('time_zone', 100),
   source: texts('source', 201),
   publicAttributes: texts('public_attributes::text', 2 ** 30),
@@ -78,6 +80,7 @@ const INDEXED = {
   reviewCount: numbers('review_count'),
   avgPrice: numbers('avg_price'),
   hidden: numbers('hidden::int'),
+  status: numbers(`array_position('{${STATUSES}}', status) - 1`),
   updatedAt: numbers("round(date_part('epoch', updated_at) * 1000)"),
 };
 

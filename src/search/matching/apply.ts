@@ -59,6 +59,13 @@ export function applyCondition(
     case 'updated':
       tests.push(rowByRow((row) => (segment.updatedAt[row] as number) >= condition.since));
       break;
+    case 'status':
+      matches.masks.push(segment.statuses.anyOf(condition.statuses));
+      break;
+    case 'located':
+      if (condition.is) matches.masks.push(segment.positions.located);
+      else tests.unshift(outside(segment.positions.located));
+      break;
     case 'hidden':
       if (condition.is) tests.unshift(outside(segment.shown));
       else matches.masks.push(segment.shown);

@@ -1,7 +1,9 @@
 import { isTimeZone, minuteOfWeek } from '../../catalog/hours/clock.js';
 import { parseHours } from '../../catalog/hours/parse.js';
+import { STATUSES } from '../../catalog/hours/status.js';
 import { OPEN, stateAt } from '../../catalog/hours/weekly-hours.js';
 import { zoneOf } from '../../catalog/opening.js';
+import type { ShopPage } from '../index/shop-reader.js';
 import { inBatches, type Steps } from '../steps.js';
 import { type Lists, ListsBuilder, NumbersBuilder } from './lists.js';
 import { type LeafTest, leavesFor, type Mask, maskOf, rowByRow } from './masks.js';
@@ -62,7 +64,9 @@ export class OpeningTimesBuilder {
   private readonly weekOfShop = new NumbersBuilder();
   private readonly givenZones = new Map<number, string>();
 
-  add(openHours: string, timeZone: string | null): void {
+  add(page: ShopPage, at: number): void {
+    const openHours = STATUSES[page.status[at] as number] === 'OPERATING' ? (page.openHours[at] ?? '') : '';
+    const timeZone = page.timeZone[at] as string | null;
     if (timeZone !== null) this.givenZones.set(this.weekOfShop.length, timeZone);
     const { count } = this.texts;
     this.weekOfShop.add(this.texts.numberOf(openHours));

@@ -4,7 +4,7 @@ import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
 import { nameInFiles } from '../mapping/column-names.js';
 
 /** How an export writes a value. `names` and `addresses` are lists. */
-export type Form = 'text' | 'number' | 'boolean' | 'names' | 'addresses' | 'json';
+export type Form = 'text' | 'number' | 'boolean' | 'names' | 'addresses' | 'json' | 'status' | 'accuracy';
 
 export interface ExportColumn {
   readonly name: string;
@@ -27,6 +27,8 @@ const FORMS: Record<Cell, Form> = {
   names: 'names',
   addresses: 'addresses',
   json: 'json',
+  status: 'status',
+  accuracy: 'accuracy',
 };
 
 const { source, externalId, ...described } = SHOP_FIELDS;

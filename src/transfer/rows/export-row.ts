@@ -8,6 +8,7 @@ import { findColumn } from '../mapping/mapping.js';
 import { Misfit, parseArray, readBoolean, readCode, readList, readNumber, unguardFormula } from './cells.js';
 import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
+import { readAccuracy, readStatus } from './plain-fields.js';
 import { fitting, RecordReader } from './record-reader.js';
 import { categoryList, Rejection, type RowReader, TOTALS_LABEL } from './shop-row.js';
 
@@ -101,6 +102,8 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
 function parse(form: Form, value: unknown, guarded: boolean): unknown {
   if (form === 'number') return readNumber(value, 'any');
   if (form === 'boolean') return readBoolean(value);
+  if (form === 'status') return readStatus(value);
+  if (form === 'accuracy') return readAccuracy(value);
   if (Array.isArray(value) || (isObject(value) && !(value instanceof Link))) return value;
   const text = guarded ? unguardFormula(String(value)) : String(value);
   if (form === 'text') return text;

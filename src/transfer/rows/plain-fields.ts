@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Field as Declaration, PlainCell } from '../../catalog/field.js';
+import { statusCalled } from '../../catalog/hours/status.js';
 import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
 import { isObject, type Path, type Values } from '../files/record-file.js';
 import type { Field } from '../mapping/column-names.js';
@@ -40,6 +41,8 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
   count: (value, { decimalMark }) => readCount(value, decimalMark),
   price: (value, { decimalMark, fields }) => readPrice(value, decimalMark, fields),
   boolean: readBoolean,
+  status: readStatus,
+  accuracy: readAccuracy,
 };
 
 // `readShopRow` reads those that are named here. The compiler refuses any other that has no reader.
@@ -85,6 +88,15 @@ function joinDays(values: unknown[], paths: readonly Path[]): string {
       return `${DAY_CODES[weekdayOf(path) ?? -1] ?? ''} ${hours}`.trim();
     })
     .join('; ');
+}
+
+export function readStatus(value: unknown): unknown {
+  return statusCalled(String(value)) ?? value;
+}
+
+export function readAccuracy(value: unknown): unknown {
+  const accuracy = String(value).trim().toUpperCase();
+  return accuracy === 'GIVEN' ? null : accuracy;
 }
 
 function readRating(value: unknown, { layout: { scorePerStar }, fields }: Mapping): number | Misfit {
