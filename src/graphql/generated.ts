@@ -294,6 +294,7 @@ export type OpenPeriod = {
   day: Scalars['Int']['output'];
   from: Scalars['Int']['output'];
   known: Scalars['Boolean']['output'];
+  openEnd: Scalars['Boolean']['output'];
   to: Scalars['Int']['output'];
 };
 
@@ -855,6 +856,7 @@ export type OpenPeriodResolvers<ContextType = Context, ParentType extends Resolv
   day?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   from?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   known?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  openEnd?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   to?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 

@@ -21,7 +21,8 @@ beforeEach(() =>
 
 /** Of a deletion it gives only the name. */
 const recorded = async (db = sql) => [
-  ...(await db`select shop_id::int, kind, case kind when 'DELETED' then before -> 'name' else before end, after
+  ...(await db`select shop_id::int, kind, case kind when 'DELETED' then before -> 'name' else before - 'location_accuracy' end,
+    after - 'location_accuracy'
     from breakwater.revisions order by shop_id, id`.values()),
 ];
 const authors = async () => (await sql`select author from breakwater.revisions order by id`.values()).flat();

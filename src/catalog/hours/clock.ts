@@ -50,7 +50,7 @@ export function isTimeZone(name: string): boolean {
 
 /** Days since 1970 on the calendar of an IANA zone, which must exist. */
 export function dateIn(zone: string, time: number): number {
-  return Math.floor((time / MINUTE_MS - (rules?.zone(zone) as MomentZone).utcOffset(time)) / DAY);
+  return Math.floor((time / MINUTE_MS - (rules?.zone(zone)?.utcOffset(time) ?? 0)) / DAY);
 }
 
 /** Minutes since Monday 00:00 on the wall clock of an IANA zone, or undefined if there is no such zone. */

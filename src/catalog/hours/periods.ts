@@ -1,5 +1,5 @@
 import { parseHours } from './parse.js';
-import { CLOSED, DAY, OPEN, WEEK } from './weekly-hours.js';
+import { CLOSED, DAY, OPEN, OPEN_END, WEEK } from './weekly-hours.js';
 
 /** `day` is 1 for Monday. The minutes count from that day's start. */
 export interface OpenPeriod {
@@ -7,6 +7,7 @@ export interface OpenPeriod {
   from: number;
   to: number;
   known: boolean;
+  openEnd: boolean;
 }
 
 /** The week as people would list it, or null if `text` is not understood. */
@@ -34,6 +35,7 @@ export function periodsOf(text: string): OpenPeriod[] | null {
         from: start - midnight,
         to: to - midnight,
         known: state === OPEN,
+        openEnd: state === OPEN_END,
       });
       start = to;
     }

@@ -1,7 +1,7 @@
 import { type Days, EVERY_DAY, type Meaning } from './dialects.js';
 import { type Clues, cluesIn, literalMinutes, type Minutes, type Time, writtenMinutes } from './times.js';
 import type { Token } from './tokens.js';
-import { CLOSED, DAY, OPEN, type Span, UNKNOWN } from './weekly-hours.js';
+import { CLOSED, DAY, OPEN, OPEN_END, type Span } from './weekly-hours.js';
 
 /** Some days and their hours, such as "Mo-Fr 09:00-12:00,14:00-18:00" or "closed on Sundays". */
 export interface Rule {
@@ -21,7 +21,7 @@ const END_OF_DAY: Time = { hour: 24, minute: 0, half: undefined, hasTwoDigits: t
 const openEnded = (from: number): Span => ({
   from,
   to: Math.max(DAY + 6 * 60, from + 10 * 60),
-  state: UNKNOWN,
+  state: OPEN_END,
 });
 
 const isOneDay = (days: Days): boolean => days > 0 && (days & (days - 1)) === 0;

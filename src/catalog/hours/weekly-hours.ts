@@ -4,8 +4,10 @@ export const WEEK = 7 * DAY;
 export const CLOSED = 0;
 export const OPEN = 1;
 export const UNKNOWN = 2;
-export type State = typeof CLOSED | typeof OPEN | typeof UNKNOWN;
-const STATES: State[] = [CLOSED, OPEN, UNKNOWN];
+/** Unknown, since no closing time is given. */
+export const OPEN_END = 3;
+export type State = typeof CLOSED | typeof OPEN | typeof UNKNOWN | typeof OPEN_END;
+const STATES: State[] = [CLOSED, OPEN, UNKNOWN, OPEN_END];
 
 /** Minutes from the start of a day. `to` is not included, and may lie in the next day. */
 export interface Span {
@@ -43,7 +45,7 @@ export class WeeklyHours {
 
   /** False where the hours leave it unsaid, as after 18:00 in "18:00 till late". */
   isKnownAt(minuteOfWeek: number): boolean {
-    return stateAt(minuteOfWeek, this.stretches) !== UNKNOWN;
+    return stateAt(minuteOfWeek, this.stretches) < UNKNOWN;
   }
 }
 
