@@ -4,6 +4,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json schema.graphql ./
+COPY data data
 COPY drizzle drizzle
 COPY src src
 COPY pages pages

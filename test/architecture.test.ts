@@ -10,6 +10,7 @@ const LAYERS = [
   'transfer',
   'search',
   'catalog',
+  'places',
   'cache',
   'redis',
   'db',
