@@ -13,7 +13,7 @@ export class Catalog {
 
   constructor(cache: Cache, { bloom = true }: { bloom?: boolean } = {}) {
     this.shops = cache.table(shops, { ...shopTracking, bloom, packed: true });
-    // Clients never ask for a category by id, so there is nothing for a filter to stop.
+    // The list of all their ids does a filter's work.
     this.categories = cache.table(categories, { ...categoryTracking, bloom: false });
     this.updateGroups = new UpdateGroups(this.shops);
 
@@ -34,6 +34,13 @@ export class Catalog {
 
   allCategories(reads: Reads): MaybePromise<Category[]> {
     return andThen(this.categoryOrder.get(reads, 'all'), (ids) => this.existingCategories(reads, ids));
+  }
+
+  /** An id that no category has costs no query. */
+  categoryIfListed(reads: Reads, id: string): MaybePromise<Category | null> {
+    return andThen(this.categoryOrder.get(reads, 'all'), (ids) =>
+      ids.includes(id) ? this.categories.get(reads, id) : null,
+    );
   }
 
   /** A category may have been deleted since its id was read. */

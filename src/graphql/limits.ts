@@ -24,7 +24,12 @@ export const LIMITS = {
   mistakes: 10,
 } as const;
 
-export function checkIdCount({ length }: readonly string[]): void {
+export function checkIdCount({ length }: readonly unknown[], argument: string = 'ids'): void {
   if (length > LIMITS.ids)
-    throw overLimit('ids', `ids must hold at most ${LIMITS.ids} ids, but has ${length}.`);
+    throw overLimit('ids', `${argument} must hold at most ${LIMITS.ids} ids, but has ${length}.`);
+}
+
+/** A list past its limit costs as much as one at the limit, so that its resolver can name that limit. */
+export function idCount({ length }: readonly unknown[]): number {
+  return Math.min(length, LIMITS.ids);
 }

@@ -1,19 +1,18 @@
-import { BreakwaterError } from '../base/errors.js';
 import { scheduler } from '../base/scheduler.js';
 import type { MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { periodsOf } from '../catalog/hours/periods.js';
 import { daysOf, isOpen, MAX_DAYS, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
-import { maySee } from './access.js';
+import { shopById } from './by-id.js';
 import { searchesOf } from './connection.js';
-import type { Context } from './context.js';
 import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
+import { subgraphHints } from './federation.js';
 import type { QueryShopsArgs, Resolvers, ShopDaysArgs } from './generated.js';
 import { historyHints, historyResolvers } from './history-resolvers.js';
-import { checkIdCount, LIMITS } from './limits.js';
+import { checkIdCount, idCount } from './limits.js';
 import { mutations } from './mutations.js';
 import { categoryIdsOf, hasLocation, packedFields } from './packed-fields.js';
 import { type PublicIds, plainIds } from './public-ids.js';
@@ -76,14 +75,14 @@ export const resolvers: Resolvers = {
   },
 };
 
-/** An argument past its own limit counts as at the limit, so that its resolver can name that limit. */
-const idCount = ({ ids }: QueryShopsArgs): number => Math.min(ids.length, LIMITS.ids);
+const count = ({ ids }: QueryShopsArgs): number => idCount(ids);
 
 export const hintsFor = (ids: PublicIds): Hints => ({
   fields: {
-    'Query.shops': { count: idCount },
+    'Query.shops': { count },
     ...searchHints,
     ...historyHints,
+    ...subgraphHints,
     'Query.categories': { count: 100 },
     'Query.keys': { count: 100 },
     'Query.__schema': { count: 100 },
@@ -102,29 +101,6 @@ export const hintsFor = (ids: PublicIds): Hints => ({
     ...Object.fromEntries(
       Object.keys(resolvers.Mutation ?? {}).map((name) => [`Mutation.${name}`, { cost: STATEMENT }]),
     ),
-    'Mutation.updateShops': { cost: STATEMENT, count: idCount },
+    'Mutation.updateShops': { cost: STATEMENT, count },
   },
 });
-
-function shopById(publicId: string, context: Context): MaybePromise<Shop | null> {
-  const { services, reads, tally } = context;
-  try {
-    const row = services.catalog.shops.get(reads, services.ids.decode('shop', publicId));
-    return row instanceof Promise
-      ? row.then((loaded) => counted(loaded, publicId, context))
-      : counted(row, publicId, context);
-  } catch (error) {
-    if (!(error instanceof BreakwaterError)) throw error;
-    tally.malformedIds++;
-    // GraphQL raises a returned error at its own place, which in a list spares the other ids.
-    return error as never;
-  }
-}
-
-/** A hidden shop is counted as absent too, so that not even a ban tells the two apart. */
-function counted(row: Shop | null, publicId: string, context: Context): Shop | null {
-  const shop = row && maySee(row, context) ? row : null;
-  if (shop) context.tally.foundIds++;
-  else context.tally.absentIds.add(publicId);
-  return shop;
-}

@@ -62,6 +62,11 @@ export function requestMaker(random) {
       () => `shops(ids: ${argument('[ID!]!', () => some(shopId, 5))}) ${selection('Shop')}`,
       () => `shops(ids: ${argument('[ID!]!', () => some(shopId, 5))}) ${selection('Shop')}`,
       () => `categories ${selection('Category')}`,
+      () => {
+        const entity = () => `{ __typename: "${pick(['Shop', 'Category'])}", id: "${shopId()}" }`;
+        const members = ['Shop', 'Category'].map((type) => `... on ${type} ${selection(type)}`);
+        return `_entities(representations: [${some(entity, 5)}]) { __typename ${members.slice(below(2))} }`;
+      },
       () =>
         `shopClusters(bounds: { south: -9, west: -9, north: 9, east: 9 }, zoom: ${argument('Int!', () => below(9))}) ${selection('Cluster')}`,
       () => {

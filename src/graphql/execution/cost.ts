@@ -19,7 +19,7 @@ export function estimate(selection: Selection, variables: Variables): Estimate {
       const times = field.hint?.isBesideList ? parents : parents * count;
       total.values += times;
       total.cost += times * measure(field.hint?.cost, field, variables);
-      if (field.selection) add(field.selection, times, measure(field.hint?.count, field, variables));
+      for (const inner of field.selections) add(inner, times, measure(field.hint?.count, field, variables));
     }
   };
   add(selection, 1, 1);

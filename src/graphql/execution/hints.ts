@@ -1,4 +1,11 @@
-import { type GraphQLSchema, isAbstractType, isInputObjectType, isObjectType, Kind } from 'graphql';
+import {
+  type GraphQLSchema,
+  isInputObjectType,
+  isInterfaceType,
+  isObjectType,
+  isUnionType,
+  Kind,
+} from 'graphql';
 import { getFieldDef } from 'graphql/execution/execute.js';
 
 /** A function is given the field's arguments. */
@@ -25,12 +32,13 @@ export interface Hints {
 export function checkExecutable(schema: GraphQLSchema, hints: Hints): void {
   for (const type of Object.values(schema.getTypeMap())) {
     if (
-      isAbstractType(type) ||
+      isInterfaceType(type) ||
+      (isUnionType(type) && !type.resolveType) ||
       (isObjectType(type) && type.isTypeOf) ||
       (isInputObjectType(type) && type.isOneOf)
     )
       throw new Error(
-        `The executor cannot run ${type.name}: it has no unions, interfaces, isTypeOf or @oneOf.`,
+        `The executor cannot run ${type.name}: it has no interfaces, isTypeOf or @oneOf, and a union needs resolveType.`,
       );
   }
   if (schema.getSubscriptionType()) throw new Error('The executor cannot run subscriptions.');

@@ -1,8 +1,10 @@
 import {
   type GraphQLLeafType,
   type GraphQLOutputType,
+  getNamedType,
   isListType,
   isNonNullType,
+  isUnionType,
   locatedError,
   OperationTypeNode,
   responsePathAsArray,
@@ -99,10 +101,19 @@ function objectWriter({ fields }: Selection): Writer {
   };
 }
 
+/** Undefined for a scalar or an enum. A union's `resolveType` is given only the value, and must answer at once. */
+function compositeWriter({ definition, selections }: PlannedField): Writer | undefined {
+  const type = getNamedType(definition.type);
+  if (!isUnionType(type)) return selections[0] && objectWriter(selections[0]);
+  const writers = new Map(selections.map((member) => [member.type.name, objectWriter(member)]));
+  const nameOf = type.resolveType as (value: unknown) => string;
+  return (value, run, path) => (writers.get(nameOf(value)) as Writer)(value, run, path);
+}
+
 function fieldWriter(field: PlannedField): Writer {
-  const { definition, selection, responseName } = field;
+  const { definition, responseName } = field;
   const { name, type, resolve } = definition;
-  const write = valueWriter(field, type, selection && objectWriter(selection));
+  const write = valueWriter(field, type, compositeWriter(field));
 
   return (source, run, path) => {
     const { context } = run;

@@ -7,6 +7,7 @@ import {
   type GraphQLSchema,
   getNamedType,
   isObjectType,
+  isUnionType,
   Kind,
   type OperationDefinitionNode,
 } from 'graphql';
@@ -23,12 +24,13 @@ export interface PlannedField {
   /** The selections that were merged into it. They have the same arguments. */
   readonly nodes: readonly [FieldNode, ...FieldNode[]];
   readonly argumentsOf: (variables: Variables) => object;
-  /** Absent for a scalar or an enum. */
-  readonly selection: Selection | undefined;
+  /** One for an object, one for each member of a union, and none for a scalar or an enum. */
+  readonly selections: readonly Selection[];
 }
 
 /** The fields to produce for one object, with fragments merged and `@skip` and `@include` applied. */
 export interface Selection {
+  readonly type: GraphQLObjectType;
   readonly fields: readonly PlannedField[];
   /** The number of fields here and below. */
   readonly size: number;
@@ -41,7 +43,7 @@ export interface Plan {
   readonly selection: Selection;
 }
 
-/** The plan depends on the Boolean variables only. `checkExecutable` has ruled out interfaces and unions. */
+/** The plan depends on the Boolean variables only. `checkExecutable` has ruled out interfaces. */
 export function planOperation(
   schema: GraphQLSchema,
   hints: Hints,
@@ -59,15 +61,15 @@ export function planOperation(
       const nodes = merged as PlannedField['nodes'];
       const definition = getFieldDef(schema, type, nodes[0]) as GraphQLField<unknown, unknown>;
       const inner = getNamedType(definition.type);
-      const selection = isObjectType(inner)
-        ? plan(inner, collectSubfields(schema, fragments, variables, inner, nodes))
-        : undefined;
+      const selections = (isUnionType(inner) ? inner.getTypes() : [inner].filter(isObjectType)).map(
+        (member) => plan(member, collectSubfields(schema, fragments, variables, member, nodes)),
+      );
       const hint = hints.fields[`${type.name}.${definition.name}`];
       const argumentsOf = argumentsReader(definition, nodes[0]);
-      return { responseName, definition, parentType: type, hint, nodes, argumentsOf, selection };
+      return { responseName, definition, parentType: type, hint, nodes, argumentsOf, selections };
     });
-    const size = fields.reduce((sum, field) => sum + 1 + (field.selection?.size ?? 0), 0);
-    return { fields, size };
+    const below = fields.flatMap(({ selections }) => selections);
+    return { type, fields, size: below.reduce((sum, { size }) => sum + size, fields.length) };
   };
   const root = schema.getRootType(operation.operation) as GraphQLObjectType;
   const selection = plan(root, collectFields(schema, fragments, variables, root, operation.selectionSet));
