@@ -68,6 +68,20 @@ export async function rowsOf<Row>(db: Db, statement: SQL): Promise<Row[]> {
   return Array.isArray(result) ? result : result.rows;
 }
 
+/** Gives the result of `work`, and takes back what it wrote. */
+export async function rolledBack<T>(db: Db, work: (tx: Db) => Promise<T>): Promise<T> {
+  let outcome: { result: T } | undefined;
+  await db
+    .transaction(async (tx) => {
+      outcome = { result: await work(tx) };
+      tx.rollback();
+    })
+    .catch((error) => {
+      if (!outcome) throw error;
+    });
+  return outcome?.result as T;
+}
+
 /** Lends `work` a connection of its own. */
 export async function withConnection<T>(
   database: Database,

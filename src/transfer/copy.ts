@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
 import { waitOutLease } from '../cache/index.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
-import { columnList, fetchPages } from './store/sql.js';
+import { columnList } from './store/sql.js';
 import { endWithClient } from './store/waiting.js';
 
 /** All that a database holds for good, in an order that keeps references whole. The rest is of its nodes. */
@@ -54,14 +54,16 @@ async function copyTable(source: Db, target: Db, name: string): Promise<number> 
         where attrelid = ${name}::text::regclass and attnum > 0 and not attisdropped and attgenerated = ''`,
   );
   const columns = columnList(stored.map(({ attname }) => attname));
-  let count = 0;
   // Rows stay text on the way, so that no number is rounded.
-  const rows = sql`select to_json(r)::text as json from (select ${columns} from ${table} order by id) r`;
-  for await (const page of fetchPages<{ json: string }>(source, rows)) {
-    const records = `[${page.map(({ json }) => json).join()}]`;
+  for (let last: string | null = '-9223372036854775808'; last !== null; ) {
+    const [page]: { records: string | null; last: string | null }[] = await rowsOf(
+      source,
+      sql`select json_agg(r)::text as records, max(id)::text as last
+        from (select ${columns} from ${table} where id > ${last}::bigint order by id limit 1000) r`,
+    );
     await target.execute(sql`insert into ${table} (${columns})
-      select ${columns} from json_populate_recordset(null::${table}, ${records}::text::json)`);
-    count += page.length;
+      select ${columns} from json_populate_recordset(null::${table}, ${page?.records}::text::json)`);
+    last = page?.last ?? null;
   }
 
   // The id of a row that was deleted must not be given to another.
@@ -71,5 +73,5 @@ async function copyTable(source: Db, target: Db, name: string): Promise<number> 
     sql`select pg_sequence_last_value(${ids})::text as last`,
   );
   if (used?.last) await target.execute(sql`select setval(${ids}, ${used.last}::bigint)`);
-  return count;
+  return target.$count(table);
 }

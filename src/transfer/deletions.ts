@@ -2,17 +2,23 @@ import { hash } from 'node:crypto';
 import type { ImportPlan } from './plan.js';
 import { OptionError } from './remarks.js';
 import type { Report } from './report.js';
-import type { Staged } from './stage-records.js';
-import type { Staging } from './store/staging.js';
 
-/** Decides how many shops the import deletes, or throws if that is not what was meant. Its sources have `stored` shops. */
-export async function settleDeletions(
+interface Findings {
+  lastLine: number;
+  /** Rejected records whose shop is unknown, and may therefore look missing. */
+  unidentified: number;
+  /** How many shops the file's sources have. */
+  stored: number;
+  missing: string[];
+  samples: bigint[];
+}
+
+/** Decides how many shops the import deletes, or throws if that is not what was meant. */
+export function settleDeletions(
   { file, options }: ImportPlan,
-  staging: Staging,
-  { lastLine, unidentified }: Staged,
-  stored: number,
+  { lastLine, unidentified, stored, missing, samples }: Findings,
   report: Report,
-): Promise<void> {
+): void {
   report.deleted = options.prune ? report.missing : 0;
   const sign = file.signOfPart?.(lastLine);
   if (sign) {
@@ -29,9 +35,8 @@ export async function settleDeletions(
     report.warnings.push({ fact });
   }
 
-  const pruned = report.deleted > 0 ? await staging.hashOfMissing() : '';
-  report.deletions = hash('sha256', `${staging.goneIds.toSorted()} ${pruned}`).slice(0, 16);
-  const count = report.deleted + report.samplesRemoved;
+  report.deletions = hash('sha256', `${samples.toSorted()} ${options.prune ? missing : ''}`).slice(0, 16);
+  const count = report.deleted + samples.length;
   if (count > 0 && (options.deletions ?? report.deletions) !== report.deletions) {
     const fact = `The catalogue has changed since the preview, and this would now delete other shops: ${count} in all.`;
     throw new OptionError({ fact, option: 'deletions' }, 'CONFLICT');

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { quote } from '../base/errors.js';
 import { categoryFields } from '../catalog/validation.js';
+import type { Db } from '../db/database.js';
 import type { Path, Values } from './files/record-file.js';
 import { findColumn } from './mapping/mapping.js';
 import type { ImportPlan } from './plan.js';
@@ -10,7 +11,6 @@ import { fitting, RecordReader } from './rows/record-reader.js';
 import { isSpreadsheetSpelling } from './rows/spreadsheet.js';
 import { CategoryStore, isExportedName, type StoredCategory } from './store/category-store.js';
 import { merge, noteEdits } from './store/merge.js';
-import type { Steps } from './store/steps.js';
 
 interface CategoryRow {
   id: string | undefined;
@@ -26,12 +26,8 @@ interface CategoryRow {
 const AS_EXPORTED = z.tuple([z.string(), z.string().nullable(), z.number()]);
 
 /** Imports hm-dianping's types file, or the output of `export --categories`. */
-export async function importCategories(
-  { db, write }: Steps,
-  { file, options }: ImportPlan,
-  report: Report,
-): Promise<void> {
-  const store = await CategoryStore.load(db, write, options.dryRun ?? false, report);
+export async function importCategories(db: Db, { file, options }: ImportPlan, report: Report): Promise<void> {
+  const store = await CategoryStore.load(db, options.dryRun ?? false, report);
   const seen = new Map<string, number>();
 
   const rows: [line: number, row: CategoryRow | string][] = [];
@@ -63,7 +59,7 @@ export async function importCategories(
       const first = seen.get(row.id ?? row.fields.name);
       const problem = first
         ? `it repeats ${file.unit} ${first}`
-        : await save(row, line, store, report, options);
+        : await save(db, row, line, store, report, options);
       if (problem) report.note('rejected', line, problem);
       else seen.set(row.id ?? row.fields.name, line);
     }
@@ -119,6 +115,7 @@ function readCategory(values: Values, columns: readonly Path[]): CategoryRow | s
 
 /** Returns why it could not be saved, if it could not. */
 async function save(
+  db: Db,
   row: CategoryRow,
   line: number,
   store: CategoryStore,
@@ -151,7 +148,7 @@ async function save(
   };
   if (!stored) {
     list('create', fields);
-    await store.create({ id, ...fields, import_key: key, imported_values: fields });
+    await store.create(db, { id, ...fields, import_key: key, imported_values: fields });
     report.created++;
     return undefined;
   }
@@ -176,7 +173,7 @@ async function save(
   if (Object.keys(changes).length === 0) report.unchanged++;
   else {
     list('update', changes);
-    await store.update(stored, isExport ? changes : { ...changes, imported_values: fields });
+    await store.update(db, stored, isExport ? changes : { ...changes, imported_values: fields });
     report.updated++;
   }
   return undefined;

@@ -2,137 +2,155 @@ import { sql } from 'drizzle-orm';
 import { quote } from '../base/errors.js';
 import { removeSampleShops, SAMPLE_SOURCE } from '../catalog/samples.js';
 import { shops } from '../catalog/tables.js';
+import { rolledBack } from '../db/database.js';
 import { settleDeletions } from './deletions.js';
+import type { Values } from './files/record-file.js';
+import type { Field } from './mapping/column-names.js';
+import { settleDeleted } from './matching/deleted-shops.js';
+import { Matching } from './matching/matching.js';
+import { readRecords } from './matching/read-records.js';
 import type { ImportPlan } from './plan.js';
 import { OptionError } from './remarks.js';
 import type { Report } from './report.js';
 import type { Progress } from './run.js';
 import { ShopChanges } from './shop-changes.js';
-import { BITS, countedAs, type Staged, stageRecords } from './stage-records.js';
 import { CategoryStore } from './store/category-store.js';
-import { matchDeletedSince, settleDeleted } from './store/deleted-shops.js';
-import { matchExportedIds, matchRemaining, twins } from './store/matching.js';
-import { deleteMissing, insertNew, updateShops } from './store/shop-writes.js';
-import { Staging } from './store/staging.js';
-import { SLICE_ROWS, type Steps } from './store/steps.js';
+import { type ShopRecord, toColumns } from './store/columns.js';
+import { analyzeShops, insertShops, updateShops } from './store/shop-writes.js';
+import { idsParam } from './store/sql.js';
+import { batchRows, chunks, type Steps } from './store/steps.js';
+import { StoredShops } from './store/stored-shops.js';
 
 /** Statistics are refreshed after a change of this many rows, so that later statements are planned for them. */
 const ANALYZE_ROWS = 1000;
+/** A report counts each of these under the field that it is a way to give. */
+const COUNTED_AS: Partial<Record<Field, Field>> = {
+  categoryKeys: 'categories',
+  street: 'address',
+  houseNumber: 'address',
+  latitude: 'location',
+  longitude: 'location',
+};
 
+/** Whatever can refuse the file comes before the first write, since a slice cannot be rolled back. */
 export async function importShops(
   steps: Steps,
   plan: ImportPlan,
   report: Report,
   progress: Progress,
 ): Promise<void> {
-  const { dryRun = false, prune, newSource, keepIds = false } = plan.options;
-  const hasSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
-  const { samples, categories } = await steps.write(async (tx) => ({
-    samples: hasSamples ? [] : await removeSampleShops(tx),
-    categories: await CategoryStore.load(tx, steps.write, dryRun, report),
+  const { dryRun = false, newSource, keepIds = false } = plan.options;
+  const [{ db, write }, size] = [steps, batchRows(steps)];
+  const keepsSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
+  const { samples, categories } = await rolledBack(db, async (tx) => ({
+    samples: keepsSamples ? [] : await removeSampleShops(tx),
+    categories: await CategoryStore.load(tx, dryRun, report),
   }));
-  report.samplesRemoved = samples.length;
-
-  const staging = await Staging.create(steps, samples, plan.kind === 'export');
-  if (newSource && plan.source !== undefined && (await staging.hasShopsOf(plan.source))) {
+  const stored = new StoredShops(db, plan, samples);
+  if (newSource && plan.source !== undefined && (await stored.idsIn([plan.source])).length > 0) {
     const fact = `There is already a source named ${quote(plan.source)}.`;
     throw new OptionError({ fact, option: 'newSource' }, 'CONFLICT');
   }
-  const staged = await stageRecords(plan, staging, categories, report, (fraction) =>
-    progress('Reading', fraction),
-  );
+
+  const matching = new Matching(plan, stored, report, size.read);
+  const read = await readRecords(plan, matching, categories, report, (done) => progress('Reading', done));
   progress('Matching', 0);
-  await match(plan, staging, staged, report);
-  const { stored, matched } = await count(plan, staging, staged, report);
-  if (keepIds && (await staging.hasTakenId(prune ?? false))) {
+  const known = await matching.finish();
+  const returning = await settleDeleted(plan, matching, stored, report);
+  const { pending, unmatched, shopOf } = matching;
+  [report.created, report.missing] = [unmatched.size, known.missing.length];
+  countFilled(plan, matching, report);
+  if (plan.kind === 'feed' && known.stored === 0) await warnOfSameIds(plan, matching, stored, report);
+  if (keepIds) await checkIdsAreFree(matching, stored, plan.options.prune ? known.missing : []);
+  settleDeletions(plan, { ...read, ...known, samples }, report);
+  // A file that gave nothing does not cost the samples their place.
+  if (matching.count + report.deleted === 0) return;
+  report.samplesRemoved = samples.length;
+
+  const changes = new ShopChanges(plan, categories, report);
+  const deleted = report.deleted > 0 ? known.missing : [];
+  if (dryRun) changes.listDeleted(await stored.traitsOf(deleted.slice(0, report.maxChanges)));
+  else {
+    if (samples.length > 0) await write(removeSampleShops);
+    for (const [index, ids] of [...chunks(deleted, size.written)].entries()) {
+      progress('Deleting', (index * size.written) / deleted.length);
+      await write((tx) => tx.execute(sql`delete from ${shops} where id = any(${idsParam(ids)})`));
+    }
+    if (returning.ids.length > 0)
+      await write((tx) =>
+        tx.execute(sql`delete from breakwater.deleted_shops where id = any(${idsParam(returning.ids)})`),
+      );
+  }
+
+  const newShop = ({ line, source, external_id, fields, identity }: ShopRecord): Values => {
+    Object.assign(fields, { source, external_id }, keepIds && identity);
+    // Hidden as by an edit, it outlasts a feed that calls it public. An export does not say who hid a shop.
+    if (returning.hiddenLines.has(line) || (plan.kind === 'export' && fields.hidden && source))
+      Object.assign(fields, { hidden: true, imported_values: { hidden: false } });
+    return fields;
+  };
+  for await (const records of pending.batches(unmatched, size.written)) {
+    const rows = records.map(newShop);
+    await write(async (tx) => {
+      await categories.createProposed(tx, rows);
+      if (dryRun) changes.listCreated(records);
+      else await insertShops(tx, rows, keepIds);
+    });
+    progress(dryRun ? 'Comparing' : 'Adding', (records.at(-1)?.line ?? 0) / read.lastLine);
+  }
+
+  // Last, since from here to the commit the API cannot write the shops that differ from the file.
+  for await (const records of pending.batches(shopOf, size.updated)) {
+    await write(async (tx) => {
+      if (plan.kind === 'export')
+        await tx.execute(sql`select set_config('breakwater.importing', 'off', true)`);
+      const updates = await changes.updatesFor(tx, records, shopOf);
+      report.updated += updates.length;
+      if (!dryRun && updates.length > 0) await updateShops(tx, updates);
+    });
+    progress(dryRun ? 'Comparing' : 'Updating', (records.at(-1)?.line ?? 0) / read.lastLine);
+  }
+  report.unchanged = matching.count - report.created - report.updated;
+  if (!dryRun && report.created + report.deleted + report.updated > ANALYZE_ROWS) await write(analyzeShops);
+}
+
+function countFilled({ mapping }: ImportPlan, { filled }: Matching, report: Report): void {
+  for (const field of mapping.fields.keys()) {
+    const counted = COUNTED_AS[field] ?? field;
+    const property = counted === 'location' ? 'latitude' : counted === 'categories' ? 'categoryIds' : counted;
+    report.filled[counted] = filled[String(Object.keys(toColumns({ [property]: null })))] ?? 0;
+  }
+}
+
+/** Judged by the first records. */
+async function warnOfSameIds(
+  { source, options }: ImportPlan,
+  { pending, unmatched }: Matching,
+  stored: StoredShops,
+  report: Report,
+): Promise<void> {
+  const { value: first = [] } = await pending.batches(unmatched, ANALYZE_ROWS).next();
+  const other = await stored.likeliestSource(first.flatMap((record: ShopRecord) => record.external_id ?? []));
+  if (!other || other.count < first.length / 2) return;
+  const ids = `${other.count} of its ${first.length < report.created ? 'first ' : ''}${first.length} ids`;
+  report.warnings.push({
+    fact:
+      `The source ${JSON.stringify(source)} is new, and ${ids} are also those of the ` +
+      `source ${JSON.stringify(other.source)}. If these are the same shops, they ${options.dryRun ? 'would be' : 'are now'} there twice.`,
+    option: 'source',
+    choices: [other.source],
+    advice: `To update that source instead, import with --source ${JSON.stringify(other.source)}.`,
+  });
+}
+
+/** Throws if a new shop asks for the id of another, new or stored. Those that are pruned give theirs up. */
+async function checkIdsAreFree(matching: Matching, stored: StoredShops, pruned: string[]): Promise<void> {
+  const [wanted, freed] = [new Set<unknown>(), new Set(pruned)];
+  for await (const records of matching.pending.batches(matching.unmatched, matching.batchSize)) {
+    const ids = records.map(({ identity }) => identity?.id);
+    const isRepeated = ids.some((id) => wanted.size === wanted.add(id).size);
+    if (!isRepeated && (await stored.taken(ids)).every((id) => freed.has(id))) continue;
     const fact = "Another shop has one of the file's ids.";
     throw new OptionError({ fact, option: 'keepIds', advice: 'So --keep-ids cannot keep it.' }, 'CONFLICT');
   }
-  const changes = new ShopChanges(plan, categories, report);
-
-  await settleDeletions(plan, staging, staged, stored, report);
-  if (report.deleted > 0) {
-    if (dryRun) await changes.listDeleted(staging.missing(report.maxChanges));
-    else await deleteMissing(staging, report.missing, (fraction) => progress('Deleting', fraction));
-  }
-  const categoryIds = categories.hasProposals
-    ? await categories.createProposed(await staging.proposedCategories())
-    : {};
-  if (dryRun) await changes.listCreated(staging.newRows(report.maxChanges));
-  else if (report.created > 0)
-    await insertNew(staging, keepIds, categoryIds, staged.lastLine, (fraction) =>
-      progress('Adding', fraction),
-    );
-  const analyzeAfter = async (rows: number): Promise<unknown> =>
-    !dryRun && rows > ANALYZE_ROWS && steps.analyze(sql`${shops}`);
-  await analyzeAfter(report.created + report.deleted);
-
-  // Last, since from here to the commit the API cannot write the shops that differ from the file.
-  const toCompare = matched > 0 ? staging.slices(sql`r.shop_id is not null`, SLICE_ROWS.written) : [];
-  for await (const slice of toCompare) {
-    await steps.write(async (tx) => {
-      if (plan.kind === 'export')
-        await tx.execute(sql`select set_config('breakwater.importing', 'off', true)`);
-      for await (const rows of staging.differing(tx, slice, !dryRun)) {
-        const updates = await changes.updatesFor(tx, rows);
-        report.updated += updates.length;
-        if (!dryRun && updates.length > 0) await updateShops(tx, updates);
-        progress(dryRun ? 'Comparing' : 'Updating', (rows.at(-1)?.line ?? 0) / staged.lastLine);
-      }
-    });
-  }
-  if (report.counts.outdated > 0) {
-    report.warnings.push({
-      fact: `${report.counts.outdated} rows were not applied, since the history does not show what they held when they were exported. Export again, and repeat the edits.`,
-      option: 'keepIds',
-      advice: 'Or restore the file as a backup, over later changes, with --keep-ids.',
-    });
-  }
-  report.unchanged = matched - report.updated;
-  await analyzeAfter(report.updated);
-}
-
-async function match(plan: ImportPlan, staging: Staging, { sources }: Staged, report: Report): Promise<void> {
-  const { unit } = plan.file;
-  await staging.analyze();
-  if (plan.kind === 'export') await matchExportedIds(staging, plan);
-  for await (const { line, first, id } of staging.removeRepeats())
-    report.note('rejected', line, `it repeats the id ${quote(id)} of ${unit} ${first}`);
-  for await (const { line, first } of twins(staging))
-    report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
-  await matchRemaining(staging, plan, sources);
-  if (plan.kind === 'export' && !plan.options.keepIds) await matchDeletedSince(staging, plan);
-  // Believing that few records have a shop, the planner would sort all that do for each slice.
-  if (staging.steps.isSliced) await staging.steps.analyze(sql`import_rows (shop_id)`);
-
-  await settleDeleted(staging, plan, report);
-}
-
-/** Gives the number of shops that the file's sources have, and of accepted records that matched one. */
-async function count(
-  { kind, source, mapping, options }: ImportPlan,
-  staging: Staging,
-  { sources }: Staged,
-  report: Report,
-): Promise<{ stored: number; matched: number }> {
-  const groups = await staging.tally();
-  const sum = (some: typeof groups): number => some.reduce((total, group) => total + group.count, 0);
-  report.created = sum(groups.filter((group) => group.is_new));
-  for (const field of mapping.fields.keys())
-    report.filled[countedAs(field)] = sum(groups.filter((group) => group.filled & (BITS.get(field) ?? 0)));
-  const { missing, matched } = await staging.findMissing(sources);
-  report.missing = missing;
-
-  const other = kind === 'feed' && missing + matched === 0 ? await staging.likeliestSource() : undefined;
-  if (other && other.count >= report.created / 2) {
-    report.warnings.push({
-      fact:
-        `The source ${JSON.stringify(source)} is new, and ${other.count} of its ${report.created} ids are also those of the ` +
-        `source ${JSON.stringify(other.source)}. If these are the same shops, they ${options.dryRun ? 'would be' : 'are now'} there twice.`,
-      option: 'source',
-      choices: [other.source],
-      advice: `To update that source instead, import with --source ${JSON.stringify(other.source)}.`,
-    });
-  }
-  return { stored: missing + matched, matched: sum(groups) - report.created };
 }

@@ -4,7 +4,7 @@ import type { Database } from '../db/database.js';
 import { importCategories } from './import-categories.js';
 import { importShops } from './import-shops.js';
 import type { ImportPlan } from './plan.js';
-import { Report } from './report.js';
+import type { Report } from './report.js';
 import { type RunOptions, runWork, type Work } from './run.js';
 import { warningsAbout } from './warnings.js';
 
@@ -15,26 +15,13 @@ export async function runImport(
   report: Report,
   options: RunOptions,
 ): Promise<void> {
-  // Slices cannot be rolled back, so a dry run first finds what is wrong with the file.
-  if (options.isSliced && !plan.options.dryRun) {
-    const dryPlan = { ...plan, options: { ...plan.options, dryRun: true } };
-    const trial = new Report(undefined, 0);
-    await runImport(database, dryPlan, trial, {
-      ...options,
-      progress: (step, fraction) => options.progress(`Checking: ${step.toLowerCase()}`, fraction),
-    });
-    if (trial.changesNothing) return void Object.assign(report, trial);
-  }
-  await runWork(database, importing(plan, report, options), options);
-}
-
-function importing(plan: ImportPlan, report: Report, { progress, author }: RunOptions): Work {
+  const { progress, author } = options;
   const { dryRun = false } = plan.options;
   const isRecorded = !dryRun && plan.kind !== 'categories';
   const origin = { source: plan.source ?? '', file: plan.fileName, startedBy: author };
   let id: string | undefined;
 
-  return {
+  const work: Work = {
     name: 'import',
     dryRun,
     async enter(tx) {
@@ -44,19 +31,15 @@ function importing(plan: ImportPlan, report: Report, { progress, author }: RunOp
       else if (isRecorded) id = await beginImport(tx, origin);
     },
     async run(steps) {
-      await (plan.kind === 'categories' ? importCategories : importShops)(steps, plan, report, progress);
+      if (plan.kind === 'categories') await steps.write((tx) => importCategories(tx, plan, report));
+      else await importShops(steps, plan, report, progress);
       report.warnings.push(...plan.warnings, ...warningsAbout(plan, report));
-      // A file that gave nothing does not cost the samples their place.
-      if (report.imported + report.deleted === 0) {
-        report.samplesRemoved = report.categoriesCreated = 0;
-        return false;
-      }
       const recorded = id;
       if (recorded !== undefined && (await steps.write((tx) => finishImport(tx, recorded))))
         report.importId = recorded;
-      return true;
     },
     afterPart: () =>
       `Part of the file may have been imported. Import it again to finish${id === undefined ? '' : `, or undo import ${id}`}.`,
   };
+  await runWork(database, work, options);
 }

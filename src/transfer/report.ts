@@ -85,10 +85,6 @@ export class Report {
     return this.created + this.updated + this.unchanged;
   }
 
-  get changesNothing(): boolean {
-    return this.created + this.updated + this.deleted + this.categoriesCreated + this.samplesRemoved === 0;
-  }
-
   note(kind: NoteKind, line: number, reason: string): void {
     const note = { kind, line, reason };
     if (++this.counts[kind] <= MAX_NOTES) this.notes.push(note);

@@ -1,21 +1,16 @@
 import { quote } from '../base/errors.js';
-import { SHOP_FIELDS } from '../catalog/shop-fields.js';
 import type { Db } from '../db/database.js';
 import { findEdits } from './export-edits.js';
-import { parseExactJson } from './files/exact-json.js';
 import type { Values } from './files/record-file.js';
+import { reread, withValues } from './matching/passes.js';
 import type { ImportPlan } from './plan.js';
 import type { Change, Report } from './report.js';
 import { hasValue } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
+import { FIELD_OF_COLUMN, type ShopRecord } from './store/columns.js';
 import { type Exported, exportedStates, isCurrent } from './store/exported-states.js';
 import { merge, noteEdits } from './store/merge.js';
-import { rereadAttributes, withValues } from './store/reread.js';
-import { type PendingRow, type Staging, toColumns } from './store/staging.js';
-
-const FIELD_OF_COLUMN = toColumns(
-  Object.fromEntries(Object.keys(SHOP_FIELDS).map((field) => [field, field])),
-);
+import { differingShops } from './store/stored-shops.js';
 
 /** A record, with its columns in `given`, and the shop that it matched. */
 interface Pair extends Exported {
@@ -32,24 +27,29 @@ export class ShopChanges {
   ) {}
 
   /** For each shop that changes, its id and the columns to set. */
-  async updatesFor(tx: Db, rows: PendingRow[]): Promise<Values[]> {
-    const pairs = rows.map(({ line, shop, fields, identity, source, external_id }) => ({
+  async updatesFor(tx: Db, records: ShopRecord[], shopOf: Map<number, string>): Promise<Values[]> {
+    const { kind, options } = this.plan;
+    const all = records.map(({ line, source, external_id, fields, identity = {} }) => ({
       line,
-      shop: withTextIds(parseExactJson(shop) as Values),
-      given: { ...(parseExactJson(fields) as Values), ...withValues({ source, external_id }) },
-      identity: JSON.parse(identity ?? '{}'),
+      given: { ...fields, ...withValues({ source, external_id }) },
+      identity,
     }));
-    if (this.plan.kind === 'feed') return pairs.flatMap((pair) => this.updateFromFeed(pair));
-
-    const states = this.plan.options.keepIds ? pairs.map(overwritten) : await exportedStates(tx, pairs);
+    const wanted = all.map(({ line, given }) => ({ ...given, id: shopOf.get(line) }));
+    const shops = new Map<unknown, Values>();
+    for (const shop of await differingShops(tx, wanted, !options.dryRun))
+      shops.set(String(shop.id), withTextIds(shop));
+    const pairs = all.flatMap((pair) => {
+      const shop = shops.get(shopOf.get(pair.line));
+      return shop ? [{ ...pair, shop }] : [];
+    });
+    const states =
+      kind === 'feed' ? [] : options.keepIds ? pairs.map(overwritten) : await exportedStates(tx, pairs);
     const updates = pairs.flatMap((pair, index) =>
-      this.updateFromExport(pair, states[index]?.map(withTextIds) ?? []),
+      kind === 'feed'
+        ? this.updateFromFeed(pair)
+        : this.updateFromExport(pair, states[index]?.map(withTextIds) ?? []),
     );
-    for (const update of updates.filter((each) => each.category_ids)) {
-      const ids = update.category_ids as string[];
-      const created = await this.categories.createProposed(ids, (step) => step(tx));
-      update.category_ids = [...new Set(ids.map((id) => created[id] ?? id))];
-    }
+    await this.categories.createProposed(tx, updates);
     return updates;
   }
 
@@ -88,7 +88,9 @@ export class ShopChanges {
     if (reinterpreted.some(isRenamed)) merged.kept.push('category name');
     noteEdits(merged, `shop ${shop.id}`, line, report);
     if (changes.category_ids)
-      changes.category_ids = (changes.category_ids as string[]).filter((id) => categories.withId(id));
+      changes.category_ids = [...new Set(changes.category_ids as string[])].filter((id) =>
+        categories.withId(id),
+      );
     return this.update(line, shop, changes);
   }
 
@@ -108,15 +110,15 @@ export class ShopChanges {
     return [{ id: shop.id, ...changes }];
   }
 
-  async listCreated(rows: ReturnType<Staging['newRows']>): Promise<void> {
-    for await (const { line, external_id, fields } of rows) {
-      const values = parseExactJson(fields) as Values;
+  listCreated(records: ShopRecord[]): void {
+    for (const { line, fields } of records.slice(0, this.report.maxChanges)) {
+      const { id: _id, source: _source, external_id, ...values } = fields;
       this.list('create', line, { name: values.name, external_id }, withValues(values));
     }
   }
 
-  async listDeleted(shops: ReturnType<Staging['missing']>): Promise<void> {
-    for await (const shop of shops) this.list('delete', null, shop, {});
+  listDeleted(shops: Values[]): void {
+    for (const shop of shops) this.list('delete', null, shop, {});
   }
 
   /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
@@ -124,7 +126,7 @@ export class ShopChanges {
     const imported = withTextIds((shop.imported_values ?? {}) as Values);
     const unknown = Object.keys(imported).filter((column) => imported[column] === null);
     if (unknown.length === 0) return imported;
-    const found = rereadAttributes({ ...shop, ...imported }, this.plan);
+    const found = reread({ ...shop, ...imported }, this.plan);
     return { ...imported, ...Object.fromEntries(unknown.map((column) => [column, found[column] ?? null])) };
   }
 
@@ -135,7 +137,7 @@ export class ShopChanges {
     after: Values,
     before?: Values,
   ): void {
-    const fields = Object.keys(FIELD_OF_COLUMN)
+    const fields = [...FIELD_OF_COLUMN.keys()]
       .filter((column) => column in after)
       .flatMap((column) => this.differences(column, before?.[column], after[column]))
       .map((change) => (before ? change : { field: change.field, after: change.after }));
@@ -158,7 +160,7 @@ export class ShopChanges {
       );
       return [{ field: 'categories', before: old, after: next }];
     }
-    if (column !== 'attributes') return [{ field: FIELD_OF_COLUMN[column] as string, before, after }];
+    if (column !== 'attributes') return [{ field: FIELD_OF_COLUMN.get(column) as string, before, after }];
     const [old, next] = [new Map(Object.entries(before ?? {})), new Map(Object.entries(after ?? {}))];
     return [...new Set([...old.keys(), ...next.keys()])]
       .map((key) => ({

@@ -12,6 +12,11 @@ export function warningsAbout({ file, kind, mapping, options }: ImportPlan, repo
     const cause = report.notes.length > 0 ? 'no record of the file could be used' : 'the file has no records';
     return [{ fact: `Nothing was imported: ${cause}.` }];
   }
+  if (report.counts.outdated > 0 && kind === 'export') {
+    const fact = `${report.counts.outdated} rows were not applied, since the history does not show what they held when they were exported. Export again, and repeat the edits.`;
+    const advice = 'Or restore the file as a backup, over later changes, with --keep-ids.';
+    return [{ fact, option: 'keepIds', advice }];
+  }
   if (kind !== 'feed') return [];
 
   const originsOf = (...fields: Field[]): Path[] =>

@@ -67,7 +67,7 @@ test('an older export applies the cells that were changed in it, and says what i
   await load(FEED.replaceAll(',X,', ',Y,').replace('01234', '09999'));
   await sql`update shops set source = 'moved', hidden = true where id = 1`;
   expect((await load(sheet.replace('01234', '1234'))).said).toEqual([
-    '2 editKept: shop 1 keeps its edited "city", "hidden", "postal_code", "source"',
+    '2 editKept: shop 1 keeps its edited "city", "postal_code", "hidden", "source"',
     '3 editReplaced: the file changed "city" of shop 2, which replaces an edit',
   ]);
   expect(await stored()).toMatchObject([
@@ -142,7 +142,7 @@ test.each([
   await forget();
   expect(await load(sheet)).toMatchObject({
     updated: 0,
-    said: [expect.stringMatching(/^2 outdated: shop 1 keeps its "city", "name", "phone"/)],
+    said: [expect.stringMatching(/^2 outdated: shop 1 keeps its "name", "city", "phone"/)],
     warnings: [expect.stringContaining('1 rows were not applied')],
   });
 });
@@ -189,7 +189,7 @@ test.each([false, true])(
       });
     expect(await column('categories')).toEqual([['Coffee'], ['Coffee', 'Inns'], ['007'], ['Pubs', 'Inns']]);
     await load(categories.replace(/2,Bars.*\r\n/, '').replace('007', '7'));
-    expect(await categoryNames()).toEqual(['Coffee', '007', 'Inns', 'Pubs']);
+    expect(await categoryNames()).toEqual(['Coffee', '007', 'Pubs', 'Inns']);
   },
 );
 

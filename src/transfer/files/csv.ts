@@ -1,4 +1,6 @@
-import { type Options, parse } from 'csv-parse/sync';
+import { finished } from 'node:stream/promises';
+import { type Options, Parser } from 'csv-parse';
+import { parse } from 'csv-parse/sync';
 import { badInput } from '../../base/errors.js';
 import { type FileRecord, isBlank, type Judge, MAX_RECORD_LENGTH, type RecordFile } from './record-file.js';
 import { bestHeader, findHeader, HEADER_ROWS, Table } from './table.js';
@@ -13,14 +15,13 @@ const DIALECT: Options = {
   // A quote inside a bare value, as in 12" Records, is text.
   relax_quotes: true,
   ltrim: true,
-  skip_records_with_error: true,
 };
 
 /** The separator is the one under which the header makes most sense. */
 export function openCsv(text: Text, head: string, judge: Judge): RecordFile {
   const header = bestHeader(
     Object.entries(SEPARATORS).map(([delimiter, description]) => {
-      const rows = parse(head, { ...DIALECT, delimiter, to: HEADER_ROWS });
+      const rows = parse(head, { ...DIALECT, delimiter, to: HEADER_ROWS, skip_records_with_error: true });
       return { ...findHeader(rows, judge), delimiter, description };
     }),
   );
@@ -54,28 +55,10 @@ interface Row {
 }
 
 async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
-  let [nextLine, index, rest] = [1, 0, ''];
-
-  /** Takes the whole rows off the first `length` characters of the rest. */
-  function takeRows(length: number): Row[] {
-    const block = rest.slice(0, length);
-    rest = rest.slice(length);
-    // Without quotes there is nothing to parse, and splitting takes a quarter of the time.
-    if (!block.includes('"')) {
-      const lines = block.split(LINE_END);
-      if (lines.at(-1) === '') lines.pop();
-      return lines.map((line) => ({
-        line: nextLine++,
-        index: index++,
-        cells: line.split(delimiter).map((cell) => cell.trimStart()),
-      }));
-    }
-    const firstLine = nextLine;
-    // The only row that the dialect skips is one whose quote is still open at the end. It goes back to the rest.
-    const rows = parse(block, { ...DIALECT, delimiter }).map(toRow);
-    rest = withoutLines(block, nextLine - firstLine) + rest;
-    return rows;
-  }
+  const parsed: string[][] = [];
+  const parser = new Parser({ ...DIALECT, delimiter, max_record_size: MAX_RECORD_LENGTH });
+  const failure = finished(parser.on('data', (cells) => parsed.push(cells))).catch((error) => error);
+  let [nextLine, index] = [1, 0];
 
   function toRow(cells: string[]): Row {
     const line = nextLine++;
@@ -88,24 +71,15 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
     return { line, index: index++, cells };
   }
 
-  let parsedLength = 0;
   for await (const piece of text) {
-    rest += piece;
-    // A long row is tried again only when it has doubled.
-    if (rest.length < Math.min(2 * parsedLength, MAX_RECORD_LENGTH)) continue;
-    // A last CR may be half of a line end.
-    yield takeRows(Math.max(rest.lastIndexOf('\n'), rest.slice(0, -1).lastIndexOf('\r')) + 1);
-    parsedLength = rest.length;
-    if (rest.length >= MAX_RECORD_LENGTH) throw unclosedQuote(nextLine);
+    if (await new Promise((written) => parser.write(piece, written))) break;
+    yield parsed.splice(0).map(toRow);
   }
-  yield takeRows(rest.length);
-  if (rest !== '') throw unclosedQuote(nextLine);
-}
-
-function withoutLines(text: string, count: number): string {
-  const lineEnds = new RegExp(LINE_END, 'g');
-  for (let passed = 0; passed < count; passed++) if (!lineEnds.test(text)) return '';
-  return text.slice(lineEnds.lastIndex);
+  parser.end();
+  const error = await failure;
+  yield parsed.map(toRow);
+  // The dialect refuses no other row.
+  if (error) throw unclosedQuote(nextLine);
 }
 
 /** A stray opening quote swallows the rows up to the next quote, and the parser then leaves it in the value. */

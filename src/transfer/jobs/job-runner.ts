@@ -8,7 +8,6 @@ import { type Database, withConnection } from '../../db/database.js';
 import { lend } from '../../db/lending.js';
 import type { Stake } from '../run.js';
 import { listSources } from '../sources.js';
-import { clearSession } from '../store/steps.js';
 import type { JobProgress } from '../summary-types.js';
 import type { Job, News, Order, Outcome } from './messages.js';
 
@@ -59,11 +58,7 @@ export class JobRunner {
   private async inTurn(earlier: Promise<void>, job: Job, context: JobContext): Promise<Outcome> {
     const { signal } = context;
     if (!signal.aborted) await Promise.race([earlier, once(signal, 'abort')]);
-    if (signal.aborted) return cutOff(signal.reason, undefined);
-    const outcome = await this.inChild(job, context);
-    // If this fails the database has stopped, and its session with it.
-    if (this.database.embedded) await withConnection(this.database, clearSession).catch(() => {});
-    return outcome;
+    return this.inChild(job, context);
   }
 
   private async inChild(job: Job, { file, signal, onProgress, onOutput }: JobContext): Promise<Outcome> {

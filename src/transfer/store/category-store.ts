@@ -9,7 +9,6 @@ import type { Report } from '../report.js';
 import type { RowCategories } from '../rows/shop-row.js';
 import { isSpreadsheetSpelling } from '../rows/spreadsheet.js';
 import { jsonParam } from './sql.js';
-import type { Write } from './steps.js';
 
 /** More new ones than this means that the wrong column was taken for the category. */
 const MAX_NEW_CATEGORIES = 10_000;
@@ -47,17 +46,16 @@ export class CategoryStore {
   private readonly byName = new Map<string, StoredCategory>();
   private readonly byKey = new Map<string, StoredCategory>();
   private readonly byId = new Map<string, StoredCategory>();
-  /** By the id that each was proposed under, the real one once there is one. */
-  private readonly proposed = new Map<string, string | undefined>();
+  /** By the id that each was proposed under: what to create, and then the id that it got. */
+  private readonly proposed = new Map<string, NewCategory | string>();
 
   private constructor(
-    private readonly write: Write,
     private readonly dryRun: boolean,
     private readonly report: Report,
   ) {}
 
-  static async load(db: Db, write: Write, dryRun: boolean, report: Report): Promise<CategoryStore> {
-    const store = new CategoryStore(write, dryRun, report);
+  static async load(db: Db, dryRun: boolean, report: Report): Promise<CategoryStore> {
+    const store = new CategoryStore(dryRun, report);
     const stored = sql`select id::text, name, icon, sort, import_key, imported_values, former_names from ${categories}`;
     for (const category of await rowsOf<StoredCategory>(db, stored)) store.index(category);
     return store;
@@ -84,48 +82,26 @@ export class CategoryStore {
     return (await db.$count(given)) > 0;
   }
 
-  /** The ids of the categories that a shop's row names, or undefined if one of them is new. */
-  idsOf({ by, values }: RowCategories): string[] | undefined {
-    const ids: string[] = [];
-    for (const value of values) {
-      const id = this.find(by, value);
-      if (id === undefined) return undefined;
-      if (!ids.includes(id)) ids.push(id);
+  /** The ids of the categories that a shop's row names. A new one is only proposed, since its row may not be written. */
+  idsOf({ by, values }: RowCategories): string[] {
+    const ids = values.map((value) => this.find(by, value) ?? this.propose(by, value));
+    return ids.length > 1 ? [...new Set(ids)] : ids;
+  }
+
+  /** Creates the proposed categories that these shops have, and gives the shops their real ids. */
+  async createProposed(tx: Db, shops: Values[]): Promise<void> {
+    for (const shop of shops) {
+      const ids = (shop.category_ids ?? []) as string[];
+      for (const [place, id] of ids.entries()) {
+        const proposal = this.proposed.get(id) ?? id;
+        if (typeof proposal === 'string') ids[place] = proposal;
+        else {
+          ids[place] = await this.create(tx, proposal);
+          this.proposed.set(id, ids[place]);
+          this.report.categoriesCreated++;
+        }
+      }
     }
-    return ids;
-  }
-
-  /** Creates those that are new, and gives the ids of all. */
-  async createFor(named: RowCategories): Promise<string[] | undefined> {
-    for (const value of named.values) if (!this.find(named.by, value)) await this.createOne(named.by, value);
-    return this.idsOf(named);
-  }
-
-  /** Like `createFor`, but creates nothing: a name in an export may be that of a category which has gone since. */
-  propose(named: RowCategories): string[] | undefined {
-    for (const name of named.values) {
-      if (this.find('name', name)) continue;
-      checkCount(this.proposed.size, name);
-      const id = this.impossibleId();
-      this.proposed.set(id, undefined);
-      this.index({ ...UNSET, id, name });
-    }
-    return this.idsOf(named);
-  }
-
-  get hasProposals(): boolean {
-    return this.proposed.size > 0;
-  }
-
-  /** Creates those of the categories that were only proposed, and gives their real ids by the proposed ones. */
-  async createProposed(ids: string[], write: Write = this.write): Promise<Record<string, string>> {
-    const real: Record<string, string> = {};
-    for (const id of ids.filter((each) => this.proposed.has(each))) {
-      const { name } = this.byId.get(id) as StoredCategory;
-      real[id] = this.proposed.get(id) ?? (await this.createOne('name', name, write));
-      this.proposed.set(id, real[id]);
-    }
-    return real;
   }
 
   /** A category is found even if it has been renamed since. */
@@ -134,50 +110,40 @@ export class CategoryStore {
   }
 
   /** One that is known only by its id is named after it, until a file of categories names it. */
-  private async createOne(by: 'name' | 'id', value: string, write: Write = this.write): Promise<string> {
-    checkCount(this.report.categoriesCreated, value);
-    this.report.categoriesCreated++;
-    if (by === 'name') return this.create({ name: value, import_key: nameKey(value) }, write);
-    let name = `Type ${value}`;
+  private propose(by: 'name' | 'id', value: string): string {
+    checkCount(this.proposed.size, value);
+    let name = by === 'name' ? value : `Type ${value}`;
     while (this.named(name)) name += '*';
-    return this.create({ id: value, name, import_key: `id:${value}`, imported_values: { name } });
-  }
-
-  /** It gets the id it asks for if that is free. */
-  async create({ id: wanted, ...given }: NewCategory, write: Write = this.write): Promise<string> {
-    const category = { ...UNSET, ...given };
-    let id = this.impossibleId();
-    if (!this.dryRun) {
-      const idOrDefault =
-        wanted && isId(wanted) && !this.byId.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
-      const [row] = await write((tx) =>
-        rowsOf<{ id: string }>(
-          tx,
-          sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
-            values (${idOrDefault}, ${category.name}, ${category.icon}, ${category.sort}, ${category.import_key},
-                    ${category.imported_values && JSON.stringify(category.imported_values)}::text::jsonb)
-            returning id::text`,
-        ),
-      );
-      id = row?.id as string;
-    }
-    this.index({ ...category, id });
+    const proposal: NewCategory =
+      by === 'name'
+        ? { name, import_key: nameKey(name) }
+        : { id: value, name, import_key: `id:${value}`, imported_values: { name } };
+    const id = this.impossibleId();
+    this.proposed.set(id, proposal);
+    this.index({ ...UNSET, ...proposal, id });
     return id;
   }
 
-  async update(category: StoredCategory, changes: Values): Promise<void> {
+  /** It gets the id it asks for if that is free. */
+  async create(tx: Db, { id: wanted, ...given }: NewCategory): Promise<string> {
+    const category = { ...UNSET, ...given, id: this.impossibleId() };
+    const { name, icon, sort, import_key, imported_values } = category;
+    const id = wanted && isId(wanted) && !this.byId.has(wanted) ? sql`${wanted}::bigint` : sql`default`;
+    const insert = sql`insert into ${categories} (id, name, icon, sort, import_key, imported_values)
+      values (${id}, ${name}, ${icon}, ${sort}, ${import_key}, nullif(${jsonParam(imported_values)}, 'null')) returning id::text`;
+    if (!this.dryRun) Object.assign(category, ...(await rowsOf(tx, insert)));
+    this.index(category);
+    return category.id;
+  }
+
+  async update(tx: Db, category: StoredCategory, changes: Values): Promise<void> {
     this.byExactName.delete(category.name);
     this.byName.delete(nameKey(category.name));
     const { id, name, icon, sort, import_key, imported_values } = Object.assign(category, changes);
     this.index(category);
     if (this.dryRun) return;
-    await this.write((tx) =>
-      tx.execute(
-        sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
-            imported_values = ${jsonParam(imported_values ?? {})}
-          where id = ${id}::bigint`,
-      ),
-    );
+    await tx.execute(sql`update ${categories} set name = ${name}, icon = ${icon}, sort = ${sort}, import_key = ${import_key},
+      imported_values = ${jsonParam(imported_values ?? {})} where id = ${id}::bigint`);
   }
 
   private impossibleId(): string {

@@ -1,26 +1,23 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../../db/database.js';
-
-const PAGE_ROWS = 1000;
-
-/** Reads a result of any size in bounded memory. Only one can be open at a time. Outside a transaction it must be `held`. */
-export async function* fetchPages<Row>(db: Db, query: SQL, held: boolean = false): AsyncGenerator<Row[]> {
-  await db.execute(sql`declare transfer no scroll cursor ${sql.raw(held ? 'with hold' : '')} for ${query}`);
-  try {
-    for (let isLast = false; !isLast; ) {
-      const rows = await rowsOf<Row>(db, sql.raw(`fetch ${PAGE_ROWS} from transfer`));
-      isLast = rows.length < PAGE_ROWS;
-      if (rows.length > 0) yield rows;
-    }
-  } finally {
-    // If the transaction has failed, its first error is the one to tell.
-    await db.execute(sql`close transfer`).catch(() => {});
-  }
-}
+import { parseExactJson } from '../files/exact-json.js';
 
 /** Sent as text, since the two drivers would encode JSON differently. */
 export function jsonParam(value: unknown): SQL {
   return sql`${JSON.stringify(value)}::text::jsonb`;
+}
+
+export function idsParam(ids: readonly unknown[]): SQL {
+  return sql`${`{${ids.join()}}`}::text::bigint[]`;
+}
+
+/** The rows of a query as one JSON text, which is quicker than row by row and keeps long integers exact. */
+export async function jsonRows<Row>(db: Db, query: SQL): Promise<Row[]> {
+  const [row] = await rowsOf<{ json: string | null }>(
+    db,
+    sql`select json_agg(q)::text as json from (${query}) q`,
+  );
+  return parseExactJson(row?.json ?? '[]') as Row[];
 }
 
 /** Quoted, since a field may be named like a keyword. */

@@ -18,8 +18,14 @@ export async function endWithClient(tx: Db): Promise<void> {
     end $$`);
 }
 
-export async function limitLockWaits(tx: Db): Promise<void> {
-  await tx.execute(sql.raw(`set local lock_timeout = '${LOCK_WAIT_SECONDS}s'`));
+/** Begins a transaction that imports or undoes. */
+export async function takeTurn(tx: Db): Promise<void> {
+  await endWithClient(tx);
+  // Two imports at once would each miss the shops that the other adds.
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('breakwater.import'))`);
+  // Compiling these one-off statements costs more than it saves.
+  await tx.execute(sql`select set_config('lock_timeout', ${`${LOCK_WAIT_SECONDS}s`}, true),
+    set_config('jit', 'off', true), set_config('work_mem', '32MB', true)`);
 }
 
 /** Says who was in the way, once the transaction that waited has ended. Other roles' sessions hide their age and state. */

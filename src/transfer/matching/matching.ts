@@ -1,0 +1,142 @@
+import { isDeepStrictEqual } from 'node:util';
+import { sql } from 'drizzle-orm';
+import { quote } from '../../base/errors.js';
+import type { Values } from '../files/record-file.js';
+import type { ImportPlan } from '../plan.js';
+import type { Report } from '../report.js';
+import { hasValue } from '../rows/shop-row.js';
+import type { ShopRecord } from '../store/columns.js';
+import { chunks } from '../store/steps.js';
+import type { Found, StoredShops } from '../store/stored-shops.js';
+import { likeness, type Pass, passesFor } from './passes.js';
+import { Spool } from './spool.js';
+
+/** Pairs a file's records with their shops, and writes nothing. Records are known by their lines. */
+export class Matching {
+  /** The records that are not known to equal their shops. */
+  readonly pending = new Spool();
+  /** Of those, the ones that have no shop, and the shops of the others. */
+  readonly unmatched = new Set<number>();
+  readonly shopOf = new Map<number, string>();
+  /** How many records have a shop or will get one, and by column how many of them have a value. */
+  count = 0;
+  readonly filled: Record<string, number> = {};
+
+  /** The first line with each shop, or else with each id or likeness. */
+  private readonly firstLines = new Map<string, number>();
+  /** The shops of rejected records, which are not missing. */
+  private readonly spared = new Set<string>();
+  private readonly origins = new Map<number, string>();
+  private readonly sources: Set<string | null>;
+  private columns: string[] = [];
+
+  constructor(
+    private readonly plan: ImportPlan,
+    private readonly stored: StoredShops,
+    private readonly report: Report,
+    readonly batchSize: number,
+  ) {
+    this.sources = new Set(plan.source === undefined ? [] : [plan.source]);
+  }
+
+  async spare(rejected: ShopRecord[]): Promise<void> {
+    for (const records of chunks(rejected, this.batchSize))
+      for (const { id } of await this.stored.find(records, [])) if (id) this.spared.add(id);
+  }
+
+  /** Matches the next records by their ids. Those that equal their shops are only counted. */
+  async add(records: ShopRecord[]): Promise<void> {
+    if (this.count === 0) this.columns = Object.keys(records[0]?.fields ?? {});
+    const found = await this.stored.find(records, this.columns);
+    this.pending.add(records.filter((record, index) => this.isPending(record, found[index] as Found)));
+  }
+
+  private isPending(record: ShopRecord, { id, values, origin }: Found): boolean {
+    const { line, source, external_id, fields } = record;
+    const key =
+      id ?? (external_id ? `${origin}\0${source}\0${external_id}` : likeness({ ...fields, source }));
+    const first = this.firstLines.get(key as string);
+    const { unit } = this.plan.file;
+    if (first === undefined) this.firstLines.set(key as string, line);
+    else if (!external_id)
+      this.report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
+    else {
+      this.report.note('rejected', line, `it repeats the id ${quote(external_id)} of ${unit} ${first}`);
+      return false;
+    }
+    this.sources.add(source);
+    this.tally(record, 1);
+    if (id && isSame(fields, this.columns, values)) return false;
+    if (id) this.shopOf.set(line, id);
+    else this.unmatched.add(line);
+    if (!id && origin) this.origins.set(line, origin);
+    return true;
+  }
+
+  tally({ external_id, fields }: ShopRecord, step: 1 | -1): void {
+    const { filled } = this;
+    this.count += step;
+    if (external_id) filled.external_id = (filled.external_id ?? 0) + step;
+    for (const column in fields) if (hasValue(fields[column])) filled[column] = (filled[column] ?? 0) + step;
+  }
+
+  /** Finds shops for the records whose id found none. Gives the shops of the file's sources, and those that it lacks. */
+  async finish(): Promise<{ stored: number; missing: string[] }> {
+    const { plan, stored } = this;
+    const sources = [...this.sources];
+    // An export finds its shops whatever was edited in their rows, or in them.
+    for (const [line, id] of this.origins) if (id > '0') this.claim(line, id);
+    if (this.unmatched.size > 0) {
+      // An earlier import may have left the ids in the attributes.
+      const idKeys = plan.mapping.fields.get('externalId')?.flatMap((paths) => paths.map(([key]) => key));
+      const lacksId = idKeys && sql`external_id is null or attributes ?| ${sql.param(idKeys)}::text[]`;
+      const deleted = await stored.idsIn(sources, undefined, sql`breakwater.deleted_shops`);
+      const candidates = [...(await stored.idsIn(sources, lacksId)), ...deleted.map((id) => `-${id}`)];
+      candidates.sort((a, b) => Math.abs(Number(a)) - Math.abs(Number(b)));
+      for (const pass of passesFor(plan)) await this.pairOff(pass, candidates);
+    }
+    if (!plan.options.keepIds) for (const [line, id] of this.origins) this.claim(line, id);
+    const all = await stored.idsIn(sources);
+    return { stored: all.length, missing: all.filter((id) => this.isFree(id)) };
+  }
+
+  /** Lookalikes pair off in order. */
+  private async pairOff({ key, versions }: Pass, candidates: string[]): Promise<void> {
+    if (!candidates.some((id) => this.isFree(id))) return;
+    const linesByKey = new Map<string | undefined, number[]>();
+    for await (const records of this.pending.batches(this.unmatched, this.batchSize)) {
+      for (const { line, source, external_id, fields } of records) {
+        const known = key({ ...fields, source, external_id });
+        if (known && !linesByKey.get(known)?.push(line)) linesByKey.set(known, [line]);
+      }
+    }
+    for (const lines of linesByKey.values()) lines.reverse();
+
+    for (const version of linesByKey.size > 0 ? versions : []) {
+      const free = this.unmatched.size > 0 ? candidates.filter((id) => this.isFree(id)) : [];
+      for (const ids of chunks(free, this.batchSize)) {
+        for (const shop of await this.stored.traitsOf(ids)) {
+          const seen = version(shop);
+          const line = seen && linesByKey.get(key(seen))?.pop();
+          if (line) this.claim(line, shop.id as string);
+        }
+      }
+    }
+  }
+
+  private isFree(id: string): boolean {
+    return !this.firstLines.has(id) && !this.spared.has(id);
+  }
+
+  private claim(line: number, id: string): void {
+    if (!this.isFree(id) || !this.unmatched.delete(line)) return;
+    this.firstLines.set(id, line);
+    this.shopOf.set(line, id);
+  }
+}
+
+function isSame(fields: Values, columns: string[], values: unknown[]): boolean {
+  const isEqual = (column: string, index: number): boolean =>
+    fields[column] === values[index] || isDeepStrictEqual(fields[column], values[index]);
+  return Object.keys(fields).length === columns.length && columns.every(isEqual);
+}
