@@ -465,6 +465,7 @@ export type ShopIsOpenArgs = {
 
 export type ShopConnection = {
   __typename?: 'ShopConnection';
+  correctedQuery?: Maybe<Scalars['String']['output']>;
   edges: Array<ShopEdge>;
   facets: Facets;
   pageInfo: PageInfo;
@@ -949,6 +950,7 @@ export type ShopResolvers<ContextType = Context, ParentType extends ResolversPar
 };
 
 export type ShopConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ShopConnection'] = ResolversParentTypes['ShopConnection']> = {
+  correctedQuery?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   edges?: Resolver<Array<ResolversTypes['ShopEdge']>, ParentType, ContextType>;
   facets?: Resolver<ResolversTypes['Facets'], ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
