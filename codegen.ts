@@ -42,7 +42,7 @@ const config: CodegenConfig = {
           ShopEdge: './models.js#Edge',
           Facets: '../search/filters.js#Filter',
           Cluster: './models.js#FoundCluster',
-          Place: '../search/answers/places.js#Place',
+          Place: '../search/places/place.js#Place',
         },
       },
     },

@@ -99,11 +99,9 @@ export class BruteForce {
     this.typed({ query: typed }, data, undefined, undefined, 4);
     const begun = (city) => fold(city).startsWith(fold(typed).trim());
     if (typed.includes(' ')) return;
-    assert.equal(
-      data.places.length > 0,
-      this.shops.some(({ city }) => begun(city)),
-    );
-    assert(data.places.every(({ name }) => begun(name)));
+    // The world's towns come after the catalogue's own.
+    const [first] = data.places;
+    if (this.shops.some(({ city }) => begun(city))) assert(first.shopCount > 0);
   }
 
   move({ operation, variables, bounds, zoom, now }, data) {

@@ -4,7 +4,7 @@ import type { Key as KeyModel } from '../catalog/keys.js';
 import type { ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
 import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
 import type { Filter as FilterModel } from '../search/filters.js';
-import type { Place as PlaceModel } from '../search/answers/places.js';
+import type { Place as PlaceModel } from '../search/places/place.js';
 import type { Context } from './context.js';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -164,6 +164,12 @@ export type Import = {
   updated: Scalars['Int']['output'];
 };
 
+export type Interpretation = {
+  __typename?: 'Interpretation';
+  place?: Maybe<Place>;
+  query?: Maybe<Scalars['String']['output']>;
+};
+
 export type Key = {
   __typename?: 'Key';
   createdAt: Scalars['DateTime']['output'];
@@ -308,12 +314,23 @@ export type PageInfo = {
 
 export type Place = {
   __typename?: 'Place';
+  bounds?: Maybe<Bounds>;
   country?: Maybe<Scalars['String']['output']>;
+  countryCode?: Maybe<Scalars['String']['output']>;
+  credit?: Maybe<Scalars['String']['output']>;
+  kind: PlaceKind;
   location: Location;
   name: Scalars['String']['output'];
   region?: Maybe<Scalars['String']['output']>;
   shopCount: Scalars['Int']['output'];
 };
+
+export type PlaceKind =
+  | 'ADDRESS'
+  | 'COUNTRY'
+  | 'POSTCODE'
+  | 'REGION'
+  | 'TOWN';
 
 export type Query = {
   __typename?: 'Query';
@@ -321,6 +338,7 @@ export type Query = {
   categories: Array<Category>;
   hotKeys?: Maybe<Array<HotKey>>;
   imports?: Maybe<Array<Import>>;
+  interpret: Interpretation;
   keys?: Maybe<Array<Key>>;
   places: Array<Place>;
   revisions?: Maybe<RevisionConnection>;
@@ -328,6 +346,7 @@ export type Query = {
   shop?: Maybe<Shop>;
   shopClusters: Array<Cluster>;
   shops: Array<Maybe<Shop>>;
+  towns: Array<Place>;
   viewer?: Maybe<Viewer>;
   weeklyHours?: Maybe<Array<OpenPeriod>>;
 };
@@ -338,8 +357,15 @@ export type QueryImportsArgs = {
 };
 
 
+export type QueryInterpretArgs = {
+  near?: InputMaybe<LocationInput>;
+  text: Scalars['String']['input'];
+};
+
+
 export type QueryPlacesArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
+  near?: InputMaybe<LocationInput>;
   query: Scalars['String']['input'];
 };
 
@@ -374,6 +400,12 @@ export type QueryShopClustersArgs = {
 
 export type QueryShopsArgs = {
   ids: Array<Scalars['ID']['input']>;
+};
+
+
+export type QueryTownsArgs = {
+  bounds: BoundsInput;
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 
@@ -671,6 +703,7 @@ export type ResolversTypes = {
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
   Import: ResolverTypeWrapper<ImportRecordModel>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
+  Interpretation: ResolverTypeWrapper<Omit<Interpretation, 'place'> & { place?: Maybe<ResolversTypes['Place']> }>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Key: ResolverTypeWrapper<KeyModel>;
   Location: ResolverTypeWrapper<Location>;
@@ -682,6 +715,7 @@ export type ResolversTypes = {
   OpenPeriod: ResolverTypeWrapper<OpenPeriod>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Place: ResolverTypeWrapper<PlaceModel>;
+  PlaceKind: PlaceKind;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Revision: ResolverTypeWrapper<ListedRevisionModel>;
   RevisionConnection: ResolverTypeWrapper<Omit<RevisionConnection, 'edges'> & { edges: Array<ResolversTypes['RevisionEdge']> }>;
@@ -721,6 +755,7 @@ export type ResolversParentTypes = {
   ID: Scalars['ID']['output'];
   Import: ImportRecordModel;
   Int: Scalars['Int']['output'];
+  Interpretation: Omit<Interpretation, 'place'> & { place?: Maybe<ResolversParentTypes['Place']> };
   JSON: Scalars['JSON']['output'];
   Key: KeyModel;
   Location: Location;
@@ -815,6 +850,11 @@ export type ImportResolvers<ContextType = Context, ParentType extends ResolversP
   updated?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type InterpretationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Interpretation'] = ResolversParentTypes['Interpretation']> = {
+  place?: Resolver<Maybe<ResolversTypes['Place']>, ParentType, ContextType>;
+  query?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
 export interface JsonScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['JSON'], any> {
   name: 'JSON';
 }
@@ -869,7 +909,11 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type PlaceResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Place'] = ResolversParentTypes['Place']> = {
+  bounds?: Resolver<Maybe<ResolversTypes['Bounds']>, ParentType, ContextType>;
   country?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  countryCode?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  credit?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['PlaceKind'], ParentType, ContextType>;
   location?: Resolver<ResolversTypes['Location'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   region?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -881,6 +925,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
   imports?: Resolver<Maybe<Array<ResolversTypes['Import']>>, ParentType, ContextType, RequireFields<QueryImportsArgs, 'first'>>;
+  interpret?: Resolver<ResolversTypes['Interpretation'], ParentType, ContextType, RequireFields<QueryInterpretArgs, 'text'>>;
   keys?: Resolver<Maybe<Array<ResolversTypes['Key']>>, ParentType, ContextType>;
   places?: Resolver<Array<ResolversTypes['Place']>, ParentType, ContextType, RequireFields<QueryPlacesArgs, 'first' | 'query'>>;
   revisions?: Resolver<Maybe<ResolversTypes['RevisionConnection']>, ParentType, ContextType, RequireFields<QueryRevisionsArgs, 'first'>>;
@@ -888,6 +933,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   shop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<QueryShopArgs, 'id'>>;
   shopClusters?: Resolver<Array<ResolversTypes['Cluster']>, ParentType, ContextType, RequireFields<QueryShopClustersArgs, 'bounds' | 'zoom'>>;
   shops?: Resolver<Array<Maybe<ResolversTypes['Shop']>>, ParentType, ContextType, RequireFields<QueryShopsArgs, 'ids'>>;
+  towns?: Resolver<Array<ResolversTypes['Place']>, ParentType, ContextType, RequireFields<QueryTownsArgs, 'bounds' | 'first'>>;
   viewer?: Resolver<Maybe<ResolversTypes['Viewer']>, ParentType, ContextType>;
   weeklyHours?: Resolver<Maybe<Array<ResolversTypes['OpenPeriod']>>, ParentType, ContextType, RequireFields<QueryWeeklyHoursArgs, 'text'>>;
 };
@@ -993,6 +1039,7 @@ export type Resolvers<ContextType = Context> = {
   FieldChange?: FieldChangeResolvers<ContextType>;
   HotKey?: HotKeyResolvers<ContextType>;
   Import?: ImportResolvers<ContextType>;
+  Interpretation?: InterpretationResolvers<ContextType>;
   JSON?: GraphQLScalarType;
   Key?: KeyResolvers<ContextType>;
   Location?: LocationResolvers<ContextType>;

@@ -5,7 +5,8 @@ import type { Category } from '../catalog/tables.js';
 import { check } from '../catalog/validation.js';
 import { mostClustersIn, planMapView } from '../search/answers/clusters.js';
 import { type FacetName, MAX_FACET_VALUES, type ValueCount } from '../search/answers/counts.js';
-import { DEFAULT_PLACES, MAX_PLACES, planPlaceSearch } from '../search/answers/places.js';
+import { DEFAULT_MAP_TOWNS } from '../search/answers/map-towns.js';
+import { DEFAULT_PLACES, MAX_PLACES } from '../search/answers/places.js';
 import type { Filter } from '../search/filters.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
 import { edgesOf, encodeCursor, listedShop, openConnection, pageInfoOf, searchesOf } from './connection.js';
@@ -13,6 +14,7 @@ import type { Context } from './context.js';
 import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
 import type { QueryShopClustersArgs, Resolvers } from './generated.js';
+import { placeResolvers } from './place-resolvers.js';
 import { filterOf } from './shop-filter.js';
 
 interface Limited {
@@ -30,8 +32,7 @@ export const searchResolvers = {
         clusters.map((cluster) => ({ cluster, filter })),
       );
     },
-    places: (_root, { query, first }, context) =>
-      searchesOf(context).places(context, planPlaceSearch(query, first)),
+    ...placeResolvers.Query,
   },
   ShopConnection: {
     edges: (connection, _args, context) => edgesOf(connection, context),
@@ -57,7 +58,7 @@ export const searchResolvers = {
     shop: ({ cluster, filter }, _args, context) =>
       cluster.shopId === null ? null : listedShop(cluster.shopId, filter, context),
   },
-  Place: { location: (place) => place },
+  Place: placeResolvers.Place,
 } satisfies Resolvers;
 
 function facet(
@@ -99,6 +100,8 @@ export const searchHints: Record<string, FieldHint> = {
   'Query.searchShops': { cost: STATEMENT, count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) },
   'Query.shopClusters': { cost: SCAN, count: clustersAtMost },
   'Query.places': { cost: SCAN, count: upTo(DEFAULT_PLACES, MAX_PLACES) },
+  'Query.interpret': { cost: 2 * SCAN },
+  'Query.towns': { cost: 2 * SCAN, count: upTo(DEFAULT_MAP_TOWNS, MAX_PLACES) },
   'ShopConnection.facets': { isBesideList: true },
   ...Object.fromEntries(Object.keys(searchResolvers.Facets).map((name) => [`Facets.${name}`, facetHint])),
 };

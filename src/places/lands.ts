@@ -36,6 +36,9 @@ const KIND_WORDS = new Set(
 );
 const KIND_ENDING = /(?<=..)(?:省|市|州|县|縣|県|府|都|自治区|自治區)$/;
 
+/** Shops give them as their country. */
+export const UK_NATIONS: readonly string[] = ['England', 'Scotland', 'Wales', 'Northern Ireland'];
+
 /** A name's key without the words for its kind, so that "County Cork" is "Cork". */
 export function bareKey(name: string): string {
   return nameWords(name)

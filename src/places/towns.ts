@@ -93,7 +93,7 @@ export class Towns {
       name: this.nameOf(number),
       county: division.slice(2) || undefined,
       region: this.regionOf(number),
-      country: countryNamed(division.slice(0, 2)) as Country,
+      country: this.countryOf(number),
       latitude: Math.round(this.latitudeOf(number) * 1e4) / 1e4,
       longitude: Math.round(this.longitudeOf(number) * 1e4) / 1e4,
       size: this.sizeOf(number),
@@ -115,6 +115,11 @@ export class Towns {
   regionOf(town: TownNumber): Region | undefined {
     const { regionOfDivision, divisionOfTown } = this.arrays;
     return allRegions()[regionOfDivision[divisionOfTown[town] as number] as number];
+  }
+
+  countryOf(town: TownNumber): Country {
+    const division = this.arrays.divisionOfTown[town] as number;
+    return this.regionOf(town)?.country ?? (countryNamed(this.divisionAt(division).slice(0, 2)) as Country);
   }
 
   /** Its own name, and then its aliases. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { check, searchText, shopFields } from '../catalog/validation.js';
 import { boundsInput, nearInput } from './area.js';
 import type { Condition, Query } from './conditions.js';
+import { countryValues, regionValues } from './index/land-values.js';
 import { attributeValue, type TagField } from './index/tags.js';
 import { fold } from './text/fold.js';
 import { cutWord, wordsOf } from './text/words.js';
@@ -27,6 +28,12 @@ function filter<Value>(
 const folded = (text: z.ZodString): z.ZodType<string | undefined> =>
   text.transform((given) => fold(given) || undefined);
 
+const landInput = (
+  text: z.ZodString,
+  valuesOf: (given: string) => string[],
+): z.ZodType<string[] | undefined> =>
+  text.transform((given) => (fold(given) ? valuesOf(given.trim()) : undefined));
+
 const queryInput: z.ZodType<Query | undefined> = folded(searchText)
   .transform((phrase) => (phrase ? { phrase, words: [...new Set(wordsOf(phrase).map(cutWord))] } : undefined))
   .refine((query) => !query || query.words.length <= MAX_WORDS, `must have at most ${MAX_WORDS} words`);
@@ -50,8 +57,16 @@ export const FILTERS = {
   categoryIds: filter(categoryIds, (values) => ({ kind: 'anyTag', field: 'category', values })),
   excludeCategoryIds: filter(categoryIds, (values) => ({ kind: 'noTag', field: 'category', values })),
   city: filter(folded(shopFields.city), tagged('city')),
-  region: filter(folded(shopFields.region), tagged('region')),
-  country: filter(folded(shopFields.country), tagged('country')),
+  region: filter(landInput(shopFields.region, regionValues), (values) => ({
+    kind: 'anyTag',
+    field: 'region',
+    values,
+  })),
+  country: filter(landInput(shopFields.country, countryValues), (values) => ({
+    kind: 'anyTag',
+    field: 'country',
+    values,
+  })),
   postalCode: filter(folded(shopFields.postalCode), tagged('postalCode')),
   minRating: filter(shopFields.rating, (limit) => ({ kind: 'atLeast', column: 'rating', limit })),
   minPrice: filter(shopFields.avgPrice, (limit) => ({ kind: 'atLeast', column: 'price', limit })),

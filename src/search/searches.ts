@@ -3,14 +3,18 @@ import type { Cache, Reads, View } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { type Cluster, clustersOf, type MapView } from './answers/clusters.js';
 import { countOf, type FacetName, facetOf, type ValueCount } from './answers/counts.js';
+import { type Interpretation, interpretationOf } from './answers/interpretation.js';
+import { type TownsView, townsOfView } from './answers/map-towns.js';
 import { pageOf } from './answers/page.js';
-import { type Place, type PlaceSearch, placesOf } from './answers/places.js';
+import { type PlaceSearch, type PlaceText, placesOf } from './answers/places.js';
 import type { Filter } from './filters.js';
 import { CategoryIndex } from './index/category-names.js';
 import type { Part } from './index/segment.js';
 import { ShopIndex } from './index/shop-index.js';
 import { ShopReader } from './index/shop-reader.js';
 import { Selection } from './matching/selection.js';
+import type { Place } from './places/place.js';
+import { ShownShops } from './places/shown-shops.js';
 import type { Page, Search } from './search.js';
 import { runSearch, type Steps } from './steps.js';
 import { UnindexedFilters } from './unindexed.js';
@@ -75,6 +79,14 @@ export class Searches {
     );
   }
 
+  interpret(request: Request, text: PlaceText): MaybePromise<Interpretation> {
+    return this.ofShownShops(request, (shops) => interpretationOf(shops, text));
+  }
+
+  towns(request: Request, view: TownsView): MaybePromise<Place[]> {
+    return this.ofShownShops(request, (shops) => townsOfView(shops, view));
+  }
+
   /** Its shops that are not hidden. */
   categorySize(request: Request, id: string): MaybePromise<number> {
     return andThen(this.shops.read(request.reads), ({ parts }) => {
@@ -83,6 +95,17 @@ export class Searches {
       this.categorySizes.set(parts, sizes);
       return andThen(sizes, (counts) => counts.get(id) ?? 0);
     });
+  }
+
+  private ofShownShops<Answer>(
+    { reads, deadline }: Request,
+    ask: (shops: ShownShops) => Steps<Answer>,
+  ): MaybePromise<Answer> {
+    return andThen(this.categories.read(reads), ({ names }) =>
+      andThen(this.shops.read(reads), ({ parts }) =>
+        runSearch(ask(new ShownShops(parts, names)), reads, deadline),
+      ),
+    );
   }
 
   private answer<Answer>(

@@ -1,11 +1,14 @@
+import { regionsNamed } from '../../places/lands.js';
 import { type TagField, tagAt, tagsStartingWith } from '../index/tags.js';
 import type { Matches } from '../matching/matches.js';
 import type { Selection } from '../matching/selection.js';
 import type { Steps } from '../steps.js';
 import { increment } from '../structures/lists.js';
 import { countBits, firstRow } from '../structures/masks.js';
+import { fold } from '../text/fold.js';
 
 export const MAX_FACET_VALUES = 5000;
+const MAX_CODE_LENGTH = 3;
 
 /** One for each field of the schema's `Facets`. */
 const FACETS = {
@@ -63,8 +66,20 @@ export function* facetOf(selection: Selection, facet: FacetName): Steps<ValueCou
       ofCommonest = ofThisSpelling;
     }
   });
+  if (facet === 'regions') spellOutSharedCodes(values, [...new Set(spellings.map(({ value }) => value))]);
   if (values.length > MAX_FACET_VALUES) yield;
   return values.sort((a, b) => b.count - a.count);
+}
+
+/** As a filter "WA" would find both Washington and Western Australia, so where both are listed they go by their names. */
+function spellOutSharedCodes(counts: ValueCount[], values: string[]): void {
+  const listed = new Set(values);
+  counts.forEach((count, at) => {
+    const regions = count.value.length <= MAX_CODE_LENGTH ? regionsNamed(count.value) : [];
+    const meant = regions.filter(({ name }) => listed.has(fold(name)));
+    if (meant.length > 1)
+      count.value = meant.find(({ name }) => fold(name) === values[at])?.name ?? count.value;
+  });
 }
 
 export function compareText(a: string, b: string): number {

@@ -13,6 +13,7 @@ import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
 import { formsOf } from '../text/names.js';
 import { isUnspaced } from '../text/words.js';
+import { valuesOfTown } from './land-values.js';
 import type { Segment } from './segment.js';
 import { type ShopPage, townOf } from './shop-reader.js';
 import { attributeValue, type TagLists, termOfTag } from './tags.js';
@@ -182,10 +183,12 @@ export class SegmentBuilder {
 
   private readonly termsOfTown = (key: string): SharedTerms => {
     const [tags, words]: [number[], number[]] = [[], []];
-    townOf(key).forEach((written, place) => {
-      const value = fold(written);
+    const [city = '', region = '', country = ''] = townOf(key);
+    const values = valuesOfTown({ city, region, country });
+    [city, region, country].forEach((written, place) => {
+      const value = values[place];
       if (value) tags.push(this.tags.numberOf(termOfTag(TOWN_FIELDS[place] as 'city', value, written)));
-      words.push(...this.addressWords.numbersOf(value));
+      words.push(...this.addressWords.numbersOf(fold(written)));
     });
     return { tags, words };
   };

@@ -1,0 +1,51 @@
+import { bareKey, type Land, landOf, regionsNamed } from './lands.js';
+import { nameKey } from './names.js';
+import { maySpell, spellingsOf } from './spellings.js';
+import { type Town, worldTowns } from './towns.js';
+
+export interface WrittenTown {
+  city?: string | null | undefined;
+  region?: string | null | undefined;
+  country?: string | null | undefined;
+}
+
+/** As `landOf`, but a shop with no country is told by its town: "Salem" and "OR" are in Oregon. */
+export function landOfShop({ city, region = null, country = null }: WrittenTown): Land {
+  const land = landOf({ region, country });
+  if (land.country || country?.trim() || !region || !city) return land;
+  const regions = regionsNamed(region);
+  const town = regions.length > 0 ? townsMeantBy({ city, region })[0] : undefined;
+  return town?.region && regions.includes(town.region)
+    ? { country: town.country, region: town.region }
+    : land;
+}
+
+/** The towns that a shop's fields can mean, largest first. A region that the data does not know rules nothing out. */
+export function townsMeantBy({ city, region, country }: WrittenTown): Town[] {
+  const towns = worldTowns();
+  const [named, aliased] = [new Set<number>(), new Set<number>()];
+  for (const spelling of spellingsOf(city ?? '', true)) {
+    towns.eachNamed(nameKey(spelling.text), true, (town, alias) => {
+      const name = alias === undefined ? towns.nameOf(town) : towns.aliasAt(alias);
+      if (maySpell(spelling, name)) (alias === undefined ? named : aliased).add(town);
+    });
+  }
+  const land = landOf({ region: region ?? null, country: country ?? null });
+  const inCountry = [...new Set([...named, ...aliased])]
+    .map((town) => towns.at(town))
+    .filter((town) => !country?.trim() || !land.country || town.country === land.country);
+
+  const regions = land.region ? [land.region] : land.country || !region ? [] : regionsNamed(region);
+  const county = bareKey(region ?? '');
+  const inCounty = inCountry.filter((town) => county && town.county && bareKey(town.county) === county);
+  const inRegion = inCountry.filter((town) => town.region && regions.includes(town.region));
+  // "Scotland" as the country and a county as the region name both.
+  const inBoth = inCounty.filter((town) => inRegion.includes(town));
+  const isCountyMeant = !land.region || !regionsNamed(region ?? '').includes(land.region);
+  const fitting =
+    isCountyMeant && inBoth.length > 0
+      ? inBoth
+      : ([inRegion, inCounty].find((some) => some.length > 0) ?? (regions.length > 0 ? [] : inCountry));
+  const weight = (town: Town): number => town.size - (named.has(town.number) ? 0 : 1);
+  return fitting.sort((a, b) => weight(b) - weight(a));
+}
