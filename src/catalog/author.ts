@@ -7,3 +7,6 @@ import { type Placeholder, type SQL, sql } from 'drizzle-orm';
 export function signedBy(author: string | Placeholder): { author: SQL } {
   return { author: sql`set_config('breakwater.author', ${author}, true)` };
 }
+
+/** For the same list, in an update that serves several requests. The change to each shop is then an action of its own. */
+export const AS_SEPARATE_ACTIONS = { separate: sql`set_config('breakwater.separate_actions', 'on', true)` };

@@ -2,6 +2,7 @@ import { and, getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { BreakwaterError, overLimit, quote } from '../base/errors.js';
 import type { Db } from '../db/database.js';
 import { signedBy } from './author.js';
+import { ACTION_ID } from './history/actions.js';
 import type { ShopEdit } from './inputs.js';
 import { MAX_ATTRIBUTES_LENGTH } from './rules.js';
 import { MAX_CATEGORIES_PER_SHOP } from './shop-fields.js';
@@ -10,6 +11,9 @@ import { type Shop, shops } from './tables.js';
 /** The shops of one write: by the database's id, the id that a message gives for it. */
 export type ChosenShops = ReadonlyMap<string, string>;
 
+/** A row that a write returns, with the action that the write is. */
+type Written<Row> = Row & { actionId: string };
+
 /** Something that each shop must meet, and the error for one that does not. */
 interface Condition {
   holds: SQL;
@@ -17,7 +21,7 @@ interface Condition {
 }
 
 /** Always true. It tells a trigger to remember the shop, so that no import brings it back. */
-export const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
+const KEEP_DELETED = sql`set_config('breakwater.keep_deleted', 'on', true) = 'on'`;
 const NOTHING_CHANGED = 'Nothing was changed.';
 
 /** Updates all of the shops in one statement, or throws. */
@@ -27,7 +31,7 @@ export async function updateAll(
   edit: ShopEdit,
   expectedVersion: number | null,
   author: string,
-): Promise<Shop[]> {
+): Promise<Written<Shop>[]> {
   const categoryIds = editedCategories(edit);
   const attributes = editedAttributes(edit);
   const conditions = [
@@ -40,7 +44,7 @@ export async function updateAll(
     // The trigger raises the version if anything differs. Naming it keeps an empty update valid.
     .set({ categoryIds, attributes, ...edit.columns, version: sql`${shops.version}` })
     .where(allOrNone(chosen, conditions))
-    .returning({ ...getTableColumns(shops), ...signedBy(author) });
+    .returning({ ...getTableColumns(shops), ...signedBy(author), actionId: ACTION_ID });
   return rows.length === chosen.size ? rows : explain(db, chosen, conditions);
 }
 
@@ -50,12 +54,12 @@ export async function deleteAll(
   chosen: ChosenShops,
   expectedVersion: number | null,
   author: string,
-): Promise<Pick<Shop, 'id'>[]> {
+): Promise<Written<Pick<Shop, 'id'>>[]> {
   const conditions = atVersion(expectedVersion);
   const rows = await db
     .delete(shops)
     .where(and(allOrNone(chosen, conditions), KEEP_DELETED))
-    .returning({ id: shops.id, ...signedBy(author) });
+    .returning({ id: shops.id, ...signedBy(author), actionId: ACTION_ID });
   return rows.length === chosen.size ? rows : explain(db, chosen, conditions);
 }
 

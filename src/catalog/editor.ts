@@ -5,27 +5,38 @@ import { sqlState } from '../db/errors.js';
 import { signedBy } from './author.js';
 import { atVersion, type ChosenShops, deleteAll, explain, updateAll } from './bulk-edits.js';
 import type { Catalog } from './catalog.js';
+import { CategoryDeletion, noCategory } from './category-deletion.js';
 import { revert } from './history/revert.js';
+import { Undo, type UndoTotals } from './history/undo.js';
 import { type CategoryInput, categoryColumns, onlySetsColumns, type ShopInput, shopEdit } from './inputs.js';
+import type { LongWrites } from './long-writes.js';
+import { label } from './rules.js';
+import { createShop } from './shop-creation.js';
 import { updateShop } from './shop-update.js';
-import { type Category, categories, type Shop, shops } from './tables.js';
+import { type Category, categories, type Shop } from './tables.js';
+import { check } from './validation.js';
 
 const UNIQUE_VIOLATION = '23505';
 const FOREIGN_KEY_VIOLATION = '23503';
+const idempotencyKey = label(200).nullish();
 
-/** The catalogue's writes. Each is one statement, so no lock is held across a round trip. */
+/** The catalogue's writes. The common ones are one statement, so that no lock is held across a round trip. */
 export class Editor {
+  /** The action that its last bulk edit, deletion or undo was. */
+  actionId: string | undefined;
+
   /** History names `author`. `deadline` is on the `performance.now()` clock. */
   constructor(
     private readonly catalog: Catalog,
+    private readonly longWrites: LongWrites,
     private readonly author: string,
     private readonly deadline: number,
   ) {}
 
-  async createShop(input: ShopInput): Promise<Shop> {
+  async createShop(input: ShopInput, key?: string | null): Promise<Shop> {
     const { columns } = shopEdit(input);
-    const returned = { ...getTableColumns(shops), ...signedBy(this.author) };
-    const [shop] = await this.writeShops([], (db) => db.insert(shops).values(columns).returning(returned));
+    const checked = check(idempotencyKey, key, 'idempotencyKey') ?? undefined;
+    const [shop] = await this.writeShops([], (db) => createShop(db, columns, this.author, checked));
     return shop as Shop;
   }
 
@@ -56,23 +67,31 @@ export class Editor {
     const ids = [...chosen.keys()];
     const edit = shopEdit(input);
     const rows = await this.writeShops(ids, (db) => updateAll(db, chosen, edit, null, this.author));
+    this.actionId = rows[0]?.actionId;
     const byId = new Map(rows.map((shop) => [String(shop.id), shop]));
     return ids.map((id) => byId.get(id) as Shop);
   }
 
   async deleteShops(chosen: ChosenShops, expectedVersion: number | null = null): Promise<void> {
-    await this.writeShops([...chosen.keys()], (db) => deleteAll(db, chosen, expectedVersion, this.author));
+    const rows = await this.writeShops([...chosen.keys()], (db) => deleteAll(db, chosen, expectedVersion, this.author));
+    this.actionId = rows[0]?.actionId;
   }
 
   /** Gives null if undoing the revision deletes its shop. */
   async revert(revisionId: string): Promise<Shop | null> {
     const [shop] = await this.writeShops([], (db) => revert(db, revisionId, this.author));
-    return shop && !shop.isDeleted ? shop : null;
+    return shop && 'version' in shop ? shop : null;
+  }
+
+  async undo(actionId: string): Promise<UndoTotals> {
+    const undo = new Undo({ actionId }, this.author);
+    await this.runLong(undo);
+    return undo.totals;
   }
 
   createCategory(input: CategoryInput): Promise<Category> {
     const columns = categoryColumns(input) as typeof categories.$inferInsert;
-    return this.writeCategory(undefined, (db) => db.insert(categories).values(columns).returning());
+    return this.writeCategory(undefined, (db) => db.insert(categories).values(columns).returning(this.signedCategory()));
   }
 
   updateCategory(id: string, input: CategoryInput): Promise<Category> {
@@ -82,18 +101,21 @@ export class Editor {
         .update(categories)
         .set(columns)
         .where(eq(categories.id, BigInt(id)))
-        .returning(),
+        .returning(this.signedCategory()),
     );
   }
 
-  /** It is signed, since it changes the category's shops. */
-  deleteCategory(id: string): Promise<Category> {
-    return this.writeCategory(id, (db) =>
-      db
-        .delete(categories)
-        .where(eq(categories.id, BigInt(id)))
-        .returning({ ...getTableColumns(categories), ...signedBy(this.author) }),
-    );
+  deleteCategory(id: string): Promise<void> {
+    return this.runLong(new CategoryDeletion(id, this.author));
+  }
+
+  private async runLong(write: Undo | CategoryDeletion): Promise<void> {
+    await this.longWrites.run((tx, size) => write.step(tx, size));
+    this.actionId = write.actionId;
+  }
+
+  private signedCategory() {
+    return { ...getTableColumns(categories), ...signedBy(this.author) };
   }
 
   /** `ids` are the existing shops that it locks. */
@@ -122,7 +144,7 @@ export class Editor {
   ): Promise<Category> {
     try {
       const [category] = await this.catalog.categories.write(work, { key, deadline: this.deadline });
-      if (!category) throw new BreakwaterError('NOT_FOUND', 'There is no category with this id.');
+      if (!category) throw noCategory();
       return category;
     } catch (error) {
       throw sqlState(error) === UNIQUE_VIOLATION ? taken('name', 'Another category has this name.') : error;

@@ -2,7 +2,7 @@ import { getTableColumns, sql } from 'drizzle-orm';
 import { BreakwaterError } from '../base/errors.js';
 import type { CachedTable } from '../cache/index.js';
 import { type Db, oncePerDb } from '../db/database.js';
-import { signedBy } from './author.js';
+import { AS_SEPARATE_ACTIONS, signedBy } from './author.js';
 import { SHOP_FIELDS, type ShopFieldName } from './shop-fields.js';
 import type { ShopUpdate } from './shop-update.js';
 import { type Shop, shops } from './tables.js';
@@ -119,6 +119,6 @@ function prepare(db: Db): Prepared {
         and ${shops.id} = any(array(
           select id from ${shops} where id = any(${sql.placeholder('ids')}::bigint[]) for no key update skip locked))`,
     )
-    .returning({ ...columns, ...signedBy(sql.placeholder('author')) })
+    .returning({ ...columns, ...signedBy(sql.placeholder('author')), ...AS_SEPARATE_ACTIONS })
     .prepare('update_shops') as unknown as Prepared;
 }

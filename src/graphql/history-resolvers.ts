@@ -1,14 +1,17 @@
 import { badInput, overLimit, quote } from '../base/errors.js';
+import { type Action, type ActionSearch, type CategoryEffect, findActions } from '../catalog/history/actions.js';
 import { listImports } from '../catalog/history/imports.js';
 import { type FieldChange, findRevisions, loadChanges } from '../catalog/history/revisions.js';
-import { between } from '../catalog/rules.js';
+import { columnsOfField, fieldOf } from '../catalog/history/tables.js';
+import { between, textUpTo } from '../catalog/rules.js';
 import { check, isId } from '../catalog/validation.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
+import type { Reads } from '../cache/index.js';
 import type { Context } from './context.js';
 import type { Budget } from './execution/budget.js';
 import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
-import type { Resolvers } from './generated.js';
+import type { PageInfo, Resolvers } from './generated.js';
 import { LIMITS } from './limits.js';
 import { write } from './mutations.js';
 import type { PublicIds } from './public-ids.js';
@@ -20,28 +23,32 @@ const sizeOf = (first: number | null): number => check(pageSize, first, 'first')
 /** History is read from the database each time. `access.ts` keeps it for staff. */
 export const historyResolvers = {
   Query: {
-    async revisions(_root, { shopId, importId, first, after }, { services, reads }) {
+    async actions(_root, { shopId, categoryId, author, field, first, after }, { services: { ids }, reads }) {
       const size = sizeOf(first);
       const search = {
-        shopId: typeof shopId === 'string' ? services.ids.decode('shop', shopId) : undefined,
-        importId: typeof importId === 'string' ? checkedId(importId, 'an import') : undefined,
-        before: typeof after === 'string' ? decodeCursor(after) : undefined,
+        shopId: given(shopId, (id) => ids.decode('shop', id)),
+        categoryId: given(categoryId, (id) => ids.decode('category', id)),
+        author: given(author, (name) => check(textUpTo(500), name, 'author')),
+        field: given(field, checkedField),
+        before: given(after, (cursor) => decodeCursor('action', cursor)),
+        limit: size + 1,
+      };
+      return connection('action', await actionsOf(reads, search), size, search.before);
+    },
+    action: (_root, { id }, { reads }) => actionById(reads, checkedId(id, 'an action')),
+    async revisions(_root, { shopId, importId, actionId, kept, first, after }, { services, reads }) {
+      const size = sizeOf(first);
+      const search = {
+        shopId: given(shopId, (id) => services.ids.decode('shop', id)),
+        importId: given(importId, (id) => checkedId(id, 'an import')),
+        actionId: given(actionId, (id) => checkedId(id, 'an action')),
+        isKept: kept ?? false,
+        before: given(after, (cursor) => decodeCursor('revision', cursor)),
         limit: size + 1,
       };
       const found = await reads.uncached((db) => findRevisions(db, search));
-      const listed = found.slice(0, size);
-      const page = { ids: listed.map(({ id }) => id) };
-      const edges = listed.map((revision) => ({
-        node: { ...revision, page },
-        cursor: encodeCursor(revision.id),
-      }));
-      const pageInfo = {
-        hasNextPage: found.length > size,
-        hasPreviousPage: search.before !== undefined,
-        startCursor: edges[0]?.cursor ?? null,
-        endCursor: edges.at(-1)?.cursor ?? null,
-      };
-      return { edges, pageInfo };
+      const page = { ids: found.slice(0, size).map(({ id }) => id) };
+      return connection('revision', found.map((revision) => ({ ...revision, page })), size, search.before);
     },
     imports(_root, { first }, { reads }) {
       const size = sizeOf(first);
@@ -51,11 +58,36 @@ export const historyResolvers = {
   Mutation: {
     revert: (_root, { revisionId }, context) =>
       write(context, (editor) => editor.revert(checkedId(revisionId, 'a revision'))),
+    async undo(_root, { actionId }, context) {
+      const totals = await write(context, (editor) => editor.undo(checkedId(actionId, 'an action')));
+      return {
+        ...totals,
+        reverted: totals.removed + totals.reverted + totals.restored,
+        keptShops: totals.keptShops.map(({ id, name }) => ({ id: context.services.ids.encode('shop', id), name })),
+      };
+    },
+    // The write may have used up the time that the request had for reads.
+    lastAction: (_root, _args, { services, tally: { actionId } }) =>
+      actionId === undefined ? null : actionById(services.cache.reads(), actionId),
+  },
+  Action: {
+    at: ({ at }) => new Date(at),
+    undoneAt: ({ undoneAt }) => (undoneAt === null ? null : new Date(undoneAt)),
+    fields: ({ columns }) => [...new Set(columns.map(fieldOf))].sort(),
+    categories: ({ categories }, _args, { services }) =>
+      categories.map((effect) => ({
+        categoryId: services.ids.encode('category', effect.id),
+        name: String((effect.after ?? effect.before)?.name),
+        kind: effect.kind,
+        changes: categoryChanges(effect),
+      })),
   },
   Revision: {
     id: ({ id }) => String(id),
     shopId: ({ shopId }, _args, { services }) => services.ids.encode('shop', shopId),
     importId: ({ importId }) => importId?.toString() ?? null,
+    actionId: ({ actionId }) => actionId?.toString() ?? null,
+    undone: ({ undone }) => undone ?? false,
     async changes({ id, page }, _args, context) {
       page.changes ??= changesOf(page.ids, context);
       // It may have been pruned since it was listed.
@@ -63,7 +95,7 @@ export const historyResolvers = {
       return changes.map((change) => withPublicIds(change, context.services.ids));
     },
   },
-  Import: { id: ({ id }) => String(id) },
+  Import: { id: ({ id }) => String(id), actionId: ({ actionId }) => actionId?.toString() ?? null },
 } satisfies Resolvers;
 
 const pageHint = { cost: STATEMENT, count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) };
@@ -71,6 +103,9 @@ const pageHint = { cost: STATEMENT, count: upTo(DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 export const historyHints: Record<string, FieldHint> = {
   'Query.revisions': pageHint,
   'Query.imports': pageHint,
+  'Query.actions': pageHint,
+  'Query.action': { cost: STATEMENT },
+  'Action.categories': { count: 2 },
   'Revision.changes': { cost: 20, count: 10 },
 };
 
@@ -106,12 +141,52 @@ function checkedId(id: string, what: string): string {
   throw badInput(`${quote(id)} is not the id of ${what}.`);
 }
 
-function encodeCursor(id: bigint): string {
-  return Buffer.from(`revision ${id}`).toString('base64url');
+function checkedField(field: string): string {
+  if (columnsOfField(field).length > 0) return field;
+  throw badInput(`field must be one of UpdateShopInput, such as "name" or "categoryIds", but got ${quote(field)}.`);
 }
 
-function decodeCursor(cursor: string): string {
-  const [, id = ''] = /^revision (.*)$/.exec(Buffer.from(cursor.slice(0, 64), 'base64url').toString()) ?? [];
-  if (isId(id)) return id;
-  throw badInput('after must be a cursor from an earlier page of revisions.');
+function given(value: string | null | undefined, parse: (value: string) => string): string | undefined {
+  return typeof value === 'string' ? parse(value) : undefined;
+}
+
+function actionsOf(reads: Reads, search: ActionSearch): Promise<Action[]> {
+  return reads.uncached((db) => findActions(db, search));
+}
+
+async function actionById(reads: Reads, id: string): Promise<Action | null> {
+  return (await actionsOf(reads, { id, limit: 1 }))[0] ?? null;
+}
+
+function categoryChanges({ before, after }: CategoryEffect): FieldChange[] {
+  return ['name', 'icon', 'sort']
+    .map((field) => ({ field, before: before?.[field] ?? null, after: after?.[field] ?? null }))
+    .filter((change) => change.before !== change.after);
+}
+
+type Listed = 'action' | 'revision';
+
+/** `found` has one more than `size` if another page follows. */
+function connection<Node extends { id: string | bigint }>(
+  listed: Listed,
+  found: Node[],
+  size: number,
+  before: string | undefined,
+): { edges: { node: Node; cursor: string }[]; pageInfo: PageInfo } {
+  const edges = found
+    .slice(0, size)
+    .map((node) => ({ node, cursor: Buffer.from(`${listed} ${node.id}`).toString('base64url') }));
+  const pageInfo = {
+    hasNextPage: found.length > size,
+    hasPreviousPage: before !== undefined,
+    startCursor: edges[0]?.cursor ?? null,
+    endCursor: edges.at(-1)?.cursor ?? null,
+  };
+  return { edges, pageInfo };
+}
+
+function decodeCursor(listed: Listed, cursor: string): string {
+  const [word, id = ''] = Buffer.from(cursor.slice(0, 64), 'base64url').toString().split(' ');
+  if (word === listed && isId(id)) return id;
+  throw badInput(`after must be a cursor from an earlier page of ${listed}s.`);
 }

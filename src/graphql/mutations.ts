@@ -10,8 +10,8 @@ import type { PublicIds } from './public-ids.js';
 
 /** `access.ts` says who may run each. */
 export const mutations: MutationResolvers = {
-  createShop: (_root, { input }, context) =>
-    write(context, (editor, { ids }) => editor.createShop(decoded(input, ids))),
+  createShop: (_root, { input, idempotencyKey }, context) =>
+    write(context, (editor, { ids }) => editor.createShop(decoded(input, ids), idempotencyKey)),
 
   updateShop: (_root, { id, input, expectedVersion }, context) =>
     write(context, (editor, { ids }) =>
@@ -62,15 +62,17 @@ export async function write<T>(
   work: (editor: Editor, services: Services) => Promise<T>,
 ): Promise<T> {
   const { services } = context;
+  const editor = new Editor(services.catalog, services.longWrites, (context.viewer as Viewer).name, context.deadline);
   context.budget.beginWrite();
   try {
-    const author = (context.viewer as Viewer).name;
-    const result = await work(new Editor(services.catalog, author, context.deadline), services);
+    const result = await work(editor, services);
     context.tally.wrote = true;
     return result;
   } catch (error) {
     if (error instanceof BreakwaterError && error.code === 'OUTCOME_UNKNOWN') context.tally.wrote = true;
     throw error;
+  } finally {
+    context.tally.actionId = editor.actionId;
   }
 }
 

@@ -1,5 +1,6 @@
-import { and, desc, eq, not, sql } from 'drizzle-orm';
+import { and, desc, eq, getTableColumns, not, sql } from 'drizzle-orm';
 import type { Db } from '../../db/database.js';
+import { undoneAt } from './actions.js';
 import { type ImportRecord, imports } from './tables.js';
 
 const CHANGED_SHOPS = sql`(${imports.created} + ${imports.updated} + ${imports.deleted} > 0)`;
@@ -15,7 +16,7 @@ export interface NewImport {
 export async function beginImport(tx: Db, { source, file, startedBy }: NewImport): Promise<string> {
   const [record] = await tx
     .insert(imports)
-    .values({ source, file, startedBy: startedBy ?? sql`breakwater.acting_role()` })
+    .values({ source, file, startedBy: startedBy ?? sql`breakwater.acting_role()`, actionId: sql`breakwater.action_id()` })
     .returning({ id: imports.id });
   const id = String(record?.id);
   await joinImport(tx, id);
@@ -24,7 +25,7 @@ export async function beginImport(tx: Db, { source, file, startedBy }: NewImport
 
 /** Makes a later transaction part of the import. */
 export async function joinImport(tx: Db, id: string): Promise<void> {
-  await tx.execute(sql`select set_config('breakwater.import', id::text, true),
+  await tx.execute(sql`select set_config('breakwater.import', id::text, true), set_config('breakwater.action', action_id::text, true),
     set_config('breakwater.author', coalesce(nullif(source, ''), started_by), true) from ${imports} where id = ${id}::bigint`);
 }
 
@@ -37,5 +38,6 @@ export async function finishImport(tx: Db, id: string): Promise<boolean> {
 
 /** Newest first. */
 export function listImports(db: Db, first: number): Promise<ImportRecord[]> {
-  return db.select().from(imports).where(CHANGED_SHOPS).orderBy(desc(imports.id)).limit(first);
+  const columns = { ...getTableColumns(imports), undoneAt: undoneAt(sql`imports.action_id`).mapWith(imports.at) };
+  return db.select(columns).from(imports).where(CHANGED_SHOPS).orderBy(desc(imports.id)).limit(first);
 }

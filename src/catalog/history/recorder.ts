@@ -16,19 +16,38 @@ const changesOf = (row: 'o' | 'n', along: (column: string) => string[]): string 
   ).join('\n        || ');
 const withWholeLocation = (column: string): string[] => (LOCATION.includes(column) ? LOCATION : [column]);
 
-const ADD = `insert into breakwater.revisions (at, author, import_id, shop_id, kind, before, after)
-      select moment, who, import,`;
+const ADD = `insert into breakwater.revisions (at, author, import_id, action_id, shop_id, kind, before, after)
+      select moment, who, import, coalesce(action, nextval('breakwater.action_parts_id_seq')),`;
+const ADD_PART = 'insert into breakwater.action_parts (at, author, id, first_revision, last_revision, shops, kind, columns)';
+const REVISION_IDS = `'breakwater.revisions_id_seq'`;
+
+/** Runs an insert of revisions, and notes how many there were and which columns they changed. */
+const withColumns = (insert: string): string => `with added as (${insert} returning after)
+    select count(*), array(select distinct jsonb_object_keys(after) from added) into recorded, changed from added;`;
+
 const KIND = `case when o.id is null then 'CREATED' when n.id is null then 'DELETED' else 'UPDATED' end`;
 
 /** An import rewrites what its file last said of a shop's edited columns, so undoing it needs the old record. */
-const BEFORE_WITH_MEMORY = `case when import is null then before else before || jsonb_build_object('imported_values', imported_values) end`;
+const BEFORE_WITH_MEMORY = `case when is_import then before || jsonb_build_object('imported_values', imported_values) else before end`;
+
+const ADD_UPDATES = `${ADD} coalesce(old_id, new_id), kind,
+      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted end,
+      case kind when 'UPDATED' then after end
+    from (
+      select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
+        case when n.id is null then to_jsonb(o.*) end as deleted,
+        ${changesOf('o', withWholeLocation)} as before,
+        ${changesOf('n', withWholeLocation)} as after
+      from old_rows o full join new_rows n on o.id = n.id offset 0
+    ) pairs
+    where kind <> 'UPDATED' or before <> '{}'`;
 
 /** Needs no column by name, and is several times slower. Both sources give an `id` and a row as JSON. */
-const recordAsJson = (oldRows: string, newRows: string): string => `${ADD} coalesce(o.id, n.id), ${KIND},
+const recordAsJson = (oldRows: string, newRows: string): string => withColumns(`${ADD} coalesce(o.id, n.id), ${KIND},
         case when n.id is null then o.shop else breakwater.differences(o.shop - ${BOOKKEEPING}, n.shop) end,
         case when o.id is not null then breakwater.differences(n.shop - ${BOOKKEEPING}, o.shop) end
       from ${oldRows} o full join ${newRows} n on o.id = n.id
-      where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING};`;
+      where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING}`);
 const asJson = (rows: string, idColumn: string = 'id_column'): string =>
   `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r.*) as shop from ${rows} r offset 0) rows)`;
 
@@ -41,7 +60,12 @@ const SOURCE = `
 declare
   moment timestamptz := clock_timestamp();
   who text := breakwater.acting_role();
+  person text;
   import bigint;
+  is_import boolean := current_setting('breakwater.importing', true) = 'on';
+  action bigint;
+  first bigint;
+  changed text[];
   is_as_declared boolean := false;
   id_column text;
   recorded int;
@@ -52,6 +76,7 @@ begin
     end if;
     who := coalesce(breakwater.trusted_setting('breakwater.author'), who);
     import := breakwater.trusted_setting('breakwater.import');
+    is_import := is_import or import is not null;
   end if;
 
   if tg_level = 'STATEMENT' and tg_op in ('INSERT', 'UPDATE') then
@@ -73,18 +98,16 @@ begin
     end if;
   end if;
 
+  if is_as_declared and tg_op = 'UPDATE' and current_setting('breakwater.separate_actions', true) = 'on' then
+    with added as (${ADD_UPDATES} returning id, action_id, kind, after)
+    ${ADD_PART} select moment, who, action_id, id, id, 1, kind, array(select jsonb_object_keys(after)) from added;
+    return null;
+  end if;
+
+  action := breakwater.action_id();
+  first := coalesce(pg_sequence_last_value(${REVISION_IDS}), 0) + 1;
   if is_as_declared and tg_op = 'UPDATE' then
-    ${ADD} coalesce(old_id, new_id), kind,
-      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted end,
-      case kind when 'UPDATED' then after end
-    from (
-      select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
-        case when n.id is null then to_jsonb(o.*) end as deleted,
-        ${changesOf('o', withWholeLocation)} as before,
-        ${changesOf('n', withWholeLocation)} as after
-      from old_rows o full join new_rows n on o.id = n.id offset 0
-    ) pairs
-    where kind <> 'UPDATED' or before <> '{}';
+    ${withColumns(ADD_UPDATES)}
   elsif is_as_declared then
     ${ADD} id, 'CREATED', null, null from new_rows;
   elsif tg_level = 'ROW' then
@@ -96,19 +119,26 @@ begin
   elsif tg_op = 'DELETE' then
     ${ADD} id, 'DELETED', shop, null from ${asJson('old_rows')} gone;
   else
-    execute format($truncated$insert into breakwater.revisions (at, author, shop_id, kind, before)
-      select $1, $2, id, 'DELETED', shop from ${asJson('%s', '$3')} gone$truncated$, tg_relid::regclass)
-    using moment, who, id_column;
+    execute format($truncated$insert into breakwater.revisions (at, author, action_id, shop_id, kind, before)
+      select $1, $2, $4, id, 'DELETED', shop from ${asJson('%s', '$3')} gone$truncated$, tg_relid::regclass)
+    using moment, who, id_column, action;
   end if;
 
-  get diagnostics recorded = row_count;
+  if recorded is null then
+    get diagnostics recorded = row_count;
+  end if;
+  if recorded = 0 then
+    return null;
+  end if;
   if import is not null then
     update breakwater.imports set
       created = created + recorded * (tg_op = 'INSERT')::int,
       updated = updated + recorded * (tg_op = 'UPDATE')::int,
       deleted = deleted + recorded * (tg_op = 'DELETE')::int
-    where id = import;
+    where id = import returning started_by into person;
   end if;
+  ${ADD_PART} values (moment, coalesce(person, who), action, first, currval(${REVISION_IDS}), recorded,
+    case tg_op when 'INSERT' then 'CREATED' when 'UPDATE' then 'UPDATED' else 'DELETED' end, changed);
   return null;
 end `;
 

@@ -1,15 +1,19 @@
-import { and, desc, eq, getTableColumns, lt, type SQL, sql } from 'drizzle-orm';
-import type { PgColumn } from 'drizzle-orm/pg-core';
+import { and, desc, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { alias } from 'drizzle-orm/pg-core';
 import { type Db, rowsOf } from '../../db/database.js';
 import { SHOP_FIELDS, type ShopFieldName } from '../shop-fields.js';
 import { shops } from '../tables.js';
-import { LOCATION, RECORDED, revisions } from './tables.js';
+import { IS_KEPT, isOfAction } from './actions.js';
+import { fieldOf, imports, RECORDED, revisions } from './tables.js';
 
 export type Revision = Omit<typeof revisions.$inferSelect, 'before' | 'after'> & { shopName: string | null };
 
 export interface RevisionSearch {
   shopId: string | undefined;
   importId: string | undefined;
+  actionId: string | undefined;
+  /** Only the first revision of each shop that an undo left alone. */
+  isKept: boolean;
   /** Only revisions that are older than this one. */
   before: string | undefined;
   limit: number;
@@ -24,40 +28,31 @@ export interface FieldChange {
 
 type Row = Record<string, unknown>;
 
-/**
- * The revisions of one shop or import, from `before` back. It is a range in the order of that column's index,
- * because for an equality the planner may walk all revisions by id instead.
- */
-export function newestOf(column: PgColumn, value: string, before?: string): { where: SQL; order: SQL } {
-  const start = before
-    ? sql`(${column}, ${revisions.id}) < (${value}::bigint, ${before}::bigint)`
-    : sql`${column} <= ${value}::bigint`;
-  return {
-    where: sql`${column} >= ${value}::bigint and ${start}`,
-    order: sql`${column} desc, ${revisions.id} desc`,
-  };
-}
+const r = alias(revisions, 'r');
 
 /** The arrays tell a shop without a name from one that is gone. */
 const SHOP_NAME = sql<string | null>`(coalesce(
-  (select array[name] from ${shops} where id = revisions.shop_id),
-  (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = revisions.shop_id order by last.id desc limit 1)))[1]`;
+  (select array[name] from ${shops} where id = r.shop_id),
+  (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = r.shop_id order by last.id desc limit 1)))[1]`;
 
 /** Newest first. */
-export function findRevisions(
-  db: Db,
-  { shopId, importId, before, limit }: RevisionSearch,
-): Promise<Revision[]> {
-  const { before: _before, after: _after, ...columns } = getTableColumns(revisions);
-  const [column, value] = shopId ? [revisions.shopId, shopId] : [revisions.importId, importId];
-  const { where, order } = value
-    ? newestOf(column, value, before)
-    : { where: before ? lt(revisions.id, BigInt(before)) : undefined, order: desc(revisions.id) };
+export function findRevisions(db: Db, search: RevisionSearch): Promise<Revision[]> {
+  const { shopId, importId, actionId, isKept, before, limit } = search;
+  const { before: _before, after: _after, ...columns } = getTableColumns(r);
+  const actions = [
+    ...(actionId ? [sql`${actionId}::bigint`] : []),
+    ...(importId ? [sql`(select action_id from ${imports} where id = ${importId}::bigint)`] : []),
+  ];
+  const end = sql`${before ?? '9223372036854775807'}::bigint`;
+  // A range in the order of the index by shop, because for an equality the planner may walk all revisions by id instead.
+  const inRange: SQL = shopId
+    ? sql`r.shop_id >= ${shopId}::bigint and (r.shop_id, r.id) < (${shopId}::bigint, ${end})`
+    : sql`r.id < ${end}`;
   return db
     .select({ ...columns, shopName: SHOP_NAME })
-    .from(revisions)
-    .where(and(where, shopId && importId ? eq(revisions.importId, BigInt(importId)) : undefined))
-    .orderBy(order)
+    .from(r)
+    .where(and(inRange, ...actions.map(isOfAction), isKept ? IS_KEPT : undefined))
+    .orderBy(...(shopId ? [desc(r.shopId)] : []), desc(r.id))
     .limit(limit);
 }
 
@@ -92,11 +87,6 @@ export async function loadChanges(db: Db, ids: bigint[], maxBytes: number): Prom
     return [id, changesBetween(before, after, kind === 'UPDATED')] as const;
   });
   return { changes: new Map(changes), bytes };
-}
-
-/** Its name in `UpdateShopInput`. */
-export function fieldOf(column: string): string {
-  return LOCATION.includes(column) ? 'location' : (RECORDED.get(column) ?? column);
 }
 
 function changesBetween(before: Row, after: Row, isUpdate: boolean): FieldChange[] {

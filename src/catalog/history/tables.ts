@@ -1,9 +1,10 @@
-import { getTableColumns } from 'drizzle-orm';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { bigint, boolean, integer, jsonb, pgSchema, text, timestamp } from 'drizzle-orm/pg-core';
+import { type Db, rowsOf } from '../../db/database.js';
 import { SHOP_FIELDS, type ShopFieldName } from '../shop-fields.js';
 import { shops } from '../tables.js';
 
-// drizzle/0011_history.sql creates these.
+// The migrations for history and for actions create these, and explain their columns.
 const breakwater = pgSchema('breakwater');
 
 export const revisions = breakwater.table('revisions', {
@@ -15,7 +16,15 @@ export const revisions = breakwater.table('revisions', {
   author: text('author').notNull(),
   before: jsonb('before'),
   after: jsonb('after'),
+  actionId: bigint('action_id', { mode: 'bigint' }),
+  undone: boolean('undone'),
 });
+
+export type RevisionKind = typeof revisions.$inferSelect.kind;
+
+export const actionParts = sql`breakwater.action_parts`;
+export const actionEffects = sql`breakwater.action_effects`;
+export const undos = sql`breakwater.undos`;
 
 export const imports = breakwater.table('imports', {
   id: bigint('id', { mode: 'bigint' }).primaryKey().generatedByDefaultAsIdentity(),
@@ -27,11 +36,10 @@ export const imports = breakwater.table('imports', {
   updated: integer('updated').notNull().default(0),
   deleted: integer('deleted').notNull().default(0),
   finished: boolean('finished').notNull().default(false),
-  undoneFrom: bigint('undone_from', { mode: 'bigint' }),
-  undoneAt: timestamp('undone_at', { withTimezone: true }),
+  actionId: bigint('action_id', { mode: 'bigint' }),
 });
 
-export type ImportRecord = Readonly<typeof imports.$inferSelect>;
+export type ImportRecord = Readonly<typeof imports.$inferSelect & { undoneAt: Date | null }>;
 
 /** An input sets these columns as one field, and so they always change together. */
 export const LOCATION = ['latitude', 'longitude', 'location_accuracy'];
@@ -40,3 +48,29 @@ export const LOCATION = ['latitude', 'longitude', 'location_accuracy'];
 export const RECORDED: ReadonlyMap<string, ShopFieldName> = new Map(
   (Object.keys(SHOP_FIELDS) as ShopFieldName[]).map((field) => [getTableColumns(shops)[field].name, field]),
 );
+
+/** Its name in `UpdateShopInput`. */
+export function fieldOf(column: string): string {
+  return LOCATION.includes(column) ? 'location' : (RECORDED.get(column) ?? column);
+}
+
+export function columnsOfField(field: string): string[] {
+  return [...RECORDED.keys()].filter((column) => fieldOf(column) === field);
+}
+
+/** A list of columns, each of the row that `prefix` names. */
+export function listOf(columns: Iterable<string>, prefix: string = ''): SQL {
+  return sql.join(
+    [...columns].map((column) => sql`${sql.raw(prefix)}${sql.identifier(column)}`),
+    sql`, `,
+  );
+}
+
+/** The columns that a deleted row has as JSON and that can be written now. They include any that a user has added. */
+export async function writableColumns(db: Db, table: string, row: SQL): Promise<string[]> {
+  const rows = await rowsOf<{ attname: string }>(
+    db,
+    sql`select attname from pg_attribute where attrelid = ${table}::text::regclass and attgenerated = '' and (${row}) ? attname`,
+  );
+  return rows.map(({ attname }) => attname);
+}
