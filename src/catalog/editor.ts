@@ -73,7 +73,9 @@ export class Editor {
   }
 
   async deleteShops(chosen: ChosenShops, expectedVersion: number | null = null): Promise<void> {
-    const rows = await this.writeShops([...chosen.keys()], (db) => deleteAll(db, chosen, expectedVersion, this.author));
+    const rows = await this.writeShops([...chosen.keys()], (db) =>
+      deleteAll(db, chosen, expectedVersion, this.author),
+    );
     this.actionId = rows[0]?.actionId;
   }
 
@@ -91,7 +93,9 @@ export class Editor {
 
   createCategory(input: CategoryInput): Promise<Category> {
     const columns = categoryColumns(input) as typeof categories.$inferInsert;
-    return this.writeCategory(undefined, (db) => db.insert(categories).values(columns).returning(this.signedCategory()));
+    return this.writeCategory(undefined, (db) =>
+      db.insert(categories).values(columns).returning(this.signedCategory()),
+    );
   }
 
   updateCategory(id: string, input: CategoryInput): Promise<Category> {

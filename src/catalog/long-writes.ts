@@ -8,7 +8,7 @@ const LOCK_NOT_AVAILABLE = '55P03';
 const STATEMENT_MS = 60_000;
 const MAX_WAITING = 100;
 /** The shops of one step. On the embedded database, reads wait for each. */
-const STEP_SHOPS = { server: 5000, embedded: 200 };
+export const STEP_SHOPS = { server: 5000, embedded: 100 };
 
 /** Changes at most `size` shops, and gives whether the write is complete. */
 export type Step = (tx: Db, size: number) => Promise<boolean>;

@@ -22,13 +22,20 @@ const idempotencyKeys = pgSchema('breakwater').table('idempotency_keys', {
  * Adds a shop, unless its author has used the key before. The key is stored by the same statement, so of two that
  * race, the second waits for the first and then fails whole.
  */
-export async function createShop(db: Db, columns: ShopColumns, author: string, key?: string): Promise<Shop[]> {
+export async function createShop(
+  db: Db,
+  columns: ShopColumns,
+  author: string,
+  key?: string,
+): Promise<Shop[]> {
   const insert = db.insert(shops).values(columns);
   if (key === undefined) return insert.returning({ ...getTableColumns(shops), ...signedBy(author) });
 
   const [id, inputHash] = [hashOf([author, key]), hashOf(columns)];
   const added = db.$with('added').as(insert.returning());
-  const remembered = db.$with('remembered', {}).as(sql`insert into ${idempotencyKeys} (id, input_hash, shop_id)
+  const remembered = db
+    .$with('remembered', {})
+    .as(sql`insert into ${idempotencyKeys} (id, input_hash, shop_id)
     select ${id}, ${inputHash}, id from added returning ${signedBy(author).author}`);
   try {
     return await db.with(added, remembered).select().from(added);

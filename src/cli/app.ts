@@ -6,6 +6,7 @@ import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
 import { startPruning } from '../catalog/history/pruning.js';
 import { Keys } from '../catalog/keys.js';
+import { LongWrites } from '../catalog/long-writes.js';
 import { loadZones } from '../catalog/opening.js';
 import { shops } from '../catalog/tables.js';
 import { Executor } from '../graphql/execution/executor.js';
@@ -70,6 +71,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   const services = {
     cache,
     catalog,
+    longWrites: new LongWrites(database, cache),
     searches,
     keys,
     bans: monitor.bans,

@@ -86,7 +86,7 @@ program
 program
   .command('imports')
   .description('list the latest imports, with their ids')
-  .action(async () => (await import('./undo-import.js')).printImports(settings()));
+  .action(async () => (await import('./undo.js')).printImports(settings()));
 
 program
   .command('undo-import')
@@ -94,7 +94,16 @@ program
   .argument('<id>', 'from `breakwater imports`')
   .option('--json', 'print the report as one JSON object')
   .action(async (id: string, options: { json?: boolean }) =>
-    (await import('./undo-import.js')).undoImport(settings(), id, options),
+    (await import('./undo.js')).undo(settings(), { importId: id }, options),
+  );
+
+program
+  .command('undo')
+  .description('undo any action, but for the shops that have changed since')
+  .argument('<id>', "the action's, from the console's History tab or the API")
+  .option('--json', 'print the report as one JSON object')
+  .action(async (id: string, options: { json?: boolean }) =>
+    (await import('./undo.js')).undo(settings(), { actionId: id }, options),
   );
 
 program

@@ -2,6 +2,7 @@ import type { BreakwaterError } from '../base/errors.js';
 import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Keys, Role } from '../catalog/keys.js';
+import type { LongWrites } from '../catalog/long-writes.js';
 import type { Searches } from '../search/searches.js';
 import type { Budget } from './execution/budget.js';
 import type { PublicIds } from './public-ids.js';
@@ -21,6 +22,7 @@ export interface BanList {
 export interface Services {
   readonly cache: Cache;
   readonly catalog: Catalog;
+  readonly longWrites: LongWrites;
   /** Absent on a node that serves lookups only. */
   readonly searches: Searches | undefined;
   readonly keys: Keys;
@@ -41,6 +43,8 @@ export class Tally {
   namesViewer = false;
   /** Whether a write of it may have committed. */
   wrote = false;
+  /** The action that its last write was, for those that tell. */
+  actionId: string | undefined;
   /** How many of its operations ended without an error. */
   succeeded = 0;
   /** Whether it went through Apollo's pipeline, for want of a verdict or to have errors worded. */

@@ -1,12 +1,17 @@
 import { badInput, overLimit, quote } from '../base/errors.js';
-import { type Action, type ActionSearch, type CategoryEffect, findActions } from '../catalog/history/actions.js';
+import type { Reads } from '../cache/index.js';
+import {
+  type Action,
+  type ActionSearch,
+  type CategoryEffect,
+  findActions,
+} from '../catalog/history/actions.js';
 import { listImports } from '../catalog/history/imports.js';
 import { type FieldChange, findRevisions, loadChanges } from '../catalog/history/revisions.js';
 import { columnsOfField, fieldOf } from '../catalog/history/tables.js';
 import { between, textUpTo } from '../catalog/rules.js';
 import { check, isId } from '../catalog/validation.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
-import type { Reads } from '../cache/index.js';
 import type { Context } from './context.js';
 import type { Budget } from './execution/budget.js';
 import { STATEMENT } from './execution/cost.js';
@@ -48,7 +53,12 @@ export const historyResolvers = {
       };
       const found = await reads.uncached((db) => findRevisions(db, search));
       const page = { ids: found.slice(0, size).map(({ id }) => id) };
-      return connection('revision', found.map((revision) => ({ ...revision, page })), size, search.before);
+      return connection(
+        'revision',
+        found.map((revision) => ({ ...revision, page })),
+        size,
+        search.before,
+      );
     },
     imports(_root, { first }, { reads }) {
       const size = sizeOf(first);
@@ -60,11 +70,7 @@ export const historyResolvers = {
       write(context, (editor) => editor.revert(checkedId(revisionId, 'a revision'))),
     async undo(_root, { actionId }, context) {
       const totals = await write(context, (editor) => editor.undo(checkedId(actionId, 'an action')));
-      return {
-        ...totals,
-        reverted: totals.removed + totals.reverted + totals.restored,
-        keptShops: totals.keptShops.map(({ id, name }) => ({ id: context.services.ids.encode('shop', id), name })),
-      };
+      return { ...totals, reverted: totals.removed + totals.reverted + totals.restored };
     },
     // The write may have used up the time that the request had for reads.
     lastAction: (_root, _args, { services, tally: { actionId } }) =>
@@ -143,7 +149,9 @@ function checkedId(id: string, what: string): string {
 
 function checkedField(field: string): string {
   if (columnsOfField(field).length > 0) return field;
-  throw badInput(`field must be one of UpdateShopInput, such as "name" or "categoryIds", but got ${quote(field)}.`);
+  throw badInput(
+    `field must be one of UpdateShopInput, such as "name" or "categoryIds", but got ${quote(field)}.`,
+  );
 }
 
 function given(value: string | null | undefined, parse: (value: string) => string): string | undefined {

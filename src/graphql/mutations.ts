@@ -62,7 +62,12 @@ export async function write<T>(
   work: (editor: Editor, services: Services) => Promise<T>,
 ): Promise<T> {
   const { services } = context;
-  const editor = new Editor(services.catalog, services.longWrites, (context.viewer as Viewer).name, context.deadline);
+  const editor = new Editor(
+    services.catalog,
+    services.longWrites,
+    (context.viewer as Viewer).name,
+    context.deadline,
+  );
   context.budget.beginWrite();
   try {
     const result = await work(editor, services);

@@ -10,9 +10,13 @@ const TABLES = [
   'categories',
   'shops',
   'breakwater.deleted_shops',
+  'breakwater.deleted_categories',
+  'breakwater.idempotency_keys',
   'breakwater.keys',
   'breakwater.imports',
-  'breakwater.import_effects',
+  'breakwater.action_parts',
+  'breakwater.action_effects',
+  'breakwater.undos',
   'breakwater.revisions',
 ];
 

@@ -71,4 +71,6 @@ export interface UndoReport {
   kept: number;
   /** The first of those. */
   keptShops: { id: string; name: string | null }[];
+  /** Changes to categories that were left. */
+  keptCategories: number;
 }

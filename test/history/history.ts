@@ -1,4 +1,4 @@
-import { undoImportStep } from '../../src/catalog/history/undo-import.js';
+import { Undo } from '../../src/catalog/history/undo.js';
 import { withConnection } from '../../src/db/database.js';
 import { connectPostgres } from '../../src/db/postgres.js';
 
@@ -8,6 +8,9 @@ const REVISIONS = `query ($shopId: ID, $importId: ID, $first: Int, $after: Strin
     pageInfo { hasNextPage endCursor }
   }
 }`;
+
+const ACTION = `id author shopCount kinds fields importId file undoes undoneAt keptCount keptCategoryCount
+  categories { name kind changes { field before after } }`;
 
 /** What staff do with history, through one node. */
 export function staffOf(node) {
@@ -34,6 +37,21 @@ export function staffOf(node) {
     delete: (id) => node.must('mutation ($id: ID!) { deleteShop(id: $id) }', { id }),
     category: async (name) =>
       (await node.must(`mutation { createCategory(input: { name: "${name}" }) { id } }`)).createCategory.id,
+    /** Newest first. `filter` is GraphQL. */
+    async actions(filter = '') {
+      const { actions } = await node.must(
+        `{ actions(first: 100 ${filter}) { edges { node { ${ACTION} } } } }`,
+      );
+      return actions.edges.map((edge) => edge.node);
+    },
+    lastAction: async () => (await staff.actions())[0],
+    /** Gives the counts, or the error. */
+    async undo({ id }) {
+      const { json } = await node.admin(
+        `mutation { undo(actionId: ${id}) { reverted kept keptCategories } }`,
+      );
+      return json.errors ? { message: json.errors[0].message, ...json.errors[0].extensions } : json.data.undo;
+    },
     /** Gives the shop, or the error. */
     async revert({ id }) {
       const { json } = await node.admin(
@@ -51,18 +69,20 @@ export function staffOf(node) {
 const byField = (changes) =>
   Object.fromEntries(changes.map(({ field, before, after }) => [field, [before, after]]));
 
-/** Undoes an import with a transaction for each step, and adds up the steps. */
-export function undoImport(url, id, size = 3) {
+/** Undoes with a transaction for each step. */
+export function undoInSteps(url, target, size = 3) {
   return withConnection(connectPostgres(url), async (db) => {
-    const total = { removed: 0, reverted: 0, restored: 0, kept: [] };
-    for (;;) {
-      const step = await db.transaction((tx) => undoImportStep(tx, String(id), { author: 'Undoer', size }));
-      for (const count of ['removed', 'reverted', 'restored']) total[count] += step[count];
-      total.kept.unshift(...step.kept.map(({ name }) => name).reverse());
-      if (step.done) return total;
-    }
+    const undo = new Undo(target, 'Undoer');
+    while (!(await db.transaction((tx) => undo.step(tx, size))));
+    const { removed, reverted, restored, keptShops } = undo.totals;
+    return { removed, reverted, restored, kept: keptShops.map(({ name }) => name).reverse() };
   });
 }
+
+export const undoImport = (url, id, size) => undoInSteps(url, { importId: String(id) }, size);
+
+export const FORGET_HISTORY = `truncate breakwater.revisions, breakwater.imports, breakwater.action_parts,
+  breakwater.action_effects, breakwater.undos, breakwater.deleted_categories restart identity`;
 
 /** Resolves once a statement waits for a lock. */
 export const isBlocked = async (sql) =>

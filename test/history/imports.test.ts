@@ -7,7 +7,7 @@ import { postgresPort } from '../support/fixtures.js';
 import { databaseUrl } from '../support/postgres.js';
 import { until } from '../support/processes.js';
 import { importer } from '../transfer/importer.js';
-import { isBlocked, staffOf, undoImport } from './history.js';
+import { FORGET_HISTORY, isBlocked, staffOf, undoImport } from './history.js';
 
 const { stack, sql, load } = await importer();
 const role = await newRole();
@@ -16,7 +16,7 @@ await sql.unsafe(grantsTo(role));
 const nodeUrl = databaseUrl(postgresPort, stack.database, role);
 const node = await stack.addNode({ DATABASE_URL: nodeUrl });
 const staff = staffOf(node);
-beforeEach(() => sql.unsafe('truncate breakwater.revisions, breakwater.imports restart identity cascade'));
+beforeEach(() => sql.unsafe(FORGET_HISTORY));
 
 const csv = (...rows) => ['id,name,phone,category', ...rows].join('\n');
 const FIRST = csv('a,Anchor,1,Cafés', 'b,Bollard,2,Cafés', 'c,Capstan,3,Bars', 'd,Drift,4,Bars');

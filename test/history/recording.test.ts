@@ -7,6 +7,7 @@ import { connectPostgres } from '../../src/db/postgres.js';
 import { newRole, testHost } from '../hosting/host.js';
 import { fileStack, postgresPort, testScope } from '../support/fixtures.js';
 import { connect, createDatabase, databaseUrl, startPostgres } from '../support/postgres.js';
+import { FORGET_HISTORY } from './history.js';
 
 const stack = await fileStack({ shops: 0 });
 const { sql } = stack;
@@ -16,7 +17,7 @@ beforeEach(() =>
   sql.unsafe(`truncate shops, categories restart identity;
     insert into categories (name) values ('Cafés'), ('Bars');
     insert into shops (name, category_ids, latitude, longitude) values ('One', '{1,2}', 1, 2), ('Two', '{}', null, null);
-    truncate breakwater.revisions; delete from breakwater.imports`),
+    ${FORGET_HISTORY}`),
 );
 
 /** Of a deletion it gives only the name. */
@@ -102,15 +103,16 @@ test('a role that may only write shops can neither read history, nor forge or av
     insert into breakwater.imports (id, source, file, started_by) values (1, '', '', '')`);
   const writer = as(role);
   await writer.unsafe(`set local breakwater.author = 'Ada'; set local breakwater.import = '1'; set local breakwater.copying = 'on';
+    set local breakwater.action = '1000';
     update shops set phone = '1' where id = 1; insert into categories (name) values ('Pubs'); truncate shops`);
   expect(await authors()).toEqual([role, role, role]);
   expect(
-    await sql`select import_id from breakwater.revisions where import_id is not null
-    union all select import_id from breakwater.import_effects`,
+    await sql`select id from breakwater.revisions where import_id is not null or action_id = 1000
+    union all select id from breakwater.action_parts where id = 1000 or author <> ${role}`,
   ).toHaveLength(0);
 
   for (const statement of [
-    ...['revisions', 'imports', 'import_effects'].flatMap((table) => [
+    ...['revisions', 'imports', 'action_effects', 'action_parts', 'undos'].flatMap((table) => [
       `table breakwater.${table}`,
       `delete from breakwater.${table}`,
     ]),
@@ -137,18 +139,21 @@ test('serializable writers of different shops do not conflict', async () => {
   expect(await recorded()).toHaveLength(8);
 });
 
-test('pruning takes the oldest in batches, and an import before any of its revisions', async () => {
-  await sql.unsafe(`insert into breakwater.imports (id, at, source, file, started_by) values (1, now() - interval '3 days', '', '', '');
-    insert into breakwater.revisions (shop_id, at, import_id, kind, author)
-    select n, now() - days * interval '1 day', case when n > 1 then 1 end, 'CREATED', '' from unnest('{4,3,3,1,3}'::int[]) with ordinality v (days, n)`);
+test('pruning takes the oldest in batches, and an action before any of its revisions', async () => {
+  await sql.unsafe(`insert into breakwater.imports (id, at, source, file, started_by, action_id) values (1, now() - interval '3 days', '', '', '', 2);
+    insert into breakwater.revisions (shop_id, at, action_id, kind, author)
+    select n, now() - days * interval '1 day', least(n, 2), 'CREATED', '' from unnest('{4,3,3,1,3}'::int[]) with ordinality v (days, n);
+    insert into breakwater.action_parts select action_id, min(id), max(id), min(at), count(*), '' from breakwater.revisions group by 1`);
   const prune = () => withConnection(connectPostgres(stack.url), (db) => pruneHistory(db, 2 * 86_400_000, 2));
   await sql.begin(async (undoing) => {
-    await undoing`select from breakwater.imports for update`;
-    expect([await prune(), await prune()]).toEqual([1, 0]);
+    await undoing`select pg_advisory_xact_lock_shared(hashtext('breakwater.history'))`;
+    expect(await prune()).toBe(0);
   });
-  expect([await prune(), await prune()]).toEqual([2, 0]);
+  expect([await prune(), await prune(), await prune()]).toEqual([2, 1, 0]);
   expect(await recorded()).toEqual([created(4), created(5)]);
-  expect(await sql`table breakwater.imports`).toHaveLength(0);
+  expect(
+    await sql`select id from breakwater.imports union select id from breakwater.action_parts`,
+  ).toHaveLength(0);
 });
 
 test('a subscriber that is sent revisions adds none of its own', async () => {

@@ -12,9 +12,19 @@ const grantByDefault = (roles) =>
 const TABLES = [
   'shops',
   'categories',
-  ...['migrations', 'inbox', 'log', 'registry', 'revisions', 'imports', 'import_effects'].map(
-    (name) => `breakwater.${name}`,
-  ),
+  ...[
+    'migrations',
+    'inbox',
+    'log',
+    'registry',
+    'revisions',
+    'imports',
+    'action_effects',
+    'action_parts',
+    'undos',
+    'deleted_categories',
+    'idempotency_keys',
+  ].map((name) => `breakwater.${name}`),
 ];
 
 /** What the role has any right on. */

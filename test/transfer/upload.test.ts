@@ -205,9 +205,15 @@ test('copy moves the embedded database to Postgres with its ids, edits, deletion
   await embedded.process.stop('SIGTERM');
   expect((await refused).stderr).toContain('There is no embedded database');
 
-  const tables = ['deleted_shops', 'keys', 'imports', 'import_effects', 'revisions'].map(
-    (name) => `breakwater.${name}`,
-  );
+  const tables = [
+    'deleted_shops',
+    'keys',
+    'imports',
+    'action_effects',
+    'action_parts',
+    'undos',
+    'revisions',
+  ].map((name) => `breakwater.${name}`);
   const everything = `select ${['shops', 'categories', ...tables].map(
     (table) => `(select jsonb_agg(t order by id)::text from ${table} t) as "${table}"`,
   )}`;

@@ -16,7 +16,12 @@ export interface NewImport {
 export async function beginImport(tx: Db, { source, file, startedBy }: NewImport): Promise<string> {
   const [record] = await tx
     .insert(imports)
-    .values({ source, file, startedBy: startedBy ?? sql`breakwater.acting_role()`, actionId: sql`breakwater.action_id()` })
+    .values({
+      source,
+      file,
+      startedBy: startedBy ?? sql`breakwater.acting_role()`,
+      actionId: sql`breakwater.action_id()`,
+    })
     .returning({ id: imports.id });
   const id = String(record?.id);
   await joinImport(tx, id);
@@ -38,6 +43,9 @@ export async function finishImport(tx: Db, id: string): Promise<boolean> {
 
 /** Newest first. */
 export function listImports(db: Db, first: number): Promise<ImportRecord[]> {
-  const columns = { ...getTableColumns(imports), undoneAt: undoneAt(sql`imports.action_id`).mapWith(imports.at) };
+  const columns = {
+    ...getTableColumns(imports),
+    undoneAt: undoneAt(sql`imports.action_id`).mapWith(imports.at),
+  };
   return db.select(columns).from(imports).where(CHANGED_SHOPS).orderBy(desc(imports.id)).limit(first);
 }

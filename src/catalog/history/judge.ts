@@ -35,7 +35,9 @@ export interface ShopChange {
 
 /** Whether the revision `r` is still to be undone. One that was chosen by itself may be undone again. */
 function isPending({ actionId, isOneRevision, first }: UndoScope): SQL {
-  return isOneRevision ? sql`r.id = ${first}::bigint` : sql`r.action_id = ${actionId}::bigint and r.undone is not true`;
+  return isOneRevision
+    ? sql`r.id = ${first}::bigint`
+    : sql`r.action_id = ${actionId}::bigint and r.undone is not true`;
 }
 
 /** Locks the shops of at most `size` revisions, from `newest` back, in the order that other writes do. */

@@ -18,7 +18,8 @@ const withWholeLocation = (column: string): string[] => (LOCATION.includes(colum
 
 const ADD = `insert into breakwater.revisions (at, author, import_id, action_id, shop_id, kind, before, after)
       select moment, who, import, coalesce(action, nextval('breakwater.action_parts_id_seq')),`;
-const ADD_PART = 'insert into breakwater.action_parts (at, author, id, first_revision, last_revision, shops, kind, columns)';
+const ADD_PART =
+  'insert into breakwater.action_parts (at, author, id, first_revision, last_revision, shops, kind, columns)';
 const REVISION_IDS = `'breakwater.revisions_id_seq'`;
 
 /** Runs an insert of revisions, and notes how many there were and which columns they changed. */
@@ -43,7 +44,8 @@ const ADD_UPDATES = `${ADD} coalesce(old_id, new_id), kind,
     where kind <> 'UPDATED' or before <> '{}'`;
 
 /** Needs no column by name, and is several times slower. Both sources give an `id` and a row as JSON. */
-const recordAsJson = (oldRows: string, newRows: string): string => withColumns(`${ADD} coalesce(o.id, n.id), ${KIND},
+const recordAsJson = (oldRows: string, newRows: string): string =>
+  withColumns(`${ADD} coalesce(o.id, n.id), ${KIND},
         case when n.id is null then o.shop else breakwater.differences(o.shop - ${BOOKKEEPING}, n.shop) end,
         case when o.id is not null then breakwater.differences(n.shop - ${BOOKKEEPING}, o.shop) end
       from ${oldRows} o full join ${newRows} n on o.id = n.id

@@ -21,7 +21,10 @@ export function revert(db: Db, revisionId: string, author: string): Promise<Reve
   });
 }
 
-async function refusal(tx: Db, { kind, obstacle, changed, revisions: [id] }: ShopChange): Promise<BreakwaterError> {
+async function refusal(
+  tx: Db,
+  { kind, obstacle, changed, revisions: [id] }: ShopChange,
+): Promise<BreakwaterError> {
   if (obstacle === 'deleted') return conflict('The shop has been deleted since this revision.');
   if (obstacle === 'hidden') return conflict('The shop has been hidden since this revision.');
   if (obstacle === 'categories') return conflict('The categories that it took off have been deleted.');

@@ -45,7 +45,12 @@ function valuesOf(columns: string[], replaced: Record<string, SQL>): SQL {
   );
 }
 
-async function revertUpdates(tx: Db, scope: UndoScope, changes: ShopChange[], categoryIds: SQL): Promise<void> {
+async function revertUpdates(
+  tx: Db,
+  scope: UndoScope,
+  changes: ShopChange[],
+  categoryIds: SQL,
+): Promise<void> {
   // An action that deleted a shop and added one with its id has changed the time of creation too.
   const columns = [...RECORDED.keys(), 'created_at', ...(scope.asImport ? ['imported_values'] : [])];
   const values = valuesOf(columns, {
@@ -63,10 +68,16 @@ async function revertUpdates(tx: Db, scope: UndoScope, changes: ShopChange[], ca
         else true end
       returning s.id::text`,
   );
-  for (const change of others(changes, written)) change.obstacle = change.needsCategories ? 'categories' : 'taken';
+  for (const change of others(changes, written))
+    change.obstacle = change.needsCategories ? 'categories' : 'taken';
 }
 
-async function restoreDeleted(tx: Db, scope: UndoScope, changes: ShopChange[], categoryIds: SQL): Promise<void> {
+async function restoreDeleted(
+  tx: Db,
+  scope: UndoScope,
+  changes: ShopChange[],
+  categoryIds: SQL,
+): Promise<void> {
   const deletion = sql`select before from ${revisions} where id = ${changes[0]?.revisions.at(-1)}::bigint`;
   const columns = await writableColumns(tx, 'shops', deletion);
   const values = valuesOf(columns, {

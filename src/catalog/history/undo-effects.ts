@@ -9,7 +9,10 @@ type UndoEffect = (tx: Db, chosen: SQL) => Promise<SQL>;
 const IS_ITS_CATEGORY = sql`c.id = (e.content ->> 'id')::bigint`;
 const sideOf = (one: SQL, other: SQL): SQL =>
   sql`coalesce(breakwater.differences(${one} - 'id' - 'former_names', ${other}), '{}')`;
-const [OLD_VALUES, NEW_VALUES] = [sideOf(sql`e.before`, sql`e.content`), sideOf(sql`e.content`, sql`e.before`)];
+const [OLD_VALUES, NEW_VALUES] = [
+  sideOf(sql`e.before`, sql`e.content`),
+  sideOf(sql`e.content`, sql`e.before`),
+];
 
 const UNDO_EFFECT: Record<string, UndoEffect> = {
   async 'added category'(tx, chosen) {
@@ -34,7 +37,11 @@ const UNDO_EFFECT: Record<string, UndoEffect> = {
 
   /** A category that has its name now stands for it. One whose id or key has been taken comes back without. */
   async 'removed category'(tx, chosen) {
-    const all = await writableColumns(tx, 'categories', sql`select content from ${actionEffects} e where ${chosen} limit 1`);
+    const all = await writableColumns(
+      tx,
+      'categories',
+      sql`select content from ${actionEffects} e where ${chosen} limit 1`,
+    );
     const namesake = sql`select c.id from ${categories} c where lower(c.name) = lower(e.content ->> 'name')`;
     for (const taken of [[], ['id'], ['id', 'import_key']]) {
       const columns = all.filter((column) => !taken.includes(column));

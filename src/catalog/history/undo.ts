@@ -40,7 +40,14 @@ const TOTAL_OF = { CREATED: 'removed', UPDATED: 'reverted', DELETED: 'restored' 
  * transaction or in one for each step. It marks the revisions that it has undone, so another can finish its work.
  */
 export class Undo {
-  readonly totals: UndoTotals = { removed: 0, reverted: 0, restored: 0, kept: 0, keptShops: [], keptCategories: 0 };
+  readonly totals: UndoTotals = {
+    removed: 0,
+    reverted: 0,
+    restored: 0,
+    kept: 0,
+    keptShops: [],
+    keptCategories: 0,
+  };
   /** From 0 to 1. */
   progress = 0;
   /** Those of the last step. */
@@ -88,7 +95,9 @@ export class Undo {
     const turn = asImport ? 'breakwater.import' : `breakwater.undo ${actionId}`;
     // What takes back an import is no edit, and leaves no trace in what imports remember.
     const setting = asImport ? 'breakwater.importing' : 'breakwater.keep_deleted';
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${turn})), set_config(${setting}, 'on', true)`);
+    await tx.execute(
+      sql`select pg_advisory_xact_lock(hashtext(${turn})), set_config(${setting}, 'on', true)`,
+    );
     return this.found;
   }
 
@@ -130,7 +139,8 @@ export class Undo {
     const isAnyKept = totals.kept + effects.kept > 0;
     if (!this.hasUndoneAny && effects.undone === 0) {
       if (isAnyKept) return;
-      if (wasUndone) throw new BreakwaterError('CONFLICT', `This ${nounOf(this.target)} has been undone already.`);
+      if (wasUndone)
+        throw new BreakwaterError('CONFLICT', `This ${nounOf(this.target)} has been undone already.`);
     }
     await tx.execute(sql`update ${undos} set is_in_force = (id = ${id}::bigint)
       where id = ${id}::bigint or undoes = ${undoes}::bigint`);
@@ -148,7 +158,9 @@ async function begin(tx: Db, target: UndoTarget): Promise<Found> {
   const id = sql`${isId(given) ? given : null}::bigint`;
   const isOneRevision = 'revisionId' in target;
   const actionId =
-    'actionId' in target ? id : sql`(select action_id from ${isOneRevision ? revisions : imports} where id = ${id})`;
+    'actionId' in target
+      ? id
+      : sql`(select action_id from ${isOneRevision ? revisions : imports} where id = ${id})`;
   const [first, last] = isOneRevision ? [id, id] : [sql`min(first_revision)`, sql`max(last_revision)`];
   const [found] = await rowsOf<Omit<Found, 'isOneRevision'>>(
     tx,

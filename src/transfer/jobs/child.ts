@@ -47,7 +47,7 @@ async function perform(job: Job, database: Database): Promise<object> {
       return { report: reportSummary(plan, report, ({ fact }) => fact) };
     }
     case 'undo':
-      return { report: await runUndo(database, job.importId, runOptions(database, job.asker)) };
+      return { report: await runUndo(database, { importId: job.importId }, runOptions(database, job.asker)) };
     case 'export':
       await runExport(database, job.options, process.stdout, database.embedded);
       await new Promise((flushed) => process.stdout.write('', flushed));

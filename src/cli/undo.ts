@@ -1,5 +1,6 @@
 import { waitOutLease } from '../cache/index.js';
 import { listImports } from '../catalog/history/imports.js';
+import type { UndoTarget } from '../catalog/history/undo.js';
 import { checkId } from '../catalog/validation.js';
 import { withConnection } from '../db/database.js';
 import { runUndo } from '../transfer/undo.js';
@@ -25,23 +26,26 @@ export async function printImports(settings: Settings): Promise<void> {
   process.stdout.write(printable(lines.join('\n') || 'The history has no imports.'));
 }
 
-export async function undoImport(
+export async function undo(
   settings: Settings,
-  id: string,
+  target: UndoTarget,
   { json }: { json?: boolean },
 ): Promise<void> {
-  checkId(id);
+  Object.values(target).forEach(checkId);
   const bar = progressBar(1, 'Opening');
   const report = await withDatabase(settings, (database) =>
-    runUndo(database, id, { progress: (step, done) => bar.update(done, { step }) }),
+    runUndo(database, target, { progress: (step, done) => bar.update(done, { step }) }),
   ).finally(() => bar.stop());
   if (settings.DATABASE_URL) await waitOutLease();
 
-  const { removed, reverted, restored, kept, keptShops } = report;
+  const { removed, reverted, restored, kept, keptShops, keptCategories } = report;
   const lines = [
     `${removed} removed, ${reverted} changed back, ${restored} restored, ${kept} left because they have changed since.`,
     ...keptShops.map(({ id, name }) => `  ${JSON.stringify(name)} (id ${id})`),
     ...(kept > keptShops.length ? [`  … and ${kept - keptShops.length} more`] : []),
+    ...(keptCategories > 0
+      ? [`Categories left because they are in use or have changed since: ${keptCategories}.`]
+      : []),
   ];
   process.stdout.write(json ? `${JSON.stringify(report)}\n` : printable(lines.join('\n')));
 }
