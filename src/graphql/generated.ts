@@ -1,6 +1,7 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
 import type { Key as KeyModel } from '../catalog/keys.js';
+import type { Action as ActionModel } from '../catalog/history/actions.js';
 import type { ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
 import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
 import type { Filter as FilterModel } from '../search/filters.js';
@@ -19,6 +20,36 @@ export type Scalars = {
   Float: { input: number; output: number; }
   DateTime: { input: Date; output: Date; }
   JSON: { input: unknown; output: unknown; }
+};
+
+export type Action = {
+  __typename?: 'Action';
+  at: Scalars['DateTime']['output'];
+  author: Scalars['String']['output'];
+  categories: Array<CategoryChange>;
+  categoryCount: Scalars['Int']['output'];
+  fields: Array<Scalars['String']['output']>;
+  file?: Maybe<Scalars['String']['output']>;
+  id: Scalars['ID']['output'];
+  importId?: Maybe<Scalars['ID']['output']>;
+  keptCategoryCount: Scalars['Int']['output'];
+  keptCount: Scalars['Int']['output'];
+  kinds: Array<RevisionKind>;
+  shopCount: Scalars['Int']['output'];
+  undoes?: Maybe<Scalars['ID']['output']>;
+  undoneAt?: Maybe<Scalars['DateTime']['output']>;
+};
+
+export type ActionConnection = {
+  __typename?: 'ActionConnection';
+  edges: Array<ActionEdge>;
+  pageInfo: PageInfo;
+};
+
+export type ActionEdge = {
+  __typename?: 'ActionEdge';
+  cursor: Scalars['String']['output'];
+  node: Action;
 };
 
 export type Ban = {
@@ -54,6 +85,14 @@ export type Category = {
   name: Scalars['String']['output'];
   shopCount: Scalars['Int']['output'];
   sort: Scalars['Int']['output'];
+};
+
+export type CategoryChange = {
+  __typename?: 'CategoryChange';
+  categoryId: Scalars['ID']['output'];
+  changes: Array<FieldChange>;
+  kind: RevisionKind;
+  name: Scalars['String']['output'];
 };
 
 export type CategoryCount = {
@@ -152,6 +191,7 @@ export type HotKey = {
 
 export type Import = {
   __typename?: 'Import';
+  actionId?: Maybe<Scalars['ID']['output']>;
   at: Scalars['DateTime']['output'];
   created: Scalars['Int']['output'];
   deleted: Scalars['Int']['output'];
@@ -202,11 +242,13 @@ export type Mutation = {
   deleteCategory?: Maybe<Scalars['ID']['output']>;
   deleteShop?: Maybe<Scalars['ID']['output']>;
   deleteShops?: Maybe<Array<Scalars['ID']['output']>>;
+  lastAction?: Maybe<Action>;
   liftBan?: Maybe<Scalars['Boolean']['output']>;
   purgeCache?: Maybe<Scalars['Boolean']['output']>;
   purgeShop?: Maybe<Scalars['ID']['output']>;
   revert?: Maybe<Shop>;
   revokeKey?: Maybe<Scalars['ID']['output']>;
+  undo?: Maybe<Undone>;
   updateCategory?: Maybe<Category>;
   updateShop?: Maybe<Shop>;
   updateShops?: Maybe<Array<Shop>>;
@@ -225,6 +267,7 @@ export type MutationCreateKeyArgs = {
 
 
 export type MutationCreateShopArgs = {
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
   input: CreateShopInput;
 };
 
@@ -262,6 +305,11 @@ export type MutationRevertArgs = {
 
 export type MutationRevokeKeyArgs = {
   id: Scalars['ID']['input'];
+};
+
+
+export type MutationUndoArgs = {
+  actionId: Scalars['ID']['input'];
 };
 
 
@@ -334,6 +382,8 @@ export type PlaceKind =
 
 export type Query = {
   __typename?: 'Query';
+  action?: Maybe<Action>;
+  actions?: Maybe<ActionConnection>;
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
   hotKeys?: Maybe<Array<HotKey>>;
@@ -349,6 +399,21 @@ export type Query = {
   towns: Array<Place>;
   viewer?: Maybe<Viewer>;
   weeklyHours?: Maybe<Array<OpenPeriod>>;
+};
+
+
+export type QueryActionArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type QueryActionsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  author?: InputMaybe<Scalars['String']['input']>;
+  categoryId?: InputMaybe<Scalars['ID']['input']>;
+  field?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  shopId?: InputMaybe<Scalars['ID']['input']>;
 };
 
 
@@ -371,9 +436,11 @@ export type QueryPlacesArgs = {
 
 
 export type QueryRevisionsArgs = {
+  actionId?: InputMaybe<Scalars['ID']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
   importId?: InputMaybe<Scalars['ID']['input']>;
+  kept?: InputMaybe<Scalars['Boolean']['input']>;
   shopId?: InputMaybe<Scalars['ID']['input']>;
 };
 
@@ -415,6 +482,7 @@ export type QueryWeeklyHoursArgs = {
 
 export type Revision = {
   __typename?: 'Revision';
+  actionId?: Maybe<Scalars['ID']['output']>;
   at: Scalars['DateTime']['output'];
   author: Scalars['String']['output'];
   changes: Array<FieldChange>;
@@ -423,6 +491,7 @@ export type Revision = {
   kind: RevisionKind;
   shopId: Scalars['ID']['output'];
   shopName?: Maybe<Scalars['String']['output']>;
+  undone: Scalars['Boolean']['output'];
 };
 
 export type RevisionConnection = {
@@ -562,6 +631,13 @@ export type ShopStatus =
   | 'PERMANENTLY_CLOSED'
   | 'TEMPORARILY_CLOSED';
 
+export type Undone = {
+  __typename?: 'Undone';
+  kept: Scalars['Int']['output'];
+  keptCategories: Scalars['Int']['output'];
+  reverted: Scalars['Int']['output'];
+};
+
 export type UpdateCategoryInput = {
   icon?: InputMaybe<Scalars['String']['input']>;
   name?: InputMaybe<Scalars['String']['input']>;
@@ -684,12 +760,16 @@ export type DirectiveResolverFn<TResult = Record<PropertyKey, never>, TParent = 
 
 /** Mapping between all available schema types and the resolvers types */
 export type ResolversTypes = {
+  Action: ResolverTypeWrapper<ActionModel>;
+  ActionConnection: ResolverTypeWrapper<Omit<ActionConnection, 'edges'> & { edges: Array<ResolversTypes['ActionEdge']> }>;
+  ActionEdge: ResolverTypeWrapper<Omit<ActionEdge, 'node'> & { node: ResolversTypes['Action'] }>;
   Ban: ResolverTypeWrapper<Ban>;
   BanReason: BanReason;
   Boolean: ResolverTypeWrapper<Scalars['Boolean']['output']>;
   Bounds: ResolverTypeWrapper<Bounds>;
   BoundsInput: BoundsInput;
   Category: ResolverTypeWrapper<CategoryModel>;
+  CategoryChange: ResolverTypeWrapper<CategoryChange>;
   CategoryCount: ResolverTypeWrapper<Omit<CategoryCount, 'category'> & { category: ResolversTypes['Category'] }>;
   Cluster: ResolverTypeWrapper<FoundClusterModel>;
   CreateCategoryInput: CreateCategoryInput;
@@ -730,6 +810,7 @@ export type ResolversTypes = {
   ShopOrder: ShopOrder;
   ShopStatus: ShopStatus;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
+  Undone: ResolverTypeWrapper<Undone>;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
   ValueCount: ResolverTypeWrapper<ValueCount>;
@@ -738,11 +819,15 @@ export type ResolversTypes = {
 
 /** Mapping between all available schema types and the resolvers parents */
 export type ResolversParentTypes = {
+  Action: ActionModel;
+  ActionConnection: Omit<ActionConnection, 'edges'> & { edges: Array<ResolversParentTypes['ActionEdge']> };
+  ActionEdge: Omit<ActionEdge, 'node'> & { node: ResolversParentTypes['Action'] };
   Ban: Ban;
   Boolean: Scalars['Boolean']['output'];
   Bounds: Bounds;
   BoundsInput: BoundsInput;
   Category: CategoryModel;
+  CategoryChange: CategoryChange;
   CategoryCount: Omit<CategoryCount, 'category'> & { category: ResolversParentTypes['Category'] };
   Cluster: FoundClusterModel;
   CreateCategoryInput: CreateCategoryInput;
@@ -776,10 +861,38 @@ export type ResolversParentTypes = {
   ShopEdge: EdgeModel;
   ShopFilter: ShopFilter;
   String: Scalars['String']['output'];
+  Undone: Undone;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
   ValueCount: ValueCount;
   Viewer: Viewer;
+};
+
+export type ActionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Action'] = ResolversParentTypes['Action']> = {
+  at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  author?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  categories?: Resolver<Array<ResolversTypes['CategoryChange']>, ParentType, ContextType>;
+  categoryCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  fields?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  file?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  importId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  keptCategoryCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  keptCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  kinds?: Resolver<Array<ResolversTypes['RevisionKind']>, ParentType, ContextType>;
+  shopCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  undoes?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  undoneAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+};
+
+export type ActionConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ActionConnection'] = ResolversParentTypes['ActionConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['ActionEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type ActionEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ActionEdge'] = ResolversParentTypes['ActionEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<ResolversTypes['Action'], ParentType, ContextType>;
 };
 
 export type BanResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Ban'] = ResolversParentTypes['Ban']> = {
@@ -801,6 +914,13 @@ export type CategoryResolvers<ContextType = Context, ParentType extends Resolver
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   shopCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   sort?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type CategoryChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CategoryChange'] = ResolversParentTypes['CategoryChange']> = {
+  categoryId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  changes?: Resolver<Array<ResolversTypes['FieldChange']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['RevisionKind'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
 export type CategoryCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CategoryCount'] = ResolversParentTypes['CategoryCount']> = {
@@ -838,6 +958,7 @@ export type HotKeyResolvers<ContextType = Context, ParentType extends ResolversP
 };
 
 export type ImportResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Import'] = ResolversParentTypes['Import']> = {
+  actionId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   created?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   deleted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -878,11 +999,13 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   deleteCategory?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteCategoryArgs, 'id'>>;
   deleteShop?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteShopArgs, 'id'>>;
   deleteShops?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType, RequireFields<MutationDeleteShopsArgs, 'ids'>>;
+  lastAction?: Resolver<Maybe<ResolversTypes['Action']>, ParentType, ContextType>;
   liftBan?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<MutationLiftBanArgs, 'client'>>;
   purgeCache?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
   purgeShop?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationPurgeShopArgs, 'id'>>;
   revert?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<MutationRevertArgs, 'revisionId'>>;
   revokeKey?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationRevokeKeyArgs, 'id'>>;
+  undo?: Resolver<Maybe<ResolversTypes['Undone']>, ParentType, ContextType, RequireFields<MutationUndoArgs, 'actionId'>>;
   updateCategory?: Resolver<Maybe<ResolversTypes['Category']>, ParentType, ContextType, RequireFields<MutationUpdateCategoryArgs, 'id' | 'input'>>;
   updateShop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType, RequireFields<MutationUpdateShopArgs, 'id' | 'input'>>;
   updateShops?: Resolver<Maybe<Array<ResolversTypes['Shop']>>, ParentType, ContextType, RequireFields<MutationUpdateShopsArgs, 'ids' | 'input'>>;
@@ -921,6 +1044,8 @@ export type PlaceResolvers<ContextType = Context, ParentType extends ResolversPa
 };
 
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
+  action?: Resolver<Maybe<ResolversTypes['Action']>, ParentType, ContextType, RequireFields<QueryActionArgs, 'id'>>;
+  actions?: Resolver<Maybe<ResolversTypes['ActionConnection']>, ParentType, ContextType, RequireFields<QueryActionsArgs, 'first'>>;
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
@@ -939,6 +1064,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 };
 
 export type RevisionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Revision'] = ResolversParentTypes['Revision']> = {
+  actionId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   at?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   author?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   changes?: Resolver<Array<ResolversTypes['FieldChange']>, ParentType, ContextType>;
@@ -947,6 +1073,7 @@ export type RevisionResolvers<ContextType = Context, ParentType extends Resolver
   kind?: Resolver<ResolversTypes['RevisionKind'], ParentType, ContextType>;
   shopId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   shopName?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  undone?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
 
 export type RevisionConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RevisionConnection'] = ResolversParentTypes['RevisionConnection']> = {
@@ -1018,6 +1145,12 @@ export type ShopEdgeResolvers<ContextType = Context, ParentType extends Resolver
   node?: Resolver<ResolversTypes['Shop'], ParentType, ContextType>;
 };
 
+export type UndoneResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Undone'] = ResolversParentTypes['Undone']> = {
+  kept?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  keptCategories?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  reverted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type ValueCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ValueCount'] = ResolversParentTypes['ValueCount']> = {
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   value?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -1029,9 +1162,13 @@ export type ViewerResolvers<ContextType = Context, ParentType extends ResolversP
 };
 
 export type Resolvers<ContextType = Context> = {
+  Action?: ActionResolvers<ContextType>;
+  ActionConnection?: ActionConnectionResolvers<ContextType>;
+  ActionEdge?: ActionEdgeResolvers<ContextType>;
   Ban?: BanResolvers<ContextType>;
   Bounds?: BoundsResolvers<ContextType>;
   Category?: CategoryResolvers<ContextType>;
+  CategoryChange?: CategoryChangeResolvers<ContextType>;
   CategoryCount?: CategoryCountResolvers<ContextType>;
   Cluster?: ClusterResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
@@ -1056,6 +1193,7 @@ export type Resolvers<ContextType = Context> = {
   ShopConnection?: ShopConnectionResolvers<ContextType>;
   ShopDay?: ShopDayResolvers<ContextType>;
   ShopEdge?: ShopEdgeResolvers<ContextType>;
+  Undone?: UndoneResolvers<ContextType>;
   ValueCount?: ValueCountResolvers<ContextType>;
   Viewer?: ViewerResolvers<ContextType>;
 };
