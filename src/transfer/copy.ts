@@ -59,16 +59,16 @@ async function copyTable(source: Db, target: Db, name: string): Promise<number> 
   );
   const columns = columnList(stored.map(({ attname }) => attname));
   // Rows stay text on the way, so that no number is rounded.
-  for (let last: string | null = '-9223372036854775808'; last !== null; ) {
-    const [page]: { records: string | null; last: string | null }[] = await rowsOf(
-      source,
-      sql`select json_agg(r)::text as records, max(id)::text as last
-        from (select ${columns} from ${table} where id > ${last}::bigint order by id limit 1000) r`,
-    );
-    await target.execute(sql`insert into ${table} (${columns})
-      select ${columns} from json_populate_recordset(null::${table}, ${page?.records}::text::json)`);
-    last = page?.last ?? null;
+  await source.execute(
+    sql`declare copied cursor for select to_json(r.*)::text as record from (select ${columns} from ${table}) r`,
+  );
+  for (;;) {
+    const page = await rowsOf<{ record: string }>(source, sql`fetch 1000 from copied`);
+    if (page.length === 0) break;
+    await target.execute(sql`insert into ${table} (${columns}) select ${columns}
+      from json_populate_recordset(null::${table}, ${`[${page.map(({ record }) => record)}]`}::text::json)`);
   }
+  await source.execute(sql`close copied`);
 
   // The id of a row that was deleted must not be given to another.
   const ids: SQL = sql`pg_get_serial_sequence(${name}::text, 'id')::regclass`;

@@ -103,6 +103,10 @@ describe('roles', async () => {
     'mutation { deleteCategory(id: 99) }',
     '{ revisions { edges { cursor } } }',
     '{ imports { id } }',
+    '{ actions { edges { cursor } } }',
+    '{ action(id: 1) { id } }',
+    'mutation { undo(actionId: 999999) { kept } }',
+    'mutation { lastAction { id } }',
     '{ searchShops(filter: { includeHidden: true }) { totalCount } }',
   ];
   const FOR_ADMINS = [

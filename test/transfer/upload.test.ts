@@ -103,7 +103,7 @@ describe.each([
     await node.must(`mutation { updateShop(id: ${id}, input: { city: "Leeds" }) { id } }`);
     expect(await reportOf(node, 'undo', { id: report.importId, headers })).toEqual({
       ...{ removed: 1, reverted: 1, restored: 1 },
-      ...{ kept: 1, keptShops: [{ id, name: 'Store 2' }] },
+      ...{ kept: 1, keptShops: [{ id, name: 'Store 2' }], keptCategories: 0 },
     });
     expect(await summary()).toEqual(['Store 1 Hull', 'Store 2 Leeds', 'Store 3 Hull']);
   });
@@ -215,7 +215,7 @@ test('copy moves the embedded database to Postgres with its ids, edits, deletion
     'revisions',
   ].map((name) => `breakwater.${name}`);
   const everything = `select ${['shops', 'categories', ...tables].map(
-    (table) => `(select jsonb_agg(t order by id)::text from ${table} t) as "${table}"`,
+    (table) => `(select jsonb_agg(t order by to_jsonb(t))::text from ${table} t) as "${table}"`,
   )}`;
   const database = await openEmbedded(DATA_DIR);
   const file = join(DATA_DIR, 'direct.csv');
