@@ -1,6 +1,7 @@
 import { createContext, type VNode } from 'preact';
 import { useContext, useEffect } from 'preact/hooks';
 import type { ApiError, Operation } from '../shared/api.js';
+import { words } from '../shared/language.js';
 import { type QueryState, useQuery } from '../shared/use-query.js';
 
 /** One "Try again" repeats every read that has failed. */
@@ -15,20 +16,22 @@ export function useRead<Data, Variables>(
   return read;
 }
 
-const EXPLANATIONS: Record<string, string> = {
-  UNAUTHENTICATED: 'This catalogue is not public, so its shops cannot be shown here.',
-  UNREACHABLE: 'The server did not answer. Check your connection, or try again in a moment.',
+/** The API's own messages are for programmers, and in English. */
+const EXPLANATIONS: Record<string, 'notPublic' | 'unreachable' | 'notUnderstood'> = {
+  UNAUTHENTICATED: 'notPublic',
+  UNREACHABLE: 'unreachable',
+  BAD_USER_INPUT: 'notUnderstood',
 };
 
 export function Failure({ error }: { error: ApiError }): VNode {
   const { retry } = useContext(Attempts);
   return (
     <div class="message" role="alert">
-      <strong>The shops could not be loaded</strong>
-      <p>{EXPLANATIONS[error.code] ?? error.message}</p>
+      <strong>{words.failed}</strong>
+      <p>{words[EXPLANATIONS[error.code] ?? 'unavailable']}</p>
       {!['UNAUTHENTICATED', 'BAD_USER_INPUT'].includes(error.code) && (
         <button type="button" onClick={retry}>
-          Try again
+          {words.tryAgain}
         </button>
       )}
     </div>
@@ -38,7 +41,7 @@ export function Failure({ error }: { error: ApiError }): VNode {
 export function Loading(): VNode {
   return (
     <p class="message" role="status">
-      Loading…
+      {words.loading}
     </p>
   );
 }

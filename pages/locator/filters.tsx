@@ -1,91 +1,94 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { words } from '../shared/language.js';
+import { formatNumber } from '../shared/text.js';
+import { CategoryDialog } from './category-dialog.js';
+import { Chip, type Choice } from './chip.js';
 import { useRead } from './failure.js';
-import { CountsDocument, type CountsQueryVariables } from './locator.generated.js';
-import type { Category, Search } from './search.js';
+import { CountsDocument } from './locator.generated.js';
+import { type Categories, countsOf, MOST_COUNTED, type Search } from './search.js';
+import { MAX_CATEGORIES } from './state.js';
 import type { Go } from './use-navigation.js';
+import { categoryLabel } from './wording.js';
 
-const FIRST_CATEGORIES = 5;
-
-/** Each filter is counted without itself, so that its number says what ticking it would give. */
-function countsOf({ variables: { filter, now } }: Search): CountsQueryVariables {
-  const { near, ...anywhere } = filter;
-  // Within bounds an origin changes no count, and would only keep the answer from being shared.
-  const counted = filter.bounds ? anywhere : filter;
-  const { categoryIds, ...inAnyCategory } = counted;
-  return { inAnyCategory, openNow: { ...counted, openAt: now } };
-}
-
-interface ChipProps {
-  name: string;
-  count: number | null | undefined;
-  checked: boolean;
-  onChange(): void;
-}
-
-function Chip({ name, count, checked, onChange }: ChipProps): VNode {
-  return (
-    <label class="chip">
-      <input type="checkbox" checked={checked} onChange={onChange} />
-      <bdi>{name}</bdi> <span class="chip-count">{count?.toLocaleString()}</span>
-    </label>
-  );
-}
+/** The chips never scroll sideways, so a small screen gets fewer. */
+const roomForChips = (): number => (matchMedia('(min-width: 620px) and (min-height: 520px)').matches ? 6 : 2);
 
 interface Props {
   search: Search | undefined;
-  ticked: Category[];
+  categories: Categories;
   openNow: boolean;
   /** Whether any of the catalogue's first shops has hours that are understood. */
   hasHours: boolean;
   onChange: Go;
 }
 
-export function Filters({ search, ticked, openNow, hasHours, onChange }: Props): VNode {
-  const [expanded, setExpanded] = useState(false);
+export function Filters({ search, categories, openNow, hasHours, onChange }: Props): VNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const row = useRef<HTMLFieldSetElement>(null);
   const { data } = useRead(CountsDocument, search && countsOf(search));
   // Without hours it could only empty the list. Once offered it stays, so that it never goes from under the focus.
   const offersOpenNow = useRef(false);
   offersOpenNow.current ||= hasHours || openNow || Boolean(data?.openNow.totalCount);
-  const ids = ticked.map(({ id }) => id);
-  const counted = data?.inAnyCategory.facets.categories ?? [];
-  const all = [
-    ...counted,
-    ...ticked
-      .filter(({ id }) => !counted.some(({ category }) => category.id === id))
-      .map((category) => ({ category, count: data && 0 })),
-  ];
-  // A button for one more would take that one's room.
-  const showsAll = expanded || all.length <= FIRST_CATEGORIES + 1;
-  const shown = all.filter(
-    ({ category }, index) => showsAll || index < FIRST_CATEGORIES || ids.includes(category.id),
+
+  const ticked = categories.ticked.map(({ id }) => id);
+  const counts = new Map(
+    data?.inAnyCategory.facets.categories.map(({ category, count }) => [category.id, count]),
   );
+  const choices = categories.offered
+    .map(({ id, name }): Choice => {
+      const checked = ticked.includes(id);
+      const next = checked ? ticked.filter((other) => other !== id) : [...ticked, id].slice(-MAX_CATEGORIES);
+      return {
+        id,
+        name: categoryLabel(name),
+        count: counts.get(id) ?? (data && counts.size < MOST_COUNTED ? 0 : undefined),
+        checked,
+        onChange: () => onChange({ categories: next }),
+      };
+    })
+    .sort((a, b) => (b.count ?? 0) - (a.count ?? 0));
+  const present = choices.filter(({ count, checked }) => count || checked);
+  const free = roomForChips() - Number(offersOpenNow.current);
+  // A button for one or two more would take their room.
+  const room = present.length <= free + 2 ? present.length : free;
+  const commonest = present.filter(({ checked }) => !checked).slice(0, Math.max(0, room - ticked.length));
+  const chips = present.filter((choice) => choice.checked || commonest.includes(choice));
+
+  function toggle(choice: Choice): void {
+    // Unticked, it may give way to a commoner one, and would take the keyboard's focus with it.
+    const mayLeave =
+      !choice.count || (room < present.length && present.indexOf(choice) > room - ticked.length);
+    if (choice.checked && mayLeave) row.current?.focus();
+    choice.onChange();
+  }
 
   return (
-    <fieldset class="filters" aria-label="Filters">
+    <fieldset ref={row} class="filters" aria-label={words.filters} tabIndex={-1}>
       {offersOpenNow.current && (
         <Chip
-          name="Open now"
+          name={words.openNow}
           count={data?.openNow.totalCount}
           checked={openNow}
           onChange={() => onChange({ openNow: !openNow })}
         />
       )}
-      {shown.map(({ category: { id, name }, count }) => (
-        <Chip
-          key={id}
-          name={name}
-          count={count}
-          checked={ids.includes(id)}
-          onChange={() =>
-            onChange({ categories: ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id] })
-          }
-        />
+      {chips.map((choice) => (
+        <Chip {...choice} key={choice.id} onChange={() => toggle(choice)} />
       ))}
-      {(expanded || shown.length < all.length) && (
-        <button type="button" class="plain" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
-          {expanded ? 'Fewer' : `${all.length - shown.length} more`}
+      {present.length > room && (
+        <button type="button" class="plain" aria-haspopup="dialog" onClick={() => setShowsAll(true)}>
+          {chips.length < present.length
+            ? words.moreCategories(formatNumber(present.length - chips.length))
+            : words.categories}
         </button>
+      )}
+      {showsAll && (
+        <CategoryDialog
+          choices={choices}
+          onUntickAll={() => onChange({ categories: [] })}
+          onClose={() => setShowsAll(false)}
+        />
       )}
     </fieldset>
   );

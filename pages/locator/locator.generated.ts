@@ -10,6 +10,16 @@ export type BoundsInput = {
   west: number;
 };
 
+export type DayRule =
+  | 'HOLIDAY'
+  | 'SPECIAL'
+  | 'USUAL';
+
+export type LocationAccuracy =
+  | 'ADDRESS'
+  | 'GIVEN'
+  | 'TOWN';
+
 export type NearInput = {
   latitude: number;
   longitude: number;
@@ -64,10 +74,13 @@ export type CatalogueQuery = { categories: Array<{ id: string, name: string }>, 
 
 export type SuggestionsQueryVariables = Exact<{
   typed: string;
+  filter: ShopFilter;
+  hasFocus: boolean;
+  nearby?: ShopFilter | null | undefined;
 }>;
 
 
-export type SuggestionsQuery = { places: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, searchShops: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> } };
+export type SuggestionsQuery = { places: Array<{ shopCount: number, name: string, region: string | null, country: string | null, location: { latitude: number, longitude: number } }>, nearest?: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> }, searchShops: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> } };
 
 export type NearestQueryVariables = Exact<{
   filter: ShopFilter;
@@ -75,7 +88,7 @@ export type NearestQueryVariables = Exact<{
 }>;
 
 
-export type NearestQuery = { searchShops: { edges: Array<{ distanceMeters: number | null }> } };
+export type NearestQuery = { searchShops: { edges: Array<{ distanceMeters: number | null, node: { location: { latitude: number, longitude: number } | null } }> } };
 
 export type ResultsQueryVariables = Exact<{
   filter: ShopFilter;
@@ -85,7 +98,7 @@ export type ResultsQueryVariables = Exact<{
 }>;
 
 
-export type ResultsQuery = { searchShops: { totalCount: number | null, edges: Array<{ distanceMeters: number | null, node: { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ResultsQuery = { searchShops: { totalCount: number | null, correctedQuery: string | null, edges: Array<{ distanceMeters: number | null, node: { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, status: ShopStatus, locationAccuracy: LocationAccuracy | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type CountsQueryVariables = Exact<{
   inAnyCategory: ShopFilter;
@@ -93,7 +106,7 @@ export type CountsQueryVariables = Exact<{
 }>;
 
 
-export type CountsQuery = { inAnyCategory: { facets: { categories: Array<{ count: number, category: { id: string, name: string } }> } }, openNow: { totalCount: number | null } };
+export type CountsQuery = { inAnyCategory: { facets: { categories: Array<{ count: number, category: { id: string } }> } }, openNow: { totalCount: number | null } };
 
 export type CardQueryVariables = Exact<{
   id: string | number;
@@ -101,9 +114,13 @@ export type CardQueryVariables = Exact<{
 }>;
 
 
-export type CardQuery = { shop: { area: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, openHours: string | null, timeZone: string | null, id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, weeklyHours: Array<{ day: number, from: number, to: number, known: boolean }> | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type CardQuery = { shop: { area: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, openHours: string | null, specialHours: string | null, id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, status: ShopStatus, locationAccuracy: LocationAccuracy | null, isOpen: boolean | null, days: Array<{ date: string, day: number, known: boolean, rule: DayRule, holiday: string | null, periods: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> }> | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } | null };
 
-export type ShopSummaryFragment = { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null };
+export type PlaceFragment = { name: string, region: string | null, country: string | null, location: { latitude: number, longitude: number } };
+
+export type SuggestedFragment = { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> };
+
+export type ShopSummaryFragment = { id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, status: ShopStatus, locationAccuracy: LocationAccuracy | null, isOpen: boolean | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -123,6 +140,28 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const PlaceFragmentDoc = new TypedDocumentString(`
+    fragment Place on Place {
+  name
+  region
+  country
+  location {
+    latitude
+    longitude
+  }
+}
+    `, {"fragmentName":"Place"}) as unknown as TypedDocumentString<PlaceFragment, unknown>;
+export const SuggestedFragmentDoc = new TypedDocumentString(`
+    fragment Suggested on ShopConnection {
+  edges {
+    node {
+      id
+      name
+      city
+    }
+  }
+}
+    `, {"fragmentName":"Suggested"}) as unknown as TypedDocumentString<SuggestedFragment, unknown>;
 export const ShopSummaryFragmentDoc = new TypedDocumentString(`
     fragment ShopSummary on Shop {
   id
@@ -132,6 +171,8 @@ export const ShopSummaryFragmentDoc = new TypedDocumentString(`
   region
   rating
   reviewCount
+  status
+  locationAccuracy
   isOpen(at: $now)
   categories {
     name
@@ -160,33 +201,47 @@ export const CatalogueDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<CatalogueQuery, CatalogueQueryVariables>;
 export const SuggestionsDocument = new TypedDocumentString(`
-    query Suggestions($typed: String!) {
+    query Suggestions($typed: String!, $filter: ShopFilter!, $hasFocus: Boolean!, $nearby: ShopFilter) {
   places(query: $typed, first: 4) {
-    name
-    region
-    country
+    ...Place
     shopCount
-    location {
-      latitude
-      longitude
-    }
   }
-  searchShops(filter: {query: $typed}, first: 4) {
-    edges {
-      node {
-        id
-        name
-        city
-      }
-    }
+  nearest: searchShops(filter: $nearby, first: 3) @include(if: $hasFocus) {
+    ...Suggested
+  }
+  searchShops(filter: $filter, first: 4) {
+    ...Suggested
   }
 }
-    `) as unknown as TypedDocumentString<SuggestionsQuery, SuggestionsQueryVariables>;
+    fragment Place on Place {
+  name
+  region
+  country
+  location {
+    latitude
+    longitude
+  }
+}
+fragment Suggested on ShopConnection {
+  edges {
+    node {
+      id
+      name
+      city
+    }
+  }
+}`) as unknown as TypedDocumentString<SuggestionsQuery, SuggestionsQueryVariables>;
 export const NearestDocument = new TypedDocumentString(`
     query Nearest($filter: ShopFilter!, $first: Int!) {
   searchShops(filter: $filter, first: $first) {
     edges {
       distanceMeters
+      node {
+        location {
+          latitude
+          longitude
+        }
+      }
     }
   }
 }
@@ -195,6 +250,7 @@ export const ResultsDocument = new TypedDocumentString(`
     query Results($filter: ShopFilter!, $orderBy: ShopOrder, $now: DateTime!, $after: String) {
   searchShops(filter: $filter, orderBy: $orderBy, after: $after) {
     totalCount
+    correctedQuery
     edges {
       distanceMeters
       node {
@@ -215,6 +271,8 @@ export const ResultsDocument = new TypedDocumentString(`
   region
   rating
   reviewCount
+  status
+  locationAccuracy
   isOpen(at: $now)
   categories {
     name
@@ -232,7 +290,6 @@ export const CountsDocument = new TypedDocumentString(`
         count
         category {
           id
-          name
         }
       }
     }
@@ -252,12 +309,20 @@ export const CardDocument = new TypedDocumentString(`
     phone
     website
     openHours
-    timeZone
-    weeklyHours {
+    specialHours
+    days(from: $now) {
+      date
       day
-      from
-      to
       known
+      rule
+      holiday
+      periods {
+        day
+        from
+        to
+        known
+        openEnd
+      }
     }
   }
 }
@@ -269,6 +334,8 @@ export const CardDocument = new TypedDocumentString(`
   region
   rating
   reviewCount
+  status
+  locationAccuracy
   isOpen(at: $now)
   categories {
     name

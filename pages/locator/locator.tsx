@@ -1,52 +1,68 @@
 import type { VNode } from 'preact';
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
-import { BaseMap, STREET_ZOOM, type View } from '../shared/map/base-map.js';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { words } from '../shared/language.js';
+import { BaseMap, type View } from '../shared/map/base-map.js';
 import { Clusters } from '../shared/map/clusters.js';
 import { OriginDot, SelectedPin } from '../shared/map/pin.js';
 import { nameOf } from '../shared/text.js';
 import { Attempts, Failure, Loading, useRead } from './failure.js';
 import { Filters } from './filters.js';
-import { Icon } from './icon.js';
-import { CardDocument, CatalogueDocument, type ShopSummaryFragment } from './locator.generated.js';
-import { NearMe } from './near-me.js';
+import {
+  CardDocument,
+  CatalogueDocument,
+  ResultsDocument,
+  type ShopSummaryFragment,
+} from './locator.generated.js';
 import { Results } from './results.js';
-import { filterOf, searchOf, tickedOf } from './search.js';
+import { categoriesOf, filterOf, focusOf, listAfterMove, listedFilter, searchOf } from './search.js';
 import { SearchBox } from './search-box.js';
 import { ShopCard } from './shop-card.js';
-import type { ListView, Origin, State } from './state.js';
-import { useFit } from './use-fit.js';
+import { AFRESH, type ListView, type Origin, type State } from './state.js';
+import { cameraOn, useFit } from './use-fit.js';
 import { useMinute } from './use-minute.js';
 import { type Go, useNavigation } from './use-navigation.js';
+import { usePosition } from './use-position.js';
+import { useTypedSearch } from './use-typed-search.js';
+import { Where } from './where.js';
+import { withoutNearMe } from './wording.js';
 
-/** A new search closes what was open, and has the map fitted to it. */
-const AFRESH: Partial<State> = { shopId: undefined, spot: undefined, everywhere: false, camera: undefined };
+/** The last value that was defined. */
+function useKept<Value>(value: Value | undefined): Value | undefined {
+  const kept = useRef(value);
+  kept.current = value ?? kept.current;
+  return kept.current;
+}
 
 export function Locator(): VNode {
   const { state, go, replace, derive } = useNavigation();
-  const { shopId, origin, camera } = state;
+  const { query, shopId, origin, camera } = state;
   const { attempt } = useContext(Attempts);
   const now = useMinute();
+  const positioning = usePosition();
+  const typingError = useTypedSearch(state, replace);
 
   // The address may name a category that does not exist, so a filter by categories waits for their list.
   const catalogue = useRead(CatalogueDocument, {});
-  const ticked = tickedOf(state, catalogue.data?.categories ?? []);
-  const hasHours = Boolean(catalogue.data?.sample.edges.some(({ node }) => node.weeklyHours));
-  const filter = catalogue.data || state.categories.length === 0 ? filterOf(state, ticked, now) : undefined;
+  const categories = categoriesOf(state, catalogue.data?.categories ?? []);
+  const lacksCategories = !catalogue.data && state.categories.length + state.excluded.length > 0;
+  const filter = lacksCategories || state.typed ? undefined : filterOf(state, categories, now);
+  const mapFilter = useKept(filter);
 
   const view = useRef<ListView>(undefined);
   const zoomsOnCluster = useRef(false);
+  const [inView, setInView] = useState<number>();
   const arrived = camera && camera === view.current ? view.current : undefined;
   const fit = useFit(state, filter, now, attempt);
 
   // While the map is on its way, the list keeps to its last search.
   const next = filter && searchOf(state, filter, (shopId && state.listView) || arrived, now);
-  const search = useRef(next);
-  search.current = next ?? search.current;
+  const search = useKept(next);
+  const results = useRead(ResultsDocument, search?.variables);
 
   const card = useRead(CardDocument, shopId ? { id: shopId, now } : undefined);
   const shop = card.data?.shop?.id === shopId ? (card.data?.shop ?? undefined) : undefined;
   useLayoutEffect(() => {
-    document.title = shop ? nameOf(shop) : 'Find a shop';
+    document.title = shop ? nameOf(shop) : words.title;
   }, [shop]);
 
   function onMove(moved: View, asked: boolean): void {
@@ -57,101 +73,113 @@ export function Locator(): VNode {
     // Back undoes the choice of a cluster, but not every drag.
     const write = zoomsOnCluster.current ? go : replace;
     zoomsOnCluster.current = false;
-    if (asked) derive({ camera: view.current, ...(fit.unmapped && { everywhere: true }) });
-    else write({ camera: view.current, listView: undefined, ...(!shopId && { spot: undefined }) });
+    if (asked) derive({ camera: view.current, ...(fit.unmapped && { scope: 'all' }) });
+    else write({ camera: view.current, listView: undefined, ...(!shopId && listAfterMove(state)) });
   }
 
   function showShop(id: string, change: Partial<State> = {}): void {
     go({ shopId: id, listView: shopId ? state.listView : arrived, ...change });
   }
 
-  function showListed({ id, location }: ShopSummaryFragment): void {
-    showShop(
-      id,
-      location ? { camera: { center: location, zoom: Math.max(camera?.zoom ?? 0, STREET_ZOOM) } } : {},
-    );
+  function showListed(listed: ShopSummaryFragment): void {
+    showShop(listed.id, { camera: cameraOn(listed, camera?.zoom) ?? camera });
   }
 
+  function showNearMe(what: string): void {
+    positioning.locate((location) => go({ ...AFRESH, query: what, origin: { location } }));
+  }
+
+  function onText(text: string): void {
+    const what = withoutNearMe(text);
+    // A search that was limited to the view stays so, unless it names a place.
+    const kept = query && text && state.scope === 'view' && { scope: state.scope, camera };
+    if (what !== undefined) showNearMe(what);
+    else go({ ...AFRESH, ...kept, query: text, typed: text ? { near: focusOf(state) } : undefined });
+  }
+
+  // A search that found nothing would find nothing nearby either.
+  const onNearMe = (): void => showNearMe(!typingError && results.data?.searchShops.totalCount ? query : '');
   const showPlace = (place: Origin): void => go({ ...AFRESH, query: '', origin: place });
   const refine: Go = (change) => go({ shopId: undefined, ...change });
-  const error = fit.error ?? (filter || catalogue.loading ? undefined : catalogue.error);
+  const error =
+    typingError ?? fit.error ?? (lacksCategories && !catalogue.loading ? catalogue.error : undefined);
   return (
     <main class="locator">
-      <h1 class="visually-hidden">Find a shop</h1>
+      <h1 class="visually-hidden">{words.title}</h1>
       {/* biome-ignore lint/a11y/useSemanticElements: the oldest browsers have no <search>. */}
       <div role="search">
         <SearchBox
-          query={state.query}
-          onQuery={(query) => go({ ...AFRESH, query })}
+          query={query}
+          origin={origin}
+          listed={listedFilter(categories.excluded)}
+          near={focusOf(state)}
+          onText={onText}
           onPlace={showPlace}
           onShop={(id) => showShop(id, { camera: undefined })}
         />
-        <NearMe onFound={(visitor) => go({ ...AFRESH, origin: visitor })} />
-        {origin && (
-          <p class="origin">
-            <Icon name="place" />
-            <span>
-              Near <bdi>{origin.name ?? 'you'}</bdi>
-            </span>
-            <button
-              type="button"
-              class="plain"
-              aria-label="Forget this place"
-              onClick={() => go({ ...AFRESH, origin: undefined })}
-            >
-              <Icon name="close" />
-            </button>
-          </p>
-        )}
+        <Where
+          origin={origin}
+          positioning={positioning}
+          onNearMe={onNearMe}
+          onForget={() => go({ ...AFRESH, origin: undefined })}
+        />
         <Filters
-          search={search.current}
-          ticked={ticked}
+          search={search}
+          categories={categories}
           openNow={state.openNow}
-          hasHours={hasHours}
+          hasHours={Boolean(catalogue.data?.sample.edges.some(({ node }) => node.weeklyHours))}
           onChange={refine}
         />
       </div>
 
-      <section class="results" aria-label="Results" inert={Boolean(shopId)}>
+      <section class="results" aria-label={words.results} inert={Boolean(shopId)}>
         {error && <Failure error={error} />}
-        {!error &&
-          (search.current ? (
-            <Results
-              search={search.current}
-              state={state}
-              go={go}
-              pending={!next}
-              onShop={showListed}
-              onPlace={showPlace}
-            />
-          ) : (
-            <Loading />
-          ))}
+        {!error && !search && <Loading />}
+        {!error && search && (
+          <Results
+            search={search}
+            read={results}
+            pending={!next}
+            origin={origin}
+            inView={shopId ? undefined : inView}
+            go={go}
+            onShop={showListed}
+            onPlace={showPlace}
+            onNearMe={onNearMe}
+          />
+        )}
       </section>
       {shopId && (
         <ShopCard
           key={shopId}
           card={card}
           shop={shop}
-          origin={origin}
+          state={state}
           onClose={() => go({ shopId: undefined, camera: state.listView ?? camera })}
         />
       )}
 
-      <BaseMap label="Map" target={arrived ? undefined : (camera ?? fit.target)} onMove={onMove}>
-        {filter && (
+      <BaseMap label={words.map} target={arrived ? undefined : (camera ?? fit.target)} onMove={onMove}>
+        {mapFilter && (
           <Clusters
-            filter={filter}
+            filter={mapFilter}
             version={attempt}
             onShop={showShop}
             onSpot={(spot) => refine({ spot })}
             onZoom={() => {
               zoomsOnCluster.current = true;
             }}
+            onCount={setInView}
           />
         )}
-        {origin && <OriginDot location={origin.location} label={origin.name ?? 'Your position'} />}
-        {shop?.location && <SelectedPin location={shop.location} label={nameOf(shop)} />}
+        {origin && <OriginDot location={origin.location} label={origin.name ?? words.yourPosition} />}
+        {shop?.location && (
+          <SelectedPin
+            location={shop.location}
+            label={nameOf(shop)}
+            isVague={shop.locationAccuracy === 'TOWN'}
+          />
+        )}
       </BaseMap>
     </main>
   );

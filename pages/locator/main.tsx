@@ -2,8 +2,11 @@ import '../shared/theme.css';
 import './locator.css';
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { speak } from '../shared/language.js';
 import { Attempts } from './failure.js';
+import { chooseLanguage } from './languages.js';
 import { Locator } from './locator.js';
+import { parseState } from './state.js';
 
 function Page(): VNode {
   const [attempt, setAttempt] = useState(0);
@@ -14,4 +17,7 @@ function Page(): VNode {
   );
 }
 
+const language = chooseLanguage(parseState(location.search).language, navigator.languages);
+speak(language);
+document.documentElement.lang = language.tag;
 render(<Page />, document.body);

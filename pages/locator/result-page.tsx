@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { words } from '../shared/language.js';
 import { joined, nameOf } from '../shared/text.js';
-import { formatDistance } from '../shared/units.js';
 import { Failure, useRead } from './failure.js';
 import {
   ResultsDocument,
@@ -9,7 +9,7 @@ import {
   type ResultsQueryVariables,
   type ShopSummaryFragment,
 } from './locator.generated.js';
-import { Traits } from './traits.js';
+import { distanceTo, Traits } from './traits.js';
 
 interface Props {
   page: ResultsQuery['searchShops'];
@@ -41,7 +41,7 @@ export function ResultPage({ page, takesFocus, ...shared }: Props): VNode {
               <bdi>{nameOf(node)}</bdi>
             </strong>
             {showsDistance && distanceMeters !== null && (
-              <span class="distance">{formatDistance(distanceMeters)}</span>
+              <span class="distance">{distanceTo(node, distanceMeters)}</span>
             )}
             <span class="address">
               <bdi>{joined([node.address, node.city, node.region])}</bdi>
@@ -57,7 +57,7 @@ export function ResultPage({ page, takesFocus, ...shared }: Props): VNode {
             <Failure error={next.error} />
           ) : (
             <button type="button" aria-busy={next.loading} onClick={() => setWantsMore(true)}>
-              Show more
+              {words.showMore}
             </button>
           )}
         </li>

@@ -1,11 +1,17 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { counted, joined, nameOf } from '../shared/text.js';
+import { words } from '../shared/language.js';
+import type { Location } from '../shared/map/geometry.js';
+import { countedShops, joined, nameOf } from '../shared/text.js';
 import { useQuery } from '../shared/use-query.js';
 import { useSettled } from '../shared/use-settled.js';
 import { Icon, type IconName } from './icon.js';
-import { SuggestionsDocument } from './locator.generated.js';
+import { type ShopFilter, SuggestionsDocument } from './locator.generated.js';
+import { suggestionsOf } from './search.js';
 import { cleanText, MAX_QUERY_LENGTH, type Origin, originAt } from './state.js';
+import { countryLabel } from './wording.js';
+
+const MOST_SHOPS = 5;
 
 interface Option {
   icon: IconName;
@@ -16,37 +22,53 @@ interface Option {
 
 interface Props {
   query: string;
-  onQuery(query: string): void;
+  origin: Origin | undefined;
+  /** Which shops may be suggested. */
+  listed: ShopFilter;
+  near: Location | undefined;
+  onText(text: string): void;
   onPlace(place: Origin): void;
   onShop(id: string): void;
 }
 
-export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
+export function SearchBox({ query, origin, listed, near, onText, onPlace, onShop }: Props): VNode {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState(query);
   const [suggesting, setSuggesting] = useState(false);
   const typed = useSettled(suggesting ? cleanText(text) : '');
   const [active, setActive] = useState(-1);
-  const { data } = useQuery(SuggestionsDocument, suggesting && typed ? { typed } : undefined);
+  const { data } = useQuery(
+    SuggestionsDocument,
+    suggesting && typed ? suggestionsOf(typed, listed, near) : undefined,
+  );
 
-  useLayoutEffect(() => setText(query), [query]);
+  useLayoutEffect(() => setText(query), [query, JSON.stringify(origin)]);
   useLayoutEffect(() => setActive(-1), [data, text]);
 
+  // The nearest come first, and then the best matches, which may be far away or not on the map.
+  const found = [...(data?.nearest?.edges ?? []), ...(data?.searchShops.edges ?? [])];
+  const shops = [...new Map(found.map(({ node }) => [node.id, node])).values()].slice(0, MOST_SHOPS);
   const options: Option[] = [
     ...(data?.places ?? []).map(
       (place): Option => ({
         icon: 'place',
         name: place.name,
-        detail: joined([joined([place.region, place.country]), counted(place.shopCount, 'shop')], ' · '),
+        detail: joined(
+          [
+            joined([place.region, countryLabel(place.country)]),
+            place.shopCount ? countedShops(place.shopCount) : '',
+          ],
+          ' · ',
+        ),
         choose: () => onPlace(originAt(place)),
       }),
     ),
-    ...(data?.searchShops.edges ?? []).map(
-      ({ node }): Option => ({
+    ...shops.map(
+      (shop): Option => ({
         icon: 'shop',
-        name: nameOf(node),
-        detail: node.city ?? '',
-        choose: () => onShop(node.id),
+        name: nameOf(shop),
+        detail: shop.city ?? '',
+        choose: () => onShop(shop.id),
       }),
     ),
   ];
@@ -57,7 +79,7 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
     // Puts a phone's keyboard away, which would cover the results.
     if (matchMedia('(pointer: coarse)').matches) input.current?.blur();
     if (option) option.choose();
-    else onQuery(cleanText(text));
+    else onText(cleanText(text));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -77,7 +99,7 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
 
   function clear(): void {
     setText('');
-    if (query) onQuery('');
+    if (query) onText('');
     input.current?.focus();
   }
 
@@ -88,12 +110,12 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
         ref={input}
         type="text"
         role="combobox"
-        aria-label="Search"
+        aria-label={words.search}
         aria-autocomplete="list"
         aria-controls="suggestions"
         aria-expanded={options.length > 0}
         aria-activedescendant={options[active] && `suggestion-${active}`}
-        placeholder="Town, postcode or shop"
+        placeholder={words.searchHint}
         autocomplete="off"
         enterkeyhint="search"
         spellcheck={false}
@@ -108,11 +130,11 @@ export function SearchBox({ query, onQuery, onPlace, onShop }: Props): VNode {
         onBlur={() => setSuggesting(false)}
       />
       {text && (
-        <button type="button" class="plain" aria-label="Clear the search" onClick={clear}>
+        <button type="button" class="plain" aria-label={words.clearSearch} onClick={clear}>
           <Icon name="close" />
         </button>
       )}
-      <div id="suggestions" role="listbox" aria-label="Suggestions" hidden={options.length === 0}>
+      <div id="suggestions" role="listbox" aria-label={words.suggestions} hidden={options.length === 0}>
         {options.map((option, index) => (
           // biome-ignore lint/a11y/useKeyWithClickEvents: The focus stays in the box, which takes the keys.
           <div

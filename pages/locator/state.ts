@@ -1,3 +1,4 @@
+import { words } from '../shared/language.js';
 import {
   readBounds,
   readCamera,
@@ -9,11 +10,11 @@ import {
 import type { Camera, View } from '../shared/map/base-map.js';
 import type { Bounds, Location } from '../shared/map/geometry.js';
 import type { TownFragment } from '../shared/map/towns.generated.js';
-import { joined } from '../shared/text.js';
+import { placeLabel } from './wording.js';
 
 /** The API's limits. */
 export const MAX_QUERY_LENGTH = 200;
-const MAX_CATEGORIES = 200;
+export const MAX_CATEGORIES = 200;
 
 /** What distances are measured from. */
 export interface Origin {
@@ -31,11 +32,17 @@ export type ListView = View & Framing;
 
 export interface State {
   query: string;
+  /** Set while the query is text as it was typed, which may name a place. `near` chooses among namesakes. */
+  typed: { near?: Location | undefined } | undefined;
   /** Ids or names. */
   categories: string[];
+  /** Categories whose shops are left out. Only the address sets them. */
+  excluded: string[];
+  /** Empty for the browser's. */
+  language: string;
   openNow: boolean;
-  /** Whether the list goes beyond the map's view. */
-  everywhere: boolean;
+  /** Whether the list keeps to the map's view. Left to itself, it does unless there is a query or an origin. */
+  scope: 'all' | 'view' | undefined;
   origin: Origin | undefined;
   /** A point with several shops, which the list then shows. */
   spot: Bounds | undefined;
@@ -46,8 +53,17 @@ export interface State {
   listView?: ListView | undefined;
 }
 
-export function originAt({ name, region, country, location }: TownFragment): Origin {
-  return { location, name: joined([name, region ?? country]) };
+/** A new search closes what was open, and has the map fitted to it. */
+export const AFRESH: Partial<State> = {
+  typed: undefined,
+  shopId: undefined,
+  spot: undefined,
+  scope: undefined,
+  camera: undefined,
+};
+
+export function originAt(place: Omit<TownFragment, 'shopCount'>): Origin {
+  return { location: place.location, name: placeLabel(place) };
 }
 
 export const isVisitor = (origin: Origin | undefined): boolean => Boolean(origin && !origin.name);
@@ -60,16 +76,27 @@ export function cleanText(text: string | null): string {
     .replace(/\p{Cs}/gu, '');
 }
 
+const SCOPES = new Map<string | null, State['scope']>([
+  ['1', 'all'],
+  ['0', 'view'],
+]);
+
 /** Leaves out whatever it does not understand. */
 export function parseState(search: string): State {
   const params = new URLSearchParams(search);
   const near = readLocation(params.get('near'));
+  const query = cleanText(params.get('q'));
+  // As from a form on another page. The page's own addresses have a text that it has split already.
+  const isTyped = query && !['near', 'at', 'spot', 'shop'].some((name) => params.has(name));
   return {
-    query: cleanText(params.get('q')),
+    query,
+    typed: isTyped ? {} : undefined,
+    excluded: params.getAll('exclude').slice(0, MAX_CATEGORIES),
+    language: cleanText(params.get('lang')),
     categories: params.getAll('category').slice(0, MAX_CATEGORIES),
     openNow: params.get('open') === '1',
-    everywhere: params.get('all') === '1',
-    origin: near && { location: near, name: cleanText(params.get('place')) || 'the marked point' },
+    scope: SCOPES.get(params.get('all')),
+    origin: near && { location: near, name: cleanText(params.get('place')) || words.markedPoint },
     spot: readBounds(params.get('spot')),
     shopId: cleanText(params.get('shop')) || undefined,
     camera: readCamera(params.get('at')),
@@ -78,12 +105,14 @@ export function parseState(search: string): State {
 
 /** People share addresses, so this holds neither the visitor's position nor a view that would give it away. */
 export function formatState(state: State): string {
-  const { query, categories, openNow, everywhere, origin, spot, shopId, camera } = state;
+  const { query, categories, excluded, language, openNow, scope, origin, spot, shopId, camera } = state;
   const params = new URLSearchParams();
   if (query) params.set('q', query);
   for (const category of categories) params.append('category', category);
+  for (const category of excluded) params.append('exclude', category);
+  if (language) params.set('lang', language);
   if (openNow) params.set('open', '1');
-  if (everywhere) params.set('all', '1');
+  if (scope) params.set('all', scope === 'all' ? '1' : '0');
   if (origin?.name) {
     params.set('near', writeLocation(origin.location));
     params.set('place', origin.name);
@@ -92,4 +121,9 @@ export function formatState(state: State): string {
   if (shopId) params.set('shop', shopId);
   if (camera && !isVisitor(origin)) params.set('at', writeCamera(camera));
   return String(params).replaceAll('%2C', ',');
+}
+
+/** Opens one shop's card. It keeps what the site has set, and nothing of what this visitor has done. */
+export function searchForShop({ excluded, language }: State, shopId: string): string {
+  return formatState({ ...parseState(''), excluded, language, shopId });
 }

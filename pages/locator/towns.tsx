@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { words } from '../shared/language.js';
 import type { Bounds } from '../shared/map/geometry.js';
 import { useTowns } from '../shared/map/towns.js';
 import { type Origin, originAt } from './state.js';
@@ -12,8 +13,8 @@ export function Towns({ bounds, onPlace }: { bounds: Bounds; onPlace(place: Orig
     .slice(0, MOST_TOWNS);
   if (towns.length < 2) return null;
   return (
-    <nav class="towns" aria-label="Towns with the most shops">
-      <span class="muted">Go to</span>
+    <nav class="towns" aria-label={words.largestTowns}>
+      <span class="muted">{words.goTo}</span>
       {towns.map((town) => (
         <button key={town.name} type="button" class="plain" onClick={() => onPlace(originAt(town))}>
           <bdi>{town.name}</bdi>

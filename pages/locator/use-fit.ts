@@ -1,11 +1,19 @@
-import { LatLng } from 'leaflet';
 import { useEffect, useState } from 'preact/hooks';
 import { type ApiError, request } from '../shared/api.js';
-import { STREET_ZOOM, type Target } from '../shared/map/base-map.js';
+import type { Camera, Target } from '../shared/map/base-map.js';
 import { fetchExtent } from '../shared/map/extent.js';
-import { DEFAULT_VIEW, toBounds } from '../shared/map/geometry.js';
-import { CardDocument, NearestDocument, type ShopFilter } from './locator.generated.js';
-import type { State } from './state.js';
+import { type Bounds, DEFAULT_VIEW, nearestCopy, toBounds } from '../shared/map/geometry.js';
+import { closestFit } from '../shared/map/ground.js';
+import {
+  CardDocument,
+  NearestDocument,
+  type ShopFilter,
+  type ShopSummaryFragment,
+} from './locator.generated.js';
+import type { Origin, State } from './state.js';
+
+/** Shows a whole town. Any closer, its middle would look like the shop's street. */
+const TOWN_ZOOM = 11;
 
 interface Fit {
   target?: Target;
@@ -14,21 +22,30 @@ interface Fit {
   error?: ApiError;
 }
 
+/** The map stays as close as it is, unless only the shop's town is known. */
+export function cameraOn({ location, locationAccuracy }: ShopSummaryFragment, zoom = 0): Camera | undefined {
+  if (!location) return undefined;
+  return { center: location, zoom: locationAccuracy === 'TOWN' ? TOWN_ZOOM : Math.max(zoom, closestFit()) };
+}
+
+/** The origin, the nearest shop however far it is, and those like it, but not one in the next country to make up the number. */
+async function surroundingsOf({ location: near, name }: Origin, filter: ShopFilter): Promise<Bounds> {
+  // A town is shown as a whole, and a visitor's surroundings from closer up.
+  const { edges } = (await request(NearestDocument, { filter: { ...filter, near }, first: name ? 20 : 10 }))
+    .searchShops;
+  const reach = Math.max(2 * (edges[0]?.distanceMeters ?? 0), 25_000);
+  const box = nearestCopy(near, 0).toBounds(1000);
+  for (const { distanceMeters, node } of edges)
+    if (node.location && (distanceMeters ?? 0) <= reach)
+      box.extend(nearestCopy(node.location, near.longitude));
+  return toBounds(box);
+}
+
 async function findFit({ shopId, origin, spot }: State, filter: ShopFilter, now: string): Promise<Fit> {
   const card = shopId ? await request(CardDocument, { id: shopId, now }).catch(() => undefined) : undefined;
-  if (card?.shop?.location) return { target: { center: card.shop.location, zoom: STREET_ZOOM } };
-  if (spot) return { target: spot };
-  if (origin) {
-    const near = origin.location;
-    // A town is shown as a whole, and a visitor's surroundings from closer up.
-    const first = origin.name ? 50 : 10;
-    const { edges } = (await request(NearestDocument, { filter: { ...filter, near }, first })).searchShops;
-    const distances = edges.map(({ distanceMeters }) => distanceMeters ?? 0);
-    // The nearest shop and those like it, but not one in the next country to make up the number.
-    const reach = Math.max(3 * (distances[0] ?? 0), 25_000);
-    const radius = Math.max(500, ...distances.filter((meters) => meters <= reach));
-    return { target: toBounds(new LatLng(near.latitude, near.longitude).toBounds(2 * radius)) };
-  }
+  const target =
+    (card?.shop && cameraOn(card.shop)) ?? spot ?? (origin && (await surroundingsOf(origin, filter)));
+  if (target) return { target };
   const extent = (await fetchExtent(filter)) ?? (await fetchExtent({}));
   return { target: extent ?? DEFAULT_VIEW, unmapped: !extent };
 }

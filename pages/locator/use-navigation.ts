@@ -13,6 +13,9 @@ interface Navigation {
   derive: Go;
 }
 
+/** A frame shares its host's history, where each step would stand between the visitor and the page before. */
+const STEP = window.parent === window ? 'pushState' : 'replaceState';
+
 const current = (): State => ({ ...parseState(location.search), listView: undefined, ...history.state });
 
 export function useNavigation(): Navigation {
@@ -31,18 +34,18 @@ export function useNavigation(): Navigation {
 
   function write(method: 'pushState' | 'replaceState', change: Partial<State>): void {
     derive(change);
-    const { origin, camera, listView } = latest.current;
+    const { origin, camera, listView, typed } = latest.current;
     const url = new URL(location.href);
     url.search = formatState(latest.current);
     // What the address leaves out stays in this tab's history, so it lasts through a reload.
-    const kept = { listView, ...(isVisitor(origin) && { origin, camera }) };
+    const kept = { listView, typed, ...(isVisitor(origin) && { origin, camera }) };
     const repeats = url.href === location.href && JSON.stringify(kept) === JSON.stringify(history.state);
     history[repeats ? 'replaceState' : method](kept, '', url);
   }
 
   return {
     state,
-    go: (change) => write('pushState', change),
+    go: (change) => write(STEP, change),
     replace: (change) => write('replaceState', change),
     derive,
   };

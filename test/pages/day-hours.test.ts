@@ -16,7 +16,7 @@ test.each([
   ['Su 20:00-02:00+', 1, []],
   ['Mo 05:00+', 1, ['From 05:00']],
   ['Mo 05:00+', 2, ['May be open']],
-  ['Daily 5pm-11pm, Sun 10am-3pm', 7, ['10:00 – 15:00', 'From 17:00 (may be open)']],
+  ['Daily 5pm-11pm, Sun 10am-3pm', 7, ['10:00 – 15:00', '17:00 – 23:00 (may be open)']],
   ['24/7', 3, ['All day']],
 ])('%s shows day %i as %j', (text, day, lines) => {
   expect(hoursOn(day, periodsOf(text), clock)).toEqual(lines);

@@ -53,7 +53,7 @@ describe('finding shops', () => {
     await textOf(rows.locator('strong')).toMatch(/Trap\nExe Books 1\nExe Books 10\n/);
     await marker('25 shops').waitFor();
     await map.getByText('Exeter').waitFor();
-    await page.getByText('Made with Natural Earth').waitFor();
+    await page.getByText(/^Made with Natural Earth/).waitFor();
 
     const fetched = await page.evaluate(() =>
       performance.getEntriesByType('resource').map(({ name }) => name),
@@ -76,11 +76,11 @@ describe('finding shops', () => {
   });
 
   test('a town and a shop are reached by keyboard alone, and Back and Forward retrace the steps', async () => {
-    const { page, box, summary, rows, card, param } = await open('', { locale: 'de-DE' });
+    const { page, box, summary, rows, card, param } = await open('', { locale: 'en-AU' });
     await summary.toBe('62 shops in this area');
     await page.keyboard.press('Tab');
     await page.keyboard.type('plym');
-    await textOf(page.getByRole('option').first()).toBe('Plymouth\nDevon · 2 shops');
+    await textOf(page.getByRole('option').first()).toBe('Plymouth\nDevon, United Kingdom · 2 shops');
     await page.keyboard.press('ArrowDown');
     const active = await page.getByRole('option', { selected: true }).getAttribute('id');
     expect(await box.getAttribute('aria-activedescendant')).toBe(active);
@@ -171,46 +171,83 @@ describe('finding shops', () => {
 
   test.each([
     ['en-US', '1.2 mi'],
-    ['en-GB', '1.2 mi'],
     ['en-AU', '2 km'],
   ])('near me in %s gives %s, and keeps the position out of the address', async (locale, distance) => {
     const geolocation = { latitude: PLYMOUTH.latitude + 0.00012, longitude: PLYMOUTH.longitude };
-    const { page, rows, button } = await open('', { locale, geolocation, permissions: ['geolocation'] });
+    const options = { locale, geolocation, permissions: ['geolocation'] };
+    const { page, summary, rows, button } = await open('', options);
     const sent = [];
     page.on('request', (request) => sent.push(request.url() + request.postData()));
     await button('Near me').click();
     await textOf(rows.nth(1)).toContain(`Night Books\n${distance}`);
     await button('Zoom out').click();
+    await summary.toMatch(/in this area$/);
     await page.reload();
     await textOf(rows.nth(1)).toContain(distance);
-    expect(page.url()).toBe(`${node.url}/map`);
+    expect(page.url()).toBe(`${node.url}/map?all=0`);
     expect(sent.join()).not.toContain('50.37012');
   });
 
-  test('a position that is denied gets a message', async () => {
-    const { alert, button } = await open('', { permissions: [] });
-    await button('Near me').click();
-    await textOf(alert).toContain('not allowed to use your position');
+  test('on a phone all categories are within reach, and the ticked ones stay on the screen', async () => {
+    const { page, summary, chip, button, param } = await open('?exclude=books', {
+      viewport: { width: 360, height: 700 },
+    });
+    await summary.toBe('28 shops in this area');
+    await button('26 more').press('Enter');
+    const dialog = page.getByRole('dialog', { name: 'Categories' });
+    await dialog.getByRole('checkbox', { name: 'Stall kind 9 1' }).check();
+    await dialog.getByRole('searchbox').fill('KIND 25');
+    await dialog.getByRole('checkbox').check();
+    await dialog.getByRole('searchbox').fill('book');
+    await textOf(dialog).toContain('No category has that name.');
+    await button('Done').click();
+    await summary.toBe('2 shops in this area');
+    await focusOf(page).toBe('25 more');
+    for (const name of ['Stall kind 9', 'Stall kind 25']) {
+      const { x, width } = await chip(name).boundingBox();
+      expect(x + width).toBeLessThan(360);
+    }
+    await chip('Stall kind 9').press('Space');
+    await summary.toBe('1 shop in this area');
+    expect([param('exclude'), await page.locator('.filters:focus-within').count()]).toEqual(['books', 1]);
   });
 
-  test('shops without a location or a name are listed and shown', async () => {
-    const { summary, rows, card, search, button, marker } = await open();
-    await marker('Unnamed shop').click();
-    await textOf(card).toContain('Dartmouth');
+  test("it speaks the browser's language, also of a position that is denied", async () => {
+    const { page, alert, button } = await open('?shop=1', { permissions: [], locale: 'de-AT', clock: NOON });
+    await textOf(page.getByRole('article', { name: 'Geschäft' })).toMatch(
+      /Jetzt geöffnet.*Vereinigtes Königreich.*So\., 11\. Juli\s+Geschlossen/s,
+    );
+    await button('Vergrößern').waitFor();
+    await button('In der Nähe').click();
+    await textOf(alert).toContain('darf Ihren Standort nicht verwenden');
+    expect(await page.locator('html').getAttribute('lang')).toBe('de-AT');
+  });
+
+  test('shops without a door, a location or a name are shown as such, and closures are marked', async () => {
+    const { page, map, summary, rows, card, search, button, marker } = await open();
+    const directions = card.getByRole('link', { name: 'Directions' });
+    await marker('Unnamed shop, Approximate position').click();
+    await textOf(card).toMatch(/Temporarily closed.*Dartmouth, Devon\nThe map shows its town, not its door/s);
+    expect(await directions.getAttribute('href')).toContain('destination=2%20Duke%20Street%2C%20Dartmouth');
+    expect([await card.getByRole('table').count(), await map.locator('.map-pin.selected').count()]).toEqual([
+      0, 0,
+    ]);
     await button('Back to the list').click();
     await button('List all').click();
     await summary.toBe('63 shops');
     await search('roaming');
     await rows.filter({ hasText: 'Roaming Van' }).click();
     await textOf(card).toContain('Not on the map');
-    expect(await card.getByRole('link', { name: 'Directions' }).getAttribute('href')).toContain(
-      'destination=5%20Fore%20Street%2C%20Totnes',
-    );
+    expect(await directions.getAttribute('href')).toContain('destination=5%20Fore%20Street%2C%20Totnes');
+
+    await page.goto(`${node.url}/map?shop=65`);
+    await textOf(card).toMatch(/Old Harbour Bakery\nPermanently closed/);
+    expect(await directions.count()).toBe(0);
   });
 
   test('nonsense in the address is harmless', async () => {
-    const { page, summary, card } = await open(
-      '?at=91,x,&near=1e999,0&spot=5,0,4,0&open=no&category=-1&category=%00&q=%00',
+    const { page, summary, card, alert, search } = await open(
+      '?lang=__proto__&exclude=%00&at=91,x,&near=1e999,0&spot=5,0,4,0&open=no&category=-1&category=%00&q=%00',
     );
     await summary.toBe('62 shops in this area');
     await page.goto(`${node.url}/map?shop=%ff'&at=90,180,99&category=BOOKS&all=1`);
@@ -219,14 +256,18 @@ describe('finding shops', () => {
     await summary.toBe('34 shops');
     await page.goto(`${node.url}/map?q=${'x'.repeat(199)}😀`);
     await summary.toMatch(/^No shops for/);
+    await search([...Array(40).keys()].map((n) => `z${n}`).join(' '));
+    await textOf(alert).toMatch(/This search was not understood. Try fewer words.$/);
   });
 });
 
 describe('the card', () => {
   test('it has the address, links and hours', async () => {
-    const { page, map, card } = await open('?shop=1', { locale: 'en-GB', clock: NOON });
-    await textOf(card).toMatch(/Open now.*Bakery.*1 The Quay\nPlymouth, Devon, PL1 2LS.*Sunday\s+Closed/s);
-    await textOf(card.locator('[aria-current]')).toMatch(/^Monday\s+07:00 – 15:00$/);
+    const { page, map, card } = await open('?shop=1', { locale: 'en-GB', timezoneId: 'UTC', clock: NOON });
+    await textOf(card).toMatch(
+      /Open now.*Bakery.*1 The Quay\nPlymouth, Devon, PL1 2LS\nUnited Kingdom.*Sun 11 Jul\s+Closed/s,
+    );
+    await textOf(card.locator('[aria-current]')).toMatch(/^Mon 5 Jul\s+07:00 – 15:00$/);
     expect(await card.getByRole('link').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
       'https://www.google.com/maps/dir/?api=1&destination=50.37%2C-4.14',
       'tel:+441752000111',
@@ -235,14 +276,15 @@ describe('the card', () => {
     await map.getByRole('img', { name: 'Harbour Bakery' }).waitFor();
     expect(await page.title()).toBe('Harbour Bakery');
 
-    // At 23:30, a browser whose zone rules are an hour off would mark Tuesday.
     const setHours = (text) =>
       node.must(`mutation { updateShop(id: 1, input: { openHours: "${text}" }) { id } }`);
     await setHours('Mo-Fr 08:30+');
     testScope().defer(() => setHours('Mo-Fr 07:00-15:00'));
-    await page.clock.fastForward('11:30:00');
-    await textOf(card).toMatch(/Friday\s+From 08:30\s+Saturday\s+Closed.*As given: Mo-Fr 08:30\+/s);
-    expect(await card.locator('[aria-current]').count()).toBe(0);
+    // It is past midnight at the shop, though not in the browser.
+    await page.clock.fastForward('12:30:00');
+    await textOf(card).toMatch(
+      /Hours\s+Tue 6 Jul\s+From 08:30.*Sat 10 Jul\s+Closed.*Mon 12 Jul\s+From 08:30$/s,
+    );
   });
 
   test("a shop's text stays text, and only a web address is a link", async () => {
@@ -321,11 +363,23 @@ describe('the map', () => {
     expect((await (await answer).json()).data.shopClusters).toEqual([]);
   });
 
-  test('a view that is wider than the world shows each copy of it', async () => {
+  test("the numbers add up to the heading's, also where an edge cuts through a town", async () => {
+    // Exeter's shops stand in a line from south to north, and this view's upper edge crosses it.
+    const { page, map, summary } = await open('?at=50.4337,-3.9,10');
+    await summary.toMatch(/^(3\d|4\d|5\d) shops in this area$/);
+    const [heading] = await page.locator('.summary h2').allInnerTexts();
+    const markers = map.locator('.map-marker button');
+    const sum = async () =>
+      (await markers.allInnerTexts()).reduce((all, text) => all + (Number(text) || 1), 0);
+    await expect.poll(sum).toBe(Number.parseInt(heading, 10));
+    for (const marker of await markers.all())
+      expect((await marker.boundingBox()).y).toBeGreaterThanOrEqual(0);
+  });
+
+  test('a view that is wider than the world shows each shop once', async () => {
     const { summary, marker } = await open('?at=0,170,1', { viewport: { width: 2000, height: 500 } });
     await summary.toBe('62 shops in this area');
-    await expect.poll(() => marker('62 shops').count()).toBe(4);
-    await marker('62 shops').nth(2).click();
+    await marker('62 shops').click();
     await marker('25 shops').click();
     await summary.toBe('25 shops at this spot');
   });
@@ -365,9 +419,11 @@ describe('the map', () => {
     ]);
   });
 
-  test('street tiles come from MAP_TILES_URL, with a credit that is text but for its links, even where reads need a token', async () => {
+  test('street tiles come from MAP_TILES_URL, with a credit that is text but for its links, and outlines replace them when they fail', async () => {
     const requests = [];
+    let isDown = false;
     const tiles = await serveOther((req, res) => {
+      if (isDown) return res.writeHead(503).end();
       requests.push([req.url, req.headers.referer]);
       res.setHeader('content-type', 'image/svg+xml').end('<svg xmlns="http://www.w3.org/2000/svg"/>');
     });
@@ -388,6 +444,13 @@ describe('the map', () => {
     await expect.poll(() => requests).toContainEqual(['/10/500/345.png', `${server.url}/`]);
     expect(await page.locator('canvas').count()).toBe(0);
     await textOf(alert).toContain('This catalogue is not public');
+
+    isDown = true;
+    await page.goto(`${server.url}/map?at=50.37,-4.14,16`);
+    await textOf(credit).toContain('Made with Natural Earth');
+    // At zoom 16 the scale would be in feet, over bare ground.
+    await textOf(page.locator('.leaflet-control-scale')).toBe('3 mi');
+    await page.locator('canvas').first().waitFor();
   });
 
   test.each([
@@ -397,7 +460,7 @@ describe('the map', () => {
     const host = await serveOther((_, res) => {
       res.setHeader('content-type', 'text/html');
       res.end(`<body style="height: 3000px"><iframe src="${node.url}/map" width="${width}" height="${height}"
-        sandbox="allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox"></iframe>`);
+        sandbox="allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox"></iframe><input>`);
     });
     const page = await browser.open(host, {
       ...QUICK,
@@ -406,12 +469,20 @@ describe('the map', () => {
     });
     const { map, summary, rows, card } = partsOf(page.frameLocator('iframe'));
     await summary.toBe('62 shops in this area');
+    const steps = await page.evaluate(() => history.length);
     await rows.first().click();
     await textOf(card).toContain('Trap');
+    expect(await page.evaluate(() => history.length)).toBe(steps);
     const [above, below] = [await map.boundingBox(), await card.boundingBox()];
     expect([above.width, below.width]).toEqual([width, width]);
     expect(Math.min(above.height, below.height)).toBeGreaterThan(160);
     expect(above.y + above.height).toBeLessThanOrEqual(below.y);
+
+    // This frame has no leave to use the clipboard.
+    await card.getByRole('button', { name: 'Copy link' }).click();
+    await textOf(card).toContain('Link copied');
+    await page.locator('body > input').press('Control+V');
+    expect(await page.locator('body > input').inputValue()).toBe(`${node.url}/map?shop=3`);
 
     await map.hover();
     await expect
@@ -457,6 +528,8 @@ describe('the map', () => {
     await textOf(page.getByRole('navigation').getByRole('button')).toBe('Denver\nBerlin');
     expect(await chip('Open now').count()).toBe(0);
     await button('Berlin').click();
+    await summary.toBe('Nearest shops');
+    await button('Only this area (200)').click();
     await summary.toBe('200 shops in this area');
     await button('Forget this place').click();
     await search('inn');

@@ -87,7 +87,7 @@ export type WeeklyHoursQueryVariables = Exact<{
 }>;
 
 
-export type WeeklyHoursQuery = { weeklyHours: Array<{ day: number, from: number, to: number, known: boolean }> | null };
+export type WeeklyHoursQuery = { weeklyHours: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> | null };
 
 export type CreateShopMutationVariables = Exact<{
   input: CreateShopInput;
@@ -214,6 +214,7 @@ export const WeeklyHoursDocument = new TypedDocumentString(`
     from
     to
     known
+    openEnd
   }
 }
     `) as unknown as TypedDocumentString<WeeklyHoursQuery, WeeklyHoursQueryVariables>;

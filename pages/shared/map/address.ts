@@ -1,5 +1,6 @@
-import { type Camera, MAX_ZOOM, MIN_ZOOM } from './base-map.js';
+import type { Camera } from './base-map.js';
 import type { Bounds, Location } from './geometry.js';
+import { MAX_ZOOM, MIN_ZOOM } from './zooms.js';
 
 /** Part of a page's address. Each reader gives undefined for one that it does not understand. */
 type Text = string | null | undefined;

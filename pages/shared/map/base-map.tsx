@@ -1,26 +1,19 @@
 import 'leaflet/dist/leaflet.css';
 import './map.css';
-import { Control, Map as LeafletMap, Point, TileLayer } from 'leaflet';
+import { Control, Map as LeafletMap, Point } from 'leaflet';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
-import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { words } from '../language.js';
 import { usesMiles } from '../units.js';
 import { Credit } from './credit.js';
 import { type Bounds, type Location, nearestCopy, toBounds, toBox, toLocation } from './geometry.js';
-import { Outlines } from './outlines.js';
+import { addGround, closestFit, creditFor, FIRST_GROUND, type Ground } from './ground.js';
+import { MAX_ZOOM, MIN_ZOOM } from './zooms.js';
 
-export const MIN_ZOOM = 0;
-export const MAX_ZOOM = 19;
-
-const setting = (name: string): string | undefined =>
-  document.querySelector<HTMLMetaElement>(`meta[name="${name}"]`)?.content;
-
-export const TILES_URL = setting('map-tiles-url');
-
-/** A few streets, or without tiles a neighbourhood. Fitting the map to one shop goes no closer. */
-export const STREET_ZOOM = TILES_URL ? 16 : 14;
+export { STREET_ZOOM, TILES_URL } from './ground.js';
 
 /** Room for a cluster on each edge of a box. */
-const PADDING = new Point(28, 28);
+const PADDING = new Point(36, 36);
 
 export interface Camera {
   center: Location;
@@ -34,10 +27,15 @@ export interface View extends Camera {
 
 export type Target = Camera | Bounds;
 
-const MapContext = createContext<{ map: LeafletMap; view: View } | undefined>(undefined);
+interface Shown {
+  map: LeafletMap;
+  view: View;
+}
+
+const MapContext = createContext<(Shown & { ground: Ground }) | undefined>(undefined);
 
 /** For the children of a BaseMap. They render again whenever the map has moved. */
-export function useMap(): { map: LeafletMap; view: View } {
+export function useMap(): Shown & { ground: Ground } {
   const shown = useContext(MapContext);
   if (!shown) throw new Error('A layer must be inside a BaseMap.');
   return shown;
@@ -65,10 +63,9 @@ function createMap(element: HTMLElement): LeafletMap {
     element.addEventListener('focusout', () => map.scrollWheelZoom.disable());
   }
   return map
-    .addLayer(
-      TILES_URL ? new TileLayer(TILES_URL, { maxZoom: MAX_ZOOM, referrerPolicy: 'origin' }) : new Outlines(),
+    .addControl(
+      new Control.Zoom({ position: 'topright', zoomInTitle: words.zoomIn, zoomOutTitle: words.zoomOut }),
     )
-    .addControl(new Control.Zoom({ position: 'topright' }))
     .addControl(new Control.Scale({ metric: !usesMiles, imperial: usesMiles }));
 }
 
@@ -78,7 +75,7 @@ function moveTo(map: LeafletMap, target: Target): void {
   // Whole steps keep tiles sharp, but this far out they would leave the world half as large as it could be.
   map.options.zoomSnap = zoom < 3 ? 0.25 : 1;
   if ('zoom' in target) map.setView(nearestCopy(target.center, 0), zoom, { animate: false });
-  else map.fitBounds(toBox(target), { animate: false, padding: PADDING, maxZoom: STREET_ZOOM });
+  else map.fitBounds(toBox(target), { animate: false, padding: PADDING, maxZoom: closestFit() });
   map.options.zoomSnap = 1;
 }
 
@@ -94,7 +91,8 @@ interface Props {
 /** It fills its parent, which must have a height. */
 export function BaseMap({ label, target, onMove, children }: Props): VNode {
   const element = useRef<HTMLElement>(null);
-  const [shown, setShown] = useState<{ map: LeafletMap; view: View }>();
+  const [shown, setShown] = useState<Shown>();
+  const [ground, setGround] = useState(FIRST_GROUND);
   const latest = useRef({ onMove, go: (_: Target): void => {} });
   latest.current.onMove = onMove;
 
@@ -104,6 +102,7 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
     let waiting: Target | undefined;
     let asked = false;
     let zooming = false;
+    let movedByUser = false;
     const settle = (): void => {
       // Leaflet ignores a move during a zoom and cannot fit a hidden map, so the target waits.
       if (zooming || !container.clientWidth || !container.clientHeight) return;
@@ -115,8 +114,15 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
     };
     latest.current.go = (next) => {
       waiting = next;
+      movedByUser = false;
       settle();
     };
+    addGround(map, (next) => {
+      setGround(next);
+      // A view that was chosen for its streets would be bare without them.
+      if (!movedByUser && !waiting && map.getZoom() > closestFit())
+        latest.current.go({ center: toLocation(map.getCenter()), zoom: closestFit() });
+    });
     map.on('zoomanim', () => {
       zooming = true;
     });
@@ -132,6 +138,7 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
         zoom: map.getZoom(),
         bounds: toBounds(map.getBounds()),
       };
+      movedByUser ||= !asked;
       setShown({ map, view });
       latest.current.onMove?.(view, asked);
     });
@@ -145,12 +152,13 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
 
   useLayoutEffect(() => target && latest.current.go(target), [target]);
 
-  const credit = TILES_URL ? setting('map-tiles-attribution') : 'Made with Natural Earth';
+  const credit = creditFor(ground);
+  const context = useMemo(() => shown && { ...shown, ground }, [shown, ground]);
   return (
     <div class="map">
       <section ref={element} aria-label={label} />
       {credit && <Credit text={credit} />}
-      {shown && <MapContext.Provider value={shown}>{children}</MapContext.Provider>}
+      {context && <MapContext.Provider value={context}>{children}</MapContext.Provider>}
     </div>
   );
 }

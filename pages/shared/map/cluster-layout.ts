@@ -1,6 +1,12 @@
-import { LatLng, type LatLngBounds, type Map as LeafletMap, type Point } from 'leaflet';
+import {
+  type LatLng,
+  type LatLngBounds,
+  type Map as LeafletMap,
+  type Bounds as PixelBounds,
+  Point,
+} from 'leaflet';
 import type { ClustersQuery } from './clusters.generated.js';
-import { type Bounds, TILE, toBounds, toBox, WORLD } from './geometry.js';
+import { type Bounds, nearestCopy, toBounds, toBox } from './geometry.js';
 
 export type Cluster = ClustersQuery['shopClusters'][number];
 
@@ -14,35 +20,46 @@ export interface Bubble {
   shop: Cluster['shop'];
 }
 
-/** The view, grown to whole tiles. A small pan then needs no request, and visitors share cached answers. */
-export function tileBounds(map: LeafletMap): Bounds {
-  const pixels = map.getPixelBounds();
-  const from = pixels.getTopLeft().divideBy(TILE).floor().multiplyBy(TILE);
-  const to = pixels.getBottomRight().divideBy(TILE).ceil().multiplyBy(TILE);
-  const { lat: north, lng: west } = map.unproject(from);
-  const { lat: south, lng: east } = map.unproject(to);
-  return { ...(east - west < 360 ? { west, east } : WORLD), south, north };
+/** From a cluster's middle to its rim, at the most. */
+const RADIUS = 22;
+const ZOOM_BUTTONS = new Point(44, 78);
+const CREDIT_HEIGHT = 14;
+
+/** Moves a cluster in from the edges and out from under the controls, so that its number can be read. */
+function inSight({ x, y }: Point, view: PixelBounds): Point {
+  const [from, to] = [
+    view.getTopLeft().add([RADIUS, RADIUS]),
+    view.getBottomRight().subtract([RADIUS, RADIUS]),
+  ];
+  const right = y < from.y + ZOOM_BUTTONS.y ? to.x - ZOOM_BUTTONS.x : to.x;
+  return new Point(Math.max(from.x, Math.min(x, right)), Math.max(from.y, Math.min(y, to.y - CREDIT_HEIGHT)));
 }
 
-/** Lays out each copy of the world that is in view. The server's squares are apart, but their means may touch. */
+/**
+ * Each cluster of the view is in one bubble, even where the world repeats, so the numbers add up to the list's.
+ * The server's squares are apart, but their means may touch.
+ */
 export function layOut(map: LeafletMap, clusters: Cluster[]): Bubble[] {
-  const view = map.getBounds();
-  const bubbles: Bubble[] = [];
+  const view = map.getPixelBounds();
+  const bubbles: Omit<Bubble, 'at'>[] = [];
   for (const { count, location, bounds, shop } of clusters.toSorted((a, b) => b.count - a.count)) {
-    const { latitude, longitude } = location;
-    const lastTurn = Math.floor((view.getEast() - longitude) / 360) + 1;
-    for (let turn = Math.floor((view.getWest() - longitude) / 360); turn <= lastTurn; turn++) {
-      const at = new LatLng(latitude, longitude + 360 * turn);
-      const pixel = map.project(at);
-      const box = toBox(bounds, turn);
-      const cover = bubbles.find((other) => other.pixel.distanceTo(pixel) < (other.count > 1 ? 42 : 22));
-      if (cover) Object.assign(cover, { count: cover.count + count, box: cover.box.extend(box), shop: null });
-      else bubbles.push({ key: at.toString(), at, pixel, count, box, shop });
+    const mean = nearestCopy(location, map.getCenter().lng);
+    const exact = map.project(mean);
+    // Until their answer comes, the clusters are those of the last view.
+    if (!view.pad(0.02).contains(exact)) continue;
+    const pixel = shop ? exact : inSight(exact, view);
+    const box = toBox(bounds, Math.round((mean.lng - location.longitude) / 360));
+    const cover = bubbles.find((other) => other.pixel.distanceTo(pixel) < (other.count > 1 ? 42 : 22));
+    if (!cover) bubbles.push({ key: mean.toString(), pixel, count, box, shop });
+    else {
+      Object.assign(cover, { count: cover.count + count, pixel: inSight(cover.pixel, view), shop: null });
+      cover.box.extend(box);
     }
   }
   // In reading order, which the Tab key follows.
-  const shown = map.getPixelBounds().pad(0.02);
-  return bubbles.filter(({ pixel }) => shown.contains(pixel)).sort((a, b) => a.pixel.y - b.pixel.y);
+  return bubbles
+    .sort((a, b) => a.pixel.y - b.pixel.y)
+    .map((bubble) => ({ ...bubble, at: map.unproject(bubble.pixel) }));
 }
 
 /** A box within ±180, grown to the next 10 cm so that rounding leaves none of its shops outside. */

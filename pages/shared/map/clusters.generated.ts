@@ -10,6 +10,11 @@ export type BoundsInput = {
   west: number;
 };
 
+export type LocationAccuracy =
+  | 'ADDRESS'
+  | 'GIVEN'
+  | 'TOWN';
+
 export type NearInput = {
   latitude: number;
   longitude: number;
@@ -55,7 +60,7 @@ export type ClustersQueryVariables = Exact<{
 }>;
 
 
-export type ClustersQuery = { shopClusters: Array<{ count: number, location: { latitude: number, longitude: number }, bounds: { south: number, west: number, north: number, east: number }, shop: { id: string, name: string | null } | null }> };
+export type ClustersQuery = { shopClusters: Array<{ count: number, location: { latitude: number, longitude: number }, bounds: { south: number, west: number, north: number, east: number }, shop: { id: string, name: string | null, locationAccuracy: LocationAccuracy | null } | null }> };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -93,6 +98,7 @@ export const ClustersDocument = new TypedDocumentString(`
     shop {
       id
       name
+      locationAccuracy
     }
   }
 }

@@ -1,16 +1,18 @@
 import { Point } from 'leaflet';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { counted, formatNumber, nameOf } from '../text.js';
+import { words } from '../language.js';
+import { countedShops, formatNumber, joined, nameOf } from '../text.js';
 import { useQuery } from '../use-query.js';
-import { MAX_ZOOM, TILES_URL, useMap } from './base-map.js';
-import { type Bubble, layOut, spotOf, tileBounds } from './cluster-layout.js';
+import { useMap } from './base-map.js';
+import { type Bubble, layOut, spotOf } from './cluster-layout.js';
 import { ClustersDocument, type ClustersQueryVariables } from './clusters.generated.js';
 import type { Bounds } from './geometry.js';
 import { Labels } from './labels.js';
 import { Marker } from './marker.js';
+import { MAX_ZOOM } from './zooms.js';
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+const PIN_HEIGHT = 30;
 
 interface Props {
   filter: ClustersQueryVariables['filter'];
@@ -21,13 +23,20 @@ interface Props {
   onSpot(bounds: Bounds): void;
   /** Called before the map zooms in on a cluster. */
   onZoom?(): void;
+  /** Told how many shops the view holds. */
+  onCount?(count: number | undefined): void;
 }
 
-export function Clusters({ filter, version, onShop, onSpot, onZoom }: Props): VNode {
-  const { map, view } = useMap();
-  const variables = useMemo(() => ({ bounds: tileBounds(map), zoom: Math.round(view.zoom) }), [view]);
-  const { data, error, reload } = useQuery(ClustersDocument, { ...variables, filter });
+export function Clusters({ filter, version, onShop, onSpot, onZoom, onCount }: Props): VNode {
+  const { map, view, ground } = useMap();
+  // Exactly the view: a cluster of a larger box would count shops that are out of sight.
+  const { data, error, reload } = useQuery(ClustersDocument, {
+    bounds: view.bounds,
+    zoom: Math.round(view.zoom),
+    filter,
+  });
   const bubbles = useMemo(() => layOut(map, data?.shopClusters ?? []), [data, view]);
+  useEffect(() => onCount?.(data?.shopClusters.reduce((sum, { count }) => sum + count, 0)), [data]);
   const firstVersion = useRef(true);
   useEffect(() => {
     if (!firstVersion.current) reload();
@@ -52,32 +61,37 @@ export function Clusters({ filter, version, onShop, onSpot, onZoom }: Props): VN
     map.setView(box.getCenter(), Math.max(fitting, view.zoom + 1));
   }
 
+  const top = map.getPixelBounds().getTopLeft().y;
   return (
     <>
       {bubbles.map((bubble) => {
-        const { key, at, shop, count } = bubble;
-        const text = count < 10_000 ? formatNumber(count) : compact.format(count);
+        const { key, at, pixel, shop, count } = bubble;
+        const isVague = shop?.locationAccuracy === 'TOWN';
+        const label = shop ? joined([nameOf(shop), isVague ? words.approximate : '']) : countedShops(count);
+        const look = isVague ? 'map-vague' : 'map-pin';
         return (
           <Marker key={key} at={at}>
             <button
               type="button"
-              class={shop ? 'map-pin' : 'map-cluster'}
+              class={shop ? look : 'map-cluster'}
               data-digits={String(count).length}
-              aria-label={shop ? nameOf(shop) : `${text} shops`}
-              title={shop ? nameOf(shop) : counted(count, 'shop')}
+              data-hangs={(shop && pixel.y - top < PIN_HEIGHT) || undefined}
+              aria-label={label}
+              title={label}
               onClick={(event) => open(bubble, event)}
             >
-              {!shop && text}
+              {!shop && formatNumber(count)}
             </button>
           </Marker>
         );
       })}
-      {!TILES_URL && <Labels bounds={variables.bounds} bubbles={bubbles} />}
-      {error && (
+      {ground === 'outlines' && <Labels bounds={view.bounds} bubbles={bubbles} />}
+      {/* The list explains a search that was refused. */}
+      {error && error.code !== 'BAD_USER_INPUT' && (
         <p class="map-error notice bad">
-          The map's shops did not load.{' '}
+          {words.mapFailed}{' '}
           <button type="button" onClick={reload}>
-            Reload them
+            {words.reloadMap}
           </button>
         </p>
       )}

@@ -4,7 +4,8 @@ import { useMap } from './base-map.js';
 import type { Bubble } from './cluster-layout.js';
 import { type Bounds, nearestCopy } from './geometry.js';
 import { Marker } from './marker.js';
-import { FIRST_TOWN_ZOOM, MAX_NAME_LENGTH, useTowns } from './towns.js';
+import { MAX_NAME_LENGTH, useTowns } from './towns.js';
+import { FIRST_TOWN_ZOOM } from './zooms.js';
 
 const FIRST_SHOP_ZOOM = 12;
 const LETTER_PIXELS = 6.5;
@@ -23,7 +24,9 @@ const around = (middle: Point, x: number, y: number): Area =>
 /** Moves each label to a free spot near its point, and leaves it out where there is none. */
 function arrange(map: LeafletMap, labels: Label[], bubbles: Bubble[]): Label[] {
   const taken = bubbles.map(({ pixel, shop }) =>
-    shop ? around(pixel.subtract([0, 14]), 10, 14) : around(pixel, 16, 16),
+    shop && shop.locationAccuracy !== 'TOWN'
+      ? around(pixel.subtract([0, 14]), 10, 14)
+      : around(pixel, 16, 16),
   );
   return labels.flatMap((label) => {
     const half = (label.name.length * LETTER_PIXELS) / 2;

@@ -7,7 +7,7 @@ import { TILE } from './geometry.js';
 /** The fine outlines are four times as large, so they are fetched only for the zooms that show the difference. */
 const FIRST_FINE_ZOOM = 8;
 /** Any closer, a coast is so far off that shops would stand in the sea. The map is then plain ground. */
-const LAST_FINE_ZOOM = 11;
+export const LAST_FINE_ZOOM = 11;
 
 /** A closed line. Its edges and its path are in the pixels of zoom 0. */
 interface Ring {
@@ -103,7 +103,7 @@ function paint(canvas: HTMLCanvasElement, land: Path2D): void {
 /** Countries from Natural Earth, drawn a tile at a time. */
 export class Outlines extends GridLayer {
   constructor() {
-    super({ className: 'map-outlines' });
+    super({ className: 'map-outlines', zIndex: 0 });
   }
 
   protected override createTile(tile: Coords): HTMLElement {

@@ -5,18 +5,23 @@ import { useMap } from './base-map.js';
 import { type Location, nearestCopy, toLocation } from './geometry.js';
 import { Marker } from './marker.js';
 
-/** Marks the shop that is open in a card or a form. */
-export function SelectedPin({ location, label }: { location: Location; label: string }): VNode {
+interface Marked {
+  location: Location;
+  label: string;
+}
+
+/** Marks the shop that is open in a card. `isVague` is for one of which only the town is known. */
+export function SelectedPin({ location, label, isVague }: Marked & { isVague: boolean }): VNode {
   const { map } = useMap();
   return (
     <Marker at={nearestCopy(location, map.getCenter().lng)} level={2}>
-      <span class="map-pin selected" role="img" aria-label={label} />
+      <span class={isVague ? 'map-vague selected' : 'map-pin selected'} role="img" aria-label={label} />
     </Marker>
   );
 }
 
 /** Marks what distances are measured from. */
-export function OriginDot({ location, label }: { location: Location; label: string }): VNode {
+export function OriginDot({ location, label }: Marked): VNode {
   const { map } = useMap();
   return (
     <Marker at={nearestCopy(location, map.getCenter().lng)} level={-1}>

@@ -2,8 +2,6 @@ import { useQuery } from '../use-query.js';
 import { type Bounds, nearestCopy, toBox } from './geometry.js';
 import { type TownFragment, TownNamesDocument, TownsDocument } from './towns.generated.js';
 
-/** Any further out, a map shows countries and not their towns. */
-export const FIRST_TOWN_ZOOM = 5;
 export const MAX_NAME_LENGTH = 40;
 /** The variables of the Towns query. */
 const SLOTS = [...'abcdefghij'];
