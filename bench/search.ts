@@ -10,7 +10,7 @@ import { CLI, serve } from '../test/support/stack.js';
 import { clusteredShopOf } from './lib/clustered-shops.js';
 import { breakwaterDatabase, keepDataIn } from './lib/databases.js';
 import { applyLoad } from './lib/load.js';
-import { documentOf, keystroke, moveOfMap } from './lib/locator-requests.js';
+import { documentOf, keystroke, moveOfMap, requestsOfView } from './lib/locator-requests.js';
 import { figure, median, memoryOf, percentile, printTable, timed } from './lib/measure.js';
 import { FILTERS, search } from './lib/searches.js';
 import { SETTINGS, startServer, urlsOf } from './lib/servers.js';
@@ -22,14 +22,7 @@ const WORLD = { south: -85, west: -180, north: 85, east: 180 };
 const NOW = '2026-07-08T17:00:00.000Z';
 
 /** What the locator asks when it opens. */
-const FIRST_VIEW = [
-  { operation: 'Results', variables: { filter: { bounds: WORLD }, orderBy: 'NAME_ASC', now: NOW } },
-  {
-    operation: 'Counts',
-    variables: { inAnyCategory: { bounds: WORLD }, openNow: { bounds: WORLD, openAt: NOW } },
-  },
-  { operation: 'Clusters', variables: { bounds: WORLD, zoom: 2, filter: {} } },
-].map(documentOf);
+const FIRST_VIEW = requestsOfView({ bounds: WORLD, zoom: 2 }).map(documentOf);
 const openLocator = (node) => Promise.all(FIRST_VIEW.map((request) => node.read(...request)));
 
 const IN_WORLD = 'bounds: { south: -90, west: -180, north: 90, east: 180 }';

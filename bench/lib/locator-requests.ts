@@ -1,10 +1,11 @@
-// What the locator sends, with the documents that it is built from.
+// What the locator sends, made by its own code from its own documents.
 import { readFileSync } from 'node:fs';
 import { parse, print, separateOperations } from 'graphql';
+import { countsOf, focusOf, listedFilter, searchOf, suggestionsOf } from '../../pages/locator/search.js';
 import { clusteredShopOf } from './clustered-shops.js';
 import { FILTERS } from './searches.js';
 
-const FIRST_TOWN_ZOOM = 5;
+const NOW = '2026-07-08T17:00:00.000Z';
 
 const source = ['locator/locator.graphql', 'shared/map/clusters.graphql']
   .map((file) => readFileSync(new URL(`../../pages/${file}`, import.meta.url), 'utf8'))
@@ -16,26 +17,26 @@ const DOCUMENTS = Object.fromEntries(
   ]),
 );
 
-/** Each move of the map asks for the list, the counts beside the filters, and the clusters. */
-export function moveOfMap(id, random) {
-  const { bounds, zoom } = FILTERS.screen(id, random);
-  const now = '2026-07-08T17:00:00.000Z';
-  const near = { latitude: (bounds.south + bounds.north) / 2, longitude: (bounds.west + bounds.east) / 2 };
-  const list =
-    zoom < FIRST_TOWN_ZOOM ? { filter: { bounds }, orderBy: 'NAME_ASC' } : { filter: { near, bounds } };
-  const [operation, variables] = random.pick([
-    ['Results', { ...list, now }],
-    ['Counts', { inAnyCategory: { bounds }, openNow: { bounds, openAt: now } }],
-    ['Clusters', { bounds, zoom, filter: {} }],
-  ]);
-  return { operation, variables, bounds, zoom, now };
+/** Each view of the map asks for the list, the counts beside the filters, and the clusters. */
+export function requestsOfView({ bounds, zoom }) {
+  const center = { latitude: (bounds.south + bounds.north) / 2, longitude: (bounds.west + bounds.east) / 2 };
+  const filter = listedFilter();
+  const search = searchOf({}, filter, { center, zoom, bounds }, NOW);
+  return Object.entries({
+    Results: search.variables,
+    Counts: countsOf(search),
+    Clusters: { bounds, zoom, filter },
+  }).map(([operation, variables]) => ({ operation, variables, bounds, zoom, now: NOW }));
 }
 
-/** Each pause in typing asks for towns and shops. */
+export const moveOfMap = (id, random) => random.pick(requestsOfView(FILTERS.screen(id, random)));
+
+/** Each pause in typing asks for towns and shops. Half of the visitors have chosen a place, and get the nearest too. */
 export function keystroke(id, random) {
-  const { name, city } = clusteredShopOf(id);
+  const { name, city, location } = clusteredShopOf(id);
   const typed = random.pick([name, city]).slice(0, 2 + random.below(9));
-  return { operation: 'Suggestions', variables: { typed } };
+  const near = focusOf(random.chance(0.5) ? { origin: { location } } : {});
+  return { operation: 'Suggestions', variables: suggestionsOf(typed, listedFilter(), near) };
 }
 
 export const documentOf = ({ operation, variables }) => [DOCUMENTS[operation], variables];

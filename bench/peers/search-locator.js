@@ -1,6 +1,12 @@
 // The search peer's typed searches, and its answers to the locator's own requests.
 import { categories, connect, rowsOf, sql } from './search-store.js';
 
+/**
+ * Every generated shop has these, so the peer is spared reading and testing them.
+ * With closed shops it would have the same plans, on partial indexes.
+ */
+const USUAL = { status: 'OPERATING', locationAccuracy: 'GIVEN' };
+
 /** The best plan for typed words depends on how common they are. */
 export const plannedEachTime = connect('force_custom_plan');
 
@@ -79,6 +85,7 @@ export async function listInView({ bounds, near }, now, first) {
         distanceMeters: near ? key : null,
         node: {
           ...{ id, name, address, city, region, rating, reviewCount, isOpen },
+          ...USUAL,
           categories: ids.map((each) => categories.get(each)),
           location: { latitude, longitude },
         },
@@ -101,6 +108,6 @@ export async function clustersWithShops(bounds, zoom) {
     count,
     location: { latitude, longitude },
     bounds: { south, west, north, east },
-    shop: count === 1 ? { id, name } : null,
+    shop: count === 1 ? { id, name, ...USUAL } : null,
   }));
 }

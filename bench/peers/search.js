@@ -17,12 +17,14 @@ const schema = `
   scalar DateTime
   input ShopFilter {
     query: String, text: String, categoryId: ID, near: NearInput, bounds: BoundsInput
-    excludeCategoryIds: [ID!], minRating: Float, maxPrice: Float, openAt: DateTime
+    excludeCategoryIds: [ID!], minRating: Float, maxPrice: Float, openAt: DateTime, status: [ShopStatus!]
   }
+  enum ShopStatus { OPERATING, COMING_SOON, TEMPORARILY_CLOSED, PERMANENTLY_CLOSED }
+  enum LocationAccuracy { GIVEN, ADDRESS, TOWN }
   input NearInput { latitude: Float!, longitude: Float!, radiusMeters: Float }
   input BoundsInput { south: Float!, west: Float!, north: Float!, east: Float! }
   enum ShopOrder { RATING_DESC, NAME_ASC }
-  type ShopConnection { edges: [ShopEdge!]!, totalCount: Int, facets: Facets!, pageInfo: PageInfo! }
+  type ShopConnection { edges: [ShopEdge!]!, totalCount: Int, facets: Facets!, pageInfo: PageInfo!, correctedQuery: String }
   type PageInfo { hasNextPage: Boolean!, endCursor: String }
   type Place { name: String!, region: String, country: String, shopCount: Int!, location: Location! }
   type Bounds { south: Float!, west: Float!, north: Float!, east: Float! }
@@ -34,7 +36,7 @@ const schema = `
   type Shop {
     id: ID!, name: String, address: String, city: String, region: String, postalCode: String, country: String
     phone: String, website: String, location: Location, rating: Float, reviewCount: Int, avgPrice: Float
-    categories: [Category!]!, isOpen(at: DateTime!): Boolean
+    categories: [Category!]!, isOpen(at: DateTime!): Boolean, status: ShopStatus!, locationAccuracy: LocationAccuracy
   }
   type Category { id: ID!, name: String! }
   type Location { latitude: Float!, longitude: Float! }`;
