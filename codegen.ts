@@ -42,6 +42,7 @@ const config: CodegenConfig = {
           ShopConnection: './models.js#Connection',
           ShopEdge: './models.js#Edge',
           Facets: '../search/filters.js#Filter',
+          Change: '../catalog/feed/page.js#Change',
           Cluster: './models.js#FoundCluster',
           Place: '../search/places/place.js#Place',
         },

@@ -5,6 +5,7 @@ import type { Action as ActionModel } from '../catalog/history/actions.js';
 import type { ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
 import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
 import type { Filter as FilterModel } from '../search/filters.js';
+import type { Change as ChangeModel } from '../catalog/feed/page.js';
 import type { Place as PlaceModel } from '../search/places/place.js';
 import type { Context } from './context.js';
 export type Maybe<T> = T | null;
@@ -99,6 +100,19 @@ export type CategoryCount = {
   __typename?: 'CategoryCount';
   category: Category;
   count: Scalars['Int']['output'];
+};
+
+export type Change = {
+  __typename?: 'Change';
+  shop?: Maybe<Shop>;
+  shopId: Scalars['ID']['output'];
+};
+
+export type ChangePage = {
+  __typename?: 'ChangePage';
+  cursor: Scalars['String']['output'];
+  hasMore: Scalars['Boolean']['output'];
+  items: Array<Change>;
 };
 
 export type Cluster = {
@@ -386,6 +400,7 @@ export type Query = {
   actions?: Maybe<ActionConnection>;
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
+  changes?: Maybe<ChangePage>;
   hotKeys?: Maybe<Array<HotKey>>;
   imports?: Maybe<Array<Import>>;
   interpret: Interpretation;
@@ -414,6 +429,12 @@ export type QueryActionsArgs = {
   field?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
   shopId?: InputMaybe<Scalars['ID']['input']>;
+};
+
+
+export type QueryChangesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 
@@ -771,6 +792,8 @@ export type ResolversTypes = {
   Category: ResolverTypeWrapper<CategoryModel>;
   CategoryChange: ResolverTypeWrapper<CategoryChange>;
   CategoryCount: ResolverTypeWrapper<Omit<CategoryCount, 'category'> & { category: ResolversTypes['Category'] }>;
+  Change: ResolverTypeWrapper<ChangeModel>;
+  ChangePage: ResolverTypeWrapper<Omit<ChangePage, 'items'> & { items: Array<ResolversTypes['Change']> }>;
   Cluster: ResolverTypeWrapper<FoundClusterModel>;
   CreateCategoryInput: CreateCategoryInput;
   CreateShopInput: CreateShopInput;
@@ -829,6 +852,8 @@ export type ResolversParentTypes = {
   Category: CategoryModel;
   CategoryChange: CategoryChange;
   CategoryCount: Omit<CategoryCount, 'category'> & { category: ResolversParentTypes['Category'] };
+  Change: ChangeModel;
+  ChangePage: Omit<ChangePage, 'items'> & { items: Array<ResolversParentTypes['Change']> };
   Cluster: FoundClusterModel;
   CreateCategoryInput: CreateCategoryInput;
   CreateShopInput: CreateShopInput;
@@ -926,6 +951,17 @@ export type CategoryChangeResolvers<ContextType = Context, ParentType extends Re
 export type CategoryCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CategoryCount'] = ResolversParentTypes['CategoryCount']> = {
   category?: Resolver<ResolversTypes['Category'], ParentType, ContextType>;
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type ChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Change'] = ResolversParentTypes['Change']> = {
+  shop?: Resolver<Maybe<ResolversTypes['Shop']>, ParentType, ContextType>;
+  shopId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+};
+
+export type ChangePageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ChangePage'] = ResolversParentTypes['ChangePage']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  hasMore?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  items?: Resolver<Array<ResolversTypes['Change']>, ParentType, ContextType>;
 };
 
 export type ClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Cluster'] = ResolversParentTypes['Cluster']> = {
@@ -1048,6 +1084,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   actions?: Resolver<Maybe<ResolversTypes['ActionConnection']>, ParentType, ContextType, RequireFields<QueryActionsArgs, 'first'>>;
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
+  changes?: Resolver<Maybe<ResolversTypes['ChangePage']>, ParentType, ContextType, RequireFields<QueryChangesArgs, 'first'>>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
   imports?: Resolver<Maybe<Array<ResolversTypes['Import']>>, ParentType, ContextType, RequireFields<QueryImportsArgs, 'first'>>;
   interpret?: Resolver<ResolversTypes['Interpretation'], ParentType, ContextType, RequireFields<QueryInterpretArgs, 'text'>>;
@@ -1170,6 +1207,8 @@ export type Resolvers<ContextType = Context> = {
   Category?: CategoryResolvers<ContextType>;
   CategoryChange?: CategoryChangeResolvers<ContextType>;
   CategoryCount?: CategoryCountResolvers<ContextType>;
+  Change?: ChangeResolvers<ContextType>;
+  ChangePage?: ChangePageResolvers<ContextType>;
   Cluster?: ClusterResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
   Facets?: FacetsResolvers<ContextType>;

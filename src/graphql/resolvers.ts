@@ -1,6 +1,7 @@
 import { scheduler } from '../base/scheduler.js';
 import type { MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
+import { hasCategories } from '../catalog/feed/page.js';
 import { periodsOf } from '../catalog/hours/periods.js';
 import { daysOf, isOpen, MAX_DAYS, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
@@ -10,6 +11,7 @@ import { DateTime } from './date-time.js';
 import { STATEMENT } from './execution/cost.js';
 import type { Hints } from './execution/hints.js';
 import { subgraphHints } from './federation.js';
+import { feedHints, feedResolvers } from './feed-resolvers.js';
 import type { QueryShopsArgs, Resolvers, ShopDaysArgs } from './generated.js';
 import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, idCount } from './limits.js';
@@ -25,10 +27,12 @@ const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
 export const resolvers: Resolvers = {
   ...searchResolvers,
   ...historyResolvers,
+  ...feedResolvers,
   DateTime,
   Query: {
     ...searchResolvers.Query,
     ...historyResolvers.Query,
+    ...feedResolvers.Query,
     shop: (_root, { id }, context) => shopById(id, context),
     shops(_root, { ids }, context) {
       checkIdCount(ids);
@@ -54,6 +58,7 @@ export const resolvers: Resolvers = {
   Shop: {
     id: (shop, _args, { services }) => services.ids.encode('shop', shop.id),
     categories(shop, _args, { services, reads, budget }) {
+      if (hasCategories(shop)) return shop.categories;
       const categoryIds = categoryIdsOf(shop);
       const categories = services.catalog.existingCategories(reads, categoryIds);
       if (categories instanceof Promise) budget.awaitRows(categoryIds.length);
@@ -82,6 +87,7 @@ export const hintsFor = (ids: PublicIds): Hints => ({
     'Query.shops': { count },
     ...searchHints,
     ...historyHints,
+    ...feedHints,
     ...subgraphHints,
     'Query.categories': { count: 100 },
     'Query.keys': { count: 100 },

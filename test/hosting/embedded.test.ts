@@ -14,6 +14,7 @@ import { openEmbedded } from '../../src/db/embedded.js';
 import { outageOf, sqlState } from '../../src/db/errors.js';
 import { ADMIN_TOKEN, AS_ADMIN } from '../support/client.js';
 import { fileScope, testScope } from '../support/fixtures.js';
+import { Follower } from '../support/follower.js';
 import { scratchFolder } from '../support/processes.js';
 import { serve } from '../support/stack.js';
 
@@ -59,6 +60,18 @@ describe('on a disk that fails', async () => {
   test('a power cut just after the first start loses no acknowledged write', async () => {
     await node.rename(1, 'first');
     expect((await namesAfterPowerCut(scratchFolder(scope)))[0]).toBe('first');
+  });
+
+  test('the change feed follows a change and a category', async () => {
+    const follower = new Follower(ADMIN_TOKEN);
+    await follower.catchUp(node);
+    await node.rename(50, 'followed');
+    await node.must('mutation { updateCategory(id: 1, input: { name: "Renamed" }) { id } }');
+    await follower.catchUp(node);
+    expect([follower.shops.size, follower.shops.get('50').name]).toEqual([50, 'followed']);
+    expect([...follower.shops.values()].flatMap(({ categories }) => categories)).toContainEqual({
+      name: 'Renamed',
+    });
   });
 
   test('the status has the one node and its traffic', async () => {

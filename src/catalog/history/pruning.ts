@@ -1,17 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
-import type { Logger } from '../../base/log.js';
-import { repeat } from '../../base/time.js';
-import type { Cache } from '../../cache/index.js';
 import { type Db, rowsOf } from '../../db/database.js';
-import { describeError } from '../../db/errors.js';
-import { forgetOldKeys } from '../shop-creation.js';
 import { actionEffects, actionParts, imports, revisions, undos } from './tables.js';
 
-const PRUNE_MS = 60_000;
-const BATCH = 2000;
-/** The embedded database has no autovacuum. Each vacuum reads the whole of the indexes, so it waits for this many rows. */
-const VACUUM_ROWS = 20_000;
+export const BATCH = 2000;
 
 const IS_ACTION_GONE = sql`(action_id <= (table due) or (select true from ${actionParts} p where p.id = action_id limit 1) is null)`;
 
@@ -43,37 +34,4 @@ export async function pruneHistory(db: Db, retentionMs: number, batch: number = 
       ) select greatest((select count(*) from gone), (select count(*) from old_parts))::int as pruned`,
   );
   return row?.pruned ?? 0;
-}
-
-/** Keeps history within its retention. Returns the function that stops it. */
-export function startPruning(
-  cache: Cache,
-  retentionMs: number,
-  embedded: boolean,
-  logger: Logger,
-): () => void {
-  let isStopped = false;
-  let deadRows = 0;
-  const prune = async (): Promise<void> => {
-    await cache.upkeep(forgetOldKeys);
-    for (let pruned = BATCH; pruned >= BATCH && !isStopped; ) {
-      const startedAt = performance.now();
-      pruned = await cache.upkeep((db) => pruneHistory(db, retentionMs));
-      deadRows += pruned;
-      // It rests for longer than it works, which leaves most of the database to requests.
-      await sleep(2 * (performance.now() - startedAt), undefined, { ref: false });
-    }
-    if (!embedded || deadRows < VACUUM_ROWS || isStopped) return;
-    deadRows = 0;
-    await cache.upkeep((db) => db.execute(sql`vacuum ${revisions}, ${actionParts}`));
-  };
-  const stop = repeat(
-    Math.min(PRUNE_MS, retentionMs),
-    () => cache.status().ready && prune(),
-    (error) => logger.warn({ job: 'prune history', error: describeError(error) }, 'background job failed'),
-  );
-  return () => {
-    isStopped = true;
-    stop();
-  };
 }
