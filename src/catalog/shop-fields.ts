@@ -16,7 +16,7 @@ export const SHOP_FIELDS = {
     example: 'Anchor Café',
     cell: 'text',
     alsoCalled:
-      'shopname storename businessname locationname placename companyname restaurantname tradingname dbaname title shop store business company nombre nom nome naam bezeichnung 名称 店名 店铺名称 商户名称',
+      'shopname storename businessname locationname placename companyname restaurantname tradingname dbaname title shop store business company nombre nom nome naam bezeichnung 名称 店名 店铺名称 商户名称 displayname nazwa nazev namn navn nimi nama название наименование 店舗名 施設名 상호명 업소명 사업장명',
   }),
   // An array, not a link table: a shop is one row to load, to write and to version.
   categoryIds: field({
@@ -37,7 +37,7 @@ export const SHOP_FIELDS = {
     example: '1 Anchor Street',
     cell: 'text',
     alsoCalled:
-      'fulladdress addrfull formattedaddress streetaddress address1 addressline1 line1 direccioncompleta direccion domicilio adresse indirizzo endereco adres 地址 addrstreetaddress addr anschrift addresslines 住所',
+      'fulladdress addrfull formattedaddress streetaddress address1 addressline1 line1 direccioncompleta direccion domicilio adresse indirizzo endereco adres 地址 addrstreetaddress addr anschrift addresslines 住所 morada adresa adress osoite alamat адрес 所在地 주소',
   }),
   area: field({
     column: text('area'),
@@ -53,7 +53,7 @@ export const SHOP_FIELDS = {
     example: 'Port Example',
     cell: 'text',
     alsoCalled:
-      'town locality addresslocality addrcity ciudad localidad ville stadt ort citta cidade 城市 municipality posttown commune gemeinde plaats',
+      'town locality addresslocality addrcity ciudad localidad ville stadt ort citta cidade 城市 municipality posttown commune gemeinde plaats comuna comune municipio gemeente woonplaats miasto miejscowosc kommune город 市区町村',
   }),
   region: field({
     column: text('region'),
@@ -61,7 +61,7 @@ export const SHOP_FIELDS = {
     example: 'Devon',
     cell: 'text',
     alsoCalled:
-      'state stateprovince province addressregion addrstate addrprovince county provincia estado bundesland 省份 administrativearea statecode',
+      'state stateprovince province addressregion addrstate addrprovince county provincia estado bundesland 省份 administrativearea statecode 都道府県',
   }),
   postalCode: field({
     column: text('postal_code'),
@@ -69,7 +69,7 @@ export const SHOP_FIELDS = {
     example: '01234',
     cell: 'code',
     alsoCalled:
-      'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编 postal 邮政编码',
+      'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编 postal 邮政编码 郵便番号 우편번호',
   }),
   country: field({
     column: text('country'),
@@ -105,7 +105,7 @@ export const SHOP_FIELDS = {
     example: '+44 1632 960000',
     cell: 'code',
     alsoCalled:
-      'phonenumber telephone tel contactphone telefono telefon telefone 电话 phones phoneno telephonenumber telno contactnumber telefonnummer',
+      'phonenumber telephone tel contactphone telefono telefon telefone 电话 phones phoneno telephonenumber telno contactnumber telefonnummer telefoon puhelin телефон 電話 電話番号 전화 전화번호',
   }),
   website: field({
     column: text('website'),
@@ -113,7 +113,7 @@ export const SHOP_FIELDS = {
     example: 'https://example.com',
     cell: 'url',
     alsoCalled:
-      'websiteurl url web homepage contactwebsite sitioweb webseite 网址 websites siteweb webaddress',
+      'websiteurl url web homepage contactwebsite sitioweb webseite 网址 websites siteweb webaddress websiteuri internet сайт ホームページ 홈페이지',
   }),
   images: field({
     column: text('images').array().notNull().default(sql`'{}'`),
@@ -175,7 +175,8 @@ export const SHOP_FIELDS = {
     rule: between(0, 5),
     example: 4.5,
     cell: 'rating',
-    alsoCalled: 'stars avgrating averagerating score bewertung 评分',
+    alsoCalled:
+      'stars avgrating averagerating score bewertung 评分 valoracion puntuacion avaliacao valutazione ocena рейтинг 評価 평점',
   }),
   reviewCount: field({
     column: integer('review_count'),
@@ -183,7 +184,7 @@ export const SHOP_FIELDS = {
     example: 12,
     cell: 'count',
     alsoCalled:
-      'reviews numreviews numberofreviews reviewscount ratingcount 评论数 votes totalreviews userratingstotal',
+      'reviews numreviews numberofreviews reviewscount ratingcount 评论数 votes totalreviews userratingstotal userratingcount 点评数',
   }),
   soldCount: field({
     column: integer('sold_count'),
@@ -204,6 +205,9 @@ export const SHOP_FIELDS = {
     rule: z.boolean(),
     example: true,
     cell: 'boolean',
+    // From `active` on they say the opposite.
+    alsoCalled:
+      'ishidden deleted isdeleted archived isarchived inactive isinactive active isactive published ispublished visible isvisible enabled isenabled',
   }),
   // These two share an index entry, which Postgres limits to about 2,700 bytes.
   source: field({

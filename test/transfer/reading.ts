@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planImport } from '../../src/transfer/plan.js';
 import { withAdvice } from '../../src/transfer/remarks.js';
+import { Report } from '../../src/transfer/report.js';
 import { Rejection } from '../../src/transfer/rows/shop-row.js';
+import { warningsAbout } from '../../src/transfer/warnings.js';
 import { fileScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 
@@ -44,4 +46,12 @@ export async function shopsIn(content, options) {
 export async function signOfPart(content) {
   const { shops } = await read(content);
   return (await planImport(path, {})).file.signOfPart(shops.length);
+}
+
+/** The facts that an import of the file would warn of. */
+export async function warningsOf(content, options = {}) {
+  const { shops } = await read(content, options);
+  const filled = Object.fromEntries(shops.flatMap(Object.keys).map((field) => [field, 1]));
+  const report = Object.assign(new Report(), { created: shops.length, filled });
+  return warningsAbout(await planImport(path, options), report).map(({ fact }) => fact);
 }

@@ -1,5 +1,5 @@
 import ExcelJS from 'exceljs';
-import { zipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { read, shopsIn } from './reading.js';
 
@@ -81,6 +81,38 @@ test.each([false, true])('dates and times are as shown, where the 1904 system is
       attributes: { since: '2020-03-04', opens: '09:00:00', at: '2020-03-04 09:20:00' },
     },
   ]);
+});
+
+test.each([
+  ['0#" "##" "##" "##" "##', 199_001_234, '01 99 00 12 34'],
+  ['[<=99999]00000;00000\\-0000', 2134, '02134'],
+  ['[<=99999]00000;00000\\-0000', 21_341_234, '02134-1234'],
+  ['\\+0', 441_632_960_001, '+441632960001'],
+  ['#,##0', 1234, '1234'],
+])(
+  'a number in the format %s keeps the zeros and signs that it is shown with',
+  async (numFmt, value, phone) => {
+    const rows = [
+      ['name', 'phone'],
+      ['a', value],
+    ];
+    const content = await written(rows, (sheet) => Object.assign(sheet.getCell('B2'), { numFmt }));
+    expect(await shopsIn(content)).toEqual([{ name: 'a', phone }]);
+  },
+);
+
+test("the letter case of a workbook's parts means nothing", async () => {
+  const parts = Object.entries(unzipSync(await written([['name'], ['a']])));
+  const content = zipSync(Object.fromEntries(parts.map(([name, bytes]) => [name.toUpperCase(), bytes])));
+  expect(await shopsIn(content)).toEqual([{ name: 'a' }]);
+});
+
+test('a column with a blank heading can be mapped, also past the last heading', async () => {
+  const rows = [['Our shops'], [null, 'Town'], ['a', 'Saltby', '0123']];
+  const map = ['name=column 1', 'phone=column 3'];
+  const csv = rows.map(([a, b, c]) => [a, b, c].join()).join('\n');
+  for (const content of [await written(rows), csv])
+    expect(await shopsIn(content, { map })).toEqual([{ name: 'a', city: 'Saltby', phone: '0123' }]);
 });
 
 test('tables and comments change nothing, and a value merged down a column belongs to each row', async () => {

@@ -56,9 +56,9 @@ interface Row {
 
 async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
   const parsed: string[][] = [];
-  const parser = new Parser({ ...DIALECT, delimiter, max_record_size: MAX_RECORD_LENGTH });
+  const parser = new Parser({ ...DIALECT, delimiter });
   const failure = finished(parser.on('data', (cells) => parsed.push(cells))).catch((error) => error);
-  let [nextLine, index] = [1, 0];
+  let [nextLine, index, unfinished] = [1, 0, 0];
 
   function toRow(cells: string[]): Row {
     const line = nextLine++;
@@ -73,6 +73,9 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
 
   for await (const piece of text) {
     if (await new Promise((written) => parser.write(piece, written))) break;
+    // The parser's own limit would not count separators.
+    unfinished = parsed.length > 0 ? 0 : unfinished + piece.length;
+    if (unfinished > MAX_RECORD_LENGTH) throw unclosedQuote(nextLine);
     yield parsed.splice(0).map(toRow);
   }
   parser.end();

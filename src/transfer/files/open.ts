@@ -11,7 +11,14 @@ import { openXlsx } from './xlsx.js';
 
 const ZIP = '504b0304';
 const GZIP = '1f8b';
-const OLD_EXCEL = 'd0cf11e0';
+/** By their first bytes. */
+const OTHER_FILES = {
+  'an old .xls or a password-protected workbook. Save it as xlsx or CSV': /^d0cf11e0/,
+  'a PDF. Ask for the table that it was made from, as xlsx or CSV': /^255044462d/,
+  // PNG, JPEG, GIF, WebP, TIFF, BMP, and HEIC or AVIF.
+  'a picture, and not a list of shops':
+    /^(89504e47|ffd8ff|474946383[79]61|52494646.{8}57454250|49492a00|4d4d002a|424d.{8}0{8}|.{8}66747970(6865|6176|6d69))/,
+};
 const DATA_FILE = /^(?!__MACOSX\/).*\.(kml|[ct]sv|(geo|nd)?jsonl?)$/i;
 
 export interface FileOptions {
@@ -27,14 +34,15 @@ export interface FileOptions {
 export async function openRecordFile(path: string, options: FileOptions, judge: Judge): Promise<RecordFile> {
   const { size, signature } = await inspect(path);
   const { maxExpandedBytes = Number.POSITIVE_INFINITY } = options;
-  if (signature === OLD_EXCEL)
-    throw badInput('The file is an old .xls or a password-protected workbook. Save it as xlsx or CSV.');
+  for (const [kind, start] of Object.entries(OTHER_FILES))
+    if (start.test(signature)) throw badInput(`The file is ${kind}.`);
   if (signature.startsWith(GZIP))
     return openText(await gunzippedBytes(path, size, maxExpandedBytes), options, judge);
-  if (signature !== ZIP) return openText(fileBytes(path, size), options, judge);
+  if (!signature.startsWith(ZIP)) return openText(fileBytes(path, size), options, judge);
 
   const files = await unzippedBytes(path, size, maxExpandedBytes);
-  if (files.has('xl/workbook.xml')) return openXlsx(files, options.sheet, judge);
+  const parts = new Map([...files].map(([name, bytes]) => [name.toLowerCase(), bytes]));
+  if (parts.has('xl/workbook.xml')) return openXlsx(parts, options.sheet, judge);
   const [only, ...others] = [...files].filter(([name]) => DATA_FILE.test(name));
   if (only && others.length === 0) return openText(only[1], options, judge);
   const names = [...files.keys()].slice(0, 10).map(quote).join(', ');
@@ -53,6 +61,8 @@ async function openText(bytes: Bytes, { encoding, list }: FileOptions, judge: Ju
   }
   if (looksLikeJson(head.replace(/^(\s*(\/\/|\/\*|#|```).*\r?\n)+/, '')))
     throw badInput('The file is JSON with a comment or a code fence before it. Remove those lines.');
+  if (/^\s*(<[?!][^>]*>\s*)*<svg/.test(head))
+    throw badInput('The file is a picture, and not a list of shops.');
   if (!/^\s*<(\?xml|!|(\w+:)?kml|html)/i.test(head)) return openCsv(text, head, judge);
   if (/<(\w+:)?kml[\s>]/.test(head)) return openKml(text);
   throw badInput('The file is XML or a web page. Of such files only KML can be imported.');
@@ -65,8 +75,8 @@ async function inspect(path: string): Promise<{ size: number; signature: string 
   try {
     const stats = await handle.stat();
     if (!stats.isFile())
-      throw badInput(`${path} is not a regular file. A pipe will not do, since it is read more than once.`);
-    const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, 0);
+      throw badInput(`${path} is not a regular file. For a pipe, give - and send it to standard input.`);
+    const { buffer } = await handle.read(Buffer.alloc(12), 0, 12, 0);
     return { size: stats.size, signature: buffer.toString('hex') };
   } finally {
     await handle.close();

@@ -12,11 +12,13 @@ export interface Header {
 
 /** The best of the first rows. Where none names a known column, the widest, for the error to quote. */
 export function findHeader(rows: unknown[][], judge: Judge): Header {
+  const width = Math.min(Math.max(0, ...rows.slice(0, HEADER_ROWS).map(({ length }) => length)), MAX_COLUMNS);
   return bestHeader(
     rows.slice(0, HEADER_ROWS).map((row, index) => {
       const cells = Array.from(row, (cell) => String(cell ?? '').trim());
       const filled = cells.filter(Boolean);
-      const { score } = judge(filled.map((cell) => [cell]));
+      const names = Array.from({ length: width }, (_, column) => [cells[column] || `column ${column + 1}`]);
+      const { score } = judge(filled.length > 0 ? names : []);
       // A data row can look a little like a header too, so width only breaks ties at zero, and against a title.
       return {
         index,

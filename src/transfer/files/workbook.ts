@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { format, getFormatInfo, isValidFormat } from 'numfmt';
 import { badInput } from '../../base/errors.js';
 import type { Bytes } from './bytes.js';
 import { isBlank, Link, MAX_COLUMNS, type OnProgress, tooManyColumns } from './record-file.js';
@@ -36,6 +37,7 @@ export class Workbook {
 
   private constructor(private readonly files: Map<string, Bytes>) {}
 
+  /** The parts' names are in small letters, since their case means nothing. */
   static async open(files: Map<string, Bytes>): Promise<Workbook> {
     const workbook = new Workbook(files);
     const relations = await workbook.relationsOf(WORKBOOK);
@@ -56,7 +58,7 @@ export class Workbook {
 
   /** A part that the file lacks has no elements. */
   private async *read(path: string, names: string[], onProgress?: OnProgress): AsyncGenerator<Element[]> {
-    const bytes = this.files.get(path);
+    const bytes = this.files.get(path.toLowerCase());
     if (bytes) yield* elementsNamed(textOf(bytes)(onProgress), ...names);
   }
 
@@ -150,7 +152,7 @@ export class Workbook {
       const isDate = code
         ? /[dmyhs]/i.test(code.replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, ''))
         : DATE_FORMAT_IDS.test(id);
-      return isDate ? (days) => dateText(days, this.epoch) : zeroPadding(code ?? '');
+      return isDate ? (days) => dateText(days, this.epoch) : asCode(code ?? 'General');
     });
   }
 
@@ -200,16 +202,13 @@ function dateText(days: number, epoch: number): string | undefined {
 }
 
 /** A postcode or a phone number is often a number whose format, such as 00000-0000, supplies its leading zeros. */
-function zeroPadding(code: string): ((value: number) => string | undefined) | undefined {
-  const pattern = code.replace(/[\\"]/g, '');
-  if (!/^0[0 -]*0$/.test(pattern)) return undefined;
-  const places = pattern.replace(/[ -]/g, '').length;
+function asCode(code: string): ((value: number) => string | undefined) | undefined {
+  if (!isValidFormat(code)) return undefined;
+  const { type, maxDecimals, scale } = getFormatInfo(code);
+  if (type !== 'number' || maxDecimals > 0 || scale !== 1) return undefined;
   return (value) => {
-    if (!Number.isSafeInteger(value) || value < 0) return undefined;
-    const digits = [...String(value).padStart(places, '0')];
-    return (
-      digits.splice(0, digits.length - places).join('') +
-      pattern.replace(/0/g, () => digits.shift() as string)
-    );
+    const shown =
+      Number.isSafeInteger(value) && value >= 0 ? format(code, value, { nbsp: false }).trim() : '';
+    return /^[+(0]|\d\D+\d/.test(shown) && shown !== '0' ? shown : undefined;
   };
 }

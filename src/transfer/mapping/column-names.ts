@@ -54,6 +54,10 @@ for (const [field, names] of HEADERS)
   for (const [rank, name] of names.entries())
     MEANINGS.set(name, [...(MEANINGS.get(name) ?? []), { field, rank }]);
 
+export function headersOf(field: Field): readonly string[] {
+  return HEADERS.get(field) ?? [];
+}
+
 /** The fields that have exactly this header. */
 export function fieldsCalled(header: string): readonly Meaning[] {
   return MEANINGS.get(plainName(header)) ?? [];

@@ -1,7 +1,8 @@
-import { isBlank, type Path, type Values, valueAt } from '../files/record-file.js';
-import { readDegrees } from '../rows/cells.js';
+import { isObject, type Path, type Values } from '../files/record-file.js';
+import { readBoolean, readDegrees } from '../rows/cells.js';
 import { positionIn } from '../rows/position.js';
 import { FIELDS, type Field, type Origin, plainName } from './column-names.js';
+import { areIds, FIELDS_WITH_LOOKS, lookalikes, valuesOf } from './evidence.js';
 import {
   addressLineNumber,
   INFERRED,
@@ -22,16 +23,29 @@ const hasDegrees = (values: unknown[]): boolean =>
 
 /** What the first values of a column must be like for an inferred meaning to hold. */
 const PLAUSIBLE: Partial<Record<Field, (values: unknown[]) => boolean>> = {
-  // A few repeats are faults of the file. Many mean that it is the id of something else.
-  externalId: (values) =>
-    new Set(values.map(String)).size >= 0.9 * values.length - (values.length > 3 ? 1 : 0),
+  externalId: areIds,
   name: hasLetters,
   area: hasLetters,
-  city: hasLetters,
+  // Where a comuna is a part of a town, it has a number.
+  city: (values) => hasLetters(values.filter((value) => !/^comuna \d/i.test(String(value)))),
   categories: hasLetters,
   latitude: hasDegrees,
   longitude: hasDegrees,
   location: (values) => values.some((value) => positionIn(value) !== undefined),
+  hidden: (values) => values.every((value) => typeof readBoolean(value) === 'boolean'),
+  // An API gives the reviews themselves, and references to photos.
+  reviewCount: (values) => !values.some(Array.isArray),
+  images: (values) =>
+    !values.flat().every((value) => isObject(value) && !/"url"|:\/\//.test(JSON.stringify(value))),
+};
+
+/** Listed headers that need plausible values too. "Location" is as often a description, and "Point" a score. */
+const VAGUE: Partial<Record<Field, RegExp>> = {
+  location: /^(?!.*(wkt|geom|lat|coord))/i,
+  hidden: /^(?!.*hidden)/i,
+  city: /comuna/i,
+  reviewCount: /reviews/i,
+  images: /photos/i,
 };
 
 /** Adds to `fields` an origin for each field that is not settled and that some free column seems to give. */
@@ -50,11 +64,9 @@ export function guessColumns(
   const has = (...path: string[]): boolean => labels.has(path.join('\0'));
   const groups = new Set(columns.filter((path) => path.at(-1) !== '0').map(parentOf));
   const isFree = (path: Path): boolean => ![...fields.values()].flat(2).includes(path);
-  const valuesOf = (path: Path): unknown[] =>
-    sample.map((values) => valueAt(values, path)).filter((value) => !isBlank(value));
 
   function isPlausible(field: Field, path: Path): boolean {
-    const values = valuesOf(path);
+    const values = valuesOf(path, sample);
     return values.length === 0 || (PLAUSIBLE[field]?.(values) ?? true);
   }
 
@@ -68,12 +80,12 @@ export function guessColumns(
     // In OpenStreetMap `shop` is the kind of shop, and its features may all lack a name.
     if (field === 'name' && path.at(-1) === 'shop' && has('geometry')) return false;
     // A feature's own geometry is surer than a position that is inferred.
-    if (field === 'latitude' && rank >= INFERRED && valuesOf(['geometry']).some(positionIn)) return false;
+    if (field === 'latitude' && rank >= INFERRED && valuesOf(['geometry'], sample).some(positionIn))
+      return false;
     // Half a nested position belongs with the half beside it.
     const half = field === 'longitude' ? fields.get('latitude')?.[0]?.[0] : undefined;
     if (half && half.length > 1 && path.length > 1 && parentOf(half) !== parentOf(path)) return false;
-    // "Location" is as often a description, and "Point" a score.
-    const isVague = field === 'location' && !/wkt|geom|lat|coord/i.test(path.at(-1) ?? '');
+    const isVague = VAGUE[field]?.test(path.at(-1) ?? '');
     return (rank < INFERRED && !isVague) || isPlausible(field, path);
   }
 
@@ -125,17 +137,17 @@ export function guessColumns(
     if (field === 'location' && !fields.has('latitude')) {
       const holdsShape = (path: Path): boolean =>
         isGeometry(path) ||
-        valuesOf(path)
+        valuesOf(path, sample)
           .slice(0, 1)
           .some((value) => typeof value === 'string' && WKT.test(value));
       return free
-        .filter((path) => !path.includes('0') && !path.some(isOthers) && holdsShape(path))
+        .filter((path) => !path.includes('0') && !path.some((key) => isOthers(key)) && holdsShape(path))
         .slice(0, 1);
     }
     if (field !== 'openHours') return [];
     const days = free.filter((path) => weekdayOf(path) !== undefined);
     const isHours = days
-      .flatMap(valuesOf)
+      .flatMap((path) => valuesOf(path, sample))
       .some((value) => typeof value === 'string' && /\d\D*(-|–|to)\s*\d/.test(value));
     return isHours && days.length > 1 ? days.sort((a, b) => (weekdayOf(a) ?? 0) - (weekdayOf(b) ?? 0)) : [];
   }
@@ -150,6 +162,11 @@ export function guessColumns(
     );
     const found = origins.length > 0 ? origins : [lastResort(field)];
     if (found[0]?.length) fields.set(field, found);
+  }
+  for (const field of FIELDS_WITH_LOOKS) {
+    if (settled.has(field) || fields.has(field) || (field === 'address' && fields.has('street'))) continue;
+    const { sure } = lookalikes(field, columns.filter(isFree), sample);
+    if (sure) fields.set(field, [field === 'address' ? addressLines(sure) : [sure]]);
   }
 }
 

@@ -23,15 +23,28 @@ const OTHERS = words(`owner contact manager user customer author agent employee 
   headquarters hq head parent chain brand group franchise supplier billing mailing shipping legal
   category type city town state region country county district area street building authority ward
   file sheet layer field column row index product item menu event review photo image tax vat
-  viewport bounds bbox northeast southwest nearest`);
+  viewport bounds bbox northeast southwest nearest fax mail email ip logo booking order delivery source
+  inspection hygiene risk health credit price previous former old registered birth status happy kitchen`);
+const OWN_WORDS: Partial<Record<Field, string[]>> = {
+  address: ['street', 'building', 'contact'],
+  city: ['city', 'town'],
+  region: ['state', 'region', 'county'],
+  country: ['country'],
+  phone: ['contact', 'customer'],
+  rating: ['review', 'user', 'customer'],
+  reviewCount: ['review', 'user', 'customer'],
+};
 
 /** Nested objects whose keys are the shop's own. */
 const OWN_KEYS = words('tags properties fields');
 /** Those that describe the shop, although their id, name and type are not the shop's. */
 const PART_KEYS = words('address location geo geolocation geometry coordinates coords position contact');
 const INFERRED_OWN_KEYS = words('attributes data node source');
-const INFERRED_PART_KEYS = words('addresses locations contacts contactinfo details info postaladdress');
+const INFERRED_PART_KEYS = words(
+  'addresses locations contacts contactinfo details info postaladdress metadata',
+);
 
+const NAME_WORDS = words('name nombre nom nome naam');
 const PLACE_NAMES: Field[] = ['area', 'city', 'region', 'country', 'categories'];
 const POSITION: Field[] = ['latitude', 'longitude', 'location'];
 const IDENTITY: Field[] = ['externalId', 'name', 'categories'];
@@ -100,14 +113,19 @@ function byWords(header: string, isShop: (word: string) => boolean): readonly Me
     if (found.length > 0) return found.filter(({ field }) => field !== 'categoryKeys' && field !== 'hidden');
     if (isSpare(core[0]) && core.length > 1) core = core.slice(1);
     else if (isSpare(core.at(-1))) core = core.slice(0, -1);
-    else if (core.at(-1) !== 'name') break;
-    else return fieldsCalled(core.slice(0, -1).join('')).filter(({ field }) => PLACE_NAMES.includes(field));
+    else if (!core.some((word) => NAME_WORDS.has(word))) break;
+    else {
+      const named = core.filter((word) => !NAME_WORDS.has(word) && !FILLERS.has(word));
+      return fieldsCalled(named.join('')).filter(({ field }) => PLACE_NAMES.includes(field));
+    }
   }
   return [];
 }
 
-export function isOthers(header: string): boolean {
-  return wordsOf(header).some((word) => OTHERS.has(word));
+/** With a field, the words that belong to it do not count, as "street" does not for an address. */
+export function isOthers(header: string, field?: Field): boolean {
+  const isOfField = (word: string): boolean => Boolean(field && OWN_WORDS[field]?.includes(word));
+  return wordsOf(header).some((word) => OTHERS.has(word) && !isOfField(word));
 }
 
 /** In a file whose only "… Name" is "Pharmacy Name", a shop is called a pharmacy. */
@@ -144,10 +162,17 @@ export function weekdayOf(path: Path): number | undefined {
   return day < 0 || other ? undefined : day;
 }
 
+/** Whether a flag with this header says that a shop is shown, and not that it is hidden. */
+export function meansShown(path: Path): boolean {
+  return /^(is)?(active|published|visible|enabled)$/.test(plainName(path.at(-1) ?? ''));
+}
+
 export function looksLikeId([header = '']: Path): boolean {
   const isNamedSo =
     /\p{Lu}ID$/u.test(header) ||
-    /^(id|uid|uuid|guid|identifier|ref|reference|code)$/.test(wordsOf(header).at(-1) ?? '');
+    /^(id|uid|uuid|guid|identifier|ref|reference|code|codigo|cod|kod|kode|siret)$|nummer$|번호$|番号$|编[号码]$/.test(
+      wordsOf(header).at(-1) ?? '',
+    );
   return isNamedSo && !isOthers(header) && !/^(GRID|PAID|VALID)$/.test(header);
 }
 

@@ -2,8 +2,6 @@ import type { Field } from './column-names.js';
 
 export interface Layout {
   readonly name: string;
-  /** The columns that identify it. `|` separates alternatives. */
-  readonly has: readonly string[];
   /** As for `--map`, with alternatives. A column that the file lacks is passed over, and other fields are guessed. */
   readonly map?: Partial<Record<Field, string>>;
   readonly isLongitudeFirst?: boolean;
@@ -11,8 +9,11 @@ export interface Layout {
   readonly scorePerStar?: number;
 }
 
+/** `has` are the columns that identify it: two at least, since any one may be in any file. `|` separates alternatives. */
+type KnownLayout = Layout & { has: [string, string, ...string[]] };
+
 /** Files whose headers alone would be misread or passed over. The first that fits is used. */
-export const LAYOUTS: readonly Layout[] = [
+export const LAYOUTS: readonly KnownLayout[] = [
   // Breakwater's own output, whose text is taken exactly as it stands.
   { name: 'export', has: ['id', 'source', 'externalId', 'version', 'updatedAt'] },
   {
@@ -23,7 +24,7 @@ export const LAYOUTS: readonly Layout[] = [
   },
   {
     name: 'Overture',
-    has: ['names.primary'],
+    has: ['names.primary', 'id|geometry|categories|addresses|categories.primary'],
     map: {
       name: 'names.primary',
       categories:
@@ -54,13 +55,21 @@ export const LAYOUTS: readonly Layout[] = [
     },
   },
   {
+    name: 'Google Places',
+    has: ['displayName.text', 'id|name|formattedAddress|location|types'],
+    map: {
+      externalId: 'id|name',
+      name: 'displayName.text',
+      categories: 'primaryTypeDisplayName.text|primaryType|types',
+      phone: 'nationalPhoneNumber|internationalPhoneNumber',
+      openHours: 'regularOpeningHours.weekdayDescriptions',
+    },
+  },
+  {
     name: 'Google saved places',
     has: ['google_maps_url', 'geometry'],
     map: { name: 'Title|location.name|Location.Business Name' },
   },
-  { name: 'All The Places', has: ['@spider|nsi_id|@source_uri'], map: { name: 'name|brand' } },
-  { name: 'UK food hygiene', has: ['FHRSID'], map: { externalId: 'FHRSID' } },
+  { name: 'All The Places', has: ['@spider|nsi_id|@source_uri', 'brand'], map: { name: 'name|brand' } },
+  { name: 'UK food hygiene', has: ['FHRSID', 'BusinessName'], map: { externalId: 'FHRSID' } },
 ];
-
-export const PLAIN: Layout = { name: 'plain', has: [] };
-export const CATEGORIES: Layout = { name: 'categories', has: [] };

@@ -4,12 +4,13 @@ import { OptionError } from '../remarks.js';
 import { FIELDS, type Field, fieldsCalled, type Origin, plainName } from './column-names.js';
 import { guessColumns } from './guess.js';
 import { meaningsOf, subjectOf } from './header-words.js';
-import { CATEGORIES, LAYOUTS, type Layout, PLAIN } from './layouts.js';
+import { LAYOUTS, type Layout } from './layouts.js';
 
 export interface Mapping {
   readonly layout: Layout;
   /** In each record, the first of a field's origins that has a value is used. */
   readonly fields: ReadonlyMap<Field, readonly Origin[]>;
+  readonly overrides: Overrides;
 }
 
 /** From `--map`. An empty column name leaves the field unmapped. */
@@ -59,7 +60,7 @@ export function chooseMapping(
   sample: readonly Values[],
   overrides: Overrides,
 ): Mapping {
-  const layout = overrides.size === 0 && isOfCategories(columns) ? CATEGORIES : layoutOf(columns);
+  const layout = overrides.size === 0 && isOfCategories(columns) ? { name: 'categories' } : layoutOf(columns);
   const fields = givenOrigins(columns, overrides, layout);
   for (const [field, name] of overrides) {
     if (name && !fields.has(field))
@@ -89,6 +90,7 @@ export function chooseMapping(
   }
   return {
     layout,
+    overrides,
     fields: new Map(FIELDS.flatMap((field) => (fields.has(field) ? [[field, fields.get(field) ?? []]] : []))),
   };
 }
@@ -142,7 +144,7 @@ function pathNamed(columns: readonly Path[], name: string): Path | undefined {
 function layoutOf(columns: readonly Path[]): Layout {
   const names = new Set(columns.map((path) => plainName(path.join('.'))));
   const isThere = (choices: string): boolean => choices.split('|').some((name) => names.has(plainName(name)));
-  return LAYOUTS.find(({ has }) => has.every(isThere)) ?? PLAIN;
+  return LAYOUTS.find(({ has }) => has.every(isThere)) ?? { name: 'plain' };
 }
 
 function isOfCategories(columns: readonly Path[]): boolean {

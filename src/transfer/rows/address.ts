@@ -1,5 +1,5 @@
 import { shopFields } from '../../catalog/validation.js';
-import { plainName } from '../mapping/column-names.js';
+import { countryNamed } from '../../places/lands.js';
 import type { Mapping } from '../mapping/mapping.js';
 import { type Misfit, readCode, readText } from './cells.js';
 import { fitting, type RecordReader } from './record-reader.js';
@@ -13,8 +13,6 @@ const HEADER_OF_NUMBER_LAST = /haus|huis|altura|civico|stra(ss|ß)e|straat|calle
 const STREET_OF_NUMBER_LAST =
   /(stra(ss|ß)e|str\.|weg|platz|gasse|allee|damm|ufer|markt|straat|laan|plein|gracht|kade|gatan|vägen|gade|vej|veien|katu|utca)$|^(calle|avenida|avda|carrer|paseo|via|viale|corso|piazza|rua|praça|ul|ulica|am|an der)[ .]|\p{sc=Cyrillic}|\p{sc=Greek}/iu;
 const HOUSE_NUMBER = /^\d+ ?\p{L}?([-/]\d+\p{L}?)?$/u;
-
-let isNumberLastIn: Map<string, boolean> | undefined;
 
 /** The lines of an address as one, with the house number if it has a column of its own. */
 export function readAddress(record: RecordReader, { fields }: Mapping, country: unknown): string | null {
@@ -31,8 +29,9 @@ export function readAddress(record: RecordReader, { fields }: Mapping, country: 
     return address;
   const [street = '', ...rest] = address.split(', ');
   const headers = `${path} ${fields.get('street')}`;
-  const isLast =
-    numberIsLastIn(country) ?? (HEADER_OF_NUMBER_LAST.test(headers) || STREET_OF_NUMBER_LAST.test(street));
+  const code = (typeof country === 'string' && countryNamed(country)?.code) || '?';
+  const soundsSo = HEADER_OF_NUMBER_LAST.test(headers) || STREET_OF_NUMBER_LAST.test(street);
+  const isLast = NUMBER_LAST.includes(code) || (!NUMBER_FIRST.includes(code) && soundsSo);
   const space = /\p{sc=Han}$/u.test(street) ? '' : ' ';
   const line = isLast || !space ? street + space + number : `${number} ${street}`;
   return record.take([[path]], () => fitting(shopFields.address, [line, ...rest].join(', '))) ?? address;
@@ -57,24 +56,4 @@ function joinLines(values: unknown[]): unknown {
       (line, index) => (index === 0 ? '' : joinsPrevious(index) || joinsNext(index - 1) ? ' ' : ', ') + line,
     )
     .join('');
-}
-
-/** Knows countries by their codes, and by their names in a few languages. */
-function numberIsLastIn(country: unknown): boolean | undefined {
-  if (typeof country !== 'string') return undefined;
-  isNumberLastIn ??= new Map([
-    ['usa', false],
-    ['uk', false],
-    ...['en', 'de', 'es', 'fr', 'it', 'nl', 'pt', 'pl'].flatMap((language) => {
-      const names = new Intl.DisplayNames(language, { type: 'region' });
-      return `${NUMBER_FIRST} ${NUMBER_LAST}`
-        .split(' ')
-        .flatMap((code) =>
-          [code, names.of(code) ?? code].map(
-            (name) => [plainName(name), NUMBER_LAST.includes(code)] as const,
-          ),
-        );
-    }),
-  ]);
-  return isNumberLastIn.get(plainName(country));
 }

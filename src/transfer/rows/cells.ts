@@ -92,6 +92,18 @@ export function readNumber(value: unknown, usualMark: DecimalMark | 'any' | unde
     : new Misfit('is not a number');
 }
 
+/** Out of 5, also where it is written as 4.3分, 4.5 stars, 8.6/10 or ★★★★☆. */
+export function readRating(value: unknown): number | Misfit {
+  if (typeof value !== 'string') return readNumber(value, 'any');
+  if (/^([★⭐☆ ]|\ufe0f)+$/u.test(value)) return value.split(/[★⭐]/u).length - 1;
+  const [, figure = value, most = 5] =
+    /^\s*[★⭐]*\s*([\d.,]+)\s*(?:(?:\/|out of|of|von|sur|de|su)\s*(5|10|100)(?:\.0)?)?\s*(?:[分星点점★⭐]+|stars?|sterne|[ée]toiles?|estrellas?|stelle)?\s*$/iu.exec(
+      value.slice(0, 40),
+    ) ?? [];
+  const rating = readNumber(figure, 'any');
+  return typeof rating === 'number' ? rating / (Number(most) / 5) : rating;
+}
+
 const DEGREES =
   /^([NSEW]?) ?(-?)([\d.,]+) ?(?:[°º] ?(?:([\d.,]+) ?['′’] ?(?:([\d.,]+) ?(?:["″”]|'')?)?)?)? ?([NSEW]?)$/;
 

@@ -2,7 +2,7 @@ import { isObject } from '../files/record-file.js';
 
 export type Position = [longitude: number, latitude: number];
 
-const NUMERIC = /^[-+]?\d+(\.\d+)?$/;
+const NUMERIC = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
 /** The point that stands for a GeoJSON geometry or position. */
 export function pointOf(geometry: unknown): Position | undefined {

@@ -4,7 +4,7 @@ import { statusCalled } from '../../catalog/hours/status.js';
 import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
 import { isObject, type Path, type Values } from '../files/record-file.js';
 import type { Field } from '../mapping/column-names.js';
-import { weekdayOf } from '../mapping/header-words.js';
+import { meansShown, weekdayOf } from '../mapping/header-words.js';
 import type { Mapping } from '../mapping/mapping.js';
 import {
   type DecimalMark,
@@ -14,6 +14,7 @@ import {
   readCode,
   readList,
   readNumber,
+  readRating,
   readText,
   readUrl,
 } from './cells.js';
@@ -37,10 +38,13 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
   hours: (value) => readText(Array.isArray(value) && !value.some(isObject) ? value.join(', ') : value),
   addresses: (value) => readList(value, 'addresses'),
   number: (value, { decimalMark }) => readNumber(value, decimalMark),
-  rating: (value, { mapping }) => readRating(value, mapping),
+  rating: (value, { mapping }) => readScore(value, mapping),
   count: (value, { decimalMark }) => readCount(value, decimalMark),
   price: (value, { decimalMark, fields }) => readPrice(value, decimalMark, fields),
-  boolean: readBoolean,
+  boolean: (value, { mapping }) => {
+    const flag = readBoolean(value);
+    return typeof flag === 'boolean' && mapping.fields.get('hidden')?.flat().some(meansShown) ? !flag : flag;
+  },
   status: readStatus,
   accuracy: readAccuracy,
 };
@@ -99,16 +103,25 @@ export function readAccuracy(value: unknown): unknown {
   return accuracy === 'GIVEN' ? null : accuracy;
 }
 
-function readRating(value: unknown, { layout: { scorePerStar }, fields }: Mapping): number | Misfit {
-  const rating = readNumber(value, 'any');
+function readScore(value: unknown, { layout: { scorePerStar }, fields }: Mapping): number | Misfit {
+  const rating = readRating(value);
   const isScore = scorePerStar && /score/i.test(String(fields.get('rating')));
   return isScore && typeof rating === 'number' ? rating / scorePerStar : rating;
 }
 
 /** A count has no decimals, so 1,234 and 1.234 are both a thousand and more. Only 1.000 is in doubt. */
 function readCount(value: unknown, mark: DecimalMark | undefined): number | Misfit {
-  const isGrouped = typeof value === 'string' && /^\s*[1-9]\d{0,2}[.,](?!000)\d{3}\s*$/.test(value);
-  return readNumber(isGrouped ? value.replace(/[.,]/, '') : value, mark);
+  if (typeof value !== 'string') return readNumber(value, mark);
+  const figure = value
+    .trim()
+    .replace(
+      /^\((.*)\)$|(?<=\d) ?(reviews?|ratings?|votes?|avis|bewertungen|reseñas|[条件개人]\p{L}*)$/iu,
+      '$1',
+    );
+  return readNumber(
+    /^[1-9]\d{0,2}[.,](?!000)\d{3}$/.test(figure) ? figure.replace(/[.,]/, '') : figure,
+    mark,
+  );
 }
 
 /** A sign such as $ could be one of many currencies, and then only the amount is read. */
