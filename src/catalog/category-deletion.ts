@@ -46,6 +46,16 @@ export class CategoryDeletion {
   }
 }
 
+/** Those that a feed must not bring back. A source that has been emptied starts afresh. */
+export function deletedCategories(db: Db, source?: string): Promise<{ name: string; key: string | null }[]> {
+  const ofSource = sql`${source} = any(sources) and exists (select from ${shops} where source = ${source})`;
+  return rowsOf(
+    db,
+    sql`select name, import_key as key from breakwater.deleted_categories d
+      where not exists (select from ${categories} c where c.id = d.id) and ${source === undefined ? sql`true` : ofSource}`,
+  );
+}
+
 export function noCategory(): BreakwaterError {
   return new BreakwaterError('NOT_FOUND', 'There is no category with this id.');
 }

@@ -26,8 +26,9 @@ interface CategoryRow {
 const AS_EXPORTED = z.tuple([z.string(), z.string().nullable(), z.number()]);
 
 /** Imports hm-dianping's types file, or the output of `export --categories`. */
-export async function importCategories(db: Db, { file, options }: ImportPlan, report: Report): Promise<void> {
-  const store = await CategoryStore.load(db, options.dryRun ?? false, report);
+export async function importCategories(db: Db, plan: ImportPlan, report: Report): Promise<void> {
+  const { file, options } = plan;
+  const store = await CategoryStore.load(db, plan, report);
   const seen = new Map<string, number>();
 
   const rows: [line: number, row: CategoryRow | string][] = [];
@@ -147,6 +148,7 @@ async function save(
       });
   };
   if (!stored) {
+    if (!isExport && key && store.staysDeleted(key)) return undefined;
     list('create', fields);
     await store.create(db, { id, ...fields, import_key: key, imported_values: fields });
     report.created++;

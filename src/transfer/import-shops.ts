@@ -44,7 +44,7 @@ export async function importShops(
   const keepsSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
   const { samples, categories } = await rolledBack(db, async (tx) => ({
     samples: keepsSamples ? [] : await removeSampleShops(tx),
-    categories: await CategoryStore.load(tx, dryRun, report),
+    categories: await CategoryStore.load(tx, plan, report),
   }));
   const stored = new StoredShops(db, plan, samples);
   if (newSource && plan.source !== undefined && (await stored.idsIn([plan.source])).length > 0) {

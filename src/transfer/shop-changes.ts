@@ -124,6 +124,8 @@ export class ShopChanges {
   /** What the file last said of the edited columns. A value that was not recognised then is in the attributes. */
   private lastImported(shop: Values): Values {
     const imported = withTextIds((shop.imported_values ?? {}) as Values);
+    if (imported.category_ids)
+      imported.category_ids = (imported.category_ids as string[]).filter((id) => this.categories.withId(id));
     const unknown = Object.keys(imported).filter((column) => imported[column] === null);
     if (unknown.length === 0) return imported;
     const found = reread({ ...shop, ...imported }, this.plan);

@@ -20,6 +20,7 @@ export async function importer() {
   // Truncating would make new files for every index, which takes longer than most tests.
   const empty = () =>
     stack.sql.unsafe(`delete from shops; delete from categories; delete from breakwater.deleted_shops; delete from breakwater.revisions;
+      delete from breakwater.deleted_categories;
       select setval(pg_get_serial_sequence(name, 'id'), 1, false) from unnest('{shops,categories}'::text[]) name`);
   beforeEach(empty);
 

@@ -1,9 +1,11 @@
 import { sql } from 'drizzle-orm';
 import { quote } from '../../base/errors.js';
+import { deletedCategories } from '../../catalog/category-deletion.js';
 import { categories } from '../../catalog/tables.js';
 import { isId } from '../../catalog/validation.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
+import type { ImportPlan } from '../plan.js';
 import { OptionError } from '../remarks.js';
 import type { Report } from '../report.js';
 import type { RowCategories } from '../rows/shop-row.js';
@@ -46,6 +48,9 @@ export class CategoryStore {
   private readonly byName = new Map<string, StoredCategory>();
   private readonly byKey = new Map<string, StoredCategory>();
   private readonly byId = new Map<string, StoredCategory>();
+  /** The names of those that staff deleted, by each key that would have found them. */
+  private readonly deleted = new Map<string | null, string>();
+  private readonly leftOff = new Set<string>();
   /** By the id that each was proposed under: what to create, and then the id that it got. */
   private readonly proposed = new Map<string, NewCategory | string>();
 
@@ -54,8 +59,12 @@ export class CategoryStore {
     private readonly report: Report,
   ) {}
 
-  static async load(db: Db, dryRun: boolean, report: Report): Promise<CategoryStore> {
-    const store = new CategoryStore(dryRun, report);
+  static async load(db: Db, { kind, source, options }: ImportPlan, report: Report): Promise<CategoryStore> {
+    const store = new CategoryStore(options.dryRun ?? false, report);
+    if (kind !== 'export' && !options.restore) {
+      for (const { name, key } of await deletedCategories(db, kind === 'feed' ? source : undefined))
+        store.deleted.set(key, name).set(nameKey(name), name);
+    }
     const stored = sql`select id::text, name, icon, sort, import_key, imported_values, former_names from ${categories}`;
     for (const category of await rowsOf<StoredCategory>(db, stored)) store.index(category);
     return store;
@@ -73,6 +82,16 @@ export class CategoryStore {
     return this.byId.get(id);
   }
 
+  /** Whether staff have deleted the category that had this key. The report is told of each once. */
+  staysDeleted(key: string): boolean {
+    const name = this.deleted.get(key);
+    if (name !== undefined && this.leftOff.size < this.leftOff.add(name).size) {
+      const fact = `The category ${quote(name)} was deleted, and stays so. History can bring it back.`;
+      this.report.warnings.push({ fact });
+    }
+    return name !== undefined;
+  }
+
   /** Whether a category has had this id, as far as the role may read the sequence. */
   async hasGivenOut(db: Db, id: string): Promise<boolean> {
     if (!isId(id)) return false;
@@ -84,7 +103,7 @@ export class CategoryStore {
 
   /** The ids of the categories that a shop's row names. A new one is only proposed, since its row may not be written. */
   idsOf({ by, values }: RowCategories): string[] {
-    const ids = values.map((value) => this.find(by, value) ?? this.propose(by, value));
+    const ids = values.flatMap((value) => this.find(by, value) ?? this.propose(by, value));
     return ids.length > 1 ? [...new Set(ids)] : ids;
   }
 
@@ -110,7 +129,8 @@ export class CategoryStore {
   }
 
   /** One that is known only by its id is named after it, until a file of categories names it. */
-  private propose(by: 'name' | 'id', value: string): string {
+  private propose(by: 'name' | 'id', value: string): string | [] {
+    if (this.staysDeleted(by === 'id' ? `id:${value}` : nameKey(value))) return [];
     checkCount(this.proposed.size, value);
     let name = by === 'name' ? value : `Type ${value}`;
     while (this.named(name)) name += '*';
