@@ -36,7 +36,7 @@ const config: CodegenConfig = {
           Shop: '../catalog/tables.js#Shop',
           Category: '../catalog/tables.js#Category',
           Key: '../catalog/keys.js#Key',
-          Action: '../catalog/history/actions.js#Action',
+          Action: './models.js#ListedAction',
           Revision: './models.js#ListedRevision',
           Import: '../catalog/history/tables.js#ImportRecord',
           ShopConnection: './models.js#Connection',

@@ -24,7 +24,7 @@ export class ApiError extends Error {
 
   constructor({ message, path = [], extensions }: Refusal) {
     super(message);
-    this.isInResult = path.length > 1;
+    this.isInResult = path.length > 1 || path[0] === 'lastAction';
     this.code = extensions?.code ?? 'INTERNAL_SERVER_ERROR';
     this.fields = extensions?.fields ?? {};
   }
@@ -71,13 +71,14 @@ export async function request<Data, Variables>(
   operation: Operation<Data, Variables>,
   variables: NoInfer<Variables>,
   signal?: AbortSignal,
+  timeoutMs: number = TIMEOUT_MS,
 ): Promise<Data> {
   const sender = caller;
   const text = String(operation).replace(/\s+/g, ' ').trim();
   // A wrong token gets the public's answer and no error, so each query also asks whose token it is.
   const query = sender.token ? text.replace(/^query[^{]*\{/, '$& tokenHolder: viewer { role }') : text;
   const [path, init] = encode(query, variables, !sender.token);
-  const response = await send(path, { ...init, signal: withTimeout(signal) });
+  const response = await send(path, { ...init, signal: withTimeout(signal, timeoutMs) });
   const { data, errors } = await response.json().catch(unreachable);
   if (errors) fail(errors[0], sender);
   const { tokenHolder, ...asked } = data;
@@ -85,10 +86,9 @@ export async function request<Data, Variables>(
 }
 
 /** The oldest supported browsers have no `AbortSignal.any`. */
-function withTimeout(signal: AbortSignal | undefined): AbortSignal {
+function withTimeout(signal: AbortSignal | undefined, ms: number): AbortSignal {
   const either = new AbortController();
-  for (const each of [AbortSignal.timeout(TIMEOUT_MS), signal])
-    each?.addEventListener('abort', () => either.abort());
+  for (const each of [AbortSignal.timeout(ms), signal]) each?.addEventListener('abort', () => either.abort());
   if (signal?.aborted) either.abort();
   return either.signal;
 }

@@ -39,6 +39,7 @@ export const RESTRICTIONS: Record<string, Restriction> = {
   'Query.keys': 'ADMIN',
   'Query.actions': 'EDITOR',
   'Query.action': 'EDITOR',
+  'Query.authors': 'EDITOR',
   'Query.revisions': 'EDITOR',
   'Query.imports': 'EDITOR',
   'Mutation.createShop': 'EDITOR',

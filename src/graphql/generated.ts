@@ -1,8 +1,7 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Shop as ShopModel, Category as CategoryModel } from '../catalog/tables.js';
 import type { Key as KeyModel } from '../catalog/keys.js';
-import type { Action as ActionModel } from '../catalog/history/actions.js';
-import type { ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
+import type { ListedAction as ListedActionModel, ListedRevision as ListedRevisionModel, Connection as ConnectionModel, Edge as EdgeModel, FoundCluster as FoundClusterModel } from './models.js';
 import type { ImportRecord as ImportRecordModel } from '../catalog/history/tables.js';
 import type { Filter as FilterModel } from '../search/filters.js';
 import type { Change as ChangeModel } from '../catalog/feed/page.js';
@@ -36,6 +35,7 @@ export type Action = {
   keptCategoryCount: Scalars['Int']['output'];
   keptCount: Scalars['Int']['output'];
   kinds: Array<RevisionKind>;
+  latest: Array<Revision>;
   shopCount: Scalars['Int']['output'];
   undoes?: Maybe<Scalars['ID']['output']>;
   undoneAt?: Maybe<Scalars['DateTime']['output']>;
@@ -212,6 +212,7 @@ export type Import = {
   file: Scalars['String']['output'];
   finished: Scalars['Boolean']['output'];
   id: Scalars['ID']['output'];
+  keptCount: Scalars['Int']['output'];
   source: Scalars['String']['output'];
   startedBy: Scalars['String']['output'];
   undoneAt?: Maybe<Scalars['DateTime']['output']>;
@@ -398,6 +399,7 @@ export type Query = {
   __typename?: 'Query';
   action?: Maybe<Action>;
   actions?: Maybe<ActionConnection>;
+  authors?: Maybe<Array<Scalars['String']['output']>>;
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
   changes?: Maybe<ChangePage>;
@@ -428,6 +430,7 @@ export type QueryActionsArgs = {
   categoryId?: InputMaybe<Scalars['ID']['input']>;
   field?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
+  importId?: InputMaybe<Scalars['ID']['input']>;
   shopId?: InputMaybe<Scalars['ID']['input']>;
 };
 
@@ -781,7 +784,7 @@ export type DirectiveResolverFn<TResult = Record<PropertyKey, never>, TParent = 
 
 /** Mapping between all available schema types and the resolvers types */
 export type ResolversTypes = {
-  Action: ResolverTypeWrapper<ActionModel>;
+  Action: ResolverTypeWrapper<ListedActionModel>;
   ActionConnection: ResolverTypeWrapper<Omit<ActionConnection, 'edges'> & { edges: Array<ResolversTypes['ActionEdge']> }>;
   ActionEdge: ResolverTypeWrapper<Omit<ActionEdge, 'node'> & { node: ResolversTypes['Action'] }>;
   Ban: ResolverTypeWrapper<Ban>;
@@ -842,7 +845,7 @@ export type ResolversTypes = {
 
 /** Mapping between all available schema types and the resolvers parents */
 export type ResolversParentTypes = {
-  Action: ActionModel;
+  Action: ListedActionModel;
   ActionConnection: Omit<ActionConnection, 'edges'> & { edges: Array<ResolversParentTypes['ActionEdge']> };
   ActionEdge: Omit<ActionEdge, 'node'> & { node: ResolversParentTypes['Action'] };
   Ban: Ban;
@@ -905,6 +908,7 @@ export type ActionResolvers<ContextType = Context, ParentType extends ResolversP
   keptCategoryCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   keptCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   kinds?: Resolver<Array<ResolversTypes['RevisionKind']>, ParentType, ContextType>;
+  latest?: Resolver<Array<ResolversTypes['Revision']>, ParentType, ContextType>;
   shopCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   undoes?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
   undoneAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
@@ -1001,6 +1005,7 @@ export type ImportResolvers<ContextType = Context, ParentType extends ResolversP
   file?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   finished?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  keptCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   source?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   startedBy?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   undoneAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
@@ -1082,6 +1087,7 @@ export type PlaceResolvers<ContextType = Context, ParentType extends ResolversPa
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
   action?: Resolver<Maybe<ResolversTypes['Action']>, ParentType, ContextType, RequireFields<QueryActionArgs, 'id'>>;
   actions?: Resolver<Maybe<ResolversTypes['ActionConnection']>, ParentType, ContextType, RequireFields<QueryActionsArgs, 'first'>>;
+  authors?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   changes?: Resolver<Maybe<ResolversTypes['ChangePage']>, ParentType, ContextType, RequireFields<QueryChangesArgs, 'first'>>;

@@ -1,13 +1,13 @@
 import { badInput, overLimit, quote } from '../base/errors.js';
 import type { Reads } from '../cache/index.js';
 import {
-  type Action,
   type ActionSearch,
   type CategoryEffect,
   findActions,
+  listAuthors,
 } from '../catalog/history/actions.js';
 import { listImports } from '../catalog/history/imports.js';
-import { type FieldChange, findRevisions, loadChanges } from '../catalog/history/revisions.js';
+import { type FieldChange, findRevisions, loadChanges, type Revision } from '../catalog/history/revisions.js';
 import { columnsOfField, fieldOf } from '../catalog/history/tables.js';
 import { between, textUpTo } from '../catalog/rules.js';
 import { check, isId } from '../catalog/validation.js';
@@ -18,6 +18,7 @@ import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
 import type { PageInfo, Resolvers } from './generated.js';
 import { LIMITS } from './limits.js';
+import type { ListedAction, ListedRevision } from './models.js';
 import { write } from './mutations.js';
 import type { PublicIds } from './public-ids.js';
 import { upTo } from './search-resolvers.js';
@@ -28,11 +29,13 @@ const sizeOf = (first: number | null): number => check(pageSize, first, 'first')
 /** History is read from the database each time. `access.ts` keeps it for staff. */
 export const historyResolvers = {
   Query: {
-    async actions(_root, { shopId, categoryId, author, field, first, after }, { services: { ids }, reads }) {
+    async actions(_root, args, { services: { ids }, reads }) {
+      const { shopId, categoryId, importId, author, field, first, after } = args;
       const size = sizeOf(first);
       const search = {
         shopId: given(shopId, (id) => ids.decode('shop', id)),
         categoryId: given(categoryId, (id) => ids.decode('category', id)),
+        importId: given(importId, (id) => checkedId(id, 'an import')),
         author: given(author, (name) => check(textUpTo(500), name, 'author')),
         field: given(field, checkedField),
         before: given(after, (cursor) => decodeCursor('action', cursor)),
@@ -41,6 +44,7 @@ export const historyResolvers = {
       return connection('action', await actionsOf(reads, search), size, search.before);
     },
     action: (_root, { id }, { reads }) => actionById(reads, checkedId(id, 'an action')),
+    authors: (_root, _args, { reads }) => reads.uncached(listAuthors),
     async revisions(_root, { shopId, importId, actionId, kept, first, after }, { services, reads }) {
       const size = sizeOf(first);
       const search = {
@@ -52,13 +56,7 @@ export const historyResolvers = {
         limit: size + 1,
       };
       const found = await reads.uncached((db) => findRevisions(db, search));
-      const page = { ids: found.slice(0, size).map(({ id }) => id) };
-      return connection(
-        'revision',
-        found.map((revision) => ({ ...revision, page })),
-        size,
-        search.before,
-      );
+      return connection('revision', inOnePage(found, size), size, search.before);
     },
     imports(_root, { first }, { reads }) {
       const size = sizeOf(first);
@@ -79,6 +77,11 @@ export const historyResolvers = {
   Action: {
     at: ({ at }) => new Date(at),
     undoneAt: ({ undoneAt }) => (undoneAt === null ? null : new Date(undoneAt)),
+    async latest({ latest, page }, _args, { reads }) {
+      const search = { ids: page.ids, limit: page.ids.length };
+      page.revisions ??= reads.uncached(async (db) => inOnePage(await findRevisions(db, search)));
+      return (await page.revisions).filter(({ id }) => latest.includes(String(id)));
+    },
     fields: ({ columns }) => [...new Set(columns.map(fieldOf))].sort(),
     categories: ({ categories }, _args, { services }) =>
       categories.map((effect) => ({
@@ -111,6 +114,8 @@ export const historyHints: Record<string, FieldHint> = {
   'Query.imports': pageHint,
   'Query.actions': pageHint,
   'Query.action': { cost: STATEMENT },
+  'Query.authors': { cost: 10 * STATEMENT },
+  'Action.latest': { cost: 20, count: 3 },
   'Action.categories': { count: 2 },
   'Revision.changes': { cost: 20, count: 10 },
 };
@@ -158,11 +163,18 @@ function given(value: string | null | undefined, parse: (value: string) => strin
   return typeof value === 'string' ? parse(value) : undefined;
 }
 
-function actionsOf(reads: Reads, search: ActionSearch): Promise<Action[]> {
-  return reads.uncached((db) => findActions(db, search));
+function inOnePage(found: Revision[], size?: number): ListedRevision[] {
+  const page = { ids: found.slice(0, size).map(({ id }) => id) };
+  return found.map((revision) => ({ ...revision, page }));
 }
 
-async function actionById(reads: Reads, id: string): Promise<Action | null> {
+async function actionsOf(reads: Reads, search: ActionSearch): Promise<ListedAction[]> {
+  const found = await reads.uncached((db) => findActions(db, search));
+  const page = { ids: found.flatMap(({ latest }) => latest) };
+  return found.map((action) => ({ ...action, page }));
+}
+
+async function actionById(reads: Reads, id: string): Promise<ListedAction | null> {
   return (await actionsOf(reads, { id, limit: 1 }))[0] ?? null;
 }
 

@@ -1,4 +1,5 @@
 import type { MaybePromise } from '../base/time.js';
+import type { Action } from '../catalog/history/actions.js';
 import type { FieldChange, Revision } from '../catalog/history/revisions.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Cluster } from '../search/answers/clusters.js';
@@ -23,6 +24,11 @@ export interface Edge {
 export interface FoundCluster {
   cluster: Cluster;
   filter: Filter;
+}
+
+/** The latest revisions of a whole page are loaded together, and only if a field asks for them. */
+export interface ListedAction extends Action {
+  page: { ids: string[]; revisions?: Promise<ListedRevision[]> };
 }
 
 /** The changes of a whole page are loaded together, and only if a field asks for them. */

@@ -105,6 +105,7 @@ describe('roles', async () => {
     '{ imports { id } }',
     '{ actions { edges { cursor } } }',
     '{ action(id: 1) { id } }',
+    '{ authors }',
     'mutation { undo(actionId: 999999) { kept } }',
     'mutation { lastAction { id } }',
     '{ searchShops(filter: { includeHidden: true }) { totalCount } }',

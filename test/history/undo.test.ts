@@ -201,6 +201,34 @@ test('categories have history, and a deleted one comes back to its shops', async
   expect((await column('category_ids')).slice(0, 2)).toEqual([`{3,${namesake}}`, `{${namesake}}`]);
 });
 
+test('a feed does not bring a deleted category back, or lose an edit over it', async () => {
+  const file = csv('a,Anchor,1,Inns', 'b,Bollard,2,Inns;Pubs', 'c,Capstan,3,Inns');
+  await load(file);
+  await staff.update(8, { addCategoryIds: [2] });
+  const deletion = await deleteCategory(3);
+  const imported = async () => (await column('category_ids')).slice(5);
+  expect(await load(file)).toMatchObject({
+    unchanged: 3,
+    categoriesCreated: 0,
+    warnings: [expect.stringContaining('"Inns" was deleted')],
+  });
+  const next = `${file.replace('1,Inns', '1,Pubs;inns')}\nd,Drift,4,Inns`;
+  expect(await load(next)).toMatchObject({ created: 1, updated: 1, categoriesCreated: 0 });
+  expect(await load(next)).toMatchObject({ unchanged: 4 });
+  expect(await imported()).toEqual(['{4}', '{4}', '{2}', '{}']);
+
+  expect(await staff.undo(deletion)).toEqual(undone(2, 1));
+  expect(await load(next)).toMatchObject({ updated: 2, warnings: [] });
+  expect(await imported()).toEqual(['{4,3}', '{3,4}', '{3,2}', '{3}']);
+
+  await deleteCategory(3);
+  expect(await load(next, { restore: true })).toMatchObject({ categoriesCreated: 1 });
+  const types = () => load('id,name,icon,sort\n70,Spas,spa.png,1', { name: 'types.csv' });
+  await types();
+  await deleteCategory(70);
+  expect(await types()).toMatchObject({ created: 0 });
+});
+
 test('deleting a category may take longer than a request may', async () => {
   const hasty = await stack.addNode({ REQUEST_DEADLINE: '2s' });
   await sql.unsafe(`create function slowly() returns trigger language plpgsql as 'begin perform pg_sleep(2.1); return null; end';
@@ -210,7 +238,7 @@ test('deleting a category may take longer than a request may', async () => {
   expect(lastAction).toEqual({ shopCount: 5 });
 });
 
-test('actions are filtered and paged, in one statement', async () => {
+test('actions are filtered and paged, with a statement for each level', async () => {
   await bulk([1, 2], 'phone: "1"');
   await sql`update shops set city = 'Bath', phone = '1' where id >= 2`;
   await staff.delete(1);
@@ -223,7 +251,13 @@ test('actions are filtered and paged, in one statement', async () => {
   const { pageInfo } = (await node.must('{ actions(first: 1) { pageInfo { endCursor hasNextPage } } }'))
     .actions;
   expect(await found(`after: "${pageInfo.endCursor}"`)).toEqual([4, 2]);
-  expect(await stack.counting(() => staff.actions(), /action_parts/)).toBe(1);
+  const latest = `{ actions(shopId: 2) { edges { node { latest { shopId changes { field } } } } } }`;
+  expect((await node.must(latest)).actions.edges.map((edge) => edge.node.latest)).toEqual([
+    [{ shopId: '2', changes: [{ field: 'city' }] }],
+    [{ shopId: '2', changes: [{ field: 'phone' }] }],
+  ]);
+  expect(await stack.counting(() => node.must(latest), /"revisions"/)).toBe(3);
+  expect((await node.must('{ authors }')).authors).toEqual(['ADMIN_TOKEN', 'app']);
 });
 
 test('one idempotencyKey makes one shop, on any node', async () => {

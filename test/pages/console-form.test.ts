@@ -328,6 +328,49 @@ test('a category that is typed but not chosen is kept, and stops a save unless i
   expect(sent).toEqual([{ id, expectedVersion: 1, input: { categoryIds: [bakery], phone: '1' } }]);
 });
 
+test('categories that two people add are merged, a new one is made in the form, and Discard clears errors', async () => {
+  const [deli, old] = [await addCategory('Deli'), await addCategory('Old')];
+  const id = await addShop({ name: 'Merged', categoryIds: [old] });
+  const page = await open(`#shops?shop=${id}`);
+  await fill(page, { Rating: '9' });
+  await save(page);
+  await noteOf(page, 'Rating').toContain('It must be');
+  await button(page, 'Discard').click();
+  await confirm(page, 'Discard');
+  await noteOf(page, 'Rating').toBe('0 to 5');
+
+  await button(page, 'Remove Old').click();
+  await fill(page, { 'Choose a category': 'Wine bar' });
+  await page.getByRole('option', { name: 'New: “Wine bar”' }).click();
+  await button(page, 'Remove Wine bar').waitFor();
+  await node.must(`mutation { updateShop(id: "${id}", input: { addCategoryIds: ["${deli}"] }) { id } }`);
+  await save(page);
+  await saved(page);
+  const [wineBar] = await sql`select id from categories where name = 'Wine bar'`;
+  expect((await rowOf(id)).category_ids).toEqual([deli, wineBar.id]);
+});
+
+test('a new shop whose answer is lost is made once, with what was typed since', async () => {
+  const page = await open('#shops?shop=new');
+  let isLost = true;
+  await page.route('**/graphql', async (route) => {
+    const { query, variables } = route.request().postDataJSON();
+    if (!isLost || !query.startsWith('mutation')) return route.fallback();
+    isLost = false;
+    await node.must(query, variables);
+    await route.abort();
+  });
+  await fill(page, { Name: 'Once' });
+  await save(page);
+  await shown(page, 'It is safe to save again');
+  page.on('dialog', (warning) => warning.accept());
+  await page.reload();
+  await fill(page, { Phone: '1' });
+  await save(page);
+  await link(form(page), 'History').waitFor();
+  expect(await sql`select phone from shops where name = 'Once'`).toEqual([{ phone: '1' }]);
+});
+
 test('after a write that is not confirmed, the page shows what the database holds', async () => {
   const id = await addShop({ name: 'Doubtful' });
   const page = await open(`#shops?q=doubtful&shop=${id}`, { clock: true });

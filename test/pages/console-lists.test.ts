@@ -191,6 +191,41 @@ test('categories are found among thousands, added, renamed and deleted', async (
   await button(page, 'Delete Cafés').click();
   await confirm(page, 'Delete');
   await shown(page, 'No category matches');
+  await button(page, 'Undo').click();
+  await link(page, 'History of Cafés').click();
+  await textOf(page.getByRole('list', { name: 'Actions' })).toMatch(
+    /^Added.*undoing.*Deleted\s+The category Cafés.*Undone.*Name\s+Café → Cafés/s,
+  );
+});
+
+test('a bulk change is undone from its toast, and history lists what was left and finishes it', async () => {
+  await sql`update shops set hidden = id = 11 where id between 11 and 14`;
+  const page = await open('#shops?city=Bergen');
+  for (const id of [11, 12, 13, 14]) await field(page, `Select Shop ${id}`).check();
+  await button(page, 'Hide').click();
+  await confirm(page, 'Hide');
+  await shown(page, 'Hid 3 shops. 1 was like that already.');
+  await sql`delete from shops where id = 14`;
+  await button(page, 'Undo').click();
+  await shown(page, 'Undone for 2 shops. Left 1 shop alone.');
+  await link(page, 'See why').click();
+  await link(page.getByRole('list', { name: 'Left alone' }), 'Shop 14').click();
+  await shown(page, 'History of Shop 14');
+  await page.getByRole('listitem').filter({ hasText: 'Deleted' }).getByRole('button').click();
+  await confirm(page, 'Undo');
+
+  await link(page, 'All history').click();
+  await choose(page, 'Filter by shop', 'Shop 13');
+  await choose(page, 'Filter by person', 'ADMIN_TOKEN');
+  await choose(page, 'Filter by field', 'Hidden');
+  await textOf(page.getByRole('listitem').nth(1)).toMatch(
+    /Shop 13 by ADMIN_TOKEN, in a change to 3 shops.*Undone/s,
+  );
+  await button(page, 'Remove Shop: Shop 13').click();
+  await button(page, 'Finish undoing Changed: Hidden of 3 shops').click();
+  await confirm(page, 'Undo');
+  await textOf(page.getByRole('listitem').nth(2)).toMatch(/Hidden of 3 shops.*\sUndone/s);
+  expect(await sql`select id from shops where hidden and id between 11 and 14`).toEqual([{ id: '11' }]);
 });
 
 test('history reads as words, and undoes a change or a deletion unless a later change is in the way', async () => {
@@ -224,14 +259,15 @@ test('history reads as words, and undoes a change or a deletion unless a later c
   ]);
 });
 
-test('the history of one import lists its changes alone, at a phone’s width', async () => {
+test('an import is one entry in history, which opens to its shops, at a phone’s width', async () => {
   const file = join(scratchFolder(stack.scope), 'weekly.csv');
   writeFileSync(file, 'id,name\n1,First import\n2,Second import\n');
   expect((await stack.cli('import', file, '--source', 'weekly')).code).toBe(0);
   const page = await open('#history', { viewport: { width: 390, height: 800 } });
-  await link(page, 'an import').first().click();
-  await shown(page, 'Changes from weekly.csv');
-  await expect.poll(() => page.getByRole('listitem').count()).toBe(2);
+  await textOf(page.getByRole('listitem').first()).toMatch(/^Imported\s+weekly.csv, with 2 shops\s+by app/);
+  await link(page, 'weekly.csv, with 2 shops').click();
+  await expect.poll(() => page.getByRole('list', { name: 'Changes' }).getByRole('listitem').count()).toBe(2);
+  expect(await page.locator('.tab').evaluate((tab) => tab.scrollWidth)).toBe(390);
   await link(page, 'First import').click();
   await field(page, 'Name').waitFor();
   expect(await page.locator('.tab').evaluate((tab) => tab.scrollWidth)).toBe(390);

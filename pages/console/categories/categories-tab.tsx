@@ -78,6 +78,13 @@ export function CategoriesTab(): JSX.Element {
                       </a>
                     </td>
                     <td class="actions">
+                      <a
+                        class="button small wide-only"
+                        aria-label={`History of ${category.name}`}
+                        href={hashOf('history', { category: category.id })}
+                      >
+                        History
+                      </a>
                       <RowButton
                         text="Edit"
                         subject={category.name}

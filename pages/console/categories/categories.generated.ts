@@ -30,7 +30,7 @@ export type CreateCategoryMutationVariables = Exact<{
 }>;
 
 
-export type CreateCategoryMutation = { createCategory: { id: string } | null };
+export type CreateCategoryMutation = { createCategory: { id: string, name: string } | null };
 
 export type UpdateCategoryMutationVariables = Exact<{
   id: string | number;
@@ -45,7 +45,7 @@ export type DeleteCategoryMutationVariables = Exact<{
 }>;
 
 
-export type DeleteCategoryMutation = { deleteCategory: string | null };
+export type DeleteCategoryMutation = { deleteCategory: string | null, lastAction: { id: string, shopCount: number } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -89,6 +89,7 @@ export const CreateCategoryDocument = new TypedDocumentString(`
     mutation CreateCategory($input: CreateCategoryInput!) {
   createCategory(input: $input) {
     id
+    name
   }
 }
     `) as unknown as TypedDocumentString<CreateCategoryMutation, CreateCategoryMutationVariables>;
@@ -102,5 +103,9 @@ export const UpdateCategoryDocument = new TypedDocumentString(`
 export const DeleteCategoryDocument = new TypedDocumentString(`
     mutation DeleteCategory($id: ID!) {
   deleteCategory(id: $id)
+  lastAction {
+    id
+    shopCount
+  }
 }
     `) as unknown as TypedDocumentString<DeleteCategoryMutation, DeleteCategoryMutationVariables>;

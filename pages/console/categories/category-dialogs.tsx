@@ -2,10 +2,11 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../shared/text.js';
 import { readNumber } from '../editor/numbers.js';
+import { toastAction } from '../history/undo-toast.js';
 import { Confirm } from '../ui/dialog.js';
 import { TextField } from '../ui/text-field.js';
 import { toast } from '../ui/toast.js';
-import { write } from '../ui/write.js';
+import { LONG_WRITE_MS, write } from '../ui/write.js';
 import {
   type CategoriesQuery,
   CreateCategoryDocument,
@@ -75,14 +76,15 @@ export function EditCategory({ category, onClose }: Props<Category | undefined>)
 
 export function DeleteCategory({ category, onClose }: Props<Category>): JSX.Element {
   async function remove(): Promise<void> {
-    await write(DeleteCategoryDocument, { id: category.id });
-    toast(`Deleted ${category.name}.`);
+    const { lastAction } = await write(DeleteCategoryDocument, { id: category.id }, LONG_WRITE_MS);
+    const shops = lastAction?.shopCount ? `, and took it off ${counted(lastAction.shopCount, 'shop')}` : '';
+    toastAction(`Deleted ${category.name}${shops}.`, lastAction);
   }
   return (
     <Confirm title={`Delete ${category.name}?`} action="Delete" danger onConfirm={remove} onClose={onClose}>
       <p>
-        It is taken off {counted(category.shopCount, 'shop')}, and off any hidden ones. The shops stay. This
-        cannot be undone.
+        It is taken off {counted(category.shopCount, 'shop')}, and off any hidden ones. The shops stay, and
+        you can undo this.
       </p>
     </Confirm>
   );

@@ -1,7 +1,11 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import { Chip, Combobox } from '../ui/combobox.js';
+import { Chip, Combobox, type Option } from '../ui/combobox.js';
+import { ErrorNotice } from '../ui/error-notice.js';
 import { wrongFields } from '../ui/problems.js';
+import { useAction } from '../ui/use-action.js';
+import { write } from '../ui/write.js';
+import { CreateCategoryDocument } from './categories.generated.js';
 import { useCategoryNames } from './category-names.js';
 
 /** The ids that are chosen, and after them any text that is typed but not chosen. */
@@ -23,13 +27,27 @@ export function chosenIds(picked: Picked, field: string): string[] {
 interface Props {
   picked: Picked;
   onChange(picked: Picked): void;
+  mayCreate?: boolean;
 }
 
-export function CategoryPicker({ picked, onChange }: Props): JSX.Element {
+export function CategoryPicker({ picked, onChange, mayCreate = true }: Props): JSX.Element {
   const { all, nameOf } = useCategoryNames();
   const ids = idsIn(picked);
   const others = useMemo(() => all?.filter(({ id }) => !ids.includes(id)), [all, ids.join()]);
   const picker = useRef<HTMLDivElement>(null);
+  /** Their names are known before the list has been read again. */
+  const created = useRef(new Map<string, string>()).current;
+  // Typing goes on while a category is made.
+  const current = useRef({ ids, onChange });
+  current.current = { ids, onChange };
+
+  const { run: create, error } = useAction(async (name: string) => {
+    const known = all?.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    const category =
+      known ?? ((await write(CreateCategoryDocument, { input: { name } })).createCategory as Option);
+    created.set(category.id, category.name);
+    current.current.onChange([...new Set([...current.current.ids, category.id])]);
+  });
 
   function remove(id: string): void {
     picker.current?.querySelector('input')?.focus();
@@ -39,7 +57,7 @@ export function CategoryPicker({ picked, onChange }: Props): JSX.Element {
   return (
     <div class="row category-picker" ref={picker}>
       {ids.map((id) => (
-        <Chip key={id} text={nameOf(id)} onRemove={() => remove(id)} />
+        <Chip key={id} text={created.get(id) ?? nameOf(id)} onRemove={() => remove(id)} />
       ))}
       <Combobox
         label="Choose a category"
@@ -47,7 +65,9 @@ export function CategoryPicker({ picked, onChange }: Props): JSX.Element {
         text={textIn(picked)}
         onText={(text) => onChange(text ? [...ids, { text }] : ids)}
         onPick={(id) => onChange([...ids, id])}
+        onCreate={mayCreate ? create : undefined}
       />
+      {textIn(picked) && <ErrorNotice error={error} />}
     </div>
   );
 }

@@ -46,6 +46,14 @@ export function includesAll(made: Change[], wanted: Change[]): boolean {
   return wanted.every(({ path, after }) => made.some((it) => it.path === path && isSame(it.after, after)));
 }
 
+/** For a change to a list, one that adds and removes the same in `theirs`. */
+export function mergedWith(change: Change, theirs: string[]): Change {
+  const [before, after] = [change.before, change.after] as [string[], string[]];
+  const staying = theirs.filter((each) => after.includes(each) || !before.includes(each));
+  const added = after.filter((each) => !before.includes(each) && !theirs.includes(each));
+  return { ...change, before: theirs, after: [...staying, ...added] };
+}
+
 /** The input that makes these changes and touches nothing else. */
 export function inputOf(changes: Change[]): UpdateShopInput {
   const fields = changes.filter(({ attribute }) => attribute === undefined);

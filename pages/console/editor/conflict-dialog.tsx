@@ -24,7 +24,9 @@ export function ConflictDialog({
   const rows = [...new Map([...theirs, ...yours].map((change) => [change.path, change])).values()].map(
     (change) => {
       const [their, your] = [theirs, yours].map((side) => side.find(({ path }) => path === change.path));
-      return { change, their, your, clashes: Boolean(their && your && !isSame(their.after, your.after)) };
+      const differ = Boolean(their && your && !isSame(their.after, your.after));
+      // Your categories have been merged with theirs.
+      return { change, their, your, clashes: differ && change.field !== 'categoryIds' };
     },
   );
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { toastAction } from '../history/undo-toast.js';
 import { Confirm } from '../ui/dialog.js';
-import { toast } from '../ui/toast.js';
 import { hasCode, write } from '../ui/write.js';
 import type { Snapshot } from './draft.js';
 import { dropDraft } from './drafts.js';
@@ -15,14 +15,13 @@ interface Props {
 
 export function DeleteShop({ shop, onDeleted, onClose }: Props): JSX.Element {
   async function remove(): Promise<void> {
-    try {
-      await write(DeleteShopDocument, { id: shop.id, expectedVersion: shop.version });
-    } catch (error) {
+    const variables = { id: shop.id, expectedVersion: shop.version };
+    const { lastAction } = await write(DeleteShopDocument, variables).catch((error) => {
       if (!hasCode(error, 'CONFLICT')) throw error;
       throw new Error('Someone has changed this shop since you opened it, so it was not deleted.');
-    }
+    });
     dropDraft(shop.id);
-    toast(`Deleted ${nameIn(shop)}.`);
+    toastAction(`Deleted ${nameIn(shop)}.`, lastAction);
     onDeleted();
   }
   return (

@@ -14,10 +14,7 @@ export function DeletedNotice({ id, editor }: { id: string; editor: Editor }): J
   const deletion = last?.kind === 'DELETED' ? last : undefined;
   const { run, error } = useAction((work: () => Promise<unknown>) => work());
   const saveAsNew = async (sent: Draft): Promise<void> =>
-    editor.settle(
-      sent,
-      await createCopy(sent).catch((failure) => Promise.reject(explainFailure(failure, true))),
-    );
+    editor.settle(sent, await createCopy(sent).catch((failure) => Promise.reject(explainFailure(failure))));
 
   return (
     <div class="notice warn stack" role="alert">

@@ -91,6 +91,7 @@ export type WeeklyHoursQuery = { weeklyHours: Array<{ day: number, from: number,
 
 export type CreateShopMutationVariables = Exact<{
   input: CreateShopInput;
+  key: string;
 }>;
 
 
@@ -111,7 +112,7 @@ export type DeleteShopMutationVariables = Exact<{
 }>;
 
 
-export type DeleteShopMutation = { deleteShop: string | null };
+export type DeleteShopMutation = { deleteShop: string | null, lastAction: { id: string } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -219,8 +220,8 @@ export const WeeklyHoursDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<WeeklyHoursQuery, WeeklyHoursQueryVariables>;
 export const CreateShopDocument = new TypedDocumentString(`
-    mutation CreateShop($input: CreateShopInput!) {
-  createShop(input: $input) {
+    mutation CreateShop($input: CreateShopInput!, $key: String!) {
+  createShop(input: $input, idempotencyKey: $key) {
     ...Shop
   }
 }
@@ -301,5 +302,8 @@ export const UpdateShopDocument = new TypedDocumentString(`
 export const DeleteShopDocument = new TypedDocumentString(`
     mutation DeleteShop($id: ID!, $expectedVersion: Int!) {
   deleteShop(id: $id, expectedVersion: $expectedVersion)
+  lastAction {
+    id
+  }
 }
     `) as unknown as TypedDocumentString<DeleteShopMutation, DeleteShopMutationVariables>;

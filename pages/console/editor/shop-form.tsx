@@ -52,7 +52,7 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
 
   function submit(event: Event): void {
     event.preventDefault();
-    if (isNew) run(() => createShop(valuesOf(draft)));
+    if (isNew) run(() => createShop(base.id, valuesOf(draft)));
     else if (isDirty) run(() => updateShop(base, changesOf(base.values, valuesOf(draft))));
   }
 
@@ -73,7 +73,7 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
           }}
         />
         <footer class="stack">
-          {error && !isBesideFields && isDirty && <ErrorNotice error={explainFailure(error, isNew)} />}
+          {error && !isBesideFields && isDirty && <ErrorNotice error={explainFailure(error)} />}
           <div class="row">
             <button type="submit" class="primary" aria-disabled={busy || !(isDirty || isNew)}>
               Save
@@ -103,7 +103,10 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
           title="Discard what you typed?"
           action="Discard"
           danger
-          onConfirm={async () => dropDraft(base.id)}
+          onConfirm={async () => {
+            forget();
+            dropDraft(base.id);
+          }}
           onClose={() => setAsking(undefined)}
         />
       )}

@@ -1,79 +1,89 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { nameOf } from '../../shared/text.js';
-import { useQuery } from '../../shared/use-query.js';
 import { CategoryNames } from '../categories/category-names.js';
 import { hashOf, type Params, setParams } from '../route.js';
 import { ErrorNotice } from '../ui/error-notice.js';
 import { nextCursor, Pager } from '../ui/pager.js';
 import { useLiveQuery } from '../ui/use-live-query.js';
-import { RecentImportsDocument, type RevisionFragment, RevisionsDocument } from './history.generated.js';
-import { Revision } from './revision.js';
-import { Undo } from './undo.js';
+import { Action } from './action.js';
+import { ActionsDocument, OneActionDocument, RevisionsDocument } from './history.generated.js';
+import { HistoryFilters } from './history-filters.js';
+import { UndoAction, UndoRevision } from './undo.js';
 import './history.css';
 
-const PAGE_SIZE = 25;
-
 export function HistoryTab({ params }: { params: Params }): JSX.Element {
-  const { shop: shopId, import: importId, after } = params;
-  const { data, error, loading, reload } = useLiveQuery(RevisionsDocument, {
-    shopId,
-    importId,
+  const {
+    shop: shopId,
+    category: categoryId,
+    import: importId,
+    person: author,
+    field,
+    action: id,
     after,
-    first: PAGE_SIZE,
-  });
-  const imports = useQuery(RecentImportsDocument, importId ? {} : undefined).data?.imports;
-  const [undoing, setUndoing] = useState<RevisionFragment>();
+  } = params;
+  const filter = { shopId, categoryId, importId, author, field };
+  const list = useLiveQuery(ActionsDocument, id ? undefined : { ...filter, after });
+  const one = useLiveQuery(OneActionDocument, id ? { id } : undefined);
+  const { data, error, loading, reload } = id ? one : list;
+  const ofShop = useLiveQuery(RevisionsDocument, shopId ? { shopId, first: 1 } : undefined).data?.revisions
+    ?.edges[0]?.node;
+  const [dialog, setDialog] = useState<JSX.Element>();
+  const close = (): void => setDialog(undefined);
   const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => void heading.current?.scrollIntoView({ block: 'end' }), [shopId, importId, after]);
+  const asked = JSON.stringify([filter, id]);
+  useEffect(() => void heading.current?.scrollIntoView({ block: 'end' }), [asked, after]);
 
-  const revisions = data?.revisions?.edges.map(({ node }) => node) ?? [];
-  const latest = revisions[0]?.shopId === shopId ? revisions[0] : undefined;
-  const file = imports?.find(({ id }) => id === importId)?.file;
-  let title = 'History';
-  if (shopId) title = `History of ${latest ? nameOf({ name: latest.shopName }) : 'one shop'}`;
-  else if (importId) title = `Changes from ${file ?? `import ${importId}`}`;
+  const actions = one.data?.action
+    ? [one.data.action]
+    : (list.data?.actions?.edges.map(({ node }) => node) ?? []);
+  const shopName = ofShop && ofShop.shopId === shopId ? nameOf({ name: ofShop.shopName }) : 'one shop';
+  // The list stays while the next one loads, and is shown as what it is.
+  const answered = list.answered;
+  const view = id || answered?.importId ? 'whole' : answered?.shopId ? 'shop' : 'brief';
 
   return (
     <CategoryNames>
       <div class="page">
         <div class="row spread">
-          <h1 ref={heading}>{title}</h1>
+          <h1 ref={heading}>{shopId ? `History of ${shopName}` : 'History'}</h1>
           <div class="row">
             {shopId && (
               <a class="button" href={hashOf('shops', { shop: shopId })}>
                 Open the shop
               </a>
             )}
-            {importId && (
-              <a class="button" href={hashOf('import')}>
-                Undo a whole import
-              </a>
-            )}
-            {(shopId || importId) && (
+            {Object.keys(params).some((name) => name !== 'after') && (
               <a class="button" href={hashOf('history')}>
                 All history
               </a>
             )}
           </div>
         </div>
+        {!id && !importId && <HistoryFilters params={params} shopName={shopName} />}
         <ErrorNotice error={error} onRetry={reload} />
         {!data && loading && <p class="empty">Loading…</p>}
-        {data && revisions.length === 0 && <p class="card empty">No changes are on record.</p>}
-        {revisions.length > 0 && (
-          <ol class="card revisions" aria-label="Changes" aria-busy={loading}>
-            {revisions.map((revision) => (
-              <Revision key={revision.id} revision={revision} onUndo={() => setUndoing(revision)} />
+        {data && actions.length === 0 && <p class="card empty">No such changes are on record.</p>}
+        {actions.length > 0 && (
+          <ol class="card revisions" aria-label="Actions" aria-busy={loading}>
+            {actions.map((action) => (
+              <Action
+                key={`${action.id} ${view}`}
+                action={action}
+                view={view}
+                onUndo={() => setDialog(<UndoAction action={action} onClose={close} />)}
+                onUndoRevision={(revision) => setDialog(<UndoRevision revision={revision} onClose={close} />)}
+              />
             ))}
           </ol>
         )}
         <Pager
-          key={`${shopId} ${importId}`}
+          key={asked}
           after={after}
-          next={nextCursor(data?.revisions?.pageInfo, loading)}
+          next={nextCursor(list.data?.actions?.pageInfo, loading)}
           onTurn={(cursor) => setParams({ after: cursor })}
         />
-        {undoing && <Undo revision={undoing} onClose={() => setUndoing(undefined)} />}
+        {dialog}
       </div>
     </CategoryNames>
   );

@@ -1,13 +1,12 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { counted, nameOf } from '../../shared/text.js';
 import { type Change, changesOf } from '../editor/changes.js';
 import { labelOf, Value } from '../editor/value.js';
 import { hashOf } from '../route.js';
 import { RowButton } from '../ui/row-button.js';
-import { Time } from '../ui/time.js';
 import type { RevisionFragment, RevisionKind } from './history.generated.js';
 
-const KINDS: Record<RevisionKind, { title: string; tone: string }> = {
+export const KINDS: Record<RevisionKind, { title: string; tone: string }> = {
   CREATED: { title: 'Added', tone: 'good' },
   UPDATED: { title: 'Changed', tone: '' },
   DELETED: { title: 'Deleted', tone: 'bad' },
@@ -19,8 +18,19 @@ export function changesIn({ changes }: RevisionFragment): Change[] {
   return changesOf(side('before'), side('after'));
 }
 
-export function Revision({ revision, onUndo }: { revision: RevisionFragment; onUndo(): void }): JSX.Element {
-  const { kind, shopId, importId } = revision;
+export function UndoneBadge({ isWhole }: { isWhole: boolean }): JSX.Element {
+  return <span class={isWhole ? 'badge' : 'badge warn'}>{isWhole ? 'Undone' : 'Partly undone'}</span>;
+}
+
+interface Props {
+  revision: RevisionFragment;
+  /** What follows the shop's name. */
+  children?: ComponentChildren;
+  onUndo(revision: RevisionFragment): void;
+}
+
+export function Revision({ revision, children, onUndo }: Props): JSX.Element {
+  const { kind, shopId } = revision;
   const name = nameOf({ name: revision.shopName });
   const changes = changesIn(revision);
   return (
@@ -30,17 +40,13 @@ export function Revision({ revision, onUndo }: { revision: RevisionFragment; onU
         <a href={hashOf(kind === 'DELETED' ? 'history' : 'shops', { shop: shopId })}>
           <bdi>{name}</bdi>
         </a>{' '}
-        <span class="hint">
-          by <bdi>{revision.author}</bdi>
-          {importId && (
-            <>
-              , in <a href={hashOf('history', { import: importId })}>an import</a>
-            </>
-          )}{' '}
-          · <Time at={revision.at} />
-        </span>
+        {children}
       </div>
-      <RowButton text="Undo" subject={`this change to ${name}`} onClick={onUndo} />
+      {revision.undone ? (
+        <UndoneBadge isWhole />
+      ) : (
+        <RowButton text="Undo" subject={`this change to ${name}`} onClick={() => onUndo(revision)} />
+      )}
       {kind === 'UPDATED' ? (
         <ChangeList changes={changes} from="before" to="after" />
       ) : (

@@ -6,7 +6,7 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 export type PastImportsQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type PastImportsQuery = { imports: Array<{ id: string, at: string, source: string, file: string, startedBy: string, created: number, updated: number, deleted: number, finished: boolean, undoneAt: string | null }> | null };
+export type PastImportsQuery = { imports: Array<{ id: string, at: string, source: string, file: string, startedBy: string, created: number, updated: number, deleted: number, finished: boolean, undoneAt: string | null, keptCount: number }> | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -40,6 +40,7 @@ export const PastImportsDocument = new TypedDocumentString(`
     deleted
     finished
     undoneAt
+    keptCount
   }
 }
     `) as unknown as TypedDocumentString<PastImportsQuery, PastImportsQueryVariables>;

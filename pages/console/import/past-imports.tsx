@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobProgress, UndoReport } from '../../../src/transfer/summary-types.js';
-import { counted, formatNumber } from '../../shared/text.js';
+import { counted, formatNumber, nameOf } from '../../shared/text.js';
+import { UndoneBadge } from '../history/revision.js';
 import { hashOf } from '../route.js';
 import { Confirm } from '../ui/dialog.js';
 import { ErrorNotice } from '../ui/error-notice.js';
@@ -58,7 +59,9 @@ export function PastImports({ onUndone }: { onUndone(): void }): JSX.Element {
             .{undone.kept > 0 && ` It left ${counted(undone.kept, 'shop')} that had changed since.`}
             <Listing title="Left alone" total={undone.kept} shown={undone.keptShops.length} open>
               {undone.keptShops.map(({ id, name }) => (
-                <li key={id}>{name ?? 'No name'}</li>
+                <li key={id}>
+                  <a href={hashOf('history', { shop: id })}>{nameOf({ name })}</a>
+                </li>
               ))}
             </Listing>
           </div>
@@ -72,7 +75,7 @@ export function PastImports({ onUndone }: { onUndone(): void }): JSX.Element {
               <div>
                 <strong>{each.file}</strong>{' '}
                 {each.undoneAt ? (
-                  <span class="badge">Undone</span>
+                  <UndoneBadge isWhole={each.keptCount === 0} />
                 ) : (
                   !each.finished && <span class="badge warn">Not finished</span>
                 )}
@@ -82,14 +85,14 @@ export function PastImports({ onUndone }: { onUndone(): void }): JSX.Element {
                 </p>
               </div>
               <a href={hashOf('history', { import: each.id })}>{changesOf(each)}</a>
-              {!each.undoneAt && (
+              {(!each.undoneAt || each.keptCount > 0) && (
                 <button
                   type="button"
                   class="small"
-                  aria-label={`Undo ${each.file}`}
+                  aria-label={`${each.undoneAt ? 'Finish undoing' : 'Undo'} ${each.file}`}
                   onClick={() => ask(each)}
                 >
-                  Undo
+                  {each.undoneAt ? 'Finish undoing' : 'Undo'}
                 </button>
               )}
             </li>

@@ -3,19 +3,24 @@ import { useState } from 'preact/hooks';
 import { request } from '../../shared/api.js';
 import { counted } from '../../shared/text.js';
 import { CategoryPicker, chosenIds, type Picked } from '../categories/category-picker.js';
+import { toastAction } from '../history/undo-toast.js';
 import { Choices } from '../ui/choices.js';
 import { Confirm } from '../ui/dialog.js';
 import { FieldGroup } from '../ui/field-group.js';
-import { toast } from '../ui/toast.js';
 import { hasCode, write } from '../ui/write.js';
-import { DeleteShopsDocument, ExistingShopsDocument, UpdateShopsDocument } from './shops.generated.js';
+import {
+  DeleteShopsDocument,
+  ExistingShopsDocument,
+  UpdateShopsDocument,
+  type UpdateShopsMutation,
+} from './shops.generated.js';
 import type { Selection } from './use-selection.js';
 
 const ACTIONS = {
   Recategorise: { done: 'Recategorised', effect: '' },
   Hide: { done: 'Hid', effect: 'Only staff can see a hidden shop.' },
   Show: { done: 'Showed', effect: 'Everyone can see a shop that is not hidden.' },
-  Delete: { done: 'Deleted', effect: 'You can bring each one back from History.' },
+  Delete: { done: 'Deleted', effect: 'You can undo this.' },
 };
 
 export type BulkAction = keyof typeof ACTIONS;
@@ -40,7 +45,7 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
   const ids = [...selection.ids];
   const shops = counted(ids.length, 'shop');
 
-  function send(): Promise<unknown> {
+  function send(): Promise<Pick<UpdateShopsMutation, 'lastAction'>> {
     if (action === 'Delete') return write(DeleteShopsDocument, { ids });
     if (action !== 'Recategorise')
       return write(UpdateShopsDocument, { ids, input: { hidden: action === 'Hide' } });
@@ -50,9 +55,7 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
   }
 
   async function confirm(): Promise<void> {
-    try {
-      await send();
-    } catch (error) {
+    const { lastAction } = await send().catch(async (error) => {
       if (!hasCode(error, 'NOT_FOUND')) throw error;
       const found = (await request(ExistingShopsDocument, { ids })).shops;
       const gone = ids.filter((_, index) => !found[index]);
@@ -60,9 +63,13 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
       throw new Error(
         `Nothing was changed, because ${counted(gone.length, 'shop has', 'shops have')} been deleted meanwhile. The rest are still selected.`,
       );
-    }
+    });
     selection.set(ids, false);
-    toast(`${ACTIONS[action].done} ${shops}.`);
+    const changed = lastAction?.shopCount ?? 0;
+    const others =
+      changed < ids.length ? ` ${counted(ids.length - changed, 'was', 'were')} like that already.` : '';
+    const done = changed > 0 ? `${ACTIONS[action].done} ${counted(changed, 'shop')}.` : 'No shop changed.';
+    toastAction(done + others, lastAction);
   }
 
   return (
@@ -76,7 +83,7 @@ export function BulkDialog({ action, selection, onClose }: Props): JSX.Element {
       {action === 'Recategorise' ? (
         <>
           <FieldGroup label="Categories">
-            <CategoryPicker picked={picked} onChange={setPicked} />
+            <CategoryPicker picked={picked} onChange={setPicked} mayCreate={field !== 'removeCategoryIds'} />
           </FieldGroup>
           <Choices
             label="What to do with them"

@@ -142,14 +142,14 @@ export type UpdateShopsMutationVariables = Exact<{
 }>;
 
 
-export type UpdateShopsMutation = { updateShops: Array<{ id: string }> | null };
+export type UpdateShopsMutation = { updateShops: Array<{ id: string }> | null, lastAction: { id: string, shopCount: number } | null };
 
 export type DeleteShopsMutationVariables = Exact<{
   ids: Array<string | number> | string | number;
 }>;
 
 
-export type DeleteShopsMutation = { deleteShops: Array<string> | null };
+export type DeleteShopsMutation = { deleteShops: Array<string> | null, lastAction: { id: string, shopCount: number } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -252,10 +252,18 @@ export const UpdateShopsDocument = new TypedDocumentString(`
   updateShops(ids: $ids, input: $input) {
     id
   }
+  lastAction {
+    id
+    shopCount
+  }
 }
     `) as unknown as TypedDocumentString<UpdateShopsMutation, UpdateShopsMutationVariables>;
 export const DeleteShopsDocument = new TypedDocumentString(`
     mutation DeleteShops($ids: [ID!]!) {
   deleteShops(ids: $ids)
+  lastAction {
+    id
+    shopCount
+  }
 }
     `) as unknown as TypedDocumentString<DeleteShopsMutation, DeleteShopsMutationVariables>;

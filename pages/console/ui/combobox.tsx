@@ -5,6 +5,8 @@ import { matching } from './matching.js';
 import './combobox.css';
 
 const MOST_SHOWN = 50;
+/** The id of the option that makes one. */
+const NEW = '\0';
 
 export interface Option {
   id: string;
@@ -17,8 +19,12 @@ export interface ComboboxProps {
   placeholder?: string;
   /** Undefined while they load. */
   options: readonly Option[] | undefined;
+  /** Whether they were found for the text, and so are all shown. */
+  areMatches?: boolean;
   /** Whether what was typed can be picked when no option has that name. */
   anyText?: boolean;
+  /** Offers to make an option of what was typed, when none has that name. It must clear the text. */
+  onCreate?(name: string): void;
   /** What is typed and not chosen. */
   text: string;
   onText(text: string): void;
@@ -30,17 +36,18 @@ export interface ComboboxProps {
 
 /** Picks one of thousands of options by typing. Leaving it picks an option that was typed in full, and marks any other text. */
 export function Combobox(props: ComboboxProps): JSX.Element {
-  const { label, placeholder, options, anyText, text, onText, onPick, onOpenChange } = props;
+  const { label, placeholder, options, anyText, text, onText, onPick, onCreate, onOpenChange } = props;
   const listId = useId();
   const list = useRef<HTMLDivElement>(null);
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(0);
   const shown = useMemo(() => {
-    const found = open ? matching(options ?? [], text).slice(0, MOST_SHOWN) : [];
+    const found = open ? matching(options ?? [], props.areMatches ? '' : text).slice(0, MOST_SHOWN) : [];
     const typed = text.trim();
-    const isNew = anyText && typed && found[0]?.name.toLowerCase() !== typed.toLowerCase();
-    return isNew ? [...found, { id: typed, name: `“${typed}”` }] : found;
-  }, [options, text, open]);
+    const isNew = typed && found[0]?.name.toLowerCase() !== typed.toLowerCase();
+    if (isNew && onCreate && options) return [...found, { id: NEW, name: `New: “${typed}”` }];
+    return isNew && anyText ? [...found, { id: typed, name: `“${typed}”` }] : found;
+  }, [options, text, open, Boolean(onCreate)]);
 
   useEffect(() => onOpenChange?.(open), [open]);
   useEffect(() => void list.current?.children[active]?.scrollIntoView({ block: 'nearest' }), [active]);
@@ -53,7 +60,8 @@ export function Combobox(props: ComboboxProps): JSX.Element {
   function pick(option: Option | undefined): void {
     if (!option) return;
     show(false);
-    onPick(option.id);
+    if (option.id === NEW) onCreate?.(text.trim());
+    else onPick(option.id);
   }
 
   function type(nextText: string, nextOpen: boolean): void {
@@ -116,7 +124,11 @@ export function Combobox(props: ComboboxProps): JSX.Element {
               {option.count !== undefined && <span class="hint">{formatNumber(option.count)}</span>}
             </div>
           ))}
-          {shown.length === 0 && <p class="hint">{options ? 'Nothing matches.' : 'Loading…'}</p>}
+          {shown.length === 0 && (
+            <p class="hint">
+              {!options ? 'Loading…' : props.areMatches && !text ? 'Type a name.' : 'Nothing matches.'}
+            </p>
+          )}
           {shown.length >= MOST_SHOWN && <p class="hint">Type to find more.</p>}
         </div>
       )}

@@ -11,7 +11,7 @@ import {
   undos,
 } from './tables.js';
 
-const CATEGORIES_LISTED = 20;
+const LISTED = { categories: 20, revisions: 3, authors: 1000 };
 
 /** The id of the action that this transaction is. A statement computes it once. */
 export const ACTION_ID = sql<string>`(select breakwater.action_id()::text)`;
@@ -41,6 +41,8 @@ export interface Action {
   at: string;
   author: string;
   shopCount: number;
+  /** The ids of its newest revisions, of the shop that was asked for if one was. */
+  latest: string[];
   kinds: RevisionKind[];
   columns: string[];
   categoryCount: number;
@@ -58,6 +60,7 @@ export interface ActionSearch {
   id?: string | undefined;
   shopId?: string | undefined;
   categoryId?: string | undefined;
+  importId?: string | undefined;
   author?: string | undefined;
   field?: string | undefined;
   /** Only actions that are older than this one. */
@@ -77,11 +80,15 @@ export const isOfAction = (actionId: SQL): SQL => sql`r.action_id = ${actionId}
 /** Whether an undo left the shop of the revision `r` alone. A new shop that is gone needs no undoing while it stays so. */
 export const IS_KEPT = sql`not r.undone and (r.kind <> 'CREATED' or (select true from ${shops} s where s.id = r.shop_id))`;
 
+export const keptCount = (actionId: SQL): SQL =>
+  sql`(select count(*) from ${revisions} r where r.action_id = ${actionId} and ${IS_KEPT})`;
+
 const OF_CATEGORY = sql`e.effect in ('added category', 'changed category', 'removed category')`;
 
 /** Newest first. */
 export async function findActions(db: Db, search: ActionSearch): Promise<Action[]> {
   const id = sql`a.id`;
+  const ofShop = search.shopId ? sql`and r.shop_id = ${search.shopId}::bigint order by 0 +` : sql`order by`;
   const effects = sql`${actionEffects} e where e.action_id = a.id and ${OF_CATEGORY}`;
   const rows = await rowsOf<{ action: string }>(
     db,
@@ -92,7 +99,8 @@ export async function findActions(db: Db, search: ActionSearch): Promise<Action[
         'shopCount', case when whole.statements <= 1 or i.id is not null or own.id is not null then whole.shops
           else (select count(distinct r.shop_id) from ${revisions} r where ${isOfAction(id)}) end,
         'columns', array(select distinct unnest(p.columns) from ${actionParts} p where p.id = a.id),
-        'keptCount', (select count(*) from ${revisions} r where r.action_id = a.id and ${IS_KEPT}),
+        'latest', array(select r.id::text from ${revisions} r where ${isOfAction(id)} and whole.shops > 0 ${ofShop} r.id desc limit ${LISTED.revisions}),
+        'keptCount', ${keptCount(id)},
         'categoryCount', (select count(distinct e.content -> 'id') from ${effects}),
         'keptCategoryCount', (select count(*) from ${effects} and not e.undone),
         'categories', array(
@@ -100,7 +108,7 @@ export async function findActions(db: Db, search: ActionSearch): Promise<Action[
             'kind', case e.effect when 'added category' then 'CREATED' when 'changed category' then 'UPDATED' else 'DELETED' end,
             'before', case e.effect when 'removed category' then e.content else e.before end,
             'after', case when e.effect <> 'removed category' then e.content end)
-          from ${effects} order by e.id + 0 limit ${CATEGORIES_LISTED})
+          from ${effects} order by e.id + 0 limit ${LISTED.categories})
       )::text as action
       from (${idsOf(search)}) a
       cross join lateral (
@@ -114,12 +122,18 @@ export async function findActions(db: Db, search: ActionSearch): Promise<Action[
   return rows.map(({ action }) => JSON.parse(action) as Action);
 }
 
-function idsOf({ id, shopId, categoryId, author, field, before, limit }: ActionSearch): SQL {
+export async function listAuthors(db: Db): Promise<string[]> {
+  const all = sql`select distinct author from ${actionParts} order by 1 limit ${LISTED.authors}`;
+  return (await rowsOf<{ author: string }>(db, all)).map(({ author }) => author);
+}
+
+function idsOf({ id, shopId, categoryId, importId, author, field, before, limit }: ActionSearch): SQL {
   const columns = field && sql`${sql.param(columnsOfField(field))}::text[]`;
   const ofShop = sql`select r.action_id from ${revisions} r where r.shop_id = ${shopId}::bigint`;
   const conditions = [
     sql`true`,
     id && sql`p.id = ${id}::bigint`,
+    importId && sql`p.id = (select action_id from ${imports} where id = ${importId}::bigint)`,
     before && sql`p.id < ${before}::bigint`,
     author !== undefined && sql`lower(p.author) = lower(${author})`,
     shopId

@@ -1,6 +1,6 @@
 import { and, desc, eq, getTableColumns, not, sql } from 'drizzle-orm';
 import type { Db } from '../../db/database.js';
-import { undoneAt } from './actions.js';
+import { keptCount, undoneAt } from './actions.js';
 import { type ImportRecord, imports } from './tables.js';
 
 const CHANGED_SHOPS = sql`(${imports.created} + ${imports.updated} + ${imports.deleted} > 0)`;
@@ -46,6 +46,7 @@ export function listImports(db: Db, first: number): Promise<ImportRecord[]> {
   const columns = {
     ...getTableColumns(imports),
     undoneAt: undoneAt(sql`imports.action_id`).mapWith(imports.at),
+    keptCount: keptCount(sql`imports.action_id`).mapWith(Number),
   };
   return db.select(columns).from(imports).where(CHANGED_SHOPS).orderBy(desc(imports.id)).limit(first);
 }

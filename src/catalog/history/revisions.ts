@@ -9,13 +9,14 @@ import { fieldOf, imports, RECORDED, revisions } from './tables.js';
 export type Revision = Omit<typeof revisions.$inferSelect, 'before' | 'after'> & { shopName: string | null };
 
 export interface RevisionSearch {
-  shopId: string | undefined;
-  importId: string | undefined;
-  actionId: string | undefined;
+  ids?: string[];
+  shopId?: string | undefined;
+  importId?: string | undefined;
+  actionId?: string | undefined;
   /** Only the first revision of each shop that an undo left alone. */
-  isKept: boolean;
+  isKept?: boolean;
   /** Only revisions that are older than this one. */
-  before: string | undefined;
+  before?: string | undefined;
   limit: number;
 }
 
@@ -37,7 +38,7 @@ const SHOP_NAME = sql<string | null>`(coalesce(
 
 /** Newest first. */
 export function findRevisions(db: Db, search: RevisionSearch): Promise<Revision[]> {
-  const { shopId, importId, actionId, isKept, before, limit } = search;
+  const { ids, shopId, importId, actionId, isKept, before, limit } = search;
   const { before: _before, after: _after, ...columns } = getTableColumns(r);
   const actions = [
     ...(actionId ? [sql`${actionId}::bigint`] : []),
@@ -51,7 +52,13 @@ export function findRevisions(db: Db, search: RevisionSearch): Promise<Revision[
   return db
     .select({ ...columns, shopName: SHOP_NAME })
     .from(r)
-    .where(and(inRange, ...actions.map(isOfAction), isKept ? IS_KEPT : undefined))
+    .where(
+      and(
+        ids ? sql`r.id = any(${sql.param(ids)}::bigint[])` : inRange,
+        ...actions.map(isOfAction),
+        isKept ? IS_KEPT : undefined,
+      ),
+    )
     .orderBy(...(shopId ? [desc(r.shopId)] : []), desc(r.id))
     .limit(limit);
 }

@@ -39,7 +39,9 @@ export const imports = breakwater.table('imports', {
   actionId: bigint('action_id', { mode: 'bigint' }),
 });
 
-export type ImportRecord = Readonly<typeof imports.$inferSelect & { undoneAt: Date | null }>;
+export type ImportRecord = Readonly<
+  typeof imports.$inferSelect & { undoneAt: Date | null; keptCount: number }
+>;
 
 /** An input sets these columns as one field, and so they always change together. */
 export const LOCATION = ['latitude', 'longitude', 'location_accuracy'];
