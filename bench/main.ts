@@ -14,6 +14,7 @@ const BENCHMARKS = [
   'abuse',
   'library',
   'search',
+  'spellings',
   'console',
   'locator',
 ];

@@ -3,7 +3,7 @@ import { clusteredShopOf } from './clustered-shops.js';
 const firstWord = (text) => text.split(' ')[0];
 const tradeOf = (name) => name.split(' ').at(-1);
 
-function withTypo(word, random) {
+export function withTypo(word, random) {
   const at = random.below(word.length - 1);
   const [a, b] = word.slice(at);
   return word.slice(0, at) + random.pick([b + a, b, `x${b}`, `${a}x${b}`]) + word.slice(at + 2);

@@ -39,6 +39,8 @@ export const searchResolvers = {
     pageInfo: (connection, _args, context) => pageInfoOf(connection, context),
     totalCount: ({ search }, _args, context) => searchesOf(context).count(context, search.filter),
     facets: ({ search }) => search.filter,
+    correctedQuery: ({ search }, _args, context) =>
+      searchesOf(context).correctedQuery(context, search.filter),
   },
   ShopEdge: {
     cursor: ({ hit, order }, _args, { services }) => encodeCursor(hit, order, services.ids),

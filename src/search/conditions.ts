@@ -2,13 +2,7 @@ import type { Status } from '../catalog/hours/status.js';
 import type { Bounds } from './area.js';
 import type { TagField } from './index/tags.js';
 import type { Point } from './sphere.js';
-
-/** What a visitor typed. */
-export interface Query {
-  /** All of it, folded. */
-  phrase: string;
-  words: string[];
-}
+import type { Query } from './text/query.js';
 
 /** One thing that a shop must meet. It is data: `matchesOf` turns it into a test. */
 export type Condition =

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { check, searchText, shopFields } from '../catalog/validation.js';
 import { boundsInput, nearInput } from './area.js';
-import type { Condition, Query } from './conditions.js';
+import type { Condition } from './conditions.js';
 import { countryValues, regionValues } from './index/land-values.js';
 import { attributeValue, type TagField } from './index/tags.js';
 import { fold } from './text/fold.js';
-import { cutWord, wordsOf } from './text/words.js';
+import { MAX_WORDS, type Query, queryOf } from './text/query.js';
 
-const MAX_WORDS = 20;
 const MAX_CATEGORY_IDS = 200;
 const MAX_ATTRIBUTES_LENGTH = 2000;
 const MINUTE = 60_000;
@@ -34,8 +33,8 @@ const landInput = (
 ): z.ZodType<string[] | undefined> =>
   text.transform((given) => (fold(given) ? valuesOf(given.trim()) : undefined));
 
-const queryInput: z.ZodType<Query | undefined> = folded(searchText)
-  .transform((phrase) => (phrase ? { phrase, words: [...new Set(wordsOf(phrase).map(cutWord))] } : undefined))
+const queryInput: z.ZodType<Query | undefined> = searchText
+  .transform(queryOf)
   .refine((query) => !query || query.words.length <= MAX_WORDS, `must have at most ${MAX_WORDS} words`);
 
 const categoryIds = z.array(z.string()).max(MAX_CATEGORY_IDS, `must hold at most ${MAX_CATEGORY_IDS} ids`);

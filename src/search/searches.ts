@@ -2,6 +2,7 @@ import { andThen, type MaybePromise } from '../base/time.js';
 import type { Cache, Reads, View } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { type Cluster, clustersOf, type MapView } from './answers/clusters.js';
+import { correctedTextOf, forgiving } from './answers/corrections.js';
 import { countOf, type FacetName, facetOf, type ValueCount } from './answers/counts.js';
 import { type Interpretation, interpretationOf } from './answers/interpretation.js';
 import { type TownsView, townsOfView } from './answers/map-towns.js';
@@ -39,6 +40,9 @@ export class Searches {
   /** All categories are counted in one pass, which is good until the index changes. */
   private readonly categorySizes = new WeakMap<readonly Part[], MaybePromise<Map<string, number>>>();
 
+  /** How each filter's query was read, so that its page, count and facets need to find that out only once. */
+  private readonly readings = new WeakMap<Filter, Selection>();
+
   constructor(cache: Cache, catalog: Catalog, { publicAttributes, maxShops }: SearchOptions) {
     this.shops = cache.view(
       catalog.shops,
@@ -63,6 +67,15 @@ export class Searches {
 
   count(request: Request, filter: Filter): MaybePromise<number> {
     return this.answer(request, filter, countOf, (count) => count === 0);
+  }
+
+  correctedQuery(request: Request, filter: Filter): MaybePromise<string | null> {
+    if (!filter.query) return null;
+    function* ask(selection: Selection): Steps<string | null> {
+      const isAsTyped = selection.query === filter.query && !selection.forgivesTypos;
+      return isAsTyped ? null : yield* correctedTextOf(selection);
+    }
+    return this.answer(request, filter, ask, () => true);
   }
 
   facet(request: Request, filter: Filter, facet: FacetName): MaybePromise<ValueCount[]> {
@@ -118,13 +131,27 @@ export class Searches {
       andThen(filter.query && this.categories.read(reads), (categories) =>
         andThen(this.shops.read(reads), ({ parts }) =>
           runSearch(
-            new Selection(parts, conditions, categories?.names).forgivingTypos(ask, isEmpty),
+            this.forgiving(filter, new Selection(parts, conditions, categories?.names), ask, isEmpty),
             reads,
             deadline,
           ),
         ),
       ),
     );
+  }
+
+  private *forgiving<Answer>(
+    filter: Filter,
+    exact: Selection,
+    ask: (selection: Selection) => Steps<Answer>,
+    isEmpty: (answer: Answer) => boolean,
+  ): Steps<Answer> {
+    if (!filter.query) return yield* ask(exact);
+    const known = this.readings.get(filter);
+    if (known?.parts === exact.parts && known.categories === exact.categories) return yield* ask(known);
+    const { answer, selection } = yield* forgiving(exact, ask, isEmpty);
+    this.readings.set(filter, selection);
+    return answer;
   }
 }
 

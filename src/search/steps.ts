@@ -69,6 +69,14 @@ export async function runIndexing<Result>(steps: Steps<Result>): Promise<Result>
   }
 }
 
+/** For steps that are known to be short. */
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
 /** Does `work` for the numbers below `count`, `size` of them in a step. */
 export function* inBatches(count: number, size: number, work: (from: number, to: number) => void): Steps {
   for (let from = 0; from < count; from += size) {

@@ -50,6 +50,7 @@ async function check(node, catalogue, variables) {
   rest.places = rest.places.filter(({ shopCount }) => shopCount > 0);
   expect(rest).toEqual({
     counts: {
+      correctedQuery: found.isCorrected ? expect.any(String) : null,
       totalCount: found.shops.length,
       facets: {
         categories: facetOf('category_ids').map(({ value, count }) => ({ category: { id: value }, count })),
@@ -148,7 +149,7 @@ test('every answer is what trying every shop gives, while shops change', {
   await changes.insert(1200);
   const node = await stack.addNode();
 
-  const seen = { forgiven: 0, changes: 0, filters: new Set() };
+  const seen = { forgiven: 0, shortened: 0, changes: 0, filters: new Set() };
   let recent = ['1'];
   for (const round of range(0, ROUNDS)) {
     const due = range(0, 3).map(() => random.pick(changes.small));
@@ -167,19 +168,20 @@ test('every answer is what trying every shop gives, while shops change', {
     recent = [random.pick(catalogue.shops).id];
     for (const _ of range(0, SEARCHES_PER_ROUND)) {
       const variables = make.search(catalogue.shops);
-      const { shops, forgives } = await check(node, catalogue, variables).catch((error) => {
+      const { shops, reading } = await check(node, catalogue, variables).catch((error) => {
         error.message += `\nin round ${round}, for ${JSON.stringify(variables)}`;
         throw error;
       });
       if (shops.length === 0) continue;
       recent.push(...shops.slice(0, 10).map(({ id }) => id));
-      seen.forgiven += forgives;
+      seen.forgiven += reading?.forgives ?? 0;
+      seen.shortened += reading?.query !== variables.filter.query;
       for (const name in variables.filter) seen.filters.add(name);
     }
   }
 
   expect([...seen.filters].sort()).toEqual(Object.keys(FILTERS).sort());
-  expect(seen.forgiven).toBeGreaterThan(10);
+  expect(Math.min(seen.forgiven, seen.shortened)).toBeGreaterThan(5);
   expect(node.toPostgres.count(INDEX_HASHES)).toBeGreaterThan(3);
   // The reads beyond one for each change are merges.
   expect(node.toPostgres.count(INDEX_ROWS)).toBeGreaterThan(seen.changes);

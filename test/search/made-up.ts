@@ -70,7 +70,7 @@ export function madeUp(random) {
       address: maybe(`${below(30)} ${word()}`),
       area: chance(0.2) ? word() : null,
       city: pick(CITIES),
-      region: maybe(pick(['North Holland', 'north holland', 'South'])),
+      region: maybe(pick(['North Holland', 'north holland', 'Southmost'])),
       country: maybe(pick(['FR', 'JP'])),
       postal_code: pick(POSTCODES),
       ...(spot ? around(spot, 0.3) : { latitude: null, longitude: null }),
@@ -99,7 +99,14 @@ export function madeUp(random) {
     const begun = (each) => (chance(0.6) ? each : [...each].slice(0, 1 + below(9)).join(''));
     const mistyped = (each) =>
       /^[a-zд𐐨-𐐭]{5,}$/u.test(each) ? range(0, below(3)).reduce(withTypo, each) : each;
-    return text.split(' ').slice(0, 3).map(begun).map(mistyped).join(' ');
+    const respelled = (each) =>
+      chance(0.85)
+        ? each
+        : pick([`${each}s`, `the ${each}`, `and ${each}`, each.replace(/^[a-z]{3}/, '$& ')]);
+    const all = text.split(' ').slice(0, 3).map(begun).map(mistyped).map(respelled);
+    return all
+      .join(chance(0.15) ? '' : ' ')
+      .replace(/\p{L}{20,}/gu, (long) => [...long].slice(0, 20).join(''));
   }
 
   function view() {
@@ -188,7 +195,7 @@ export const NEXT_PAGE = `query (${PAGE_VARIABLES}) { page: ${PAGE} }`;
 export const EVERYTHING = `query (${PAGE_VARIABLES}, $bounds: BoundsInput!, $zoom: Int!, $place: String!, $places: Int) {
   page: ${PAGE}
   counts: searchShops(filter: $filter) {
-    totalCount facets { categories { category { id } count } cities ${COUNTS} regions ${COUNTS} countries ${COUNTS} } }
+    correctedQuery totalCount facets { categories { category { id } count } cities ${COUNTS} regions ${COUNTS} countries ${COUNTS} } }
   shopClusters(bounds: $bounds, zoom: $zoom, filter: $filter) { count ${POINT} bounds { south west north east } shop { id } }
   places(query: $place, first: $places) { name region country shopCount ${POINT} }
   categories { id shopCount } }`;

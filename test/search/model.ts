@@ -3,18 +3,19 @@
  * knows only the scripts, hours and zones that made-up.ts uses. A shop is a row of the table.
  */
 
+import {
+  fold,
+  hasQuery,
+  nameContains,
+  plain,
+  postcodesOf,
+  rankOf,
+  readingsOf,
+  wordsOf,
+} from './typed-model.js';
+
 const RADIANS = Math.PI / 180;
 const EARTH_RADIUS = 6_371_008.8;
-
-/** Keeps the result for each list of arguments. */
-function remembered(work) {
-  const known = new Map();
-  return (a, b, c) => {
-    const key = work.length === 1 ? a : `${a} ${b} ${c}`;
-    if (!known.has(key)) known.set(key, work(a, b, c));
-    return known.get(key);
-  };
-}
 
 const compare = (a, b) => (a > b) - (a < b);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -23,64 +24,6 @@ function groupsOf(items, keyOf) {
   const groups = new Map();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return [...groups];
-}
-
-const plain = (text) => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().replaceAll('ß', 'ss');
-const fold = remembered((text) =>
-  plain(text ?? '')
-    .replaceAll("'", '')
-    .replace(/[-. ]+/g, ' ')
-    .trim(),
-);
-const isUnspaced = (word) => /\p{sc=Han}/u.test(word);
-const wordsOf = remembered((text) => fold(text).match(/\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? []);
-const spellingsOf = remembered((name) => [name, name?.replace(/[-.&]|(?<=\p{sc=Han}) +/gu, '')].map(fold));
-const postcodesOf = ({ postal_code }) => [fold(postal_code), fold(postal_code).replaceAll(' ', '')];
-
-/** By trying every edit. Both are lists of letters. */
-function isWithin(typed, word, typos, whole) {
-  const at = typed.findIndex((letter, index) => letter !== word[index]);
-  if (at < 0) return !whole || word.length - typed.length <= typos;
-  if (typos === 0) return false;
-  const [a, b] = [typed.slice(at), word.slice(at)];
-  const isSwap = a.length > 1 && a[0] === b[1] && a[1] === b[0];
-  return [[1, 1], [1, 0], [0, 1], ...(isSwap ? [[2, 2]] : [])].some(
-    ([i, j]) => j <= b.length && isWithin(a.slice(i), b.slice(j), typos - 1, whole),
-  );
-}
-
-function typosIn(typed, forgives) {
-  const letters = forgives ? [...typed.replace(/\d/g, '')].length : 0;
-  return letters >= 9 ? 2 : letters >= 5 ? 1 : 0;
-}
-
-const begins = remembered((typed, word, forgives) =>
-  isUnspaced(typed) ? word.includes(typed) : isWithin([...typed], [...word], typosIn(typed, forgives), false),
-);
-/** Where a word may begin anywhere, it is whole if it runs to the end. */
-const isWhole = remembered((typed, word, forgives) =>
-  isUnspaced(typed)
-    ? word.endsWith(typed)
-    : isWithin([...typed], [...word], Math.min(typosIn(typed, forgives), 1), true),
-);
-
-const nameWordsOf = remembered((name) => spellingsOf(name).flatMap(wordsOf));
-const nameContains = ({ name }, text) => spellingsOf(name).some((each) => each.includes(fold(text)));
-
-function rankOf({ name }, query, forgives) {
-  const [typed, words, phrase, folded] = [wordsOf(query), nameWordsOf(name), fold(query), fold(name)];
-  const has = (test) => (each) => words.some((word) => test(each, word, forgives));
-  const isLone = typed.length === 1 && typosIn(typed[0], forgives) > 0 && !isUnspaced(typed[0]);
-  const startsWell = (test) =>
-    isLone && words.length > 0 && folded.startsWith(words[0]) && test(typed[0], words[0], forgives);
-  return [
-    folded === phrase || (folded === words[0] && startsWell(isWhole)),
-    typed.length > 0 && typed.every(has(isWhole)),
-    folded.startsWith(phrase) || startsWell(begins),
-    typed.length > 0 && typed.every(has(begins)),
-    typed.some(has(begins)),
-    true,
-  ].indexOf(true);
 }
 
 /** Through a sphere of radius 1. */
@@ -126,14 +69,7 @@ const equalAfterFolding = (column) => (shop, value) => !fold(value) || fold(shop
 const inAny = (shop, ids) => ids.some((id) => shop.category_ids.includes(id));
 const sortedJson = (value) => JSON.stringify(value, ['a', 'b']);
 
-export const CONDITIONS = {
-  query(shop, query, { categories, forgives }) {
-    if (wordsOf(query).length === 0) return nameContains(shop, query);
-    const texts = [shop.address, shop.area, shop.city, shop.region, shop.country, ...postcodesOf(shop)];
-    const ofCategories = categories.filter(({ id }) => inAny(shop, [id])).map(({ name }) => name);
-    const words = [...nameWordsOf(shop.name), ...[...texts, ...ofCategories].flatMap(wordsOf)];
-    return wordsOf(query).every((typed) => words.some((word) => begins(typed, word, forgives)));
-  },
+const CONDITIONS = {
   text: nameContains,
   categoryId: (shop, id) => inAny(shop, [id]),
   categoryIds: inAny,
@@ -162,7 +98,7 @@ export const CONDITIONS = {
 const nullLast = (value, sign) => (value === null ? Number.POSITIVE_INFINITY : sign * value);
 
 export const SORT_KEYS = {
-  RELEVANCE: (shop, { query }, forgives) => rankOf(shop, query, forgives),
+  RELEVANCE: (shop, _filter, reading) => rankOf(shop, reading),
   // Shops that are as far away to within micrometres go by id.
   DISTANCE_ASC: (shop, { near }) => Math.round(chordBetween(shop, near) * 2 ** 40),
   RATING_DESC: (shop) => nullLast(shop.rating, -1),
@@ -174,20 +110,35 @@ export const SORT_KEYS = {
     name === null ? 'z' : Buffer.from([...plain(name)].slice(0, 200).join('')).toString('hex'),
 };
 
-/** All the matches, in order. */
-export function search({ shops, categories }, filter, orderBy) {
-  const conditions = Object.entries({ includeHidden: false, ...filter });
-  const matching = (forgives) =>
+/** All the matches, in order, and how the query was read to find them. */
+export function search({ shops, categories }, { query, ...filter }, orderBy) {
+  const meeting = (conditions) =>
     shops.filter((shop) =>
-      conditions.every(([name, value]) => CONDITIONS[name](shop, value, { categories, forgives })),
+      Object.entries(conditions).every(([name, value]) => CONDITIONS[name](shop, value)),
     );
-  const exact = matching(false);
-  const forgives = exact.length === 0 && filter.query !== undefined;
-  const keyOf = SORT_KEYS[orderBy ?? (filter.near ? 'DISTANCE_ASC' : filter.query && 'RELEVANCE')];
-  const found = (forgives ? matching(true) : exact)
-    .map((shop) => ({ shop, key: keyOf?.(shop, filter, forgives) ?? 0, id: BigInt(shop.id) }))
+  const { includeHidden = false, hidden } = filter;
+  const visible = meeting({ includeHidden, ...(hidden !== undefined && { hidden }) });
+  const matching = (among, reading) =>
+    among.filter((shop) => hasQuery(shop, reading.query, { ...reading, categories }));
+  let [found, reading] = [meeting({ includeHidden, ...filter }), undefined];
+  if (query !== undefined) {
+    const among = found;
+    for (reading of readingsOf(query, (each) => matching(visible, each).length)) {
+      found = matching(among, reading);
+      if (found.length > 0) break;
+    }
+  }
+  const keyOf = SORT_KEYS[orderBy ?? (filter.near ? 'DISTANCE_ASC' : query && 'RELEVANCE')];
+  const sorted = found
+    .map((shop) => ({
+      shop,
+      key: keyOf?.(shop, filter, { ...reading, categories }) ?? 0,
+      id: BigInt(shop.id),
+    }))
     .sort((a, b) => compare(a.key, b.key) || compare(a.id, b.id));
-  return { shops: found.map(({ shop }) => shop), forgives };
+  const isCorrected =
+    found.length > 0 && query !== undefined && (reading.forgives || reading.query !== query);
+  return { shops: sorted.map(({ shop }) => shop), reading, isCorrected };
 }
 
 const largestFirst = (groups) => groups.sort(([a, m], [b, n]) => n.length - m.length || compare(a, b));

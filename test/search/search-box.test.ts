@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { fileStack } from '../support/fixtures.js';
-import { seeded } from '../support/random.js';
 
 const stack = await fileStack({ shops: 0, env: { RATE_LIMIT: 'off' } });
 const { sql } = stack;
@@ -86,7 +85,7 @@ describe('what visitors type', () => {
       pziza: ['Pizza Porto'],
       'piazza porto': ['Pizza Porto'],
       'hopwroks protland': ['Hopworks Urban Brewery'],
-      'fanno brwe': [],
+      brwe: [],
       'bokshop tide': ['Tide Tables'],
       hpoworksvlile: ['Hopworksville Stores'],
       hpowroks: [],
@@ -186,59 +185,110 @@ test('text and query both find a name that is spelled another way', async () => 
       expect(await names(filter), typed).toEqual([name]);
 });
 
-/** By trying every edit, which the product does not do. */
-function isWithin(typed, word, typos) {
-  if (word.startsWith(typed)) return true;
-  if (typos === 0) return false;
-  const at = [...typed].findIndex((letter, index) => letter !== word[index]);
-  const [a, b] = [typed.slice(at), word.slice(at)];
-  const isSwap = a.length > 1 && a[0] === b[1] && a[1] === b[0];
-  const rests = [[1, 1], [1, 0], [0, 1], ...(isSwap ? [[2, 2]] : [])];
-  return rests.some(([i, j]) => j <= b.length && isWithin(a.slice(i), b.slice(j), typos - 1));
+const CORRECTED = `query ($filter: ShopFilter) {
+  searchShops(filter: $filter) { correctedQuery edges { node { name } } } }`;
+async function read(query, more) {
+  const { correctedQuery, edges } = (await node.read(CORRECTED, { filter: { query, ...more } })).searchShops;
+  return [correctedQuery, ...edges.map(({ node }) => node.name)];
 }
 
-test('any words, with any typos, find what trying every shop finds', async () => {
-  const random = seeded(14);
-  const letters = (count) =>
-    range(0, count)
-      .map(() => random.pick([...'abcdeklmд']))
-      .join('');
-  const words = range(0, 150).map(() => letters(3 + random.below(11)));
-  const shops = range(1, 400).map((id) => ({
-    id,
-    name: `${random.pick(words)} ${random.pick(words)}`,
-    city: random.pick(words),
-  }));
-  await replaceShops(shops);
+describe('another spelling', () => {
+  const CASES = [
+    [{ name: 'Kelp & Cove' }, 'kelp and cove', 'kelp und cove', 'kelp n cove'],
+    [{ name: 'K&C Hardware' }, 'k and c hardware', 'kc hardware', 'k + c hardware'],
+    [{ name: 'Salt and Vine' }, 'salt & vine', 'salt n vine'],
+    [{ name: 'St. Orrin Deli' }, 'saint orrin', 'sankt orrin', 'storrin'],
+    [{ name: 'Saint Pell Bakery' }, 'st pell', 'St. Pell Bakeries'],
+    [{ name: 'Dune Brewing Co' }, 'dune brewing company', 'dune brewing compa', 'dunebrewingco'],
+    [{ name: 'Marram Brothers Bar-B-Q' }, 'marram bros barbecue', 'marram bbq'],
+    [{ name: 'Tide Pool Cafe' }, 'tidepool', 'tidepoo', 'tidepoolcafe', 'tidepool cafes'],
+    [{ name: 'Saltby Smokehouse' }, 'saltby smoke house', 'smoke ho'],
+    [{ name: 'KelpExpress' }, 'kelp express'],
+    [{ name: 'Reef Ale Store' }, 'reef ales'],
+    [{ name: 'Wolves Boxes' }, 'wolf box'],
+    [{ name: '3 Gulls Tavern' }, 'three gulls', 'tres gulls', '3gulls'],
+    [{ name: 'Five Dunes Deli' }, '5 dunes'],
+    [{ name: '21 Eels' }, 'twenty one eels'],
+    [{ name: 'Bär Priel' }, 'baer priel', 'bar priel', 'baerpriel'],
+    [{ name: 'Mueller Eck' }, 'Müller eck', 'Müller eck'.normalize('NFD')],
+    [{ name: '海鸥面馆（码头店）' }, '海鸥面馆码头店', '海鷗麵館碼頭'],
+    [{ name: '臺灣海風茶行' }, '台灣海風', '台湾海风', '风茶'],
+    [{ name: '灯笼饺子', address: '港湾区灯塔路8号' }, '港湾灯笼饺子', '灯笼饺子灯塔路8号'],
+    [{ name: '갈매기약국' }, '갈매기 약국', '갈맥', '갈매기 야', '매기'],
+    [{ name: '파도 과일' }, '팓', '파ㄷ', '파도 고', '파도과이'],
+    [{ name: 'Kiosk', address: '12 Quay St' }, '12 quay street', '12 quay stre'],
+    [{ name: 'Oven', address: '4 Mill Road North West' }, '4 mill rd nw'],
+    [{ name: 'Apotheke', address: 'Salzbyer Straße 25' }, 'salzbyerstraße 25', 'salzbyerstr. 25'],
+    [{ name: 'Imbiss', address: 'Mühlenstr. 7' }, 'muehlenstrasse 7', 'mühlen straße'],
+    [{ name: 'Books', region: 'Minnesota' }, 'books mn'],
+    [{ name: 'Grocer', region: 'AZ' }, 'grocer arizona'],
+    [{ name: 'Stube', region: 'BY', country: 'Germany' }, 'stube bayern', 'stube bavaria de'],
+    [{ name: 'Pier', city: 'St. Louis', country: 'United States' }, 'pier saint louis usa', 'stlouis'],
+    [{ name: 'Snug', category_ids: [1] }, 'brewpub', 'brew pubs'],
+  ];
 
-  const withTypo = (word) => {
-    const at = random.below(word.length);
-    const [head, [a, b = ''], tail] = [word.slice(0, at), word.slice(at), word.slice(at + 2)];
-    return head + random.pick([b + a, b, letters(1) + b, letters(1) + a + b]) + tail;
+  test('finds the shop, and is no correction', async () => {
+    await replaceShops(CASES.map(([shop]) => shop));
+    for (const [{ name }, ...queries] of CASES)
+      for (const query of queries) expect(await read(query), query).toEqual([null, name]);
+  });
+
+  test('does not find what merely looks alike', async () => {
+    await replaceShops([
+      { name: 'Blu Lagoon', address: '3 Quay St', region: 'CO', country: 'US' },
+      { name: 'At My Place', address: '98 Fe Ave 101', region: 'CA', country: 'US' },
+      { name: 'New X', region: 'WA', country: 'Australia' },
+    ]);
+    for (const query of ['blue', 'saint', 'company', 'atm', 'cafe', '98101', 'news', 'xxxx', 'washington'])
+      expect(await read(query), query).toEqual([null]);
+  });
+
+  test('ranks after what was typed', async () => {
+    const ranked = {
+      'baer co': ['Baer Co', 'Old Baer Co', 'Baer Corner', 'Bär Co'],
+      海鷗: ['海鷗', '海鷗麵館', '海鸥'],
+      '3 gulls': ['Gulls 3', 'Three Gulls', 'Three Gulls Inn'],
+    };
+    await replaceShops(
+      Object.values(ranked)
+        .flat()
+        .reverse()
+        .map((name) => ({ name })),
+    );
+    for (const [query, expected] of Object.entries(ranked)) expect(await names({ query })).toEqual(expected);
+  });
+});
+
+test('correctedQuery says which words were corrected or left out', async () => {
+  await replaceShops([
+    { name: 'Gull Bakery', city: 'Saltby', category_ids: [1], rating: 2 },
+    { name: 'The Tern', city: 'Dornum' },
+    { name: '海鷗麵館', city: '杭州' },
+    ...range(0, 12).map((n) => ({ name: `Brewing ${n}`, city: 'Dornum', rating: 5 })),
+  ]);
+  const corrections = {
+    'Gull bak': [null, 'Gull Bakery'],
+    'the tern': [null, 'The Tern'],
+    'Gull bakrey, Satlby': ['Gull bakery saltby', 'Gull Bakery'],
+    'The Gull Bakery in Saltby': ['Gull Bakery Saltby', 'Gull Bakery'],
+    'the gull bakrey': ['gull bakery', 'Gull Bakery'],
+    'gull brewing': ['gull', 'Gull Bakery'],
+    'gull bakrey dornum': ['gull bakery', 'Gull Bakery'],
+    'gull & xqzt': ['gull', 'Gull Bakery'],
+    杭州市的海鷗麵館: ['杭州 海鷗麵館', '海鷗麵館'],
+    'xqzt brewing': [null],
+    'gull xqzt vbnm': [null],
+    'the xqzt': [null],
   };
-  const typed = (word) =>
-    range(0, random.below(4)).reduce(withTypo, `${word}`.slice(0, 5 + random.below(9))) || 'a';
-  let forgiven = 0;
-  for (const _ of range(0, 250)) {
-    const shop = random.pick(shops);
-    const terms = [random.pick(shop.name.split(' ')), ...(random.chance(0.3) ? [shop.city] : [])]
-      .filter((word) => word.length > 3)
-      .map(typed);
-    const matching = (typosOf) =>
-      shops.filter(({ name, city }) =>
-        terms.every((term) => [...name.split(' '), city].some((word) => isWithin(term, word, typosOf(term)))),
-      );
-    const exact = matching(() => 0);
-    const expected =
-      exact.length > 0 ? exact : matching(({ length }) => (length >= 9 ? 2 : length >= 5 ? 1 : 0));
-    if (expected.length > exact.length) forgiven++;
-    const ids = await allIds({ filter: { query: terms.join(' ') }, first: 100 });
-    expect(
-      ids.sort((a, b) => a - b),
-      String(terms),
-    ).toEqual(expected.map(({ id }) => id));
-  }
-  expect(forgiven).toBeGreaterThan(60);
+  for (const [query, expected] of Object.entries(corrections))
+    expect(await read(query), query).toEqual(expected);
+  // The telling word is kept, though a filter rules its shop out.
+  expect(await read('gull brewing', { minRating: 4 })).toEqual([null]);
+
+  const before = await read('gull brewing');
+  await sql`insert into shops (name, hidden) select 'Gull Brewing', true from generate_series(1, 30)`;
+  await settle();
+  expect(await read('gull brewing')).toEqual(before);
 });
 
 test('a word that thousands of shops have is ranked and paged as a rare one is', async () => {

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { atOnce } from '../../src/search/steps.js';
+import { LetterTree } from '../../src/search/structures/letter-tree.js';
 import { sequence } from '../../src/search/structures/lists.js';
 import { hasRow, leavesFor, MAX_SEGMENT_ROWS } from '../../src/search/structures/masks.js';
 import { rankNumbers } from '../../src/search/structures/ranking.js';
@@ -24,16 +26,9 @@ function packed(texts) {
   return builder.build();
 }
 
-function finish(steps) {
-  for (;;) {
-    const { done, value } = steps.next();
-    if (done) return value;
-  }
-}
-
 test.each([0, 1, 2, 60_000])('%i texts are sorted, with equal ones in their own order', (count) => {
   const texts = range(0, count).map(() => textOf('ab\0\uffff', 7));
-  const sorted = finish(sortedNumbers(packed(texts)));
+  const sorted = atOnce(sortedNumbers(packed(texts)));
   expect(sorted.join()).toBe(
     range(0, count)
       .sort((a, b) => compare(texts[a], texts[b]))
@@ -46,7 +41,7 @@ test.each([1, -1])('numbers times %i are ranked, with none last and ties by id',
     random.pick([0, -0, Number.NaN, 1e308, random.next()]),
   );
   const keyOf = (row) => (Number.isNaN(values[row]) ? Number.POSITIVE_INFINITY : sign * values[row]);
-  const ranking = finish(rankNumbers(values, sign, sequence(values.length)));
+  const ranking = atOnce(rankNumbers(values, sign, sequence(values.length)));
   const expected = range(0, values.length).sort((a, b) => compare(keyOf(a), keyOf(b)));
   expect(ranking.rows.join()).toBe(expected.join());
   expect(expected.filter((row, rank) => ranking.sortKeyAt(rank) !== keyOf(row))).toEqual([]);
@@ -60,7 +55,7 @@ test('a prefix marks the rows of its terms, up to the last row of a full segment
     builder.add(word);
     builder.endShop();
   }
-  const [terms] = finish(builder.build(sequence(MAX_SEGMENT_ROWS)));
+  const [terms] = atOnce(builder.build(sequence(MAX_SEGMENT_ROWS)));
   for (const prefix of ['', 'a', 'ba', 'bbbbb', 'c']) {
     const mask = new Int32Array(leavesFor(MAX_SEGMENT_ROWS));
     terms.mark(mask, ...terms.startingWith(prefix));
@@ -80,11 +75,11 @@ function isWithin(a, b, typos) {
 
 test('typos are found in a dictionary so dense that most words are near one another', () => {
   const words = [...new Set(range(0, 400).map(() => `${random.pick('abc')}${textOf('abc', 7)}`))].sort();
-  const texts = packed(words);
+  const tree = atOnce(LetterTree.of(packed(words)));
   for (const _ of range(0, 120)) {
     const [typed, typos] = [`${textOf('abcd', 4)}${random.pick(['abc', 'cab', 'bba'])}`, 1 + random.below(2)];
     const [begun, whole] = [new Set(), []];
-    findNear(texts, typed, typos, {
+    findNear(tree, typed, typos, {
       onBeginning: (from, to) => range(from, to - from).map((word) => begun.add(words[word])),
       onWhole: (word) => whole.push(words[word]),
     });

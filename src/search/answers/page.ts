@@ -1,5 +1,5 @@
 import { countIdsUpTo, idAt, type Segment } from '../index/segment.js';
-import type { Matches, Way } from '../matching/matches.js';
+import type { Matches } from '../matching/matches.js';
 import type { Selection } from '../matching/selection.js';
 import { ORDERS } from '../orders.js';
 import { comparePositions, type Hit, type Page, type Position, type Search } from '../search.js';
@@ -35,7 +35,7 @@ export function* pageOf(selection: Selection, { filter, order, first, after }: S
     if (hits.length === 0) hits = found;
     else if (found.length > 0) hits = hits.concat(found).sort(comparePositions).slice(0, wanted);
     return undefined;
-  }, order === 'RELEVANCE');
+  });
   return { hasMore: hits.length > first, hits: hits.slice(0, first) };
 }
 
@@ -69,34 +69,24 @@ function byRanking(
   );
 }
 
-/** A shop's sort key is the place of the first way in which it matches. Within a way, shops go by id. */
+/** Within a rank, shops go by id. */
 function byRelevance(matches: Matches, { wanted, after, last }: Window, origin?: Origin): Hit[] {
-  const { segment, ways } = matches;
-  const rankPast = (position: Position, place: number): number =>
-    position.sortKey === place
+  const { segment } = matches;
+  const idsUpTo = (position: Position, sortKey: number): number =>
+    position.sortKey === sortKey
       ? countIdsUpTo(segment, BigInt(position.id))
-      : Number(position.sortKey) < place
+      : Number(position.sortKey) < sortKey
         ? 0
         : segment.rows;
   const hits: Hit[] = [];
-  for (let place = 0; place < ways.length && hits.length < wanted; place++) {
-    const way = ways[place] as Way;
-    const onlyThisWay = matches.narrowed(way.mask, (leaf, bits) => {
-      let left = inWay(way, leaf, bits);
-      for (let better = 0; better < place && left !== 0; better++)
-        left &= ~inWay(ways[better] as Way, leaf, left);
-      return left;
-    });
-    const [from, to] = [after ? rankPast(after, place) : 0, last ? rankPast(last, place) : segment.rows];
-    for (const row of firstRanked(onlyThisWay, segment.ascending.id, wanted - hits.length, from, to))
-      hits.push(hitAt(segment, row, place, origin));
+  for (const rank of matches.ranks) {
+    const { sortKey } = rank;
+    const [from, to] = [after ? idsUpTo(after, sortKey) : 0, last ? idsUpTo(last, sortKey) : segment.rows];
+    for (const row of firstRanked(matches.ofRank(rank), segment.ascending.id, wanted - hits.length, from, to))
+      hits.push(hitAt(segment, row, sortKey, origin));
+    if (hits.length === wanted || to < segment.rows) break;
   }
   return hits;
-}
-
-function inWay({ mask, test }: Way, leaf: number, bits: number): number {
-  const inMask = bits & (mask[leaf] as number);
-  return test && inMask !== 0 ? test(leaf, inMask) : inMask;
 }
 
 function rankAfter(segment: Segment, ranking: Ranking, { sortKey, id }: Position): number {

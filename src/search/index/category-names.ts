@@ -2,8 +2,8 @@ import type { RunQuery, ViewContent } from '../../cache/index.js';
 import { categories } from '../../catalog/tables.js';
 import { inBatches, runIndexing, type Steps } from '../steps.js';
 import { sequence } from '../structures/lists.js';
-import { firstRow, leavesFor } from '../structures/masks.js';
-import { type Words, WordsBuilder } from '../structures/words.js';
+import { type Find, type Words, WordsBuilder } from '../structures/words.js';
+import type { Spelling } from '../text/query.js';
 import { isUnspaced } from '../text/words.js';
 
 /** The words of the categories' names. Shops are found by their categories' ids, so a new name changes no shop's words. */
@@ -13,16 +13,27 @@ export class CategoryNames {
     private readonly words: Words | undefined,
   ) {}
 
-  /** Those with a word that `typed` begins. */
-  idsWithWord(typed: string, typos: number): string[] {
-    const mask = new Int32Array(leavesFor(this.ids.length));
-    this.words?.markBeginning(mask, typed, typos);
-    const found: string[] = [];
-    mask.forEach((bits, leaf) => {
-      for (let rest = bits; rest !== 0; rest &= rest - 1)
-        found.push(this.ids[firstRow(leaf, rest)] as string);
-    });
-    return found;
+  /** Whether a folded text begins one of their words. */
+  hasWord(text: string): boolean {
+    return (this.words?.withPiece(text, isUnspaced(text)).length ?? 0) > 0;
+  }
+
+  /** Visits each category that has a spelling, with the word in which it does. */
+  eachFound(
+    spelling: Spelling,
+    typos: number,
+    visit: (id: string, word: string, isTyped: boolean) => void,
+  ): void {
+    const finds: Find[] = [];
+    this.words?.find(spelling, typos, finds);
+    for (const { terms, from, to, heads, isTyped } of finds) {
+      for (let term = from; term < to; term++) {
+        terms.eachRow(term, (row) => {
+          if (heads.every((head) => terms.hasRow(head, row)))
+            visit(this.ids[row] as string, terms.texts.at(term), isTyped);
+        });
+      }
+    }
   }
 }
 
@@ -49,7 +60,7 @@ export class CategoryIndex implements ViewContent {
 }
 
 function* wordsIn(names: string[]): Steps<Words> {
-  const builder = new WordsBuilder(isUnspaced);
+  const builder = new WordsBuilder('categories');
   yield* inBatches(names.length, 256, (from, to) => {
     for (const name of names.slice(from, to)) {
       builder.add(name);

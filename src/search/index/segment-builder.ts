@@ -8,47 +8,45 @@ import { OpeningTimesBuilder } from '../structures/opening-times.js';
 import { Positions } from '../structures/positions.js';
 import { Ranking, rankNumbers } from '../structures/ranking.js';
 import { Statuses } from '../structures/statuses.js';
-import { TermsBuilder } from '../structures/terms.js';
+import { type SharedTerms, TermsBuilder } from '../structures/terms.js';
 import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
-import { formsOf } from '../text/names.js';
-import { isUnspaced } from '../text/words.js';
+import { BETWEEN_SPELLINGS, formsOf } from '../text/names.js';
 import { valuesOfTown } from './land-values.js';
+import { landWordsOf } from './land-words.js';
 import type { Segment } from './segment.js';
 import { type ShopPage, townOf } from './shop-reader.js';
-import { attributeValue, type TagLists, termOfTag } from './tags.js';
+import { attributeValue, termOfTag } from './tags.js';
 
 const DIGITS = /^\d+$/;
 const TOWN_FIELDS = ['city', 'region', 'country'] as const;
 
-/** The numbers of the terms that come with a town or a set of categories. They are worked out once for all its shops. */
-interface SharedTerms {
+interface TermNumbers {
   readonly tags: number[];
   readonly words: number[];
 }
 
-class TagListsBuilder {
+/** Lists of terms that many shops share. Each is worked out once, for the first shop that has its key. */
+class SharedTermsBuilder {
+  private readonly tags = new ListsBuilder();
+  private readonly words = new ListsBuilder();
   private readonly keys = new Numbering();
-  private readonly shared: SharedTerms[] = [];
   private readonly listOfShop = new NumbersBuilder();
 
-  add(key: string, termsOf: (key: string) => SharedTerms): SharedTerms {
-    const list = this.keys.numberOf(key);
-    this.listOfShop.add(list);
-    this.shared[list] ??= termsOf(key);
-    return this.shared[list];
+  constructor(private readonly termsOf: (key: string) => TermNumbers) {}
+
+  add(key: string): void {
+    const { count } = this.keys;
+    this.listOfShop.add(this.keys.numberOf(key));
+    if (this.keys.count === count) return;
+    const { tags, words } = this.termsOf(key);
+    this.tags.addList(tags);
+    this.words.addList(words);
   }
 
-  build(shopOfRow: Uint32Array, sortedTags: Uint32Array): TagLists {
-    const lists = new ListsBuilder();
-    for (const { tags } of this.shared) {
-      for (const tag of tags) lists.add(sortedTags[tag] as number);
-      lists.endList();
-    }
-    return {
-      listOfRow: reordered(this.listOfShop.view(), shopOfRow, new Uint32Array(shopOfRow.length)),
-      lists: lists.build(),
-    };
+  build(shopOfRow: Uint32Array): { tags: SharedTerms; words: SharedTerms } {
+    const listOfRow = reordered(this.listOfShop.view(), shopOfRow, new Uint32Array(shopOfRow.length));
+    return { tags: { listOfRow, lists: this.tags.build() }, words: { listOfRow, lists: this.words.view() } };
   }
 }
 
@@ -72,11 +70,12 @@ export class SegmentBuilder {
   private readonly hashes: BigInt64Array;
   private readonly numbers: Record<NumberName, Float64Array>;
   private readonly names = new NamesBuilder();
-  private readonly nameWords = new WordsBuilder(() => true);
-  private readonly addressWords = new WordsBuilder(isUnspaced);
+  private readonly nameWords = new WordsBuilder('names');
+  private readonly addressWords = new WordsBuilder('addresses');
   private readonly tags = new TermsBuilder();
-  private readonly categories = new TagListsBuilder();
-  private readonly towns = new TagListsBuilder();
+  private readonly categories = new SharedTermsBuilder((ids) => this.termsOfCategories(ids));
+  private readonly towns = new SharedTermsBuilder((town) => this.termsOfTown(town));
+  private readonly landWords = new Map<string, number[]>();
   private readonly openingTimes = new OpeningTimesBuilder();
 
   constructor(readonly capacity: number) {
@@ -111,7 +110,9 @@ export class SegmentBuilder {
     const [positions, shopOfRow] = yield* Positions.of(column('latitude'), column('longitude'));
     const rowOfShop = placesIn(shopOfRow);
     const names = yield* this.names.build(shopOfRow, rowOfShop);
-    const [tags, sortedTags] = yield* this.tags.build(shopOfRow);
+    const [categories, towns] = [this.categories.build(shopOfRow), this.towns.build(shopOfRow)];
+    const [tags, sortedTags] = yield* this.tags.build(shopOfRow, categories.tags, towns.tags);
+    for (const { lists } of [categories.tags, towns.tags]) reordered(sortedTags, lists.items, lists.items);
     const [hidden, prices] = [column('hidden'), column('avgPrice')];
     return {
       rows,
@@ -123,10 +124,10 @@ export class SegmentBuilder {
       hashes: reordered(this.hashes, shopOfRow, new BigInt64Array(rows)),
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
       statuses: new Statuses(reordered(column('status'), shopOfRow, new Uint8Array(rows))),
-      addressWords: yield* this.addressWords.build(shopOfRow),
+      addressWords: yield* this.addressWords.build(shopOfRow, towns.words),
       tags,
-      categories: this.categories.build(shopOfRow, sortedTags),
-      towns: this.towns.build(shopOfRow, sortedTags),
+      categories: categories.tags,
+      towns: towns.tags,
       openingTimes: yield* this.openingTimes.build(shopOfRow, positions),
       updatedAt: reordered(column('updatedAt'), shopOfRow, new Float64Array(rows)),
       ascending: {
@@ -145,15 +146,17 @@ export class SegmentBuilder {
   private addName(name: string | null): void {
     const forms = name === null ? undefined : formsOf(name);
     this.names.add(forms);
-    if (forms) this.nameWords.add(forms.spellings);
+    if (!forms) return;
+    // The name as it is written implies words that folding loses.
+    this.nameWords.add(name as string);
+    const others = forms.spellings.indexOf(BETWEEN_SPELLINGS);
+    if (others >= 0) this.nameWords.add(forms.spellings.slice(others));
   }
 
   private addAddress(page: ShopPage, at: number): void {
     const { addressWords, tags } = this;
     addressWords.add(page.address[at] ?? '');
-    const town = this.towns.add(page.town[at] as string, this.termsOfTown);
-    addressWords.terms.addNumbers(town.words);
-    tags.addNumbers(town.tags);
+    this.towns.add(page.town[at] as string);
 
     const written = page.postalCode[at] ?? '';
     // Most are one number. Typed words are looked for among these tags too, which spares the dictionary.
@@ -170,7 +173,7 @@ export class SegmentBuilder {
 
   private addOtherTags(page: ShopPage, at: number): void {
     const { tags } = this;
-    tags.addNumbers(this.categories.add(page.categoryIds[at] as string, this.termsOfCategories).tags);
+    this.categories.add(page.categoryIds[at] as string);
     const [source, attributes] = [page.source[at], page.publicAttributes[at]];
     if (typeof source === 'string') tags.add(termOfTag('source', source));
     if (!attributes) return;
@@ -181,22 +184,32 @@ export class SegmentBuilder {
     }
   }
 
-  private readonly termsOfTown = (key: string): SharedTerms => {
-    const [tags, words]: [number[], number[]] = [[], []];
-    const [city = '', region = '', country = ''] = townOf(key);
+  private termsOfTown(key: string): TermNumbers {
+    const [city, region, country] = townOf(key);
     const values = valuesOfTown({ city, region, country });
+    const tags: number[] = [];
     [city, region, country].forEach((written, place) => {
       const value = values[place];
       if (value) tags.push(this.tags.numberOf(termOfTag(TOWN_FIELDS[place] as 'city', value, written)));
-      words.push(...this.addressWords.numbersOf(fold(written)));
     });
-    return { tags, words };
-  };
+    return { tags, words: [...this.addressWords.numbersOf(city), ...this.wordsOfLand(region, country)] };
+  }
 
-  private readonly termsOfCategories = (ids: string): SharedTerms => ({
-    tags: Array.from(new Set(ids.match(/\d+/g)), (id) => this.tags.numberOf(termOfTag('category', id))),
-    words: [],
-  });
+  private wordsOfLand(region: string, country: string): number[] {
+    const key = `${region}\0${country}`;
+    const words =
+      this.landWords.get(key) ??
+      this.addressWords.numbersOf(`${region} ${country}`, landWordsOf({ region, country }));
+    this.landWords.set(key, words);
+    return words;
+  }
+
+  private termsOfCategories(ids: string): TermNumbers {
+    const tags = Array.from(new Set(ids.match(/\d+/g)), (id) =>
+      this.tags.numberOf(termOfTag('category', id)),
+    );
+    return { tags, words: [] };
+  }
 }
 
 function sameForAll(): number {

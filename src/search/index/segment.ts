@@ -6,9 +6,8 @@ import type { OpeningTimes } from '../structures/opening-times.js';
 import type { Positions } from '../structures/positions.js';
 import type { Ranking } from '../structures/ranking.js';
 import type { Statuses } from '../structures/statuses.js';
-import type { Terms } from '../structures/terms.js';
+import type { SharedTerms, Terms } from '../structures/terms.js';
 import type { Words } from '../structures/words.js';
-import type { TagLists } from './tags.js';
 
 export const IDS_PER_STEP = 8192;
 
@@ -26,9 +25,9 @@ export interface Segment {
   readonly nameWords: Words;
   readonly addressWords: Words;
   readonly tags: Terms;
-  readonly categories: TagLists;
+  readonly categories: SharedTerms;
   /** City, region and country. */
-  readonly towns: TagLists;
+  readonly towns: SharedTerms;
   readonly openingTimes: OpeningTimes;
   readonly updatedAt: Float64Array;
   readonly ascending: Readonly<Record<'id' | 'name' | 'price', Ranking>>;

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import type { Lists } from '../structures/lists.js';
 import type { TermRange, Terms } from '../structures/terms.js';
 
 /*
@@ -25,12 +24,6 @@ export interface Tag {
   field: TagField;
   value: string;
   written: string;
-}
-
-/** The tags of some fields for each row. Rows that have the same ones share a list. */
-export interface TagLists {
-  readonly listOfRow: Uint32Array;
-  readonly lists: Lists;
 }
 
 export function termOfTag(field: TagField, value: string, written: string = value): string {

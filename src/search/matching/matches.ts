@@ -2,14 +2,16 @@ import type { Segment } from '../index/segment.js';
 import type { Steps } from '../steps.js';
 import { LEAF_ROWS, type LeafTest, type Mask } from '../structures/masks.js';
 import { ALL, type Circle, NONE, type Region } from '../structures/regions.js';
+import type { RowSet } from '../structures/row-set.js';
 
 const FEW_LEAVES = 200;
 /** A power of two, so that they are one node of the tree. */
 const LEAVES_PER_STEP = 1024;
 
-/** One way for a shop to match typed text. */
-export interface Way {
-  readonly mask: Mask;
+/** The matches that are equally relevant: those among some rows that pass a test. */
+export interface Rank {
+  readonly sortKey: number;
+  readonly rows?: RowSet;
   readonly test?: LeafTest;
 }
 
@@ -26,10 +28,10 @@ export class Matches {
   readonly regions: Region[] = [];
   /** The one among the regions that a radius gives. */
   circle: Circle | undefined;
-  /** If set, no other leaf has a candidate. */
-  onlyLeaves: readonly number[] | undefined;
-  /** For an order by relevance, best first. */
-  ways: readonly Way[] = [];
+  /** If set, no other row is a candidate. */
+  only: RowSet | undefined;
+  /** For an order by relevance, best first. They can be gone through once. */
+  ranks: Iterable<Rank> = [];
 
   constructor(
     readonly segment: Segment,
@@ -40,18 +42,30 @@ export class Matches {
 
   /** Whether there are so few candidates that it is quickest to look at them all. */
   get isSparse(): boolean {
-    return (this.onlyLeaves?.length ?? this.segment.leaves) <= FEW_LEAVES;
+    return (this.only?.leafCount ?? this.segment.leaves) <= FEW_LEAVES;
   }
 
   require(mask: Mask): void {
     if (!this.masks.includes(mask)) this.masks.unshift(mask);
   }
 
-  narrowed(mask: Mask, test: LeafTest): Matches {
-    const narrower = new Matches(this.segment, mask, ...this.masks);
-    narrower.tests.push(test, ...this.tests);
+  /** The rows that typed words need to be looked for in. */
+  get narrowest(): Mask | RowSet {
+    return this.only ?? (this.masks[0] as Mask);
+  }
+
+  /** `rows` must be among the `narrowest`. */
+  narrowTo(rows: RowSet): void {
+    this.only = rows;
+    this.masks.unshift(rows.mask);
+  }
+
+  ofRank({ rows = this.only, test }: Rank): Matches {
+    const narrower = new Matches(this.segment, ...this.masks);
+    if (rows) narrower.narrowTo(rows);
+    if (test) narrower.tests.push(test);
+    narrower.tests.push(...this.tests);
     narrower.regions.push(...this.regions);
-    narrower.onlyLeaves = this.onlyLeaves;
     return narrower;
   }
 
@@ -104,11 +118,13 @@ export class Matches {
   }
 
   eachCandidate(visit: LeafVisitor): void {
-    if (!this.onlyLeaves || (this.regions.length > 0 && !this.isSparse)) {
+    const { only } = this;
+    if (!only || (this.regions.length > 0 && !this.isSparse)) {
       this.visitNode(1, 0, this.segment.positions.firstLeaf, visit);
       return;
     }
-    for (const leaf of this.onlyLeaves) {
+    for (let at = 0; at < only.leafCount; at++) {
+      const leaf = only.leaves[at] as number;
       const bits = this.inRegions(leaf, this.inMasks(leaf));
       if (bits !== 0) visit(leaf, bits);
     }

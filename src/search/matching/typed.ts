@@ -1,73 +1,32 @@
-import type { Query } from '../conditions.js';
 import type { CategoryNames } from '../index/category-names.js';
-import type { Segment } from '../index/segment.js';
-import { tagsEqualTo, tagsStartingWith } from '../index/tags.js';
-import { inBatches, type Steps } from '../steps.js';
-import { type Mask, type MaskLoan, rowByRow } from '../structures/masks.js';
+import { atOnce, type Steps } from '../steps.js';
+import { type MaskLoan, rowByRow } from '../structures/masks.js';
+import { RowSet } from '../structures/row-set.js';
 import { hasGram } from '../structures/words.js';
+import type { Query } from '../text/query.js';
 import { bytesOf, cutWord, isUnspaced, wordsOf } from '../text/words.js';
-import type { Matches, Way } from './matches.js';
-
-/** So many words without typos are quick enough for one step. */
-const WORDS_PER_STEP = 4;
+import { Finder, type Strictness } from './finder.js';
+import type { Matches, Rank } from './matches.js';
 
 /** How typed text is read. */
 export interface Reading {
   /** Set if any condition is typed. */
-  readonly categories: CategoryNames | undefined;
+  readonly categories?: CategoryNames | undefined;
   readonly forgivesTypos: boolean;
-  /** Whether the ways in which shops match are wanted. */
-  readonly ranks: boolean;
-}
-
-/** Digits do not count, since a postcode or a house number that is nearly right is another one. */
-export function typosAllowed(word: string): number {
-  const letters = word.length < 5 || isUnspaced(word) ? 0 : [...word.replace(/\p{N}/gu, '')].length;
-  return letters >= 9 ? 2 : letters >= 5 ? 1 : 0;
-}
-
-/** The rows that were found for each of several words. After the first, only the leaves that still have any are looked at. */
-class Intersection {
-  readonly mask: Mask;
-  /** Where the rows of the next word are to be marked. */
-  readonly found: Mask;
-  leaves: number[] | undefined;
-
-  constructor(private readonly loan: MaskLoan) {
-    this.mask = loan.take();
-    this.found = loan.take();
-  }
-
-  /** Keeps only the rows that were found, and narrows `matches` to them. Returns whether any are left. */
-  keepFound(matches: Matches): boolean {
-    const { mask, found } = this;
-    const left: number[] = [];
-    if (this.leaves) {
-      keepOnly(mask, found, this.leaves);
-      for (const leaf of this.leaves) if (mask[leaf] !== 0) left.push(leaf);
-    } else {
-      this.loan.copy(found, mask);
-      for (let leaf = 0, end = this.loan.leaves; leaf < end; leaf++) if (mask[leaf] !== 0) left.push(leaf);
-    }
-    this.loan.clear(found);
-    this.leaves = left;
-    matches.require(mask);
-    matches.onlyLeaves = left;
-    return left.length > 0;
-  }
 }
 
 /** The dictionary narrows the rows down, and the names themselves decide. */
 export function* applyNameContains(matches: Matches, phrase: string, loan: MaskLoan): Steps {
   const { nameWords, names } = matches.segment;
   const pieces = wordsOf(phrase);
-  const all = new Intersection(loan);
   for (const [place, piece] of pieces.entries()) {
     // Only a piece at the very start can be the middle of a word.
-    if (place > 0 || !phrase.startsWith(piece)) nameWords.markBeginning(all.found, cutWord(piece));
-    else if (hasGram(piece)) nameWords.markContaining(all.found, piece);
-    else continue;
-    all.keepFound(matches);
+    const isAnywhere = (place === 0 && phrase.startsWith(piece)) || isUnspaced(piece);
+    if (isAnywhere && !hasGram(piece)) continue;
+    const rows = loan.keep(RowSet.borrow());
+    for (const { terms, from, to } of nameWords.withPiece(isAnywhere ? piece : cutWord(piece), isAnywhere))
+      terms.addRows(rows, matches.narrowest, from, to);
+    matches.narrowTo(rows);
     if (matches.isSparse) break;
     if (place % 4 === 3) yield;
   }
@@ -76,65 +35,114 @@ export function* applyNameContains(matches: Matches, phrase: string, loan: MaskL
     matches.tests.push(rowByRow((row) => names.contains(row, bytes)));
 }
 
-/** Each word must begin a word of the shop's name, address or categories. Text with no word in it can be part of a name. */
-export function* applyQuery(
-  matches: Matches,
-  { phrase, words }: Query,
-  loan: MaskLoan,
-  reading: Reading,
-): Steps {
-  const { segment } = matches;
-  const { nameWords, addressWords, tags, names } = segment;
-  const all = new Intersection(loan);
-  const { found } = all;
-  // These three are right only in the leaves that have a match.
-  const inName = reading.ranks && { whole: loan.take(-1), begun: loan.take(-1), someBegun: loan.take() };
-  /** What the name may be, or begin with, to count as the query. A lone word with typos adds its corrections. */
-  const [wholeNames, nameStarts] = [[phrase], [phrase]];
-  const foundWhole = inName
-    ? { mask: loan.take(), ...(words.length === 1 && { words: wholeNames, beginnings: nameStarts }) }
-    : undefined;
-  if (words.length === 0) yield* applyNameContains(matches, phrase, loan);
-
-  for (const word of words) {
-    const typos = reading.forgivesTypos ? typosAllowed(word) : 0;
-    nameWords.markBeginning(found, word, typos, foundWhole);
-    if (inName && all.leaves) {
-      keepOnly(inName.begun, found, all.leaves);
-      for (const leaf of all.leaves)
-        inName.someBegun[leaf] = (inName.someBegun[leaf] as number) | (found[leaf] as number);
-    } else if (inName) loan.copy(found, inName.begun, inName.someBegun);
-    addressWords.markBeginning(found, word, typos);
-    tags.mark(found, ...tagsStartingWith(tags, 'postalCode', word));
-    const categoryIds = reading.categories?.idsWithWord(word, typos) ?? [];
-    if (categoryIds.length > 0) yield* markCategories(found, segment, categoryIds);
-    if (!all.keepFound(matches)) return;
-    if (inName && foundWhole) {
-      keepOnly(inName.whole, foundWhole.mask, all.leaves as number[]);
-      loan.clear(foundWhole.mask);
-    }
-    if (typos > 0 || !matches.isSparse || words.length > WORDS_PER_STEP) yield;
+/** Text with no word in it can be part of a name. */
+export function* applyQuery(matches: Matches, query: Query, loan: MaskLoan, reading: Reading): Steps {
+  if (query.words.length === 0) {
+    yield* applyNameContains(matches, query.phrase, loan);
+    matches.ranks = ranksOfSigns(matches, bytesOf(query.phrase));
+    return;
   }
-  if (!inName) return;
-
-  const [asWhole, asStart] = [wholeNames.map(bytesOf), nameStarts.map(bytesOf)];
-  // A cursor holds a place in this list.
-  matches.ways = [
-    { mask: inName.whole, test: rowByRow((row) => asWhole.some((name) => names.is(row, name))) },
-    words.length > 0 && { mask: inName.whole },
-    { mask: inName.begun, test: rowByRow((row) => asStart.some((start) => names.startsWith(row, start))) },
-    words.length > 0 && { mask: inName.begun },
-    words.length > 1 && { mask: inName.someBegun },
-    { mask: matches.masks[0] as Mask },
-  ].filter((way): way is Way => way !== false);
+  const finder = new Finder(matches.segment, query, reading.categories, reading.forgivesTypos);
+  const rows = loan.keep(yield* finder.rowsAmong(matches.narrowest, {}));
+  matches.narrowTo(rows);
+  matches.ranks = new Ranker(matches, query, finder, loan, reading.forgivesTypos).ranksOf(rows);
+  if (!matches.isSparse) yield;
 }
 
-function markCategories(mask: Mask, { tags }: Segment, ids: readonly string[]): Steps {
-  return inBatches(ids.length, 1000, (from, to) => {
-    for (let at = from; at < to; at++) tags.mark(mask, ...tagsEqualTo(tags, 'category', ids[at] as string));
-  });
+function ranksOfSigns({ segment: { names } }: Matches, phrase: string): Rank[] {
+  return [
+    { sortKey: 0, test: rowByRow((row) => names.is(row, phrase)) },
+    { sortKey: 1, test: rowByRow((row) => names.startsWith(row, phrase) && !names.is(row, phrase)) },
+    { sortKey: 2, test: rowByRow((row) => !names.startsWith(row, phrase)) },
+  ];
 }
 
-function keepOnly(kept: Mask, found: Mask, leaves: readonly number[]): void {
-  for (const leaf of leaves) kept[leaf] = (kept[leaf] as number) & (found[leaf] as number);
+/** Works out each rank only when it is asked for, since a page is mostly full after a few. */
+class Ranker {
+  constructor(
+    private readonly matches: Matches,
+    private readonly query: Query,
+    private readonly finder: Finder,
+    private readonly loan: MaskLoan,
+    private readonly hasTypos: boolean,
+  ) {}
+
+  /** Cursors hold the sort keys, so they must not change. */
+  *ranksOf(matching: RowSet): Generator<Rank> {
+    const { finder, query, loan } = this;
+    const { hasRespelled } = finder;
+    const left = loan.keep(RowSet.borrow());
+    left.addAll(matching);
+    const having = (strictness: Strictness): RowSet =>
+      loan.keep(left.leafCount > 0 ? atOnce(finder.rowsAmong(left, strictness)) : RowSet.borrow());
+    const asTyped = (): RowSet => (hasRespelled ? having({ asTyped: true }) : left);
+    const partlyInName = (rows: RowSet): RowSet => loan.keep(finder.rowsWithPartInName(rows));
+    /** Those that pass the test, if there is one, go first. */
+    function* ranks(
+      rows: RowSet,
+      sortKey: number,
+      first?: [number, () => (row: number) => boolean],
+    ): Generator<Rank> {
+      if (rows.leafCount === 0) return;
+      if (first) {
+        const test = rowByRow(first[1]());
+        yield { sortKey: first[0], rows, test };
+        yield { sortKey, rows, test: (leaf, bits) => bits & ~test(leaf, bits) };
+      } else yield { sortKey, rows };
+      if (rows !== left) left.removeAll(rows);
+    }
+
+    yield* ranks(having({ inName: true, asTyped: true, whole: true }), 1, [0, () => this.isTheQuery()]);
+    yield* ranks(having({ inName: true, asTyped: true }), 3, [2, () => this.beginsWithQuery()]);
+    if (hasRespelled) {
+      yield* ranks(having({ inName: true, whole: true }), 3.5, [3.25, () => this.hasNoOtherWord()]);
+      yield* ranks(having({ inName: true }), 3.75);
+    }
+    if (left.leafCount === 0) return;
+    const isLone = new Set(query.words).size === 1;
+    if (!isLone) {
+      yield* ranks(partlyInName(asTyped()), 4);
+      if (hasRespelled) yield* ranks(partlyInName(left), 4.5);
+    }
+    yield* ranks(asTyped(), isLone ? 4 : 5);
+    if (hasRespelled) yield* ranks(left, 5.5);
+  }
+
+  private isTheQuery(): (row: number) => boolean {
+    if (this.hasTypos) return this.hasNoOtherWord();
+    const [{ names }, phrase] = [this.matches.segment, bytesOf(this.query.phrase)];
+    return (row) => names.is(row, phrase);
+  }
+
+  /** A lone word with typos counts as each of its corrections. */
+  private beginsWithQuery(): (row: number) => boolean {
+    const { names } = this.matches.segment;
+    const finds = this.hasTypos && this.query.words.length === 1 ? this.finder.findsOf(0) : [];
+    const meant = finds.flatMap((find) => (find.isName ? (find.meant ?? []) : []));
+    const starts = [this.query.phrase, ...meant].map(bytesOf);
+    return (row) => starts.some((start) => names.startsWith(row, start));
+  }
+
+  /** Whether each word of a name is one that the query finds whole. */
+  private hasNoOtherWord(): (row: number) => boolean {
+    const { names, nameWords } = this.matches.segment;
+    const { terms } = nameWords;
+    const wordOf = (term: number): string => terms.texts.at(term);
+    const words = new Set<string>();
+    const splits: number[][] = [];
+    for (let place = 0; place < this.query.spellings.length; place++) {
+      for (const { isName, from, wholeTo, heads } of this.finder.findsOf(place)) {
+        for (let term = from; isName && term < wholeTo; term++)
+          if (heads.length === 0) words.add(wordOf(term));
+          else splits.push([...heads, term]);
+      }
+    }
+    const piecesOf = splits.map((split) => split.map(wordOf));
+    // A piece counts only with the rest of its split, or other shops' words would change this one's rank.
+    const isPiece = (row: number, word: string): boolean =>
+      splits.some(
+        (split, at) => piecesOf[at]?.includes(word) && split.every((term) => terms.hasRow(term, row)),
+      );
+    return (row) => names.hasOnly(row, (word) => words.has(word) || isPiece(row, word));
+  }
 }

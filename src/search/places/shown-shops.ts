@@ -8,6 +8,7 @@ import { Selection } from '../matching/selection.js';
 import type { Steps } from '../steps.js';
 import { firstRow } from '../structures/masks.js';
 import { fold } from '../text/fold.js';
+import type { Query } from '../text/query.js';
 import { bytesOf } from '../text/words.js';
 
 /** How much of some shop's name a text is: none, some whole words, its first words, or all. */
@@ -24,7 +25,7 @@ export class ShownShops {
   ) {}
 
   isCategoryWord(text: string): boolean {
-    return this.categories.idsWithWord(fold(text), 0).length > 0;
+    return this.categories.hasWord(fold(text));
   }
 
   count(filter: GivenFilter): Steps<number> {
@@ -41,9 +42,9 @@ export class ShownShops {
   }
 
   *hasMatchWithTypos(query: string): Steps<boolean> {
-    return (
-      isQuery(query) && (yield* this.select({ query }).forgivingTypos(countOf, (count) => count === 0)) > 0
-    );
+    if (!isQuery(query)) return false;
+    const exact = this.select({ query });
+    return (yield* exact.hasMatch()) || (yield* exact.reading(exact.query as Query, true).hasMatch());
   }
 
   /** A region's name may be another country's too, and then its shops must name their country. */

@@ -49,6 +49,10 @@ export class NumbersBuilder {
     this.numbers[this.length++] = number;
   }
 
+  at(place: number): number {
+    return this.numbers[place] as number;
+  }
+
   /** Good until the next `add`. */
   view(): Uint32Array {
     return this.numbers.subarray(0, this.length);
@@ -70,6 +74,11 @@ export class ListsBuilder {
 
   add(item: number): void {
     this.items.add(item);
+  }
+
+  addList(items: readonly number[]): void {
+    for (const item of items) this.items.add(item);
+    this.endList();
   }
 
   /** Ends a list with what was added since the last. */

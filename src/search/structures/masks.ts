@@ -55,30 +55,34 @@ export function rowByRow(passes: (row: number) => boolean): LeafTest {
   };
 }
 
+interface Borrowed {
+  giveBack(): void;
+}
+
 const spare: Mask[] = [];
 
 /** Lends masks for one search of one segment. Allocating them each time would cost more than the search. */
 export class MaskLoan {
   private readonly lent: Mask[] = [];
+  private readonly kept: Borrowed[] = [];
 
   constructor(readonly leaves: number) {}
 
-  /** Every word is `bits`. The mask may be longer than `leaves`. */
-  take(bits: 0 | -1 = 0): Mask {
+  /** An empty one, which may be longer than `leaves`. */
+  take(): Mask {
     const mask = spare.pop() ?? new Int32Array(leavesFor(MAX_SEGMENT_ROWS));
     this.lent.push(mask);
-    return mask.fill(bits, 0, this.leaves);
+    return mask.fill(0, 0, this.leaves);
   }
 
-  clear(mask: Mask): void {
-    mask.fill(0, 0, this.leaves);
-  }
-
-  copy(mask: Mask, ...into: Mask[]): void {
-    for (const each of into) each.set(mask.subarray(0, this.leaves));
+  /** Gives back something else at the loan's end. */
+  keep<Kept extends Borrowed>(borrowed: Kept): Kept {
+    this.kept.push(borrowed);
+    return borrowed;
   }
 
   end(): void {
     for (const mask of this.lent) if (spare.length < MAX_SPARE_MASKS) spare.push(mask);
+    for (const borrowed of this.kept) borrowed.giveBack();
   }
 }

@@ -1,6 +1,6 @@
 import type { Steps } from '../steps.js';
 import { BETWEEN_SPELLINGS, type NameForms } from '../text/names.js';
-import { bytesOf } from '../text/words.js';
+import { bytesOf, textOf, wordsOf } from '../text/words.js';
 import { reordered } from './lists.js';
 import { Ranking } from './ranking.js';
 import { sortedNumbers } from './text-sort.js';
@@ -32,12 +32,27 @@ export class Names {
     return this.texts.compareStart(row, phrase) === 0;
   }
 
+  /** Whether it has no word that fails the test. */
+  hasOnly(row: number, passes: (word: string) => boolean): boolean {
+    const text = this.texts.at(row);
+    for (let from = 0, to = 0; from < text.length; from = ++to) {
+      while (to < text.length && isInWord(text.charCodeAt(to))) to++;
+      if (to > from && !wordsOf(textOf(text.slice(from, to))).every(passes)) return false;
+      if (text.startsWith(BEFORE_SORT_KEY, to) || text.startsWith(BETWEEN_SPELLINGS, to)) break;
+    }
+    return true;
+  }
+
   /** In any of its spellings. */
   contains(row: number, phrase: string): boolean {
     const text = this.texts.at(row);
     const at = text.indexOf(phrase);
     return at >= 0 && text.lastIndexOf(BEFORE_SORT_KEY, at) < 0;
   }
+}
+
+function isInWord(byte: number): boolean {
+  return byte >= 0x80 || (byte >= 0x61 && byte <= 0x7a) || (byte >= 0x30 && byte <= 0x39);
 }
 
 function sortKeyIn(text: string): string {

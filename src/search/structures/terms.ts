@@ -1,9 +1,13 @@
 import { inBatches, type Steps } from '../steps.js';
-import { firstWhere, Lists, ListsBuilder, placesIn } from './lists.js';
+import { firstWhere, increment, Lists, ListsBuilder, NumbersBuilder, placesIn } from './lists.js';
 import { firstRow, type Mask, type MaskLoan } from './masks.js';
 import { Numbering } from './numbering.js';
+import { RowSet } from './row-set.js';
 import { sortedNumbers } from './text-sort.js';
 import { type Texts, TextsBuilder } from './texts.js';
+
+/** Searching a term's postings for one leaf takes as long as reading this many. */
+const POSTINGS_PER_SEARCH = 32;
 
 /** Some terms that follow one another, from the first up to but not including the second. */
 export type TermRange = readonly [from: number, to: number];
@@ -40,11 +44,58 @@ export class Terms {
     }
   }
 
+  postingsIn(from: number, to: number): number {
+    return (this.postings.starts[to] as number) - (this.postings.starts[from] as number);
+  }
+
+  /** Adds to `rows` those of these terms that are among some others. Returns whether there were any. */
+  addRows(rows: RowSet, among: Mask | RowSet, from: number, to: number = from + 1): boolean {
+    const { starts, items } = this.postings;
+    const isListed = among instanceof RowSet;
+    const mask = isListed ? among.mask : among;
+    let found = 0;
+    if (isListed && among.leafCount * (to - from) * POSTINGS_PER_SEARCH < this.postingsIn(from, to)) {
+      for (let at = 0; at < among.leafCount; at++) {
+        const leaf = among.leaves[at] as number;
+        for (let term = from; term < to; term++) {
+          const bits = this.rowsIn(term, leaf) & (mask[leaf] as number);
+          if (bits !== 0) rows.add(leaf, bits);
+          found |= bits;
+        }
+      }
+      return found !== 0;
+    }
+    for (let at = starts[from] as number, end = starts[to] as number; at < end; at++) {
+      const posting = items[at] as number;
+      const bits = bitsOf(posting) & (mask[posting >>> 17] as number);
+      if (bits !== 0) rows.add(posting >>> 17, bits);
+      found |= bits;
+    }
+    return found !== 0;
+  }
+
+  hasRow(term: number, row: number): boolean {
+    return (this.rowsIn(term, row >> 5) & (1 << row)) !== 0;
+  }
+
+  private rowsIn(term: number, leaf: number): number {
+    const { starts, items } = this.postings;
+    const end = starts[term + 1] as number;
+    let at = starts[term] as number;
+    for (let high = end; at < high; ) {
+      const middle = (at + high) >>> 1;
+      if ((items[middle] as number) >>> 17 < leaf) at = middle + 1;
+      else high = middle;
+    }
+    let bits = 0;
+    for (; at < end && (items[at] as number) >>> 17 === leaf; at++) bits |= bitsOf(items[at] as number);
+    return bits;
+  }
+
   /** The rows of these terms, in a mask that must not be changed. That of one common term is kept, as it is hardly larger than its postings. */
   maskOf(ranges: readonly TermRange[], loan: MaskLoan): Mask {
-    const { starts } = this.postings;
     const [from, to] = ranges.length === 1 ? (ranges[0] as TermRange) : [0, 0];
-    const isCommon = to === from + 1 && (starts[to] as number) - (starts[from] as number) > loan.leaves / 3;
+    const isCommon = to === from + 1 && this.postingsIn(from, to) > loan.leaves / 3;
     let mask = isCommon ? this.commonMasks.get(from) : undefined;
     if (mask) return mask;
     mask = isCommon ? new Int32Array(loan.leaves) : loan.take();
@@ -64,6 +115,12 @@ export class Terms {
 
 function bitsOf(posting: number): number {
   return (posting & 0xffff) << ((posting >>> 12) & 16);
+}
+
+/** Terms that many shops have together, such as those of a town. Rows that have the same ones share a list. */
+export interface SharedTerms {
+  readonly listOfRow: Uint32Array;
+  readonly lists: Lists;
 }
 
 /** Takes the terms of one shop after another. */
@@ -97,29 +154,78 @@ export class TermsBuilder {
   }
 
   /** `shopOfRow` says which shop takes each row. It also gives the sorted number of each term. */
-  *build(shopOfRow: Uint32Array): Steps<[terms: Terms, sortedNumbers: Uint32Array]> {
+  *build(
+    shopOfRow: Uint32Array,
+    ...shared: SharedTerms[]
+  ): Steps<[terms: Terms, sortedNumbers: Uint32Array]> {
     const unsorted = this.texts.build();
     const order = yield* sortedNumbers(unsorted);
-    const rows = yield* this.ofShops.view().inverted(unsorted.count, shopOfRow);
-    return [new Terms(yield* unsorted.reordered(order), yield* postingsOf(rows, order)), placesIn(order)];
+    const sorted = placesIn(order);
+    const postings = new PostingsBuilder(
+      [{ listOfRow: shopOfRow, lists: this.ofShops.view() }, ...shared],
+      sorted,
+    );
+    yield* inBatches(Math.ceil(shopOfRow.length / 16), 512, (from, to) => {
+      for (let half = from; half < to; half++) postings.addHalf(half);
+    });
+    return [new Terms(yield* unsorted.reordered(order), yield* postings.build()), sorted];
   }
 }
 
-function* postingsOf({ starts, items: rows }: Lists, order: Uint32Array): Steps<Lists> {
-  const postings = new Uint32Array(rows.length);
-  const ends = new Uint32Array(order.length + 1);
-  let length = 0;
-  yield* inBatches(order.length, 4096, (from, to) => {
-    for (let term = from; term < to; term++) {
-      const list = order[term] as number;
-      for (let at = starts[list] as number, half = -1; at < (starts[list + 1] as number); at++) {
-        const row = rows[at] as number;
-        if (row >> 4 !== half) length++;
-        half = row >> 4;
-        postings[length - 1] = (postings[length - 1] as number) | (half << 16) | (1 << (row & 15));
+/** Makes postings in the order of rows, and then sorts them by term. */
+class PostingsBuilder {
+  private readonly terms = new NumbersBuilder();
+  private readonly postings = new NumbersBuilder();
+  /** For each term, the rows that it has in the present half of a leaf. */
+  private readonly bits: Uint16Array;
+
+  constructor(
+    private readonly sources: SharedTerms[],
+    private readonly sorted: Uint32Array,
+  ) {
+    this.bits = new Uint16Array(sorted.length);
+  }
+
+  addHalf(half: number): void {
+    const { terms, postings, bits } = this;
+    for (const { listOfRow, lists } of this.sources) {
+      const { starts, items } = lists;
+      const end = Math.min(16 * half + 16, listOfRow.length);
+      for (let row = 16 * half; row < end; ) {
+        const list = listOfRow[row] as number;
+        let rows = 0;
+        for (; row < end && listOfRow[row] === list; row++) rows |= 1 << (row & 15);
+        for (let at = starts[list] as number, last = starts[list + 1] as number; at < last; at++) {
+          const term = items[at] as number;
+          if (bits[term] === 0) terms.add(term);
+          bits[term] = (bits[term] as number) | rows;
+        }
       }
-      ends[term + 1] = length;
     }
-  });
-  return new Lists(ends, postings.slice(0, length));
+    while (postings.length < terms.length) {
+      const term = terms.at(postings.length);
+      postings.add((half << 16) | (bits[term] as number));
+      bits[term] = 0;
+    }
+  }
+
+  *build(): Steps<Lists> {
+    const { sorted } = this;
+    const [terms, postings] = [this.terms.view(), this.postings.view()];
+    // Shifted by one, each start moves on as its list fills, and ends up as the start of the next.
+    const next = new Uint32Array(sorted.length + 2);
+    const items = new Uint32Array(postings.length);
+    yield* inBatches(terms.length, 131_072, (from, to) => {
+      for (let at = from; at < to; at++) {
+        terms[at] = sorted[terms[at] as number] as number;
+        increment(next, (terms[at] as number) + 2);
+      }
+    });
+    for (let term = 2; term < next.length; term++) increment(next, term, next[term - 1]);
+    yield* inBatches(terms.length, 131_072, (from, to) => {
+      for (let at = from; at < to; at++)
+        items[increment(next, (terms[at] as number) + 1)] = postings[at] as number;
+    });
+    return new Lists(next.subarray(0, sorted.length + 1), items);
+  }
 }

@@ -1,133 +1,124 @@
-import type { Texts } from './texts.js';
+import { type LetterTree, widthOf } from './letter-tree.js';
 
 export interface NearWords {
   /** Given some words that follow one another, and how many of their first letters are what was meant. */
   onBeginning(from: number, to: number, length: number): void;
   /** Given each word that is at most one typo away as a whole. */
-  onWhole?: ((word: number) => void) | undefined;
+  onWhole(word: number): void;
 }
 
-const MAX_TYPOS = 2;
-/** A dictionary is sorted by UTF-16, where the letters from U+E000 to U+FFFF come after all others. They get this added. */
-const LAST_LETTERS = 0x110000;
-const NO_LETTER = 2 * LAST_LETTERS;
+/** No word that is typed has a letter below this, so words that begin with one are passed over. */
+const FIRST_LETTER = 0x30;
+/** What `TypoWalk.states` holds for each depth. */
+const [NONE, ONE, TWO, SWAP_ONE, SWAP_TWO, STATE] = [0, 1, 2, 3, 4, 5];
+/** The longest typed word, with two letters more and the one that ends a branch. */
+const MAX_DEPTH = 28;
 
-function sortable(codePoint: number): number {
-  return codePoint >= 0xe000 && codePoint <= 0xffff ? codePoint + LAST_LETTERS : codePoint;
-}
+const states = new Int32Array((MAX_DEPTH + 1) * STATE);
+const placesOfAscii = new Int32Array(128);
 
 /**
- * Finds the words of a sorted dictionary that have a beginning within `allowed` typos of `typed`.
+ * Finds the words of a dictionary that have a beginning within `allowed` typos of `typed`, which is one or two.
  * A typo is a letter that is wrong, missing or extra, or a swap of two neighbours.
  */
-export function findNear(words: Texts, typed: string, allowed: number, near: NearWords): void {
-  if (words.count > 0) new TypoWalk(words, typed, near).walk(0, words.count, 0, 0, allowed, false);
+export function findNear(tree: LetterTree, typed: string, allowed: number, near: NearWords): void {
+  if (tree.texts.count > 0) new TypoWalk(tree, typed, near).walk(0, tree.texts.count, 0, 0, allowed, false);
 }
 
 /**
- * Words with one beginning are one range, so the dictionary can be walked as a tree of letters. Each letter adds
- * a row to the table of edit distances, and a branch ends when that row has nothing within reach.
+ * Goes down the tree with three sets of bits. Bit `n` says that the letters so far are the first `n` typed ones,
+ * with no typo, at most one, or at most two. A branch ends when the set that counts is empty.
  */
 class TypoWalk {
-  private readonly typed: number[];
-  private readonly width: number;
-  /** In row `depth` and column `n`, the typos between that many letters of the word and `n` of the typed, unless they are too many. */
-  private readonly table: Uint8Array;
-  /** The letters that lead to the present branch. */
-  private readonly letters: number[] = [];
-  /** The lowest number in each row. */
-  private readonly least: number[] = [0];
+  private readonly typed: number[] = [];
+  /** The bit of the whole typed word. */
+  private readonly last: number;
 
   constructor(
-    private readonly words: Texts,
+    private readonly tree: LetterTree,
     typed: string,
     private readonly near: NearWords,
   ) {
-    this.typed = [...typed].map((letter) => sortable(letter.codePointAt(0) as number));
-    this.width = this.typed.length + 1;
-    this.table = new Uint8Array((this.width + MAX_TYPOS + 1) * this.width).fill(MAX_TYPOS + 1);
-    for (let length = 0; length < this.width; length++) this.table[length] = length;
+    placesOfAscii.fill(0);
+    for (const character of typed) {
+      const letter = character.codePointAt(0) as number;
+      const place = this.typed.push(letter);
+      if (letter < 128) placesOfAscii[letter] = (placesOfAscii[letter] as number) | (1 << place);
+    }
+    this.last = 1 << this.typed.length;
+    states.set([0b1, 0b11, 0b111, 0, 0]);
   }
 
-  /** The words from `from` up to `to` share `depth` letters, which take `offset` places in a string. */
-  walk(from: number, to: number, depth: number, offset: number, limit: number, isBegun: boolean): void {
-    const { words, near } = this;
-    const typos = this.cell(depth, this.width - 1);
-    const begins = !isBegun && typos <= limit;
+  /** `node` is -1 past the tree's end, where one word is left. The letters so far take `offset` places in a string. */
+  walk(node: number, to: number, state: number, offset: number, limit: number, isBegun: boolean): void {
+    const { tree, near, last } = this;
+    const { texts, letters, firstWords, firstChildren } = tree;
+    const from = node < 0 ? to - 1 : (firstWords[node] as number);
+    const first = node < 0 ? 0 : (firstChildren[node] as number);
+    const end = node < 0 ? 0 : (firstChildren[node + 1] as number);
+    const begins = !isBegun && ((states[state + limit] as number) & last) !== 0;
     if (begins) near.onBeginning(from, to, offset);
-    const endsHere = words.lengthAt(from) === offset;
-    if (endsHere && typos <= 1) near.onWhole?.(from);
-    if (begins && !near.onWhole) return;
+    const endsHere = first === end ? texts.lengthAt(from) === offset : (firstWords[first] as number) > from;
+    if (endsHere && ((states[state + ONE] as number) & last) !== 0) near.onWhole(from);
 
+    // Once words have begun, only the whole ones among them are still to be found.
     const allowed = begins ? 1 : limit;
-    const hasSpare = (this.least[depth] as number) < allowed;
-    for (let first = endsHere ? from + 1 : from; first < to; ) {
-      const letter = sortable(words.codePointAt(first, offset));
-      const wanted = hasSpare ? letter : this.nextUseful(depth, letter, allowed);
-      const end =
-        wanted === NO_LETTER ? to : this.firstFrom(first + 1, to, offset, Math.max(wanted, letter + 1));
-      if (wanted === letter && this.addRow(depth, letter) <= allowed)
-        this.walk(
-          first,
-          end,
-          depth + 1,
-          offset + (letter > 0xffff && letter < LAST_LETTERS ? 2 : 1),
-          allowed,
-          isBegun || begins,
-        );
-      first = end;
+    if (first === end) {
+      if (endsHere) return;
+      const letter = texts.codePointAt(from, offset);
+      if (letter >= FIRST_LETTER && this.step(state, this.placesOf(letter), allowed))
+        this.walk(-1, from + 1, state + STATE, offset + widthOf(letter), allowed, isBegun || begins);
+      return;
+    }
+    // With no typo to spare, a letter must be one that was typed next, or end a swap.
+    const hasSpare = states[state + allowed - 1] !== 0;
+    const useful =
+      ((states[state + allowed] as number) << 1) | ((states[state + TWO + allowed] as number) >> 1);
+    for (let child = first; child < end; child++) {
+      const letter = letters[child] as number;
+      const places = this.placesOf(letter);
+      if (hasSpare ? letter < FIRST_LETTER : (places & useful) === 0) continue;
+      if (!this.step(state, places, allowed)) continue;
+      const childTo = child + 1 < end ? (firstWords[child + 1] as number) : to;
+      this.walk(child, childTo, state + STATE, offset + widthOf(letter), allowed, isBegun || begins);
     }
   }
 
-  private cell(depth: number, length: number): number {
-    return this.table[depth * this.width + length] as number;
-  }
-
-  /** Fills the row after `depth`, and returns its lowest number. */
-  private addRow(depth: number, letter: number): number {
-    const { typed, table, width, letters } = this;
-    const row = (depth + 1) * width;
-    letters[depth] = letter;
-    table[row] = depth + 1;
-    let least = depth + 1;
-    const last = Math.min(depth + 1 + MAX_TYPOS, width - 1);
-    for (let length = Math.max(depth + 1 - MAX_TYPOS, 1); length <= last; length++) {
-      let typos = Math.min(
-        this.cell(depth, length - 1) + (typed[length - 1] === letter ? 0 : 1),
-        this.cell(depth, length) + 1,
-        (table[row + length - 1] as number) + 1,
-      );
-      if (depth > 0 && length > 1 && typed[length - 2] === letter && typed[length - 1] === letters[depth - 1])
-        typos = Math.min(typos, this.cell(depth - 1, length - 2) + 1);
-      table[row + length] = typos;
-      if (typos < least) least = typos;
-    }
-    this.least[depth + 1] = least;
-    return least;
-  }
-
-  /** With no typo to spare, a letter must be the one that was typed next, or end a swap. This is the first from `letter` on. */
-  private nextUseful(depth: number, letter: number, allowed: number): number {
+  /** Bit `n` is set if the `n`th typed letter is this one. */
+  private placesOf(letter: number): number {
+    if (letter < 128) return placesOfAscii[letter] as number;
     const { typed } = this;
-    let next = NO_LETTER;
-    for (let at = Math.max(depth - allowed - 1, 0); at <= depth + allowed && at < typed.length; at++) {
-      const code = typed[at] as number;
-      if (code < letter || code >= next) continue;
-      const endsSwap =
-        depth > 0 && typed[at + 1] === this.letters[depth - 1] && this.cell(depth - 1, at) < allowed;
-      if (endsSwap || this.cell(depth, at) <= allowed) next = code;
-    }
-    return next;
+    let places = 0;
+    for (let at = 0; at < typed.length; at++) if (typed[at] === letter) places |= 2 << at;
+    return places;
   }
 
-  /** The first word whose letter at `offset` is at least `letter`. */
-  private firstFrom(from: number, to: number, offset: number, letter: number): number {
-    let low = from;
-    for (let high = to; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (sortable(this.words.codePointAt(middle, offset)) >= letter) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+  /** Fills the state after one more letter, and says whether anything is within reach from there. */
+  private step(state: number, places: number, allowed: number): boolean {
+    const all = 2 * this.last - 1;
+    const none = states[state + NONE] as number;
+    const one = states[state + ONE] as number;
+    const two = states[state + TWO] as number;
+    const nextNone = (none << 1) & places;
+    // The letter is right, or it is extra, wrong, followed by a missing one, or the end of a swap.
+    const nextOne =
+      (((one << 1) & places) |
+        none |
+        ((none | nextNone) << 1) |
+        ((states[state + SWAP_ONE] as number) & (places << 1))) &
+      all;
+    const nextTwo =
+      (((two << 1) & places) |
+        one |
+        ((one | nextOne) << 1) |
+        ((states[state + SWAP_TWO] as number) & (places << 1))) &
+      all;
+    const next = state + STATE;
+    states[next + NONE] = nextNone;
+    states[next + ONE] = nextOne;
+    states[next + TWO] = nextTwo;
+    states[next + SWAP_ONE] = (none << 2) & places;
+    states[next + SWAP_TWO] = (one << 2) & places;
+    return (allowed === 1 ? nextOne : nextTwo) !== 0;
   }
 }

@@ -1,5 +1,8 @@
 import { LONGEST_WORD, SPACED, UNSPACED } from './characters.js';
 
+/** Words that are joined or split count only as whole words, unless they have more letters than this. */
+export const SHORT_WORD = 5;
+
 const WORD = new RegExp(`[${SPACED}]+|[${UNSPACED}]+`, 'gu');
 const ASCII_WORD = /[a-z\d]+/g;
 const NOT_ASCII = /[^\0-~]/;
@@ -23,4 +26,8 @@ export function isUnspaced(word: string): boolean {
 /** Its UTF-8, one byte to a character. Such strings are compact, and compare by code point. */
 export function bytesOf(text: string): string {
   return NOT_ASCII.test(text) ? Buffer.from(text).toString('latin1') : text;
+}
+
+export function textOf(bytes: string): string {
+  return NOT_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }

@@ -1,0 +1,109 @@
+import type { CategoryNames } from '../index/category-names.js';
+import type { Segment } from '../index/segment.js';
+import { tagsEqualTo, tagsStartingWith } from '../index/tags.js';
+import type { Steps } from '../steps.js';
+import type { Mask } from '../structures/masks.js';
+import { RowSet } from '../structures/row-set.js';
+import type { TermRange } from '../structures/terms.js';
+import type { Find } from '../structures/words.js';
+import { type Query, type Spelling, typosAllowed } from '../text/query.js';
+
+/** In postings that are read. A find counts as some, and a search for typos as many. */
+const [WORK_PER_STEP, FIND_WORK, TYPO_WORK] = [200_000, 200, 25_000];
+const DIGITS = /^\d+$/;
+
+/** Which finds count. */
+export interface Strictness {
+  readonly inName?: boolean;
+  readonly asTyped?: boolean;
+  readonly whole?: boolean;
+}
+
+/** Finds a query's spellings in one segment, and the rows that they lead to. */
+export class Finder {
+  /** Whether any row was found by something other than what was typed. */
+  hasRespelled = false;
+  private readonly finds: Find[][] = [];
+  private work = 0;
+
+  constructor(
+    private readonly segment: Segment,
+    private readonly query: Query,
+    private readonly categories: CategoryNames | undefined,
+    private readonly forgivesTypos: boolean,
+  ) {}
+
+  /** What the spelling at this place in the query's list finds. */
+  findsOf(place: number): Find[] {
+    this.finds[place] ??= this.lookUp(this.query.spellings[place] as Spelling);
+    return this.finds[place];
+  }
+
+  /** The rows that have the whole query, among some. The caller gives the set back. */
+  *rowsAmong(among: Mask | RowSet, strictness: Strictness): Steps<RowSet> {
+    const { spellings, end } = this.query;
+    // For each place in the query, the rows that have all that comes before it.
+    const reached: (RowSet | undefined)[] = [];
+    for (let place = 0; place < spellings.length; place++) {
+      const { from, to, isTyped } = spellings[place] as Spelling;
+      const rows = from === 0 ? among : reached[from];
+      if (rows && (isTyped || !strictness.asTyped)) {
+        const further = reached[to] ?? RowSet.borrow();
+        this.addRows(further, rows, place, strictness);
+        if (further.leafCount > 0) reached[to] = further;
+        else further.giveBack();
+      }
+      if (spellings[place + 1]?.from !== from) reached[from]?.giveBack();
+      if (this.work < WORK_PER_STEP) continue;
+      this.work = 0;
+      yield;
+    }
+    return reached[end] ?? RowSet.borrow();
+  }
+
+  /** The rows whose name has any part of the query, among some. */
+  rowsWithPartInName(among: RowSet): RowSet {
+    const rows = RowSet.borrow();
+    for (let place = 0; place < this.query.spellings.length; place++)
+      this.addRows(rows, among, place, { inName: true });
+    return rows;
+  }
+
+  private addRows(rows: RowSet, among: Mask | RowSet, place: number, strictness: Strictness): void {
+    const { inName, asTyped, whole } = strictness;
+    for (const find of this.findsOf(place)) {
+      const { terms, from, heads } = find;
+      const to = whole ? find.wholeTo : find.to;
+      if (from === to || (inName && !find.isName) || (asTyped && !find.isTyped)) continue;
+      let withHeads: RowSet | undefined;
+      for (let at = 0; at < heads.length && withHeads?.leafCount !== 0; at++) {
+        const narrower = RowSet.borrow();
+        terms.addRows(narrower, withHeads ?? among, heads[at] as number);
+        withHeads?.giveBack();
+        withHeads = narrower;
+      }
+      if (terms.addRows(rows, withHeads ?? among, from, to) && !find.isTyped) this.hasRespelled = true;
+      withHeads?.giveBack();
+      this.work += FIND_WORK + terms.postingsIn(from, to);
+    }
+  }
+
+  private lookUp(spelling: Spelling): Find[] {
+    const { nameWords, addressWords, tags } = this.segment;
+    const { text, isTyped, isWhole, inAddresses } = spelling;
+    const typos = this.forgivesTypos && isTyped ? typosAllowed(text) : 0;
+    const finds: Find[] = [];
+    const addTags = ([from, to]: TermRange, asTyped: boolean, meant?: string): unknown =>
+      finds.push({ terms: tags, from, to, wholeTo: from, heads: [], isName: false, isTyped: asTyped, meant });
+    nameWords.find(spelling, typos, finds);
+    if (inAddresses) addressWords.find(spelling, typos, finds);
+    // A postcode that is one number is only a tag.
+    if (inAddresses && DIGITS.test(text))
+      addTags((isWhole ? tagsEqualTo : tagsStartingWith)(tags, 'postalCode', text), isTyped);
+    this.categories?.eachFound(spelling, typos, (id, word, asTyped) =>
+      addTags(tagsEqualTo(tags, 'category', id), asTyped, word),
+    );
+    this.work += typos * TYPO_WORK;
+    return finds;
+  }
+}
