@@ -10,7 +10,7 @@ const schema = `
     shops(ids: [ID!]!): [Shop]!
     searchShops(filter: ShopFilter, orderBy: ShopOrder, first: Int, after: String): ShopConnection!
     shopClusters(bounds: BoundsInput!, zoom: Int!, filter: ShopFilter): [Cluster!]!
-    places(query: String!, first: Int): [Place!]!
+    places(query: String!, first: Int, near: LocationInput): [Place!]!
   }
   type Mutation { updateShop(id: ID!, input: UpdateShopInput!): Shop }
   input UpdateShopInput { rating: Float }
@@ -21,6 +21,7 @@ const schema = `
   }
   enum ShopStatus { OPERATING, COMING_SOON, TEMPORARILY_CLOSED, PERMANENTLY_CLOSED }
   enum LocationAccuracy { GIVEN, ADDRESS, TOWN }
+  input LocationInput { latitude: Float!, longitude: Float! }
   input NearInput { latitude: Float!, longitude: Float!, radiusMeters: Float }
   input BoundsInput { south: Float!, west: Float!, north: Float!, east: Float! }
   enum ShopOrder { RATING_DESC, NAME_ASC }

@@ -20,11 +20,23 @@ export type LocationAccuracy =
   | 'GIVEN'
   | 'TOWN';
 
+export type LocationInput = {
+  latitude: number;
+  longitude: number;
+};
+
 export type NearInput = {
   latitude: number;
   longitude: number;
   radiusMeters?: number | null | undefined;
 };
+
+export type PlaceKind =
+  | 'ADDRESS'
+  | 'COUNTRY'
+  | 'POSTCODE'
+  | 'REGION'
+  | 'TOWN';
 
 export type ShopFilter = {
   attributes?: unknown;
@@ -76,11 +88,20 @@ export type SuggestionsQueryVariables = Exact<{
   typed: string;
   filter: ShopFilter;
   hasFocus: boolean;
+  near?: LocationInput | null | undefined;
   nearby?: ShopFilter | null | undefined;
 }>;
 
 
-export type SuggestionsQuery = { places: Array<{ shopCount: number, name: string, region: string | null, country: string | null, location: { latitude: number, longitude: number } }>, nearest?: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> }, searchShops: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> } };
+export type SuggestionsQuery = { places: Array<{ name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } }>, nearest?: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> }, searchShops: { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> } };
+
+export type InterpretQueryVariables = Exact<{
+  text: string;
+  near?: LocationInput | null | undefined;
+}>;
+
+
+export type InterpretQuery = { interpret: { query: string | null, place: { kind: PlaceKind, countryCode: string | null, credit: string | null, name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } } | null } };
 
 export type NearestQueryVariables = Exact<{
   filter: ShopFilter;
@@ -116,7 +137,7 @@ export type CardQueryVariables = Exact<{
 
 export type CardQuery = { shop: { area: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, openHours: string | null, specialHours: string | null, id: string, name: string | null, address: string | null, city: string | null, region: string | null, rating: number | null, reviewCount: number | null, status: ShopStatus, locationAccuracy: LocationAccuracy | null, isOpen: boolean | null, days: Array<{ date: string, day: number, known: boolean, rule: DayRule, holiday: string | null, periods: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> }> | null, categories: Array<{ name: string }>, location: { latitude: number, longitude: number } | null } | null };
 
-export type PlaceFragment = { name: string, region: string | null, country: string | null, location: { latitude: number, longitude: number } };
+export type PlaceFragment = { name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } };
 
 export type SuggestedFragment = { edges: Array<{ node: { id: string, name: string | null, city: string | null } }> };
 
@@ -145,6 +166,7 @@ export const PlaceFragmentDoc = new TypedDocumentString(`
   name
   region
   country
+  shopCount
   location {
     latitude
     longitude
@@ -201,10 +223,9 @@ export const CatalogueDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<CatalogueQuery, CatalogueQueryVariables>;
 export const SuggestionsDocument = new TypedDocumentString(`
-    query Suggestions($typed: String!, $filter: ShopFilter!, $hasFocus: Boolean!, $nearby: ShopFilter) {
-  places(query: $typed, first: 4) {
+    query Suggestions($typed: String!, $filter: ShopFilter!, $hasFocus: Boolean!, $near: LocationInput, $nearby: ShopFilter) {
+  places(query: $typed, near: $near, first: 4) {
     ...Place
-    shopCount
   }
   nearest: searchShops(filter: $nearby, first: 3) @include(if: $hasFocus) {
     ...Suggested
@@ -217,6 +238,7 @@ export const SuggestionsDocument = new TypedDocumentString(`
   name
   region
   country
+  shopCount
   location {
     latitude
     longitude
@@ -231,6 +253,28 @@ fragment Suggested on ShopConnection {
     }
   }
 }`) as unknown as TypedDocumentString<SuggestionsQuery, SuggestionsQueryVariables>;
+export const InterpretDocument = new TypedDocumentString(`
+    query Interpret($text: String!, $near: LocationInput) {
+  interpret(text: $text, near: $near) {
+    query
+    place {
+      ...Place
+      kind
+      countryCode
+      credit
+    }
+  }
+}
+    fragment Place on Place {
+  name
+  region
+  country
+  shopCount
+  location {
+    latitude
+    longitude
+  }
+}`) as unknown as TypedDocumentString<InterpretQuery, InterpretQueryVariables>;
 export const NearestDocument = new TypedDocumentString(`
     query Nearest($filter: ShopFilter!, $first: Int!) {
   searchShops(filter: $filter, first: $first) {

@@ -17,13 +17,13 @@ import { Results } from './results.js';
 import { categoriesOf, filterOf, focusOf, listAfterMove, listedFilter, searchOf } from './search.js';
 import { SearchBox } from './search-box.js';
 import { ShopCard } from './shop-card.js';
-import { AFRESH, type ListView, type Origin, type State } from './state.js';
+import { AFRESH, ANYWHERE, type ListView, type Origin, type State } from './state.js';
 import { cameraOn, useFit } from './use-fit.js';
 import { useMinute } from './use-minute.js';
 import { type Go, useNavigation } from './use-navigation.js';
 import { usePosition } from './use-position.js';
 import { useTypedSearch } from './use-typed-search.js';
-import { Where } from './where.js';
+import { Where, whereLabel } from './where.js';
 import { withoutNearMe } from './wording.js';
 
 /** The last value that was defined. */
@@ -86,7 +86,7 @@ export function Locator(): VNode {
   }
 
   function showNearMe(what: string): void {
-    positioning.locate((location) => go({ ...AFRESH, query: what, origin: { location } }));
+    positioning.locate((location) => go({ ...AFRESH, ...ANYWHERE, query: what, origin: { location } }));
   }
 
   function onText(text: string): void {
@@ -99,7 +99,7 @@ export function Locator(): VNode {
 
   // A search that found nothing would find nothing nearby either.
   const onNearMe = (): void => showNearMe(!typingError && results.data?.searchShops.totalCount ? query : '');
-  const showPlace = (place: Origin): void => go({ ...AFRESH, query: '', origin: place });
+  const showPlace = (place: Origin): void => go({ ...AFRESH, ...ANYWHERE, query: '', origin: place });
   const refine: Go = (change) => go({ shopId: undefined, ...change });
   const error =
     typingError ?? fit.error ?? (lacksCategories && !catalogue.loading ? catalogue.error : undefined);
@@ -110,7 +110,7 @@ export function Locator(): VNode {
       <div role="search">
         <SearchBox
           query={query}
-          origin={origin}
+          where={whereLabel(state)}
           listed={listedFilter(categories.excluded)}
           near={focusOf(state)}
           onText={onText}
@@ -118,10 +118,10 @@ export function Locator(): VNode {
           onShop={(id) => showShop(id, { camera: undefined })}
         />
         <Where
-          origin={origin}
+          state={state}
           positioning={positioning}
           onNearMe={onNearMe}
-          onForget={() => go({ ...AFRESH, origin: undefined })}
+          onForget={() => go({ ...AFRESH, ...ANYWHERE })}
         />
         <Filters
           search={search}
@@ -140,7 +140,7 @@ export function Locator(): VNode {
             search={search}
             read={results}
             pending={!next}
-            origin={origin}
+            where={whereLabel(state)}
             inView={shopId ? undefined : inView}
             go={go}
             onShop={showListed}
@@ -164,6 +164,7 @@ export function Locator(): VNode {
           <Clusters
             filter={mapFilter}
             version={attempt}
+            origin={origin?.location}
             onShop={showShop}
             onSpot={(spot) => refine({ spot })}
             onZoom={() => {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { words } from '../shared/language.js';
 import type { Search } from './search.js';
-import { AFRESH, type State } from './state.js';
+import { AFRESH, ANYWHERE, type State } from './state.js';
 import type { Go } from './use-navigation.js';
 
 type Advice = [text: string, ...waysOut: [label: string, act: () => void][]];
@@ -13,12 +13,13 @@ interface Props {
 }
 
 function adviceFor({ search: { scope, measured, variables }, go, onNearMe }: Props): Advice {
-  const { openAt, categoryIds, query } = variables.filter;
+  const { openAt, categoryIds, query, region, country } = variables.filter;
   const to = (change: Partial<State>) => () => go(change);
   if (openAt) return [words.unknownHoursLeftOut, [words.includeAllHours, to({ openNow: false })]];
-  if (scope !== 'all') return [words.moveTheMap, [words.goToShops, to(AFRESH)]];
+  if (scope !== 'all' && !region && !country) return [words.moveTheMap, [words.goToShops, to(AFRESH)]];
   if (categoryIds) return [words.otherCategories, [words.includeAllCategories, to({ categories: [] })]];
-  const everywhere: Advice[1] = [words.searchEverywhere, to({ ...AFRESH, origin: undefined })];
+  const everywhere: Advice[1] = [words.searchEverywhere, to({ ...AFRESH, ...ANYWHERE })];
+  if (region || country) return [words.checkSpelling, [words.shopsNearMe, onNearMe], everywhere];
   if (!query) return measured ? [words.unmappedLeftOut, everywhere] : [words.emptyCatalogue];
   const withoutQuery = to({ ...AFRESH, query: '' });
   return measured

@@ -10,15 +10,15 @@ import { ResultPage } from './result-page.js';
 import type { Search } from './search.js';
 import type { Origin, State } from './state.js';
 import { Towns } from './towns.js';
+import { Unmapped } from './unmapped.js';
 import type { Go } from './use-navigation.js';
-import { nearLabel } from './where.js';
 
 interface Props {
   search: Search;
   read: QueryState<ResultsQuery>;
   /** The next search waits for the map. */
   pending: boolean;
-  origin: Origin | undefined;
+  where: string;
   /** What the map's numbers add up to. */
   inView: number | undefined;
   go: Go;
@@ -27,7 +27,7 @@ interface Props {
   onNearMe(): void;
 }
 
-export function Results({ search, read, pending, origin, inView, go, ...on }: Props): VNode {
+export function Results({ search, read, pending, where, inView, go, ...on }: Props): VNode {
   const { data, error, loading } = read;
   // An answer stays while the next one loads, so it is shown with the search that it answers.
   const answered = useRef(search);
@@ -35,7 +35,7 @@ export function Results({ search, read, pending, origin, inView, go, ...on }: Pr
   if (error && !loading) return <Failure error={error} />;
   if (!data) return <Loading />;
 
-  const { scope, measured, offersTowns, variables: shown } = answered.current;
+  const { scope, measured, town, offersTowns, variables: shown } = answered.current;
   const { query, openAt, ...rest } = shown.filter;
   const { totalCount, correctedQuery } = data.searchShops;
   const count = totalCount ?? 0;
@@ -47,7 +47,7 @@ export function Results({ search, read, pending, origin, inView, go, ...on }: Pr
         <div aria-live="polite" aria-atomic="true">
           <h2>{headingOf(answered.current, count, correctedQuery ?? query)}</h2>
           {query && correctedQuery && <small class="muted">{words.corrected(query)}</small>}
-          {origin && <span class="visually-hidden">{nearLabel(origin)}</span>}
+          <span class="visually-hidden">{where}</span>
         </div>
         {(count > 0 || scope !== 'all') && (
           <button type="button" class="plain" onClick={() => go(change)}>
@@ -59,6 +59,14 @@ export function Results({ search, read, pending, origin, inView, go, ...on }: Pr
       {count === 0 && !loading && !pending && <Nothing search={search} go={go} onNearMe={on.onNearMe} />}
       {/* A new search starts again at the top, with one page. A new minute does not. */}
       <ul key={JSON.stringify([query, rest, Boolean(openAt)])} aria-label={words.shopList}>
+        {town && (
+          <Unmapped
+            search={answered.current}
+            town={town}
+            nearestMeters={data.searchShops.edges[0]?.distanceMeters}
+            onShop={on.onShop}
+          />
+        )}
         <ResultPage page={data.searchShops} variables={shown} showsDistance={measured} onShop={on.onShop} />
       </ul>
     </>

@@ -22,7 +22,8 @@ interface Option {
 
 interface Props {
   query: string;
-  origin: Origin | undefined;
+  /** A new place takes its name out of the box. */
+  where: string;
   /** Which shops may be suggested. */
   listed: ShopFilter;
   near: Location | undefined;
@@ -31,7 +32,7 @@ interface Props {
   onShop(id: string): void;
 }
 
-export function SearchBox({ query, origin, listed, near, onText, onPlace, onShop }: Props): VNode {
+export function SearchBox({ query, where, listed, near, onText, onPlace, onShop }: Props): VNode {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState(query);
   const [suggesting, setSuggesting] = useState(false);
@@ -42,7 +43,7 @@ export function SearchBox({ query, origin, listed, near, onText, onPlace, onShop
     suggesting && typed ? suggestionsOf(typed, listed, near) : undefined,
   );
 
-  useLayoutEffect(() => setText(query), [query, JSON.stringify(origin)]);
+  useLayoutEffect(() => setText(query), [query, where]);
   useLayoutEffect(() => setActive(-1), [data, text]);
 
   // The nearest come first, and then the best matches, which may be far away or not on the map.

@@ -8,7 +8,7 @@ import type {
   ShopOrder,
   SuggestionsQueryVariables,
 } from './locator.generated.js';
-import type { ListView, State } from './state.js';
+import type { ListView, State, Town } from './state.js';
 
 /** As in the Counts query. */
 export const MOST_COUNTED = 200;
@@ -27,6 +27,8 @@ export interface Search {
   scope: 'spot' | 'all' | 'view';
   /** Whether its distances are from an origin, and not merely from the middle of the map. */
   measured: boolean;
+  /** The town that it is measured from. */
+  town: Town | undefined;
   /** Whether the map is too far out to name towns, and no place has been chosen. */
   offersTowns?: boolean;
   variables: ResultsQueryVariables;
@@ -56,13 +58,15 @@ export function listedFilter(excluded: Category[] = []): ShopFilter {
 
 /** What the list, the counts and the map have in common. */
 export function filterOf(
-  { query, openNow }: State,
+  { query, openNow, region, country }: State,
   { ticked, excluded }: Categories,
   now: string,
 ): ShopFilter {
   return {
     ...listedFilter(excluded),
     ...(query && { query }),
+    ...(region && { region }),
+    ...(country && { country }),
     ...(ticked.length > 0 && { categoryIds: ticked.map(({ id }) => id) }),
     ...(openNow && { openAt: now }),
   };
@@ -84,6 +88,7 @@ export function searchOf(
   const search = (scope: Search['scope'], filter: ShopFilter, orderBy: ShopOrder | null = null): Search => ({
     scope,
     measured: Boolean(origin),
+    town: scope === 'all' ? origin?.town : undefined,
     variables: { filter, orderBy, now },
   });
   if (spot) return search('spot', { ...filter, bounds: spot });
@@ -96,6 +101,11 @@ export function searchOf(
   if (hasOrder) return search('view', inView);
   if (isChosen(view)) return search('view', { ...inView, near: view.center });
   return { ...search('view', inView, 'NAME_ASC'), offersTowns: view.zoom < FIRST_TOWN_ZOOM };
+}
+
+export function unmappedOf({ variables: { filter, now } }: Search, town: Town): ResultsQueryVariables {
+  const { near, bounds, ...anywhere } = filter;
+  return { filter: { ...anywhere, ...town, hasLocation: false }, orderBy: 'NAME_ASC', now };
 }
 
 /** Whoever moves the map on from a spot or a place wants what it now shows. */
@@ -123,5 +133,5 @@ export function focusOf({ origin, camera, scope }: State): Location | undefined 
 
 export function suggestionsOf(typed: string, listed: ShopFilter, near?: Location): SuggestionsQueryVariables {
   const filter = { ...listed, query: typed };
-  return { typed, filter, hasFocus: Boolean(near), ...(near && { nearby: { ...filter, near } }) };
+  return { typed, filter, hasFocus: Boolean(near), ...(near && { near, nearby: { ...filter, near } }) };
 }

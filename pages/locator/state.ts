@@ -9,18 +9,29 @@ import {
 } from '../shared/map/address.js';
 import type { Camera, View } from '../shared/map/base-map.js';
 import type { Bounds, Location } from '../shared/map/geometry.js';
-import type { TownFragment } from '../shared/map/towns.generated.js';
+import type { PlaceFragment } from './locator.generated.js';
 import { placeLabel } from './wording.js';
 
 /** The API's limits. */
 export const MAX_QUERY_LENGTH = 200;
 export const MAX_CATEGORIES = 200;
 
+/** The filter that finds a town's shops. */
+export interface Town {
+  city: string;
+  region: string | null;
+  country: string | null;
+}
+
 /** What distances are measured from. */
 export interface Origin {
   location: Location;
   /** Undefined for the visitor's own position. */
   name?: string | undefined;
+  /** Owed to the geocoder that found it. */
+  credit?: string;
+  /** Set if it is a town that has shops. */
+  town?: Town;
 }
 
 interface Framing {
@@ -44,6 +55,9 @@ export interface State {
   /** Whether the list keeps to the map's view. Left to itself, it does unless there is a query or an origin. */
   scope: 'all' | 'view' | undefined;
   origin: Origin | undefined;
+  /** Unless they are empty, only the shops there are shown. */
+  region: string;
+  country: string;
   /** A point with several shops, which the list then shows. */
   spot: Bounds | undefined;
   shopId: string | undefined;
@@ -62,8 +76,12 @@ export const AFRESH: Partial<State> = {
   camera: undefined,
 };
 
-export function originAt(place: Omit<TownFragment, 'shopCount'>): Origin {
-  return { location: place.location, name: placeLabel(place) };
+/** One place replaces another, of whatever kind. */
+export const ANYWHERE: Partial<State> = { origin: undefined, region: '', country: '' };
+
+export function originAt(place: PlaceFragment): Origin {
+  const { name: city, region, country, location, shopCount } = place;
+  return { location, name: placeLabel(place), ...(shopCount > 0 && { town: { city, region, country } }) };
 }
 
 export const isVisitor = (origin: Origin | undefined): boolean => Boolean(origin && !origin.name);
@@ -87,7 +105,8 @@ export function parseState(search: string): State {
   const near = readLocation(params.get('near'));
   const query = cleanText(params.get('q'));
   // As from a form on another page. The page's own addresses have a text that it has split already.
-  const isTyped = query && !['near', 'at', 'spot', 'shop'].some((name) => params.has(name));
+  const isTyped =
+    query && !['near', 'region', 'country', 'at', 'spot', 'shop'].some((name) => params.has(name));
   return {
     query,
     typed: isTyped ? {} : undefined,
@@ -97,6 +116,8 @@ export function parseState(search: string): State {
     openNow: params.get('open') === '1',
     scope: SCOPES.get(params.get('all')),
     origin: near && { location: near, name: cleanText(params.get('place')) || words.markedPoint },
+    region: cleanText(params.get('region')),
+    country: cleanText(params.get('country')),
     spot: readBounds(params.get('spot')),
     shopId: cleanText(params.get('shop')) || undefined,
     camera: readCamera(params.get('at')),
@@ -117,6 +138,7 @@ export function formatState(state: State): string {
     params.set('near', writeLocation(origin.location));
     params.set('place', origin.name);
   }
+  for (const name of ['region', 'country'] as const) if (state[name]) params.set(name, state[name]);
   if (spot) params.set('spot', writeBounds(spot));
   if (shopId) params.set('shop', shopId);
   if (camera && !isVisitor(origin)) params.set('at', writeCamera(camera));

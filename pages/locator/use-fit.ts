@@ -46,7 +46,11 @@ async function findFit({ shopId, origin, spot }: State, filter: ShopFilter, now:
   const target =
     (card?.shop && cameraOn(card.shop)) ?? spot ?? (origin && (await surroundingsOf(origin, filter)));
   if (target) return { target };
-  const extent = (await fetchExtent(filter)) ?? (await fetchExtent({}));
+  const { region, country } = filter;
+  const extent =
+    (await fetchExtent(filter)) ??
+    (region || country ? await fetchExtent({ region, country }) : null) ??
+    (await fetchExtent({}));
   return { target: extent ?? DEFAULT_VIEW, unmapped: !extent };
 }
 

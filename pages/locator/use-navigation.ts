@@ -38,7 +38,7 @@ export function useNavigation(): Navigation {
     const url = new URL(location.href);
     url.search = formatState(latest.current);
     // What the address leaves out stays in this tab's history, so it lasts through a reload.
-    const kept = { listView, typed, ...(isVisitor(origin) && { origin, camera }) };
+    const kept = { listView, typed, origin, ...(isVisitor(origin) && { camera }) };
     const repeats = url.href === location.href && JSON.stringify(kept) === JSON.stringify(history.state);
     history[repeats ? 'replaceState' : method](kept, '', url);
   }

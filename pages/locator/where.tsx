@@ -1,20 +1,28 @@
 import type { VNode } from 'preact';
 import { words } from '../shared/language.js';
+import { Credit } from '../shared/map/credit.js';
+import { joined } from '../shared/text.js';
 import { Icon } from './icon.js';
-import type { Origin } from './state.js';
+import type { State } from './state.js';
 import type { Positioning } from './use-position.js';
+import { countryLabel } from './wording.js';
 
 interface Props {
-  origin: Origin | undefined;
+  state: State;
   positioning: Positioning;
   onNearMe(): void;
   onForget(): void;
 }
 
-export const nearLabel = ({ name }: Origin): string => (name ? words.near(name) : words.nearYou);
+/** Empty until a place has been chosen. */
+export function whereLabel({ origin, region, country }: State): string {
+  const near = origin && (origin.name ? words.near(origin.name) : words.nearYou);
+  return joined([near, joined([region, countryLabel(country)])], ' · ');
+}
 
-/** The button "Near me", and what distances are now measured from. */
-export function Where({ origin, positioning: { busy, problem, dismiss }, onNearMe, onForget }: Props): VNode {
+/** The button "Near me", and the place that has been chosen. */
+export function Where({ state, positioning: { busy, problem, dismiss }, onNearMe, onForget }: Props): VNode {
+  const where = whereLabel(state);
   return (
     <>
       <button type="button" class="near-me" aria-busy={busy} onClick={onNearMe}>
@@ -29,14 +37,19 @@ export function Where({ origin, positioning: { busy, problem, dismiss }, onNearM
           </button>
         </p>
       )}
-      {origin && (
+      {where && (
         <p class="origin">
           <Icon name="place" />
-          <span>{nearLabel(origin)}</span>
+          <span>{where}</span>
           <button type="button" class="plain" aria-label={words.forgetPlace} onClick={onForget}>
             <Icon name="close" />
           </button>
         </p>
+      )}
+      {state.origin?.credit && (
+        <small class="origin-credit muted">
+          <Credit text={state.origin.credit} />
+        </small>
       )}
     </>
   );

@@ -1,5 +1,6 @@
 import { languageTag, words } from '../shared/language.js';
 import { joined } from '../shared/text.js';
+import { en } from '../shared/words/en.js';
 
 /** Imports bring tags such as `car_repair`, and OpenStreetMap's `yes` for a shop of no stated kind. */
 export function categoryLabel(name: string): string {
@@ -48,9 +49,10 @@ export function placeLabel({ name, region, country }: Named): string {
 
 /** What is left of a text that asks for shops near the visitor, such as "cafe near me". Undefined for any other. */
 export function withoutNearMe(text: string): string | undefined {
-  const phrases = words.nearMePhrases.join('|');
+  // Many people search in English, whatever their browser speaks.
+  const last = `(^|\\s)(${[...words.nearMePhrases, ...en.nearMePhrases].join('|')})$`;
   // Chinese puts it first. After a name it means near that place.
-  const pattern = languageTag.startsWith('zh') ? `^(${phrases})` : `(^|\\s)(${phrases})$`;
+  const pattern = languageTag.startsWith('zh') ? `^(${words.nearMePhrases.join('|')})|${last}` : last;
   const rest = text.replace(new RegExp(pattern, 'i'), '');
   return rest === text ? undefined : rest.trim();
 }

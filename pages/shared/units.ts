@@ -13,6 +13,8 @@ export function formatDistance(meters: number, decimals = 1): string {
   const [large, small] = usesMiles ? [meters / METERS_IN_MILE, meters / 0.3048] : [meters / 1000, meters];
   const format = (value: number, unit: string): string =>
     `${value.toLocaleString(formats, { maximumFractionDigits: value < 10 ? decimals : 0 })} ${unit}`;
+  // A place with one shop lies at that shop, but its visitors do not.
+  if (small < 5) return `< ${usesMiles ? format(0.1, 'mi') : format(100, 'm')}`;
   return small < (usesMiles ? 528 : 995)
     ? format(Math.round(small / 10) * 10, usesMiles ? 'ft' : 'm')
     : format(large, usesMiles ? 'mi' : 'km');

@@ -53,6 +53,7 @@ describe('languages', () => {
     ['en', 'near me', ''],
     ['en', 'pub near medford', undefined],
     ['es', 'panadería cerca de mí', 'panadería'],
+    ['de', 'Bäcker near me', 'Bäcker'],
     ['zh', '附近的咖啡', '咖啡'],
     ['zh', '西湖附近', undefined],
   ])('in %s, "%s" asks for %j near the visitor', (tag, text, what) => {
@@ -107,7 +108,7 @@ describe('the address', () => {
   const listOf = (state) => searchOf(state, {}, view, 'now');
 
   test('it is read as it is written', () => {
-    const address = `q=tea&category=1&exclude=2&exclude=b&lang=de&open=1&all=0&${NEAR}&shop=7&at=1,2,3`;
+    const address = `q=tea&category=1&exclude=2&exclude=b&lang=de&open=1&all=0&${NEAR}&region=Devon&country=GB&shop=7&at=1,2,3`;
     expect(formatState(parseState(address))).toBe(address);
     expect(searchForShop(parseState(address), '8')).toBe('exclude=2&exclude=b&lang=de&shop=8');
   });

@@ -131,6 +131,35 @@ describe('finding shops', () => {
     await textOf(card).toContain('This shop is not in the catalogue.');
   });
 
+  test('Enter goes to the place that is meant, with or without shops, and each replaces the last', async () => {
+    const geolocation = { latitude: 50.8, longitude: -3.53 };
+    const options = { locale: 'en-AU', geolocation, permissions: ['geolocation'] };
+    const { page, map, box, summary, rows, search, button, param } = await open('?q=Inverness', options);
+    const where = textOf(page.locator('.origin'));
+    await where.toBe('Near Inverness, Scotland');
+    await textOf(rows.first()).toMatch(/^Exe Books 33\n75\d km/);
+
+    await search('books near Plymouth');
+    await summary.toBe('34 shops for “books”');
+    await textOf(rows.first()).toMatch(/^Night Books/);
+    expect([await box.inputValue(), param('place')]).toEqual(['books', 'Plymouth, Devon']);
+    await button('Only this area (1)').click();
+    await summary.toBe('1 shop for “books” in this area');
+
+    // Its one shop has no position.
+    await search('Totnes');
+    await textOf(page.getByRole('group').last()).toMatch(/^1 shop in Totnes, not on the map\nRoaming Van/);
+    await map.getByText('Totnes').waitFor();
+
+    await search('United Kingdom');
+    await where.toBe('United Kingdom');
+    expect([param('country'), param('near')]).toEqual(['GB', null]);
+    await search('xqzzy');
+    await button('Shops near me').click();
+    await where.toBe('Near you');
+    await textOf(rows.first()).toMatch(/^Exe Books 33\n7.1 km/);
+  });
+
   test('filters give their counts, last through a reload, and follow the clock', async () => {
     const { page, summary, chip, button, marker, param } = await open('', { clock: NOON });
     const asked = page.waitForRequest((request) =>
@@ -374,6 +403,11 @@ describe('the map', () => {
     await expect.poll(sum).toBe(Number.parseInt(heading, 10));
     for (const marker of await markers.all())
       expect((await marker.boundingBox()).y).toBeGreaterThanOrEqual(0);
+  });
+
+  test('close up, with no town in view, it points to the nearest', async () => {
+    const { map } = await open('?at=50.46,-4.05,16', { locale: 'en-AU' });
+    await textOf(map.locator('.map-label')).toMatch(/^[←↖]\ufe0e Yelverton 4 km$/m);
   });
 
   test('a view that is wider than the world shows each shop once', async () => {

@@ -66,7 +66,7 @@ function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.El
         <BaseMap label="The shop’s position" target={start ?? catalogue.data ?? WORLD}>
           <DraggablePin location={pin} onChange={(moved) => onChange(toTyped(moved))} />
           <KeepInView pin={pin} />
-          {!TILES_URL && <TownNames />}
+          {!TILES_URL && <Labels bubbles={[]} />}
         </BaseMap>
       </div>
       <p class="hint">
@@ -76,10 +76,6 @@ function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.El
       </p>
     </div>
   );
-}
-
-function TownNames(): JSX.Element {
-  return <Labels bounds={useMap().view.bounds} bubbles={[]} />;
 }
 
 function KeepInView({ pin }: { pin: Location | null }): null {

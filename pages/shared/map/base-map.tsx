@@ -157,7 +157,11 @@ export function BaseMap({ label, target, onMove, children }: Props): VNode {
   return (
     <div class="map">
       <section ref={element} aria-label={label} />
-      {credit && <Credit text={credit} />}
+      {credit && (
+        <small class="map-credit">
+          <Credit text={credit} />
+        </small>
+      )}
       {context && <MapContext.Provider value={context}>{children}</MapContext.Provider>}
     </div>
   );

@@ -7,7 +7,7 @@ import { useQuery } from '../use-query.js';
 import { useMap } from './base-map.js';
 import { type Bubble, layOut, spotOf } from './cluster-layout.js';
 import { ClustersDocument, type ClustersQueryVariables } from './clusters.generated.js';
-import type { Bounds } from './geometry.js';
+import type { Bounds, Location } from './geometry.js';
 import { Labels } from './labels.js';
 import { Marker } from './marker.js';
 import { MAX_ZOOM } from './zooms.js';
@@ -18,6 +18,8 @@ interface Props {
   filter: ClustersQueryVariables['filter'];
   /** The clusters are read again when this changes, as after a write. */
   version?: unknown;
+  /** A marked point, which no label may cover. */
+  origin?: Location | undefined;
   onShop(id: string): void;
   /** For shops that no zoom can part. List them by giving these as a filter's `bounds`. */
   onSpot(bounds: Bounds): void;
@@ -27,7 +29,7 @@ interface Props {
   onCount?(count: number | undefined): void;
 }
 
-export function Clusters({ filter, version, onShop, onSpot, onZoom, onCount }: Props): VNode {
+export function Clusters({ filter, version, origin, onShop, onSpot, onZoom, onCount }: Props): VNode {
   const { map, view, ground } = useMap();
   // Exactly the view: a cluster of a larger box would count shops that are out of sight.
   const { data, error, reload } = useQuery(ClustersDocument, {
@@ -85,7 +87,7 @@ export function Clusters({ filter, version, onShop, onSpot, onZoom, onCount }: P
           </Marker>
         );
       })}
-      {ground === 'outlines' && <Labels bounds={view.bounds} bubbles={bubbles} />}
+      {ground === 'outlines' && <Labels bubbles={bubbles} origin={origin} />}
       {/* The list explains a search that was refused. */}
       {error && error.code !== 'BAD_USER_INPUT' && (
         <p class="map-error notice bad">

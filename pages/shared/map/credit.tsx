@@ -16,5 +16,5 @@ export function Credit({ text }: { text: string }): VNode {
       </a>
     );
   });
-  return <small class="map-credit">{parts}</small>;
+  return <>{parts}</>;
 }

@@ -25,7 +25,7 @@ let latest: Ground = FIRST_GROUND;
 export const closestFit = (): number => (latest === 'outlines' ? LAST_FINE_ZOOM : STREET_ZOOM);
 
 export function creditFor(ground: Ground): string {
-  const ofOutlines = ground === 'tiles' ? undefined : words.madeWith('Natural Earth');
+  const ofOutlines = ground === 'tiles' ? undefined : words.madeWith('Natural Earth, GeoNames');
   return joined([setting('map-tiles-attribution'), ofOutlines], ' · ');
 }
 
