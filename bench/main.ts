@@ -7,6 +7,7 @@ const BENCHMARKS = [
   'servers',
   'writes',
   'history',
+  'feed',
   'bloom',
   'import',
   'upload',
