@@ -6,6 +6,7 @@ const LAYERS = [
   'cli',
   'drill',
   'http',
+  'live',
   'graphql',
   'transfer',
   'search',

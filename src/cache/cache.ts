@@ -8,6 +8,7 @@ import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
 import { Filters } from './bloom/filters.js';
 import { ChangeLog } from './freshness/change-log.js';
+import { Changes } from './freshness/changes.js';
 import { Follower } from './freshness/follower.js';
 import { Lease } from './freshness/lease.js';
 import { LogConnection } from './freshness/log-connection.js';
@@ -53,6 +54,8 @@ export class Cache<Instance = Db> {
   readonly stats: Readonly<Stats>;
   /** @internal The Redis connection with its timeouts and breakers, for other shared state. */
   readonly redis: RedisLink | undefined;
+  /** @internal */
+  readonly changes: Changes;
   /** The rows of each table, by its name. */
   private readonly sources = new Map<string, AnySource>();
   private readonly views: View[] = [];
@@ -95,6 +98,7 @@ export class Cache<Instance = Db> {
         onChange: (stamp, change) => {
           filters.apply(stamp, change);
           for (const view of this.views) view.apply(stamp, change);
+          this.changes.announce(change);
         },
         onNewEpoch() {
           stats.identityChanges++;
@@ -119,6 +123,7 @@ export class Cache<Instance = Db> {
 
     this.stats = stats;
     this.redis = redis;
+    this.changes = new Changes(follower, lease);
     this.shield = shield;
     this.lease = lease;
     this.follower = follower;

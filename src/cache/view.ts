@@ -90,6 +90,12 @@ export class View<Content extends ViewContent = ViewContent> {
     );
   }
 
+  /** @internal Takes in its changes now, as it would for a read. One that fails is tried again as usual. */
+  hurry(): void {
+    if (this.stamp < this.lastChange)
+      this.reach(this.lastChange, performance.now() + CATCH_UP_MS).catch(() => {});
+  }
+
   /** @internal Called before any read can act on the change. */
   apply(stamp: number, { keys, deletedKeys }: Omit<Change, 'seq'>): void {
     const prefix = rowKey(this.table.name, '');

@@ -24,6 +24,9 @@ import { HttpServer } from '../http/server.js';
 import { Monitor } from '../http/status/monitor.js';
 import { StatusRoutes } from '../http/status/status-routes.js';
 import { TransferRoutes } from '../http/transfer/transfer-routes.js';
+import { WebSocketEndpoint } from '../http/websocket/endpoint.js';
+import { LiveQueries } from '../live/live-queries.js';
+import { Runner } from '../live/runner.js';
 import { BYTES_PER_SHOP, roomProblem } from '../search/index/shop-index.js';
 import { Searches } from '../search/searches.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
@@ -91,11 +94,20 @@ export async function startApp(settings: Settings, database: Database, logger: L
     options,
     internalErrors,
   );
+  const runner = new Runner(
+    graphqlServer,
+    services,
+    (client, job) => server.connections.lendMemory(client, job),
+    internalErrors,
+  );
+  const live = new LiveQueries(runner, services, (error) => internalErrors.report(error));
+  const webSockets = new WebSocketEndpoint(live, gate, cache.changes, options, internalErrors);
   const status = new StatusRoutes(monitor, gate, metrics);
   const transfer = new TransferRoutes(new JobRunner(database, cache, logger), gate, settings.UPLOAD_LIMIT);
-  const server = new HttpServer(
+  const server: HttpServer = new HttpServer(
     {
       graphql,
+      webSockets,
       pages,
       status,
       transfer,
@@ -106,7 +118,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
     },
     internalErrors,
   );
-  metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans });
+  metrics.watch({ cache, responses, internalErrors, server, bans: gate.bans, webSockets });
   const stopPruning = startPruning(cache, settings.HISTORY_RETENTION, database.embedded, logger);
   const close = async (): Promise<void> => {
     stopPruning();

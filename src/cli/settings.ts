@@ -131,6 +131,8 @@ const environment = z.object({
   SEARCH: onOff.default(true),
   SEARCH_MEMORY: size.default(spareMemory),
 
+  LIVE_MEMORY: size.default(256 * SIZE_UNITS.mb),
+
   CACHE_TTL: duration('1ms').default(DEFAULT_TUNING.ttl),
   CACHE_NULL_TTL: duration('1ms').default(DEFAULT_TUNING.nullTtl),
   CACHE_LOCK_TTL: duration('1ms').default(DEFAULT_TUNING.lockTtl),
@@ -149,6 +151,8 @@ const environment = z.object({
   RATE_LIMIT_REQUESTS: integer(1, 2 ** 31).default(60_000),
   RATE_LIMIT_MISSING_IDS: integer(1, 2 ** 31).default(1000),
   RATE_LIMIT_WRONG_TOKENS: integer(1, 2 ** 31).default(20),
+  RATE_LIMIT_CONNECTIONS: integer(1, 2 ** 31).default(100),
+  RATE_LIMIT_SUBSCRIPTIONS: integer(1, 2 ** 31).default(1000),
   RATE_LIMIT_BAN: duration('1s').default(5 * 60_000),
 });
 
@@ -201,6 +205,10 @@ export function httpOptionsOf(settings: Settings): HttpOptions {
     wrongTokensPerMinute: settings.RATE_LIMIT_WRONG_TOKENS,
     banMs: settings.RATE_LIMIT_BAN,
   };
+  const perClient = {
+    connections: settings.RATE_LIMIT_CONNECTIONS,
+    subscriptions: settings.RATE_LIMIT_SUBSCRIPTIONS,
+  };
   return {
     adminToken: settings.ADMIN_TOKEN,
     readTokens: settings.READ_TOKENS,
@@ -213,5 +221,6 @@ export function httpOptionsOf(settings: Settings): HttpOptions {
     },
     maxAge: Math.floor(settings.HTTP_MAX_AGE / 1000),
     limits: settings.RATE_LIMIT ? limits : undefined,
+    live: { memoryBytes: settings.LIVE_MEMORY, perClient: settings.RATE_LIMIT ? perClient : undefined },
   };
 }

@@ -42,6 +42,7 @@ export const RESTRICTIONS: Record<string, Restriction> = {
   'Query.authors': 'EDITOR',
   'Query.revisions': 'EDITOR',
   'Query.imports': 'EDITOR',
+  'Subscription.lastChange': 'EDITOR',
   'Mutation.createShop': 'EDITOR',
   'Mutation.updateShop': 'EDITOR',
   'Mutation.updateShops': 'EDITOR',

@@ -10,6 +10,7 @@ import { formatError } from './format-error.js';
 import type { InternalErrors } from './internal-errors.js';
 import { LIMITS } from './limits.js';
 import { type ApolloContext, plugins, refuseRequestPlugins } from './plugins.js';
+import { unconditionalSubscriptionRule } from './subscriptions.js';
 import type { Accepted } from './vetted-operations.js';
 
 const STORE_BYTES = 4 * 2 ** 20;
@@ -32,7 +33,7 @@ export async function startApollo(
     stopOnTerminationSignals: false,
     parseOptions: { maxTokens: LIMITS.tokens, maxComments: LIMITS.comments },
     validationOptions: { maxErrors: LIMITS.mistakes },
-    validationRules: [shapeRule],
+    validationRules: [shapeRule, unconditionalSubscriptionRule],
     documentStore: boundedStore(documentBytes),
     cache: boundedStore((query: string) => 300 + query.length * 2),
     formatError: (formatted, error) => formatError(formatted, error, internalErrors),

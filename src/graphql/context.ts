@@ -4,6 +4,7 @@ import type { Catalog } from '../catalog/catalog.js';
 import type { Keys, Role } from '../catalog/keys.js';
 import type { LongWrites } from '../catalog/long-writes.js';
 import type { Searches } from '../search/searches.js';
+import type { Questions } from '../search/watch/questions.js';
 import type { Budget } from './execution/budget.js';
 import type { PublicIds } from './public-ids.js';
 
@@ -37,8 +38,8 @@ export class Tally {
   readonly absentIds = new Set<string>();
   malformedIds = 0;
   foundIds = 0;
-  /** Whether it has an operation that is not a query. */
   mutates = false;
+  subscribes = false;
   /** Whether its answer says who asked, and so is not for the next caller. */
   namesViewer = false;
   /** Whether a write of it may have committed. */
@@ -68,6 +69,8 @@ export interface Context {
   readonly tokenRefusal: BreakwaterError | undefined;
   /** On the `performance.now()` clock. */
   readonly deadline: number;
+  /** Set if it came over a WebSocket. Searches note here what they ask of the index. */
+  readonly questions: Questions | undefined;
 }
 
 export interface Caller {
@@ -78,13 +81,14 @@ export interface Caller {
   budget: Budget;
   operations: number;
   startedAt: number;
+  questions?: Questions;
 }
 
 export function createContext(
   services: Services,
-  { viewer, tokenRefusal, client, cachedOnly, budget, operations, startedAt }: Caller,
+  { viewer, tokenRefusal, client, cachedOnly, budget, operations, startedAt, questions }: Caller,
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
   const reads = services.cache.reads({ deadline, cachedOnly, client });
-  return { services, reads, tally: new Tally(operations), budget, viewer, tokenRefusal, deadline };
+  return { services, reads, tally: new Tally(operations), budget, viewer, tokenRefusal, deadline, questions };
 }

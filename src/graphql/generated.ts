@@ -655,6 +655,41 @@ export type ShopStatus =
   | 'PERMANENTLY_CLOSED'
   | 'TEMPORARILY_CLOSED';
 
+export type Subscription = {
+  __typename?: 'Subscription';
+  categories: Array<Category>;
+  lastChange: Scalars['String']['output'];
+  searchShops: ShopConnection;
+  shop?: Maybe<Shop>;
+  shopClusters: Array<Cluster>;
+  shops: Array<Maybe<Shop>>;
+};
+
+
+export type SubscriptionSearchShopsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  filter?: InputMaybe<ShopFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  orderBy?: InputMaybe<ShopOrder>;
+};
+
+
+export type SubscriptionShopArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type SubscriptionShopClustersArgs = {
+  bounds: BoundsInput;
+  filter?: InputMaybe<ShopFilter>;
+  zoom: Scalars['Int']['input'];
+};
+
+
+export type SubscriptionShopsArgs = {
+  ids: Array<Scalars['ID']['input']>;
+};
+
 export type Undone = {
   __typename?: 'Undone';
   kept: Scalars['Int']['output'];
@@ -836,6 +871,7 @@ export type ResolversTypes = {
   ShopOrder: ShopOrder;
   ShopStatus: ShopStatus;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
+  Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Undone: ResolverTypeWrapper<Undone>;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
@@ -889,6 +925,7 @@ export type ResolversParentTypes = {
   ShopEdge: EdgeModel;
   ShopFilter: ShopFilter;
   String: Scalars['String']['output'];
+  Subscription: Record<PropertyKey, never>;
   Undone: Undone;
   UpdateCategoryInput: UpdateCategoryInput;
   UpdateShopInput: UpdateShopInput;
@@ -1188,6 +1225,15 @@ export type ShopEdgeResolvers<ContextType = Context, ParentType extends Resolver
   node?: Resolver<ResolversTypes['Shop'], ParentType, ContextType>;
 };
 
+export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
+  categories?: SubscriptionResolver<Array<ResolversTypes['Category']>, "categories", ParentType, ContextType>;
+  lastChange?: SubscriptionResolver<ResolversTypes['String'], "lastChange", ParentType, ContextType>;
+  searchShops?: SubscriptionResolver<ResolversTypes['ShopConnection'], "searchShops", ParentType, ContextType, RequireFields<SubscriptionSearchShopsArgs, 'first'>>;
+  shop?: SubscriptionResolver<Maybe<ResolversTypes['Shop']>, "shop", ParentType, ContextType, RequireFields<SubscriptionShopArgs, 'id'>>;
+  shopClusters?: SubscriptionResolver<Array<ResolversTypes['Cluster']>, "shopClusters", ParentType, ContextType, RequireFields<SubscriptionShopClustersArgs, 'bounds' | 'zoom'>>;
+  shops?: SubscriptionResolver<Array<Maybe<ResolversTypes['Shop']>>, "shops", ParentType, ContextType, RequireFields<SubscriptionShopsArgs, 'ids'>>;
+};
+
 export type UndoneResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Undone'] = ResolversParentTypes['Undone']> = {
   kept?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   keptCategories?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -1238,6 +1284,7 @@ export type Resolvers<ContextType = Context> = {
   ShopConnection?: ShopConnectionResolvers<ContextType>;
   ShopDay?: ShopDayResolvers<ContextType>;
   ShopEdge?: ShopEdgeResolvers<ContextType>;
+  Subscription?: SubscriptionResolvers<ContextType>;
   Undone?: UndoneResolvers<ContextType>;
   ValueCount?: ValueCountResolvers<ContextType>;
   Viewer?: ViewerResolvers<ContextType>;

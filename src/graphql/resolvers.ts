@@ -19,6 +19,7 @@ import { mutations } from './mutations.js';
 import { categoryIdsOf, hasLocation, packedFields } from './packed-fields.js';
 import { type PublicIds, plainIds } from './public-ids.js';
 import { searchHints, searchResolvers } from './search-resolvers.js';
+import { withSubscriptionHints } from './subscriptions.js';
 
 /** The list has no bound, so a request reads it once, under however many aliases. */
 const categoriesOfRequest = new WeakMap<Reads, MaybePromise<Category[]>>();
@@ -83,7 +84,7 @@ export const resolvers: Resolvers = {
 const count = ({ ids }: QueryShopsArgs): number => idCount(ids);
 
 export const hintsFor = (ids: PublicIds): Hints => ({
-  fields: {
+  fields: withSubscriptionHints({
     'Query.shops': { count },
     ...searchHints,
     ...historyHints,
@@ -108,5 +109,5 @@ export const hintsFor = (ids: PublicIds): Hints => ({
       Object.keys(resolvers.Mutation ?? {}).map((name) => [`Mutation.${name}`, { cost: STATEMENT }]),
     ),
     'Mutation.updateShops': { cost: STATEMENT, count },
-  },
+  }),
 });

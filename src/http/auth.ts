@@ -1,3 +1,4 @@
+import { BreakwaterError } from '../base/errors.js';
 import { andThen, type MaybePromise } from '../base/time.js';
 import { digestOf, type Keys } from '../catalog/keys.js';
 import type { Viewer } from '../graphql/access.js';
@@ -8,6 +9,11 @@ export interface Identity {
   readonly viewer: Viewer | undefined;
   readonly token: 'none' | 'wrong' | 'setting' | 'key';
 }
+
+export const NEEDS_TOKEN: BreakwaterError = new BreakwaterError(
+  'UNAUTHENTICATED',
+  'Reads need a token, sent as "Authorization: Bearer TOKEN".',
+);
 
 const ANONYMOUS: Identity = { viewer: undefined, token: 'none' };
 

@@ -10,6 +10,7 @@ import { Budget, NO_MEMORY } from '../graphql/execution/budget.js';
 import type { GraphqlServer } from '../graphql/graphql-server.js';
 import { INTERNAL, type InternalErrors } from '../graphql/internal-errors.js';
 import { type Answer, sendAnswer, toAnswer } from './answer.js';
+import { NEEDS_TOKEN } from './auth.js';
 import { gzip, wantsGzip } from './compression.js';
 import type { Admission, Gate } from './limits/gate.js';
 import type { Hold } from './limits/request-memory.js';
@@ -18,11 +19,6 @@ import type { HttpOptions } from './options.js';
 import { refuse, statusOf } from './reply.js';
 import { parseBody, parsedBytes, readBody } from './request-body.js';
 import { type ResponseCache, requestText } from './response-cache.js';
-
-const NEEDS_TOKEN = new BreakwaterError(
-  'UNAUTHENTICATED',
-  'Reads need a token, sent as "Authorization: Bearer TOKEN".',
-);
 
 /** For the scheduler: parsing this much JSON takes about as long as writing one value. */
 const BODY_BYTES_PER_WORK = 10;

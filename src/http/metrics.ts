@@ -2,6 +2,7 @@ import { collectDefaultMetrics, Registry } from 'prom-client';
 import { latencyHistogram } from '../base/latency-histogram.js';
 import { MetricSet, type Reading } from '../base/metric-set.js';
 import type { Cache } from '../cache/index.js';
+import type { WebSocketEndpoint } from './websocket/endpoint.js';
 
 export interface Watched {
   cache: Cache;
@@ -9,6 +10,7 @@ export interface Watched {
   internalErrors: { count: number };
   server: { requestBytes: number };
   bans: { known(): unknown[] };
+  webSockets: WebSocketEndpoint;
 }
 
 /** The server's metrics, in one registry with the cache's. */
@@ -34,7 +36,7 @@ export class Metrics {
     return requests;
   }
 
-  watch({ cache, responses, internalErrors, server, bans }: Watched): void {
+  watch({ cache, responses, internalErrors, server, bans, webSockets }: Watched): void {
     const metrics = new MetricSet(this.registry);
     metrics.add(this.requestSeconds);
     cache.registerMetrics(this.registry);
@@ -56,5 +58,14 @@ export class Metrics {
     );
     metrics.gauge('request_bytes', 'Bytes held for requests and unsent answers.', () => server.requestBytes);
     metrics.gauge('bans', 'Clients that are banned.', () => bans.known().length);
+
+    const { allowances, live, counts } = webSockets;
+    metrics.gauge('live_connections', 'Open WebSockets.', () => allowances.total.connections);
+    metrics.gauge('live_subscriptions', 'Subscriptions on them.', () => allowances.total.subscriptions);
+    metrics.gauge('live_queries', 'Different subscriptions. Equal ones share their runs.', () => live.size);
+    metrics.gauge('live_bytes', 'Bytes counted against LIVE_MEMORY.', () => allowances.total.bytes);
+    metrics.counter('live_runs', 'Runs of operations from WebSockets.', () => live.runs);
+    metrics.counter('live_messages', 'Answers and errors for those operations.', () => counts.messages);
+    metrics.counter('live_dropped', 'WebSockets dropped for being too slow or silent.', () => counts.dropped);
   }
 }

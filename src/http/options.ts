@@ -1,3 +1,5 @@
+import type { LiveOptions } from './websocket/allowances.js';
+
 export interface ClientLimitOptions {
   requestsPerMinute: number;
   missingIdsPerMinute: number;
@@ -25,4 +27,5 @@ export interface HttpOptions {
   maxAge: number;
   /** Undefined turns limits and bans off. */
   limits: ClientLimitOptions | undefined;
+  live: LiveOptions;
 }

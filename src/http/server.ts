@@ -15,6 +15,7 @@ import { refuse, reply } from './reply.js';
 import type { StatusRoutes } from './status/status-routes.js';
 import type { TransferRoutes } from './transfer/transfer-routes.js';
 import { isUploading } from './transfer/upload.js';
+import { RequestOrUpgrade, type WebSocketEndpoint } from './websocket/endpoint.js';
 
 const TEXT = 'text/plain; charset=utf-8';
 /** Longer than the 60 s of common proxies, so that it is they who close an idle connection. */
@@ -24,6 +25,7 @@ const IDLE_GRACE_MS = 250;
 
 export interface Routes {
   graphql: GraphqlEndpoint;
+  webSockets: WebSocketEndpoint;
   pages: Pages;
   status: StatusRoutes;
   transfer: TransferRoutes;
@@ -47,7 +49,7 @@ class ServerSparingUploads extends Server {
 
 export class HttpServer {
   private readonly server: Server;
-  private readonly connections: Connections;
+  readonly connections: Connections;
   private draining = false;
 
   constructor(
@@ -55,13 +57,15 @@ export class HttpServer {
     private readonly internalErrors: InternalErrors,
   ) {
     const { deadline } = routes.cache.tuning;
-    const timeouts = {
+    const options = {
+      IncomingMessage: RequestOrUpgrade,
       requestTimeout: deadline,
       keepAliveTimeout: KEEP_ALIVE_MS,
       connectionsCheckingInterval: 500,
     };
-    this.server = new ServerSparingUploads(timeouts, (req, res) => this.accept(req, res));
+    this.server = new ServerSparingUploads(options, (req, res) => this.accept(req, res));
     this.connections = new Connections(this.server, deadline, (req) => routes.gate.addressOf(req).name);
+    this.server.on('upgrade', (req, socket, head) => routes.webSockets.upgrade(req, socket, head));
   }
 
   /** The bytes held for requests and their answers. */
@@ -81,6 +85,7 @@ export class HttpServer {
     const { server } = this;
     this.draining = true;
     await sleep(noticeMs);
+    this.routes.webSockets.stop();
     // The HTTP server's own close() would drop idle connections at once.
     const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
     const sweep = setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS);

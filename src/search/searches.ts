@@ -11,7 +11,6 @@ import { type PlaceSearch, type PlaceText, placesOf } from './answers/places.js'
 import type { Filter } from './filters.js';
 import { CategoryIndex } from './index/category-names.js';
 import type { Part } from './index/segment.js';
-import { ShopIndex } from './index/shop-index.js';
 import { ShopReader } from './index/shop-reader.js';
 import { Selection } from './matching/selection.js';
 import type { Place } from './places/place.js';
@@ -19,6 +18,8 @@ import { ShownShops } from './places/shown-shops.js';
 import type { Page, Search } from './search.js';
 import { runSearch, type Steps } from './steps.js';
 import { UnindexedFilters } from './unindexed.js';
+import { categorySizesIn, WatchedIndex } from './watch/index-changes.js';
+import type { Questions, Scope } from './watch/questions.js';
 
 export interface SearchOptions {
   publicAttributes: readonly string[];
@@ -30,11 +31,14 @@ interface Request {
   readonly reads: Reads;
   /** On the `performance.now()` clock. */
   readonly deadline: number;
+  readonly questions?: Questions | undefined;
 }
 
 /** Every way to search the shops. Answers hold ids only, so rows take the one read path. */
 export class Searches {
-  private readonly shops: View<ShopIndex>;
+  /** For those who watch its changes. Searches read it through its view. */
+  index!: WatchedIndex;
+  private readonly shops: View<WatchedIndex>;
   private readonly categories: View<CategoryIndex>;
   private readonly unindexed: UnindexedFilters;
   /** All categories are counted in one pass, which is good until the index changes. */
@@ -44,10 +48,10 @@ export class Searches {
   private readonly readings = new WeakMap<Filter, Selection>();
 
   constructor(cache: Cache, catalog: Catalog, { publicAttributes, maxShops }: SearchOptions) {
-    this.shops = cache.view(
-      catalog.shops,
-      (run) => new ShopIndex(new ShopReader(run, publicAttributes), maxShops),
-    );
+    this.shops = cache.view(catalog.shops, (run) => {
+      this.index = new WatchedIndex(new ShopReader(run, publicAttributes), maxShops);
+      return this.index;
+    });
     this.categories = cache.view(catalog.categories, (run) => new CategoryIndex(run));
     this.unindexed = new UnindexedFilters(catalog.shops, publicAttributes);
   }
@@ -60,13 +64,18 @@ export class Searches {
     await Promise.all([this.shops.loaded, this.categories.loaded]);
   }
 
+  /** Has the index take in its changes now, though no search waits for it. */
+  catchUp(): void {
+    this.shops.hurry();
+  }
+
   page(request: Request, search: Search): MaybePromise<Page> {
     const isEmpty = ({ hits, hasMore }: Page): boolean => hits.length === 0 && !hasMore;
-    return this.answer(request, search.filter, (selection) => pageOf(selection, search), isEmpty);
+    return this.answer(request, search, (selection) => pageOf(selection, search), isEmpty);
   }
 
   count(request: Request, filter: Filter): MaybePromise<number> {
-    return this.answer(request, filter, countOf, (count) => count === 0);
+    return this.answer(request, { filter }, countOf, (count) => count === 0);
   }
 
   correctedQuery(request: Request, filter: Filter): MaybePromise<string | null> {
@@ -75,15 +84,20 @@ export class Searches {
       const isAsTyped = selection.query === filter.query && !selection.forgivesTypos;
       return isAsTyped ? null : yield* correctedTextOf(selection);
     }
-    return this.answer(request, filter, ask, () => true);
+    return this.answer(request, { filter }, ask, () => true);
   }
 
   facet(request: Request, filter: Filter, facet: FacetName): MaybePromise<ValueCount[]> {
-    return this.answer(request, filter, (selection) => facetOf(selection, facet), isEmptyList);
+    return this.answer(request, { filter }, (selection) => facetOf(selection, facet), isEmptyList);
   }
 
   clusters(request: Request, filter: Filter, view: MapView): MaybePromise<Cluster[]> {
-    return this.answer(request, filter, (selection) => clustersOf(selection, view), isEmptyList);
+    return this.answer(
+      request,
+      { filter, bounds: view.bounds },
+      (selection) => clustersOf(selection, view),
+      isEmptyList,
+    );
   }
 
   places(request: Request, search: PlaceSearch): MaybePromise<Place[]> {
@@ -102,7 +116,8 @@ export class Searches {
 
   /** Its shops that are not hidden. */
   categorySize(request: Request, id: string): MaybePromise<number> {
-    return andThen(this.shops.read(request.reads), ({ parts }) => {
+    return andThen(this.shops.read(request.reads), ({ parts, version }) => {
+      request.questions?.noteCategorySize(id, version);
       const sizes =
         this.categorySizes.get(parts) ?? runSearch(categorySizesIn(parts), parts, Number.POSITIVE_INFINITY);
       this.categorySizes.set(parts, sizes);
@@ -122,20 +137,19 @@ export class Searches {
   }
 
   private answer<Answer>(
-    { reads, deadline }: Request,
-    filter: Filter,
+    { reads, deadline, questions }: Request,
+    scope: Scope,
     ask: (selection: Selection) => Steps<Answer>,
     isEmpty: (answer: Answer) => boolean,
   ): MaybePromise<Answer> {
+    const { filter } = scope;
     return andThen(this.unindexed.conditionsOf(reads, filter), (conditions) =>
       andThen(filter.query && this.categories.read(reads), (categories) =>
-        andThen(this.shops.read(reads), ({ parts }) =>
-          runSearch(
-            this.forgiving(filter, new Selection(parts, conditions, categories?.names), ask, isEmpty),
-            reads,
-            deadline,
-          ),
-        ),
+        andThen(this.shops.read(reads), ({ parts, version }) => {
+          const selection = new Selection(parts, conditions, categories?.names);
+          const steps = this.forgiving(filter, selection, ask, isEmpty);
+          return runSearch(questions?.noting(steps, selection, scope, version) ?? steps, reads, deadline);
+        }),
       ),
     );
   }
@@ -157,9 +171,4 @@ export class Searches {
 
 function isEmptyList(list: unknown[]): boolean {
   return list.length === 0;
-}
-
-function* categorySizesIn(parts: readonly Part[]): Steps<Map<string, number>> {
-  const counts = yield* facetOf(new Selection(parts, [{ kind: 'hidden', is: false }]), 'categories');
-  return new Map(counts.map(({ value, count }) => [value, count]));
 }

@@ -196,7 +196,6 @@ test('variables are accepted, refused and coerced as graphql-js does', () => {
 test.each([
   [{ types: `${TYPES} union Found = Row` }, 'cannot run Found'],
   [{ types: `${TYPES} interface Named { name: String }` }, 'cannot run Named'],
-  [{ types: `${TYPES} type Subscription { row: Row }` }, 'cannot run subscriptions'],
   [{ fields: { 'Query.rowz': { count: 2 } } }, 'hint for Query.rowz'],
   [{ restrictions: { 'Row.secrets': 'adminOnly' } }, 'Row.secrets is restricted'],
 ])('what would go wrong silently stops the start: %j', async (options, message) => {

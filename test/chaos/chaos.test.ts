@@ -10,7 +10,7 @@ import { runChaos } from './run.js';
 function mutant(scope, file, code, replacement) {
   const root = scratchFolder(scope);
   cpSync(join(ROOT, 'dist'), join(root, 'dist'), { recursive: true });
-  for (const name of ['node_modules', 'package.json', 'schema.graphql', 'drizzle', 'src'])
+  for (const name of ['node_modules', 'package.json', 'schema.graphql', 'drizzle', 'data', 'src'])
     symlinkSync(join(ROOT, name), join(root, name));
   const source = readFileSync(join(root, 'dist', file), 'utf8');
   expect(source).toContain(code);
@@ -22,6 +22,7 @@ test('no stale read, hang or crash through every kind of fault', { timeout: 180_
   const result = await runChaos(testScope(), { seed: 1, reads: 20_000 });
   expect(result).toMatchObject({ stale: [], failures: [] });
   expect(result.compared).toBeGreaterThan(10_000);
+  expect(result.pushed).toBeGreaterThan(500);
   expect(Math.min(result.writes, result.sqlWrites)).toBeGreaterThan(50);
 });
 
@@ -57,9 +58,17 @@ test.each([
       seed: 1,
       setUp: [...changeLogSql, ...triggerSql(shops, shopTracking)],
       reads: 200_000,
+      subscribers: 0,
       cli,
       faults: ['slow follower', 'slow fills', 'slow index'],
     });
     expect(stale).not.toEqual([]);
   },
 );
+
+test('the checker finds subscribers left behind without a look at what enters a search', async () => {
+  const scope = testScope();
+  const cli = mutant(scope, 'live/watcher.js', 'of change.slots', 'of []');
+  const { stale } = await runChaos(scope, { seed: 1, reads: 500, cli, faults: [], settleMs: 1000 });
+  expect(stale).toContainEqual(expect.stringMatching(/totalCount.* was left at/));
+});

@@ -12,12 +12,17 @@ export class Checker {
   private maturing = [];
 
   acknowledge(fact, value) {
-    this.floors.set(fact, Math.max(this.floors.get(fact) ?? 0, value));
+    this.floors.set(fact, Math.max(this.floorOf(fact), value));
   }
 
   /** Plain SQL is promised to show one lease after its commit. */
   acknowledgeAfterLease(fact, value) {
     this.maturing.push({ fact, value, at: performance.now() + LEASE_MS });
+  }
+
+  /** The highest value that has been acknowledged. */
+  floorOf(fact) {
+    return this.floors.get(fact) ?? 0;
   }
 
   /** Call before sending a read. Returns the function to call with the values it saw, in the same order. */
@@ -26,7 +31,7 @@ export class Checker {
       const { fact, value } = this.maturing.shift();
       this.acknowledge(fact, value);
     }
-    const floors = facts.map((fact) => this.floors.get(fact) ?? 0);
+    const floors = facts.map((fact) => this.floorOf(fact));
     return (values) => {
       if (floors.some(Boolean)) this.compared++;
       facts.forEach((fact, index) => {

@@ -5,6 +5,7 @@ import { seeded } from '../support/random.js';
 import { startStack } from '../support/stack.js';
 import { Checker } from './checker.js';
 import { FAULTS } from './faults.js';
+import { startSubscribers } from './subscribers.js';
 import { SHOPS, trafficOf } from './traffic.js';
 
 const [READERS, WRITERS, SQL_WRITERS] = [24, 3, 3];
@@ -24,6 +25,8 @@ export async function runChaos(
     reads,
     cli = undefined,
     setUp = [],
+    subscribers: clients = 4,
+    settleMs = HANG_MS,
     onFault = (_name, _result) => {},
     faults = Object.keys(FAULTS),
   },
@@ -57,6 +60,8 @@ export async function runChaos(
     performance.now() < end;
   const random = seeded(seed);
   const traffic = trafficOf(random, checker, stack.sql);
+
+  const subscribers = startSubscribers(scope, stack, checker, result.failures, clients);
 
   async function send(operation, variables, node = random.pick(stack.nodes)) {
     const isWrite = operation.startsWith('mutation');
@@ -99,7 +104,7 @@ export async function runChaos(
 
   async function strike() {
     const { pick, below, next } = seeded(seed + 1);
-    for (let round = []; goesOn(); result.faults++) {
+    for (let round = []; faults.length > 0 && goesOn(); result.faults++) {
       if (round.length === 0) round = faults.map((name) => [next(), name]).sort();
       await sleep(300 + below(700));
       const [, fault] = round.pop();
@@ -115,5 +120,6 @@ export async function runChaos(
     client(traffic.longTransactions.map(counted), 1200),
     strike(),
   ]);
-  return { ...result, compared: checker.compared };
+  const pushed = await subscribers.finish(settleMs);
+  return { ...result, compared: checker.compared, pushed };
 }

@@ -32,7 +32,7 @@ export function trafficOf(random, checker, sql) {
   }
 
   const page = (filter, orderBy) => [
-    'query ($filter: ShopFilter, $orderBy: ShopOrder) { found: searchShops(filter: $filter, orderBy: $orderBy) { edges { cursor } } }',
+    'query ($filter: ShopFilter, $orderBy: ShopOrder) { found: searchShops(filter: $filter, orderBy: $orderBy) { correctedQuery edges { cursor } } }',
     { filter, orderBy },
   ];
   const byId = (id, fields) => [`query ($id: ID!) { shop(id: $id) { ${fields} } }`, { id }];
@@ -42,7 +42,10 @@ export function trafficOf(random, checker, sql) {
     const [site, { moves, site: known }] = [Math.max(mover.lastSite + 1 - below(4), 0), mover];
     return read(send, queryAt(site), [fact], ({ found }) => {
       const mustBeHere = site === known && moves === mover.moves;
-      return [(found.edges ?? found).length > 0 ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
+      // A search that finds nothing may leave out the site's word.
+      const isHere =
+        (found.edges ?? found).length > 0 && (found.correctedQuery?.includes(wordOf(site)) ?? true);
+      return [isHere ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
     });
   };
 

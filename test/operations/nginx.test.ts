@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { AS_ADMIN, range } from '../support/client.js';
 import { startDns } from '../support/dns.js';
 import { fileStack, testScope, testStack } from '../support/fixtures.js';
+import { liveClient } from '../support/live.js';
 import { IMAGE_MAIN, startNginx } from '../support/nginx.js';
 import { freePort, until } from '../support/processes.js';
 
@@ -172,14 +173,21 @@ async function expectNothingLostOrRepeated(stack, nginx, restart) {
   const stop = () => {
     restarting = false;
   };
+  const subscriber = liveClient(stack.scope, nginx, { headers: { origin: nginx.url }, reconnects: true });
+  const live = subscriber.subscribe('subscription { searchShops(filter: { text: "new" }) { totalCount } }');
+  await live.next();
   await Promise.all([...range(1, 16).map(reader), writer(), writer(), restart().finally(stop)]);
   expect(counts.reads).toBeGreaterThan(200);
   expect(await stack.sql`select count(*)::int from shops where name = 'new'`).toEqual([
     { count: counts.writes },
   ]);
+  await live.reaches({ searchShops: { totalCount: counts.writes } });
+  const seen = live.answers.map(({ data }) => data.searchShops.totalCount);
+  expect(seen).toEqual(seen.toSorted((a, b) => a - b));
+  expect(subscriber.closings).toContain(1012);
 }
 
-test('a rolling restart under load that moves every node to a new address loses no request, and repeats no write', async () => {
+test('a rolling restart under load that moves every node to a new address loses no request or subscriber, and repeats no write', async () => {
   const { stack, dns, nodes, nginx } = await deploy(2);
   await expectNothingLostOrRepeated(stack, nginx, async () => {
     for (const [index, node] of nodes.entries()) {

@@ -27,6 +27,11 @@ export class Lease {
     return this.left() > 0;
   }
 
+  /** When the last sync that numbered changes began. */
+  get renewedAt(): number {
+    return this.endsAt - LEASE_MS;
+  }
+
   /** Whether reads can be answered, verified or not. */
   get allowsReads(): boolean {
     return this.left() > -this.staleIfError;

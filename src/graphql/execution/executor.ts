@@ -14,6 +14,7 @@ import { BreakwaterError, badInput, overloaded } from '../../base/errors.js';
 import { andThen, type MaybePromise, orElse } from '../../base/time.js';
 import type { Context } from '../context.js';
 import { LIMITS } from '../limits.js';
+import { admitOperation } from '../transports.js';
 import { estimate } from './cost.js';
 import { documentBytes } from './document.js';
 import { checkExecutable, type Hints } from './hints.js';
@@ -92,7 +93,7 @@ export class Executor {
       return { errors: errors as GraphQLError[] };
     }
     if (!schema.getRootType(operation.operation)) throw badInput(`There is no ${operation.operation} here.`);
-    if (operation.operation !== OperationTypeNode.QUERY) context.tally.mutates = true;
+    if (operation.operation !== OperationTypeNode.QUERY) admitOperation(operation.operation, context);
 
     const given = request.variables ?? {};
     const variables = this.readerOf(operation)(given);

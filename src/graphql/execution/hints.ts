@@ -41,7 +41,6 @@ export function checkExecutable(schema: GraphQLSchema, hints: Hints): void {
         `The executor cannot run ${type.name}: it has no interfaces, isTypeOf or @oneOf, and a union needs resolveType.`,
       );
   }
-  if (schema.getSubscriptionType()) throw new Error('The executor cannot run subscriptions.');
 
   for (const coordinate of Object.keys(hints.fields)) {
     const [typeName = '', value = ''] = coordinate.split('.');

@@ -1,7 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { overLimit, overloaded } from '../../base/errors.js';
-import { NO_MEMORY } from '../../graphql/execution/budget.js';
+import { type Memory, NO_MEMORY } from '../../graphql/execution/budget.js';
 import { JSON_TYPE, refuse } from '../reply.js';
 import { Hold, RequestMemory } from './request-memory.js';
 
@@ -32,6 +32,8 @@ export class Connections {
   ) {
     server.on('connection', (socket) => this.add(socket));
     server.on('timeout', (socket) => this.close(socket));
+    // A WebSocket has bounds of its own.
+    server.on('upgrade', ({ socket }) => this.forget(socket));
     server.on('headTooLong', (socket: Socket) => this.refuseHead(socket));
     // A socket's timeout notices progress within one write, which no public property shows.
     const sweep = setInterval(() => {
@@ -73,6 +75,18 @@ export class Connections {
       hold.release();
     });
     return hold;
+  }
+
+  /** Gives `job` the memory of one request, for work that came by no request. */
+  async lendMemory<T>(client: string, job: (memory: Memory) => Promise<T>): Promise<T> {
+    const hold = new Hold(this.memory, this.memory.accountOf(client), 0, false, () => {});
+    hold.begin();
+    try {
+      return await job(hold);
+    } finally {
+      hold.end(0);
+      hold.release();
+    }
   }
 
   /** Node's own refusal has no body. An answer that is under way must not be broken into. */

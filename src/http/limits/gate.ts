@@ -74,10 +74,19 @@ export class Gate {
 
   /** It gives a promise only for a key that is not in memory, which rejects if the key cannot be checked. */
   admit(req: IncomingMessage, now: number): MaybePromise<Admission> {
-    const identity = this.auth.identify(req.headers.authorization);
+    const identity = this.identify(req);
     return identity instanceof Promise
       ? identity.then((found) => this.judge(req, found, now))
       : this.judge(req, identity, now);
+  }
+
+  /** For a further operation on a connection that was admitted, whose token is not looked at again. */
+  admitAgain(req: IncomingMessage, { viewer }: Admission, now: number): Admission {
+    return this.judge(req, { viewer, token: 'none' }, now);
+  }
+
+  identify(req: IncomingMessage): MaybePromise<Identity> {
+    return this.auth.identify(req.headers.authorization);
   }
 
   /** For a route that is for staff. Anyone else is answered here, and undefined is returned. */

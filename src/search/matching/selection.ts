@@ -31,6 +31,11 @@ export class Selection {
     return new Selection(this.parts, [...this.conditions, condition], this.categories, this.forgivesTypos);
   }
 
+  /** The same conditions, for other shops. */
+  over(parts: readonly Part[]): Selection {
+    return new Selection(parts, this.conditions, this.categories, this.forgivesTypos);
+  }
+
   /** The same with another query, or another way to read it. */
   reading(query: Query, forgivesTypos: boolean): Selection {
     const conditions = this.conditions.map((each) => (each.kind === 'typed' ? { ...each, query } : each));

@@ -1,0 +1,100 @@
+import { pageOf } from '../answers/page.js';
+import type { Bounds } from '../area.js';
+import type { Filter } from '../filters.js';
+import type { Selection } from '../matching/selection.js';
+import { comparePositions, type Position, type Search } from '../search.js';
+import { metersToChord } from '../sphere.js';
+import type { Steps } from '../steps.js';
+import type { IndexChange } from './index-changes.js';
+import { ANYWHERE, sizeSlot, slotsOfBox, slotsOfCircle } from './slots.js';
+
+/** What an answer is made from: all of a filter's matches, those in a map's view, or a page of them. */
+export type Scope = { filter: Filter; bounds?: Bounds } | Search;
+
+/** Something that was asked of the index, kept to tell which changes can alter its answer. */
+export interface Question {
+  /** The version of the index that answered it. */
+  readonly version: number;
+  /** A change that names none of these cannot. */
+  readonly slots: readonly string[];
+  /** Looks closer at one that does. Without this, every such change can. */
+  isConcernedBy?(change: IndexChange): Steps<boolean>;
+}
+
+/** Collects the questions of one run of a subscription. */
+export class Questions {
+  readonly all: Question[] = [];
+  /** The shops on its pages, and the first after each. A change to one of them needs no closer look. */
+  readonly shopIds: string[] = [];
+
+  /** Notes a search, and then gives its answer. It notes nothing if any change could alter that. */
+  *noting<Answer>(answer: Steps<Answer>, selection: Selection, scope: Scope, version: number): Steps<Answer> {
+    const question =
+      ('order' in scope ? yield* this.ofPage(selection, scope, version) : undefined) ??
+      (yield* ofMatches(selection, scope, version));
+    if (question) this.all.push(question);
+    return yield* answer;
+  }
+
+  noteCategorySize(id: string, version: number): void {
+    this.all.push({ version, slots: [sizeSlot(id)] });
+  }
+
+  /** The first shop after the page counts as on it, since it decides `hasNextPage`. */
+  private *ofPage(selection: Selection, search: Search, version: number): Steps<Question | undefined> {
+    const { hits } = yield* pageOf(selection, { ...search, first: search.first + 1 });
+    if (hits.length === 0) return undefined;
+    for (const { id } of hits) this.shopIds.push(id);
+    return new PageQuestion(version, selection.over([]), search, hits[search.first]);
+  }
+}
+
+function* ofMatches(selection: Selection, scope: Scope, version: number): Steps<Question | undefined> {
+  // How typed words are corrected depends on all shops.
+  if (scope.filter.query && !(yield* selection.hasMatch())) return undefined;
+  const bounds = 'bounds' in scope ? scope.bounds : undefined;
+  // Or a last match outside the view could go unnoticed, and with it the need to correct them.
+  if (!bounds || scope.filter.query)
+    return new MatchesQuestion(version, selection.over([]), slotsOf(scope.filter));
+  return new MatchesQuestion(version, selection.over([]).and({ kind: 'inside', bounds }), slotsOfBox(bounds));
+}
+
+class PageQuestion implements Question {
+  readonly slots: string[];
+
+  /** `last` is absent if the page has room left. */
+  constructor(
+    readonly version: number,
+    private readonly selection: Selection,
+    private readonly search: Search,
+    private readonly last: Position | undefined,
+  ) {
+    const { filter, order } = search;
+    this.slots =
+      filter.near && last && order === 'DISTANCE_ASC'
+        ? slotsOfCircle(filter.near, last.sortKey as number)
+        : slotsOf(filter);
+  }
+
+  *isConcernedBy({ after }: IndexChange): Steps<boolean> {
+    const [best] = (yield* pageOf(this.selection.over(after), { ...this.search, first: 1 })).hits;
+    return best !== undefined && (!this.last || comparePositions(best, this.last) <= 0);
+  }
+}
+
+class MatchesQuestion implements Question {
+  constructor(
+    readonly version: number,
+    private readonly selection: Selection,
+    readonly slots: string[],
+  ) {}
+
+  *isConcernedBy({ before, after }: IndexChange): Steps<boolean> {
+    return (yield* this.selection.over(after).hasMatch()) || (yield* this.selection.over(before).hasMatch());
+  }
+}
+
+function slotsOf({ near, bounds }: Filter): string[] {
+  if (near?.radiusMeters !== undefined) return slotsOfCircle(near, metersToChord(near.radiusMeters));
+  return bounds ? slotsOfBox(bounds) : [ANYWHERE];
+}
