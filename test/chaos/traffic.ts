@@ -42,9 +42,8 @@ export function trafficOf(random, checker, sql) {
     const [site, { moves, site: known }] = [Math.max(mover.lastSite + 1 - below(4), 0), mover];
     return read(send, queryAt(site), [fact], ({ found }) => {
       const mustBeHere = site === known && moves === mover.moves;
-      // A search that finds nothing may leave out the site's word.
-      const isHere =
-        (found.edges ?? found).length > 0 && (found.correctedQuery?.includes(wordOf(site)) ?? true);
+      // A search that finds nothing may leave out one of its two words.
+      const isHere = (found.edges ?? found).length > 0 && found.correctedQuery?.split(' ').length !== 1;
       return [isHere ? site : mustBeHere ? -1 : Number.POSITIVE_INFINITY];
     });
   };
