@@ -1,9 +1,10 @@
 import { hostname } from 'node:os';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { latencyHistogram } from '../base/latency-histogram.js';
+import type { Logger } from '../base/log.js';
 import { type MetricRegistry, MetricSet } from '../base/metric-set.js';
 import { checkOptions } from '../base/options.js';
-import type { Database, Db } from '../db/database.js';
+import type { AnyDb, Database, Db } from '../db/database.js';
 import { RedisLink } from '../redis/link.js';
 import { Auditor } from './auditor.js';
 import { Filters } from './bloom/filters.js';
@@ -22,8 +23,10 @@ import { HotKeys } from './read/hot-keys.js';
 import { ReadPath } from './read/read-path.js';
 import { type ReadOptions, type ReadServices, Reads, useIfCurrent } from './read/reads.js';
 import type { Receipt } from './read/receipt.js';
+import { Recording } from './read/recording.js';
 import type { AnySource } from './read/source.js';
 import { NO_CLIENT, Shield } from './shield/shield.js';
+import { Analyst } from './statements/analyst.js';
 import { Stats } from './stats.js';
 import type { CacheStatus } from './status.js';
 import { CachedTable, type LoaderResults } from './tables/cached-table.js';
@@ -32,7 +35,15 @@ import { rowSource } from './tables/row-sources.js';
 import { track } from './tables/tracking.js';
 import { startUpkeep } from './upkeep.js';
 import { type RunQuery, View, type ViewContent, type ViewServices } from './view.js';
+import { type WrapOptions, Wrapper } from './wrap/wrapper.js';
 import { Writer } from './writer.js';
+
+/** Without `debug`, which the console would print. */
+const CONSOLE: Logger = {
+  info: (...args) => console.info(...args),
+  warn: (...args) => console.warn(...args),
+  error: (...args) => console.error(...args),
+};
 
 const READ_OPTIONS: (keyof ReadOptions)[] = ['deadline', 'cachedOnly', 'client'];
 
@@ -58,6 +69,8 @@ export class Cache<Instance = Db> {
   readonly changes: Changes;
   /** The rows of each table, by its name. */
   private readonly sources = new Map<string, AnySource>();
+  private readonly watched = new Map<string, WatchedTable>();
+  private readonly wrapper: Wrapper;
   private readonly views: View[] = [];
   private readonly viewing: ViewServices;
   private readonly shield: Shield;
@@ -78,7 +91,7 @@ export class Cache<Instance = Db> {
   constructor(
     private readonly database: Database,
     readonly tuning: Readonly<Tuning>,
-    { redisUrl, nodeName = `${hostname()}:${process.pid}`, logger = console, onWriteWait }: CacheOptions,
+    { redisUrl, nodeName = `${hostname()}:${process.pid}`, logger = CONSOLE, onWriteWait }: CacheOptions,
   ) {
     const { embedded } = database;
     const stats = new Stats();
@@ -110,6 +123,7 @@ export class Cache<Instance = Db> {
     const services = { follower, shield, redis, tuning, stats };
     const filters: Filters = new Filters(services, database, logger);
     const path = new ReadPath(services, lease, filters, logger);
+    const analyst = new Analyst(follower);
     const hotKeys = new HotKeys();
     const writer = new Writer(shield, follower, lease, {
       deadline: tuning.deadline,
@@ -130,9 +144,33 @@ export class Cache<Instance = Db> {
     this.filters = filters;
     this.writer = writer;
     this.viewing = { follower, lease, shield, logger };
-    this.reading = { path, floors: follower.floors, lease, hotKeys, stats, tuning };
+    this.reading = { path, analyst, floors: follower.floors, lease, hotKeys, stats, tuning };
+    this.wrapper = new Wrapper({
+      database,
+      services,
+      reading: this.reading,
+      settler: this,
+      logger,
+      watch: (declaration) => this.watch(declaration.table, declaration),
+    });
+    const checkVersions = (): Promise<void> =>
+      analyst.checkVersions(
+        (work) => this.upkeep(work),
+        () => this.purge(),
+      );
     this.stopUpkeep = startUpkeep(
-      { tables: this.sources, path, filters, hotKeys, auditor, shield, lease, tuning, embedded },
+      {
+        tables: this.sources,
+        path,
+        filters,
+        hotKeys,
+        auditor,
+        checkVersions,
+        shield,
+        lease,
+        tuning,
+        embedded,
+      },
       logger,
     );
   }
@@ -142,6 +180,14 @@ export class Cache<Instance = Db> {
     // A first connection can be too slow for the follower's timeout, so it gets a second chance.
     await Promise.all([this.follower.sync().catch(() => this.follower.sync()), this.redis?.ready()]);
     this.session = await this.upkeep((db) => readSession(db, this.database.setup));
+  }
+
+  /**
+   * `db` with its reads of `tables` cached, and with writes and transactions that resolve once they are settled.
+   * It is cheap enough to call for each request.
+   */
+  wrap<Wrapped extends AnyDb>(db: Wrapped, tables: Tables, options: WrapOptions = {}): Wrapped {
+    return this.wrapper.wrap(db, tables, options);
   }
 
   /** Caches the tables that `install` was given. */
@@ -156,15 +202,11 @@ export class Cache<Instance = Db> {
     options?: Options,
   ): CachedWith<T, Options, Instance> {
     const { bloom = true, packed = false }: TableOptions = options ?? {};
-    const watched = new WatchedTable(track(table, options ?? {}, this.database.casing), this.session);
-    if (this.sources.has(watched.name)) {
-      throw new TypeError(
-        `This cache already has a table named "${watched.name}". Give the other one its own name, and install it under that.`,
-      );
-    }
+    const watched = this.watch(table, options ?? {});
+    if (watched.hasLoaders) throw nameTaken(watched.name);
     const source = rowSource<T['$inferSelect']>(table, watched, packed);
     this.sources.set(watched.name, source);
-    this.follower.watch(watched);
+    watched.hasLoaders = true;
     if (bloom) this.filters.add(table, watched);
     return new CachedTable(table, source, this.reading, this.writer);
   }
@@ -188,6 +230,11 @@ export class Cache<Instance = Db> {
   reads(options: ReadOptions = {}): Reads {
     checkOptions('A call of reads', options, READ_OPTIONS);
     return new Reads(this.reading, options);
+  }
+
+  /** Begins to collect a receipt from loaders, wrapped instances and `reads`, with nothing passed down to them. */
+  record(): Recording {
+    return new Recording(this.follower.floors);
   }
 
   /** Whether a result that was built under `receipt` may still be served. */
@@ -249,4 +296,22 @@ export class Cache<Instance = Db> {
     await this.shield.close();
     this.redis?.close();
   }
+
+  /** Loaders and wrapped instances share a table that they declare alike. */
+  private watch(table: PgTable, options: TableOptions): WatchedTable {
+    const tracked = track(table, options, this.database.casing);
+    const known = this.watched.get(tracked.name);
+    if (known && known.tracked.fingerprint !== tracked.fingerprint) throw nameTaken(tracked.name);
+    if (known) return known;
+    const watched = new WatchedTable(tracked, this.session);
+    this.watched.set(watched.name, watched);
+    this.follower.watch(watched);
+    return watched;
+  }
+}
+
+function nameTaken(name: string): TypeError {
+  return new TypeError(
+    `This cache already has a table named "${name}". Give the other one its own name, and install it under that.`,
+  );
 }

@@ -13,6 +13,12 @@ export function addCacheMetrics(
     () => Object.entries(stats.reads),
     'tier',
   );
+  metrics.counter(
+    'bypasses',
+    'Reads of a wrapped Drizzle instance that went past the cache, by the reason.',
+    () => Object.entries(stats.bypasses).filter(([, count]) => count > 0),
+    'reason',
+  );
   metrics.counter('bloom_rejections', 'Ids that the Bloom filter found absent.', () => stats.reads.bloom);
   metrics.counter('bloom_scans', 'Bloom filters built by scanning a table.', () => stats.bloomScans);
   metrics.counter('bloom_copies_loaded', 'Bloom filters taken from Redis.', () => stats.bloomCopiesLoaded);

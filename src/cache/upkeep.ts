@@ -13,6 +13,7 @@ import type { AnySource } from './read/source.js';
 import { NO_CLIENT, type Shield } from './shield/shield.js';
 
 const TICK_MS = 1000;
+const VERSIONS_MS = 400;
 const PRUNE_MS = 60_000;
 
 export interface UpkeepParts {
@@ -22,6 +23,8 @@ export interface UpkeepParts {
   readonly filters: Filters;
   readonly hotKeys: HotKeys;
   readonly auditor: Auditor;
+  /** Looks for views, functions and roles that have been redefined. */
+  checkVersions(): Promise<void>;
   readonly shield: Shield;
   readonly lease: Lease;
   readonly tuning: Tuning;
@@ -43,6 +46,7 @@ export function startUpkeep(parts: UpkeepParts, logger: Logger): () => void {
     every(TICK_MS, 'hot keys', () => keepHotKeysWarm(parts)),
     every(TICK_MS, 'Bloom copy', () => filters.renewCopies()),
     every(TICK_MS, 'audit', () => tuning.audit && auditor.round(tables.values())),
+    every(VERSIONS_MS, 'definitions', parts.checkVersions),
     every(Math.min(PRUNE_MS, tuning.logRetention), 'prune', () => prune(parts)),
   ];
   return () => {

@@ -6,6 +6,7 @@ import type { Db } from '../db/database.js';
 import type { Follower, Synced } from './freshness/follower.js';
 import type { Lease } from './freshness/lease.js';
 import { LEASE_MS } from './options.js';
+import { spoilRecording } from './read/recording.js';
 import { outcomeUnknown, type Shield } from './shield/shield.js';
 
 /** Other nodes usually report within this many round trips, and a timer takes longer than one. */
@@ -45,6 +46,7 @@ export class Writer {
       return Promise.reject(
         new TypeError("A write's deadline must be a number, on the performance.now() clock."),
       );
+    spoilRecording();
     const end = deadline ?? performance.now() + this.options.deadline;
     // The last lease before the deadline is kept for the wait.
     const commitBy = end - LEASE_MS;

@@ -14,30 +14,42 @@ interface Opener {
  * schema and casing. They are not its own, or a busy application could starve the cache, and the reverse.
  */
 export async function adopt(instance: AnyDb): Promise<Database> {
-  // Replicas may lag behind the log.
-  const db = (instance as { $primary?: AnyDb } | undefined)?.$primary ?? instance;
-  const { open, setup } = await openerFor(db);
+  const db = primaryOf(instance);
+  const client = (db as { $client?: object } | undefined)?.$client;
+  const { open, setup } = await openerFor(db, client);
   const databaseOf = (pooled: boolean): Database => ({
     embedded: false,
     casing: casingOf(db),
     setup,
+    adopted: client,
     open: (options) => open(pooled, options),
     close: async () => {},
   });
   return databaseOf(await isPooler(databaseOf(false)));
 }
 
-async function openerFor(db: AnyDb): Promise<Opener> {
-  const client = (db as { $client?: object } | undefined)?.$client;
-  if (typeof client === 'function' && 'unsafe' in client && 'options' in client) {
-    const own = client.options as { connection: object };
+/** Replicas may lag behind the log. */
+export function primaryOf(instance: AnyDb): AnyDb {
+  return (instance as { $primary?: AnyDb } | undefined)?.$primary ?? instance;
+}
+
+export function driverOf(client: object | undefined): 'postgres.js' | 'node-postgres' | undefined {
+  if (typeof client === 'function' && 'unsafe' in client && 'options' in client) return 'postgres.js';
+  const isPg = client && 'on' in client && ('totalCount' in client || 'connectionParameters' in client);
+  return isPg ? 'node-postgres' : undefined;
+}
+
+async function openerFor(db: AnyDb, client: object | undefined): Promise<Opener> {
+  const driver = driverOf(client);
+  if (driver === 'postgres.js') {
+    const own = (client as { options: { connection: object } }).options;
     return {
       open: (pooled, options) => openPostgresJsLike(db, own, pooled, options),
       setup: customParameters(Object.entries(own.connection)),
     };
   }
-  if (client && 'on' in client && ('totalCount' in client || 'connectionParameters' in client)) {
-    const settings = await settingsOfPg(client);
+  if (driver === 'node-postgres') {
+    const settings = await settingsOfPg(client as object);
     const { parameters, statements } = await setupOfPg(settings);
     return {
       open: (pooled, options) => openPgPool(db, settings, pooled, options),

@@ -55,6 +55,8 @@ export interface Database {
   readonly casing?: Casing | undefined;
   /** @internal What its connections are started with that may give them custom settings, as JSON values. */
   readonly setup?: unknown;
+  /** @internal The application's client, if its connections are made like that one's. */
+  readonly adopted?: unknown;
   open(options: PoolOptions): Pool;
   /** @internal See `lend`. */
   readonly lendTo?: (child: ChildProcess) => Loan;

@@ -265,8 +265,8 @@ test.each([
   [{ table: posts, lists: { x: { by: posts.id, orderBy: fragment`random()` } } }, 'ordered only by columns'],
   [{ table: posts, unique: { x: posts.id }, lists: { x: posts.id } }, 'two loaders or collections named "x"'],
   [
-    { table: posts, lists: { x: { by: posts.id, where: fragment`true` } } },
-    'loader "x" has the option "where"',
+    { table: posts, lists: { x: { by: posts.id, filter: fragment`true` } } },
+    'loader "x" has the option "filter"',
   ],
   [{ table: posts, unique: { x: { column: posts.id } } }, 'loader "x" has the option "column"'],
   [

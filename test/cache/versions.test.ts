@@ -149,7 +149,7 @@ test("the catalogue's migrations replace what earlier versions watch, and a mere
 });
 
 test('the revision rises with each change to the SQL of the log', () => {
-  expect([LOG_REVISION, fingerprintOf(changeLogSql)]).toEqual([1, 'd03cd2c1e7a7']);
+  expect([LOG_REVISION, fingerprintOf(changeLogSql)]).toEqual([2, '5058339f1414']);
 });
 
 test('a log of the first revision is upgraded with its triggers kept, and one of a later revision is left alone', async () => {

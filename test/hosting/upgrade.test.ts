@@ -115,6 +115,8 @@ test('a Postgres database of format 2 opens whole, and keeps nothing of the sear
   expect(await sql.unsafe(EVERYTHING)).toMatchObject([...before]);
   await expectServedWhole(node);
   expect(await ofSearch()).toEqual([]);
+  // It stays for the nodes of that release that are still running.
+  await sql`drop function breakwater.reads_of(text, text[])`;
   expect([...(await sql.unsafe(OBJECTS))]).toEqual([...(await fresh.as('app').unsafe(OBJECTS))]);
   await node.rename(1, 'Renamed');
   expect(await node.read('{ searchShops(filter: { query: "renamde" }) { totalCount } }')).toEqual({

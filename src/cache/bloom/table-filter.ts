@@ -148,7 +148,8 @@ export class TableFilter {
   private copy(): RedisCopy | undefined {
     const { redis, follower, tuning } = this.services;
     const { watched } = this;
-    if (!redis || !watched.tracked.usesRedis) return undefined;
+    if (!redis || !watched.tracked.mayReachRedis(watched.tracked.key.parts.map(({ name }) => name)))
+      return undefined;
     return new RedisCopy(
       redis,
       follower,

@@ -3,6 +3,9 @@ import { anyChangeKey, EVERYTHING, tableOf } from '../keys.js';
 /** What a key takes in the map beyond its own length. */
 const KEY_OVERHEAD_BYTES = 60;
 
+/** Several lists of keys, each of which changes with all that matters. So one list that has not changed is proof enough. */
+export type OneOf = readonly (readonly string[])[];
+
 /** For every key, the stamp below which an entry is out of date. It may overestimate, never the reverse. */
 export class Floors {
   /** The stamp of the last change seen. */
@@ -28,6 +31,16 @@ export class Floors {
   /** Only together with the floor of its table is this a key's floor. */
   ofKey(key: string): number {
     return this.keys.get(key) ?? 0;
+  }
+
+  ofOneOf(lists: OneOf): number {
+    let lowest = Number.POSITIVE_INFINITY;
+    for (const keys of lists) {
+      let floor = 0;
+      for (const key of keys) floor = Math.max(floor, this.ofKey(key));
+      lowest = Math.min(lowest, floor);
+    }
+    return lowest;
   }
 
   apply(stamp: number, keys: readonly string[]): void {

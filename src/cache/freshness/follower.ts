@@ -38,6 +38,8 @@ interface QueuedSync {
 /** Follows the change log: keeps the floors current, the tables inspected and the lease renewed. */
 export class Follower {
   readonly floors = new Floors();
+  /** Rises whenever a statement may have come to mean something else. */
+  schemaChanges = 0;
   private epoch: Epoch = { identity: '', firstStamp: 0, beganBy: 0 };
   private readonly tables: WatchedTable[] = [];
   /** The last number that the registry has heard of from this node. */
@@ -181,12 +183,14 @@ export class Follower {
   private judge(table: WatchedTable, inspection: Inspection | undefined): void {
     if (!inspection) return;
     table.accept(inspection);
+    this.schemaChanges++;
     this.floors.apply(this.floors.applied, table.unloggedKeys);
-    if (table.problem)
-      this.logger.error({ table: table.name, problem: table.problem }, 'a table cannot be cached');
+    const { problem } = table.hasLoaders ? table : table.forStatements;
+    if (problem) this.logger.error({ table: table.name, problem }, 'a table cannot be cached');
   }
 
   private apply(stamp: number, change: Omit<Change, 'seq'>): void {
+    if (change.keys.includes(EVERYTHING)) this.schemaChanges++;
     this.hooks.onChange(stamp, change);
     this.floors.apply(stamp, change.keys);
     this.floors.apply(stamp, change.deletedKeys);

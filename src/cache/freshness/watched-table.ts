@@ -5,7 +5,7 @@ import type { Session } from './session.js';
 
 export const RUN_INSTALL = 'Run install, or a new migration from "breakwater-cache generate"';
 export const ROW_SECURITY_REMEDY =
-  'Read it without the cache, or as a role that sees every row: one with BYPASSRLS, or its owner unless row security is forced.';
+  'Read it through "wrap", or as a role that sees every row: one with BYPASSRLS, or its owner unless row security is forced.';
 
 /** What Postgres says is installed on a table. */
 export interface Inspection {
@@ -34,6 +34,9 @@ export class WatchedTable {
   problem: string | undefined;
   /** The collections with a virtual column. Triggers cannot tell when they change, so any change counts. */
   unloggedKeys: readonly string[] = [];
+  hasLoaders = false;
+  /** The same table for wrapped instances. Postgres applies policies and rights to each of their statements, so those are no problem. */
+  readonly forStatements: WatchedTable = Object.create(this);
 
   constructor(
     readonly tracked: TrackedTable,
@@ -46,6 +49,7 @@ export class WatchedTable {
   accept(inspection: Inspection): void {
     this.signature = inspection.signature;
     this.problem = this.problemIn(inspection);
+    this.forStatements.problem = this.problemIn({ ...inspection, isRestricted: false, unreadable: [] });
     this.unloggedKeys = this.tracked.collections
       .filter(({ columns }) => columns.some((column) => inspection.virtual.includes(column)))
       .map(({ name }) => collectionKey(this.name, name));

@@ -78,7 +78,10 @@ export class CachedQuery<V, Argument = string> {
       return new Dependency(name, watchedOf(other.table, name), other);
     });
     this.dependencies = [new Dependency(name, table, options), ...others];
-    this.check = options.checkReads === false ? undefined : new ReadCheck(name, this.dependencies);
+    this.check =
+      options.checkReads === false
+        ? undefined
+        : new ReadCheck(`The query "${name}"`, this.dependencies, reading.analyst);
     this.source = {
       // The dot keeps it apart from every table's keys.
       name: `${table.name}.${checkName(name)}`,

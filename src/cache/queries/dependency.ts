@@ -1,7 +1,7 @@
 import type { WatchedTable } from '../freshness/watched-table.js';
 import { anyChangeKey, collectionKey } from '../keys.js';
 import type { Key } from '../tables/column-key.js';
-import type { TrackedCollection } from '../tables/tracking.js';
+import { covers, type TrackedCollection } from '../tables/tracking.js';
 
 /** What a query reads of one table. */
 export interface DependencyOptions<Argument> {
@@ -40,9 +40,7 @@ export class Dependency<Argument> {
 
   /** Whether a change to this column changes those keys. Null stands for all columns. */
   covers(argument: Argument, column: string | null): boolean {
-    const collections = this.collectionsFor(argument);
-    if (!collections || this.table.tracked.key.parts.some(({ name }) => name === column)) return true;
-    return collections.some(({ columns, lookup }) => lookup || (column !== null && columns.includes(column)));
+    return this.collectionsFor(argument)?.some((each) => covers(this.table.tracked, each, column)) ?? true;
   }
 
   private collectionsFor(argument: Argument): TrackedCollection[] | undefined {

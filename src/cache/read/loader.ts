@@ -2,6 +2,7 @@ import DataLoader from 'dataloader';
 import type { Entry } from './entry.js';
 import { LoaderCache } from './loader-cache.js';
 import { type ReadServices, Reads } from './reads.js';
+import { Recording, spoilRecording } from './recording.js';
 import { type AnySource, type Source, valueForCaller } from './source.js';
 
 /** How a loader's keys and results relate to the ids and values of its source. */
@@ -13,15 +14,18 @@ export interface LoaderShape<K, Stored, V> {
 }
 
 /** Tells what the cache gave from what a caller has primed. */
-class Cached<Stored> {
-  constructor(readonly value: Stored | null) {}
+class Cached {
+  constructor(
+    readonly entry: Entry,
+    readonly isDegraded: boolean,
+  ) {}
 }
 
 /** A DataLoader for one request. It remembers what it has loaded until anything changes. */
 export class Loader<K, Stored, V> extends DataLoader<K, V, string> {
   constructor(
     private readonly shape: LoaderShape<K, Stored, V>,
-    services: ReadServices,
+    private readonly services: ReadServices,
   ) {
     super((keys) => loadBatch(shape, services, keys) as Promise<V[]>, {
       // An error is equal to no other key.
@@ -32,12 +36,19 @@ export class Loader<K, Stored, V> extends DataLoader<K, V, string> {
 
   /** Each call gets a result of its own, even where two share a load. */
   override load(key: K): Promise<V> {
-    const { shape } = this;
-    return super
-      .load(key)
-      .then((found) =>
-        found instanceof Cached ? shape.resultOf(valueForCaller(shape.source, found.value)) : found,
-      );
+    const { source, resultOf } = this.shape;
+    return super.load(key).then(
+      (found) => {
+        if (!(found instanceof Cached) || found.isDegraded) spoilRecording();
+        if (!(found instanceof Cached)) return found;
+        Recording.current(this.services.floors)?.add(source, found.entry);
+        return resultOf(valueForCaller(source, found.entry.value as Stored | null));
+      },
+      (error) => {
+        spoilRecording();
+        throw error;
+      },
+    );
   }
 }
 
@@ -46,20 +57,20 @@ async function loadBatch<K, Stored>(
   shape: LoaderShape<K, Stored, unknown>,
   services: ReadServices,
   keys: readonly K[],
-): Promise<(Cached<Stored> | Error)[]> {
+): Promise<(Cached | Error)[]> {
   const ids = keys.map((key) => idOrError(shape, key));
   const wellFormed = ids.filter((id) => typeof id === 'string');
   const outcomes: (Entry | Error)[] = leadingHits(shape.source, wellFormed, services);
   const rest = wellFormed.slice(outcomes.length);
-  if (rest.length > 0)
-    for (const each of await new Reads(services, {}).readBatch(shape.source, rest)) outcomes.push(each);
+  const reads = rest.length > 0 ? new Reads(services, {}) : undefined;
+  if (reads) for (const each of await reads.readBatch(shape.source, rest)) outcomes.push(each);
 
   let next = 0;
   return ids.map((id) => {
     const outcome = typeof id === 'string' ? (outcomes[next++] as Entry | Error) : id;
     if (outcome instanceof Error) return outcome;
     if (!outcome.dependsOn) services.hotKeys.record(outcome.key);
-    return new Cached(outcome.value as Stored | null);
+    return new Cached(outcome, reads?.degraded ?? false);
   });
 }
 

@@ -14,8 +14,8 @@ class ObjectStore extends LRUCache<string, Entry> {
   constructor(maxSize: number) {
     super({
       maxSize,
-      sizeCalculation: ({ bytes, key, dependsOn }) =>
-        bytes + 2 * key.length + 50 * (dependsOn?.length ?? 0) + ENTRY_OVERHEAD_BYTES,
+      sizeCalculation: ({ bytes, id, key, dependsOn }) =>
+        bytes + id.length + key.length + 50 * (dependsOn?.flat(2).length ?? 0) + ENTRY_OVERHEAD_BYTES,
     });
   }
 

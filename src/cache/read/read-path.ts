@@ -35,7 +35,7 @@ export type Outcome = Entry | Error;
 class Flight implements Address, Payer {
   readonly id: string;
   readonly key: string;
-  readonly dependsOn: readonly string[] | undefined;
+  readonly dependsOn: Address['dependsOn'];
   /** The lowest stamp that will do. It is taken at the start, and until then any read may join. */
   floor = Number.POSITIVE_INFINITY;
   /** A refresh wants an entry that falls due later than this. */
@@ -136,7 +136,8 @@ export class ReadPath {
     if (!dependsOn) return floors.of(table.name, key);
     let floor = floors.ofTable(table.name);
     if (otherTables) for (const other of otherTables) floor = Math.max(floor, floors.ofTable(other.name));
-    for (const dependency of dependsOn) floor = Math.max(floor, floors.ofKey(dependency));
+    for (const each of dependsOn)
+      floor = Math.max(floor, typeof each === 'string' ? floors.ofKey(each) : floors.ofOneOf(each));
     return floor;
   }
 
@@ -144,8 +145,8 @@ export class ReadPath {
   inRedis(source: AnySource): RedisEntries | undefined {
     const { redis, follower } = this.services;
     const tables = tablesOf(source);
-    if (!redis || tables.some(({ problem, tracked }) => problem !== undefined || !tracked.usesRedis))
-      return undefined;
+    const usesRedis = source.usesRedis ?? tables.every(({ tracked }) => tracked.mayReachRedis([null]));
+    if (!redis || !usesRedis || tables.some(({ problem }) => problem !== undefined)) return undefined;
     return new RedisEntries(redis, follower, source, follower.checkpoint(...tables));
   }
 
@@ -331,13 +332,18 @@ export class ReadPath {
     for (const { key } of flights) this.pacer.count(key);
 
     const ids = flights.map(({ id }) => id);
-    const { checkpoint, values } = await shield.run(source.lane, payerOf(flights), async (db) => {
-      // Taken before the query is sent. Taken after, it could cover a change that the query missed:
-      //   1. the query reads the old row;  2. a write commits and is applied;  3. the reply arrives.
-      const checkpoint = follower.checkpoint(...tablesOf(source));
-      stats.queries++;
-      return { checkpoint, values: await source.load(db, ids) };
-    });
+    const { checkpoint, values } = await shield.run(
+      source.lane,
+      payerOf(flights),
+      async (db) => {
+        // Taken before the query is sent. Taken after, it could cover a change that the query missed:
+        //   1. the query reads the old row;  2. a write commits and is applied;  3. the reply arrives.
+        const checkpoint = follower.checkpoint(...tablesOf(source));
+        stats.queries++;
+        return { checkpoint, values: await source.load(db, ids) };
+      },
+      source.database,
+    );
 
     const loaded = flights.map((flight) => {
       const value = values.has(flight.id) ? values.get(flight.id) : null;

@@ -7,12 +7,14 @@ import type { Floors } from '../freshness/floors.js';
 import type { Lease } from '../freshness/lease.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import type { Tuning } from '../options.js';
+import type { Analyst } from '../statements/analyst.js';
 import type { Stats } from '../stats.js';
 import type { Entry } from './entry.js';
 import type { HotKeys } from './hot-keys.js';
 import { LoaderCache } from './loader-cache.js';
 import type { Asker, Outcome, ReadPath } from './read-path.js';
 import { Receipt } from './receipt.js';
+import { Recording, spoilRecording } from './recording.js';
 import { type AnySource, type Source, valueForCaller } from './source.js';
 
 export interface ReadOptions {
@@ -27,6 +29,7 @@ export interface ReadOptions {
 /** What all the reads of one cache share. */
 export interface ReadServices {
   readonly path: ReadPath;
+  readonly analyst: Analyst;
   readonly floors: Floors;
   readonly lease: Lease;
   readonly hotKeys: HotKeys;
@@ -76,6 +79,7 @@ export class Reads {
   /** @internal Reads what no cache holds, within this request's limits. Nothing built from these reads may then be kept. */
   uncached<T>(work: (db: Db) => PromiseLike<T>): Promise<T> {
     this.hasReadUncached = true;
+    spoilRecording();
     const unlessLate = (db: Db): PromiseLike<T> =>
       performance.now() < this.deadline ? work(db) : Promise.reject(late());
     return this.byDeadline(this.services.path.readUncached(unlessLate, this.asker));
@@ -84,10 +88,16 @@ export class Reads {
   /** @internal For a view. Calls `read` once the floors can be trusted, and then depends on every change to `table`. */
   ofWholeTable<T>(table: WatchedTable, read: (deadline: number) => MaybePromise<T>): MaybePromise<T> {
     this.ownReceipt.addWholeTable(table.name);
+    Recording.current(this.services.floors)?.addWholeTable(table.name);
+    if (!this.holdsLease()) spoilRecording();
     const result = this.holdsLease()
       ? read(this.deadline)
       : this.services.path.verifyWholeTable(this.asker).then(() => read(this.deadline));
-    return result instanceof Promise ? this.byDeadline(result) : result;
+    if (!(result instanceof Promise)) return result;
+    return this.byDeadline(result).catch((error) => {
+      spoilRecording();
+      throw error;
+    });
   }
 
   /** @internal */
@@ -97,7 +107,12 @@ export class Reads {
       this.services.path.read(source, ids, this.asker),
     );
     // DataLoader would forget a batch that rejects, and this request must not wait for it twice.
-    return this.byDeadline(batch).catch((error: Error) => ids.map(() => error));
+    return this.byDeadline(batch)
+      .catch((error: Error) => ids.map(() => error))
+      .then((outcomes) => {
+        if (this.degraded || outcomes.some((each) => each instanceof Error)) spoilRecording();
+        return outcomes;
+      });
   }
 
   /**
@@ -130,6 +145,7 @@ export class Reads {
   private use<V>(source: Source<V>, entry: Entry<V>): V | null {
     if (!entry.dependsOn) this.services.hotKeys.record(entry.key);
     this.ownReceipt.add(source, entry);
+    Recording.current(this.services.floors)?.add(source, entry);
     return valueForCaller(source, entry.value);
   }
 

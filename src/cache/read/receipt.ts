@@ -1,4 +1,4 @@
-import type { Floors } from '../freshness/floors.js';
+import type { Floors, OneOf } from '../freshness/floors.js';
 import { anyChangeKey } from '../keys.js';
 import type { Entry } from './entry.js';
 import type { AnySource } from './source.js';
@@ -10,6 +10,7 @@ import type { AnySource } from './source.js';
 export class Receipt {
   /** @internal */
   readonly keys: string[] = [];
+  private choices: OneOf[] | undefined;
   private readonly tables: string[] = [];
   /** The first soft expiry among its entries. From then on reads must reach them, to refresh them. */
   private goodUntil = Number.POSITIVE_INFINITY;
@@ -19,12 +20,17 @@ export class Receipt {
 
   /** Roughly the memory that keeping it takes. */
   get bytes(): number {
-    return 300 + this.keys.length * 100;
+    return 300 + (this.keys.length + (this.choices?.flat(2).length ?? 0)) * 100;
+  }
+
+  /** @internal */
+  get isEmpty(): boolean {
+    return this.tables.length === 0;
   }
 
   /** @internal */
   add({ table, otherTables }: AnySource, { key, dependsOn, refreshAt }: Entry): void {
-    if (dependsOn) this.keys.push(...dependsOn);
+    if (dependsOn) for (const each of dependsOn) this.addDependency(each);
     else this.keys.push(key);
     this.addTable(table.name);
     if (otherTables) for (const other of otherTables) this.addTable(other.name);
@@ -47,6 +53,11 @@ export class Receipt {
     return true;
   }
 
+  private addDependency(dependency: string | OneOf): void {
+    if (typeof dependency === 'string') this.keys.push(dependency);
+    else if (!this.choices?.push(dependency)) this.choices = [dependency];
+  }
+
   private addTable(table: string): void {
     if (!this.tables.includes(table)) this.tables.push(table);
   }
@@ -54,7 +65,8 @@ export class Receipt {
   private changedAfter(stamp: number, floors: Floors): boolean {
     return (
       this.tables.some((table) => floors.ofTable(table) > stamp) ||
-      this.keys.some((key) => floors.ofKey(key) > stamp)
+      this.keys.some((key) => floors.ofKey(key) > stamp) ||
+      (this.choices?.some((lists) => floors.ofOneOf(lists) > stamp) ?? false)
     );
   }
 }

@@ -1,9 +1,13 @@
-import type { Db } from '../../db/database.js';
+import { hash } from 'node:crypto';
+import type { Database, Db } from '../../db/database.js';
+import type { OneOf } from '../freshness/floors.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import type { Packing } from './block.js';
 
 /** The most ids that are loaded together. */
 export const MAX_BATCH = 1000;
+
+export type Dependencies = readonly (string | OneOf)[];
 
 /** Something that can be cached by id: the rows of a table, or the results of a query. */
 export interface Source<V> {
@@ -15,11 +19,17 @@ export interface Source<V> {
   readonly table: WatchedTable;
   /** The other tables that it reads. */
   readonly otherTables?: readonly WatchedTable[];
+  /** Where it is loaded from, if not as the cache's own role. */
+  readonly database?: Database;
+  /** Defaults to whether all the columns of its tables may be in Redis. */
+  readonly usesRedis?: boolean;
+  /** Its keys hold only a hash of each id, which may be long, or a secret. */
+  readonly hidesIds?: boolean;
   readonly lane: 'lookup' | 'search';
   /** The most ids that one call of `load` is given. */
   readonly maxBatch: number;
   /** The logged keys that an entry depends on. Without this each depends on its own key, as a row does. */
-  dependenciesOf?(id: string): readonly string[];
+  dependenciesOf?(id: string): Dependencies;
   /** An id that is not in the result is absent. */
   load(db: Db, ids: string[]): Promise<Map<string, unknown>>;
   /** Takes what `load` gives and, for a table, what `fromJson` gives. */
@@ -42,11 +52,11 @@ export interface Address {
   readonly id: string;
   readonly key: string;
   /** Undefined for a row. */
-  readonly dependsOn: readonly string[] | undefined;
+  readonly dependsOn: Dependencies | undefined;
 }
 
 export function keyOf(source: AnySource, id: string): string {
-  return `${source.name}:${id}`;
+  return `${source.name}:${source.hidesIds ? hash('sha256', id, 'base64url') : id}`;
 }
 
 export function addressOf(source: AnySource, id: string): Address {

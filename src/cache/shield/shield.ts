@@ -22,6 +22,8 @@ export class Shield {
   private readonly slots: Record<Lane, number>;
   private readonly queues: Record<Lane, FairQueue>;
   private pools: { read: Pool; write: Pool };
+  /** For wrapped instances that log in otherwise than the cache does. */
+  private readonly otherPools = new Map<Database, Pool>();
   private lastAnswered: 'read' | 'write' = 'read';
 
   constructor(
@@ -45,11 +47,17 @@ export class Shield {
     this.pools = this.openPools();
   }
 
-  run<T>(lane: Lane, payer: Payer, work: (db: Db) => PromiseLike<T>): Promise<T> {
+  run<T>(
+    lane: Lane,
+    payer: Payer,
+    work: (db: Db) => PromiseLike<T>,
+    database: Database = this.database,
+  ): Promise<T> {
     const pool = lane === 'write' ? 'write' : 'read';
     return this.queues[lane].run(payer, () =>
       traced('breakwater.postgres', { 'breakwater.lane': lane }, async () => {
         try {
+          if (database !== this.database) return await work(this.poolOn(database).db);
           const result = await work(this.pools[pool].db);
           this.lastAnswered = pool;
           return result;
@@ -76,7 +84,17 @@ export class Shield {
   }
 
   async close(): Promise<void> {
-    await Promise.all(Object.values(this.pools).map((pool) => pool.close(this.tuning.deadline)));
+    const pools = [...Object.values(this.pools), ...this.otherPools.values()];
+    this.otherPools.clear();
+    await Promise.all(pools.map((pool) => pool.close(this.tuning.deadline)));
+  }
+
+  private poolOn(database: Database): Pool {
+    const pool =
+      this.otherPools.get(database) ??
+      database.open({ connections: this.slots.search, timeout: this.tuning.deadline });
+    this.otherPools.set(database, pool);
+    return pool;
   }
 
   private queue(lane: Lane, mayStart: FairQueueOptions['mayStart']): FairQueue {

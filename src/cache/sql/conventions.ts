@@ -4,9 +4,12 @@ import { hash } from 'node:crypto';
 export const LOG_VERSION = 2;
 
 /** Rises with every other change to it. A node needs its own revision or a later one, so `install` never goes back. */
-export const LOG_REVISION = 1;
+export const LOG_REVISION = 2;
 
 export const INSTALL_LOCK = "pg_advisory_xact_lock(hashtext('breakwater.install'))";
+
+/** A setting that holds the id of a transaction once it has added to the inbox. Any role may read it. */
+export const CHANGED_IN = 'breakwater.changed_in';
 
 export const CHANGES_CHANNEL = 'breakwater_changes';
 

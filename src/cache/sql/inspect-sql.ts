@@ -21,7 +21,8 @@ begin
       array(select xmin from pg_trigger where tgrelid = c.oid and starts_with(tgname, 'breakwater_') order by tgname),
       array(select xmin from pg_inherits where inhrelid = c.oid order by inhseqno),
       exists(select from pg_subscription_rel where srrelid = c.oid),
-      case when c.oid = relation and c.relrowsecurity then breakwater.is_restricted(relation, reader) end
+      case when c.oid = relation and c.relrowsecurity then
+        concat(breakwater.is_restricted(relation, reader), array(select xmin from pg_policy where polrelid = relation order by polname)) end
     ), ' ' order by c.oid),
     array(
       select concat(xmin, has_column_privilege(reader, attrelid, attnum, 'select'))

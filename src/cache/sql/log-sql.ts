@@ -1,17 +1,19 @@
 import { EVERYTHING } from '../keys.js';
-import { AS_OWNER, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
+import { AS_OWNER, CHANGED_IN, INSTALL_LOCK, LOG_VERSION, PLPGSQL } from './conventions.js';
 import { inspectSql } from './inspect-sql.js';
-import { READS_OF } from './reads-sql.js';
+import { readsSql } from './reads-sql.js';
 import { syncSql } from './sync-sql.js';
 import { watchSql } from './watch-sql.js';
 
 /** The most rows that one call of `prune` deletes from each table. */
 export const PRUNE_ROWS = 100_000;
 
+const OWN_XID = `set_config('${CHANGED_IN}', pg_current_xact_id()::text, true)::bigint`;
+
 const TABLES = `
   -- Triggers add to this and nothing else. It is logged, since a prepared transaction outlives a crash.
   create table breakwater.inbox (
-    xid bigint not null default pg_current_xact_id()::text::bigint,
+    xid bigint not null default ${OWN_XID},
     table_key text collate "C" not null,
     keys text[] collate "C" not null,
     deleted boolean not null default false,
@@ -95,6 +97,11 @@ const UPGRADE_REVISION_0 = `
         drop function breakwater.signature(regclass), breakwater.inspect(regclass, text);
       end if;`;
 
+const UPGRADE_REVISION_1 = `
+      if to_regprocedure('breakwater.version_of(text)') is null then
+        alter table breakwater.inbox alter xid set default ${OWN_XID};
+      end if;`;
+
 const SET_RIGHTS = `
   -- Default privileges may have given the new objects to an anonymous role.
   for statement in
@@ -128,7 +135,7 @@ begin
   end if;
   if to_regprocedure('breakwater.log_version()') is not null then
     execute 'select breakwater.log_version()' into installed;
-    if installed = ${LOG_VERSION} then${UPGRADE_REVISION_0}
+    if installed = ${LOG_VERSION} then${UPGRADE_REVISION_0}${UPGRADE_REVISION_1}
       return;
     end if;
     raise exception 'The change log has version %, and this Breakwater knows version ${LOG_VERSION}. Upgrade Breakwater.', installed;
@@ -181,7 +188,7 @@ export const changeLogSql: readonly string[] = [
   ...watchSql,
   ...inspectSql,
   PRUNE,
-  READS_OF,
+  ...readsSql,
   ...syncSql,
   KEEP_REVISION_0_AWAY,
 ];

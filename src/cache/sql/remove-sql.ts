@@ -3,7 +3,7 @@ import { INSTALL_LOCK, literal } from './conventions.js';
 import { DROP_TRIGGERS } from './watch-sql.js';
 
 const ROUTINES = [
-  'log_version weight prune reads_of register compare_signatures number_changes read_log sync',
+  'log_version weight prune reads_of version_of register compare_signatures number_changes read_log sync',
   'is_restricted signature inspect watches_of recorders is_watching is_watched unwatch watch',
 ].join(' ');
 

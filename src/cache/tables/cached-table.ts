@@ -52,7 +52,7 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
       resultOf: (row) => row,
     });
     for (const { name, lookup } of this.tracked.collections) {
-      if (lookup) this.loaders.set(name, lookupShape(table, this.watched, name, lookup));
+      if (lookup) this.loaders.set(name, lookupShape(table, this.watched, name, lookup, reading));
     }
   }
 
@@ -144,6 +144,7 @@ function lookupShape(
   watched: WatchedTable,
   name: string,
   lookup: Lookup,
+  { analyst }: ReadServices,
 ): LoaderShape<Key, object[], unknown> {
   const onlyRow = (rows: object[] | null): object | null => {
     if (!rows || rows.length === 1) return rows?.[0] ?? null;
@@ -152,7 +153,7 @@ function lookupShape(
     );
   };
   return {
-    source: lookupSource(table, watched, name, lookup),
+    source: lookupSource(table, watched, name, lookup, analyst),
     idOf: (key) => lookup.by.idOf(key),
     resultOf: lookup.isUnique ? onlyRow : (rows) => rows ?? [],
   };

@@ -5,7 +5,7 @@ import { badInput, quote } from '../../base/errors.js';
 import { identifier } from '../sql/conventions.js';
 import { KEY_TYPE_NAMES, type KeyType, keyTypeOf } from './key-types.js';
 
-type KeyValue = string | number | bigint | Date;
+type KeyValue = string | number | bigint | boolean | Date;
 
 /** A column's value, or for several columns an object of them, such as `{ userId: 1, tag: 'x' }`. */
 export type Key = KeyValue | Readonly<Record<string, KeyValue>>;
@@ -57,8 +57,11 @@ export class ColumnKey {
     const texts = this.parts.map(({ property, canonical }) =>
       canonical((row as Record<string, unknown> | null)?.[property]),
     );
-    if (texts.includes(undefined)) return undefined;
-    return this.only ? texts[0] : JSON.stringify(texts);
+    return texts.includes(undefined) ? undefined : this.idOfTexts(texts as string[]);
+  }
+
+  idOfTexts(texts: readonly string[]): string {
+    return this.only ? (texts[0] as string) : JSON.stringify(texts);
   }
 
   /** The SQL for a row's id. It names columns without their table. */
@@ -80,7 +83,7 @@ export class ColumnKey {
   /** True for the rows whose ids `placeholdersFor` is given. */
   get isAmongIds(): SQL {
     const arrays = this.parts.map(
-      ({ type }, index) => sql`${sql.placeholder(String(index))}::${sql.raw(type.sqlType)}[]`,
+      ({ type }, index) => sql`${sql.placeholder(String(index))}${castTo(type, '[]')}`,
     );
     const list = sql.join(arrays, sql`, `);
     return this.only
@@ -99,13 +102,18 @@ export class ColumnKey {
   /** True for the rows that come after this one in the order of the columns. */
   isAfter(id: string): SQL {
     const texts = this.textsOf(id);
-    const values = this.parts.map(({ type }, index) => sql`${texts[index]}::${sql.raw(type.sqlType)}`);
+    const values = this.parts.map(({ type }, index) => sql`${texts[index]}${castTo(type, '')}`);
     return sql`(${this.columnsSql}) > (${sql.join(values, sql`, `)})`;
   }
 
   private textsOf(id: string): string[] {
     return this.only ? [id] : JSON.parse(id);
   }
+}
+
+/** postgres.js would send the text "true" for a boolean as false. */
+function castTo({ sqlType }: KeyType, suffix: '' | '[]'): SQL {
+  return sql.raw(`${sqlType === 'boolean' ? `::text${suffix}` : ''}::${sqlType}${suffix}`);
 }
 
 function partOf(named: NamedColumn, role: string): Part {

@@ -15,8 +15,14 @@ export type Collection =
       columns?: readonly PgColumn[];
     };
 
+/** With `where`, a loader finds only the rows that meet it. It may use the row's own columns, and not the clock. */
+interface Condition {
+  by: Columns;
+  where?: PgColumn | SQL | undefined;
+}
+
 /** The rows that share a value. `orderBy` takes columns, also in `asc` or `desc`. The table's key breaks ties. */
-export type List = Columns | { by: Columns; orderBy: PgColumn | SQL | readonly (PgColumn | SQL)[] };
+export type List = Columns | (Condition & { orderBy?: PgColumn | SQL | readonly (PgColumn | SQL)[] });
 
 /** What the triggers of a table must know. */
 export interface Tracking {
@@ -25,7 +31,7 @@ export interface Tracking {
   /** The columns that identify a row and are never null. Defaults to the primary key. */
   key?: Columns;
   /** Loaders of one row, by name. */
-  unique?: Record<string, Columns>;
+  unique?: Record<string, Columns | Condition>;
   /** Loaders of many rows, by name. */
   lists?: Record<string, List>;
   collections?: Record<string, Collection>;
@@ -38,6 +44,8 @@ export interface TableOptions extends Tracking {
   packed?: boolean;
   /** With false, nothing of the table is stored in Redis or taken from it. For rows that grant access. */
   redis?: boolean;
+  /** Columns that never reach Redis. Whatever reads one of them is kept only in memory. */
+  secret?: Columns;
 }
 
 export type Declaration = { table: PgTable } & TableOptions;

@@ -5,6 +5,8 @@ import { identifier } from '../sql/conventions.js';
 export interface KeyType {
   /** What a list of keys is cast to. */
   readonly sqlType: string;
+  /** Names the equality under which that holds, as Postgres's functions do. */
+  readonly comparedAs: string;
   /** The SQL that prints a value, whatever the session's settings. */
   printed(column: string): string;
   /** A value as that SQL prints it. Undefined if no row can have it. */
@@ -13,22 +15,39 @@ export interface KeyType {
 
 type Enum = PgEnum<[string, ...string[]]>;
 
-export const KEY_TYPE_NAMES = 'integer, text, uuid, enum or date';
+export const KEY_TYPE_NAMES = 'integer, text, uuid, enum, boolean or date';
 
 const asText = (column: string): string => `${column}::text`;
 
 const KEY_TYPES: [matches: RegExp, type: KeyType][] = [
   [
     /^(smallint|integer|bigint|(small|big)?serial)$/,
-    { sqlType: 'bigint', printed: asText, canonical: integerKey },
+    { sqlType: 'bigint', comparedAs: 'int', printed: asText, canonical: integerKey },
   ],
-  [/^uuid$/, { sqlType: 'uuid', printed: asText, canonical: uuidKey }],
-  [/^(text|varchar(\(\d+\))?)$/, { sqlType: 'text', printed: asText, canonical: textKey }],
+  [/^uuid$/, { sqlType: 'uuid', comparedAs: 'uuid', printed: asText, canonical: uuidKey }],
+  [
+    /^(text|varchar(\(\d+\))?)$/,
+    { sqlType: 'text', comparedAs: 'text', printed: asText, canonical: textKey },
+  ],
   [
     /^char(\(\d+\))?$/,
-    { sqlType: 'bpchar', printed: asText, canonical: (value) => textKey(value)?.replace(/(?<! ) +$/, '') },
+    {
+      sqlType: 'bpchar',
+      comparedAs: 'bpchar',
+      printed: asText,
+      canonical: (value) => textKey(value)?.replace(/(?<! ) +$/, ''),
+    },
   ],
-  [/^date$/, { sqlType: 'date', printed: (column) => `(to_json(${column}) #>> '{}')`, canonical: dateKey }],
+  [/^boolean$/, { sqlType: 'boolean', comparedAs: 'bool', printed: asText, canonical: booleanKey }],
+  [
+    /^date$/,
+    {
+      sqlType: 'date',
+      comparedAs: 'date',
+      printed: (column) => `(to_json(${column}) #>> '{}')`,
+      canonical: dateKey,
+    },
+  ],
 ];
 
 export function keyTypeOf(column: PgColumn): KeyType | undefined {
@@ -39,6 +58,7 @@ export function keyTypeOf(column: PgColumn): KeyType | undefined {
 function enumType({ schema, enumName, enumValues }: Enum): KeyType {
   return {
     sqlType: [...(schema ? [schema] : []), enumName].map(identifier).join('.'),
+    comparedAs: 'enum',
     printed: asText,
     canonical: (value) => enumValues.find((each) => each === value),
   };
@@ -49,6 +69,10 @@ function integerKey(value: unknown): string | undefined {
   const text = String(value);
   if (!/^(0|-?[1-9]\d{0,18})$/.test(text)) return undefined;
   return text.length < 19 || BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? text : undefined;
+}
+
+function booleanKey(value: unknown): string | undefined {
+  return typeof value === 'boolean' ? String(value) : undefined;
 }
 
 function uuidKey(value: unknown): string | undefined {

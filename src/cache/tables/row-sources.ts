@@ -1,10 +1,12 @@
-import { type SQL, sql } from 'drizzle-orm';
+import { and, type SQL, sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { type Db, oncePerDb } from '../../db/database.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import { collectionKey } from '../keys.js';
 import { MAX_BATCH, type Source } from '../read/source.js';
 import { fingerprintOf } from '../sql/conventions.js';
+import type { Analyst, Viewpoint } from '../statements/analyst.js';
+import { probesOf } from '../statements/probes.js';
 import type { ColumnKey } from './column-key.js';
 import { packedCodec } from './packed-row.js';
 import { type RowCodec, rowCodec } from './row-codec.js';
@@ -49,19 +51,22 @@ export function lookupSource<Row extends object>(
   table: PgTable,
   watched: WatchedTable,
   name: string,
-  { by, orderBy }: Lookup,
+  { by, orderBy, where }: Lookup,
+  analyst: Analyst,
 ): Source<Row[]> {
   const { selection, toJson, fromJson, forCaller = (row) => row } = rowCodec<Row>(table);
-  const select = selectBy(by, table, selection, [...orderBy.map(sql.raw), watched.tracked.key.columnsSql]);
+  const order = [...orderBy.map(sql.raw), watched.tracked.key.columnsSql];
+  const select = selectBy(by, table, selection, order, where);
   const whole = collectionKey(watched.name, name);
   return {
     name: `${watched.name}.by.${name}`,
-    shape: shapeOfRows(watched, by.idSql, ...orderBy),
+    shape: shapeOfRows(watched, by.idSql, ...orderBy, ...(where ? [where, watched.session.ofQueries] : [])),
     table: watched,
     lane: 'lookup',
     maxBatch: MAX_BATCH,
     dependenciesOf: (id) => [whole, collectionKey(watched.name, name, id)],
     async load(db, ids) {
+      if (where) await checkCondition(db, watched, name, where, analyst);
       const groups = new Map<string, unknown[]>();
       for (const row of await select(db, ids)) {
         if (!groups.get(row[ID])?.push(row)) groups.set(row[ID], [row]);
@@ -76,18 +81,45 @@ export function lookupSource<Row extends object>(
   };
 }
 
+/** Only a change to a row itself drops the lists that it is in, so nothing else may decide that. */
+async function checkCondition(
+  db: Db,
+  { tracked }: WatchedTable,
+  name: string,
+  where: string,
+  analyst: Analyst,
+): Promise<void> {
+  const statement = `select from ${tracked.relation} where ${where}`;
+  const viewpoint: Viewpoint = { relations: [tracked.relation], run: (work) => work(db) };
+  const reads = await analyst.readsOf(statement, viewpoint);
+  if (reads instanceof Error) throw reads;
+  const spoilt = probesOf(statement, []).flatMap((probe) => probe.spoilt);
+  const culprit =
+    reads.readsClock || (await analyst.isClockWordUsed(spoilt, viewpoint))
+      ? 'the clock'
+      : (reads.tables[1]?.table.name ??
+        reads.opaqueFunction ??
+        reads.volatileFunction ??
+        reads.systemFunction);
+  if (culprit)
+    throw new TypeError(
+      `The "where" of the loader "${name}" may depend only on the row itself, but uses ${culprit}.`,
+    );
+}
+
 function selectBy(
   key: ColumnKey,
   table: PgTable,
   selection: RowCodec<unknown>['selection'],
   order: SQL[],
+  where?: string,
 ): (db: Db, ids: string[]) => Promise<Loaded[]> {
   const statementOn = oncePerDb(
     (db) =>
       db
         .select({ ...selection, [ID]: sql.raw(key.idSql).as(ID) })
         .from(table)
-        .where(key.isAmongIds)
+        .where(and(key.isAmongIds, where ? sql.raw(`(${where})`) : undefined))
         .orderBy(...order)
         .prepare('breakwater_rows') as unknown as Prepared,
   );

@@ -41,6 +41,22 @@ function copyOf(value: object): unknown {
   return Buffer.isBuffer(value) ? Buffer.from(value) : structuredClone(value);
 }
 
+/** A copy that its caller may change at any depth. */
+export function deepCopy<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) {
+    const copy = value.slice();
+    for (let index = 0; index < copy.length; index++)
+      if (typeof copy[index] === 'object') copy[index] = deepCopy(copy[index]);
+    return copy as T;
+  }
+  if (!isPlainObject(value))
+    return (Buffer.isBuffer(value) ? Buffer.from(value) : structuredClone(value)) as T;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = deepCopy(copy[key]);
+  return copy as T;
+}
+
 /** Freezing the result of a lone spread makes V8 create a hidden class for each object. */
 export function shallowCopy(value: Record<string, unknown>): Record<string, unknown> {
   return { __proto__: Object.prototype, ...value };

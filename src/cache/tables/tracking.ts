@@ -30,6 +30,8 @@ export interface Lookup {
   readonly isUnique: boolean;
   /** As SQL, without the table's name. */
   readonly orderBy: readonly string[];
+  /** What its rows must meet. */
+  readonly where: string | undefined;
 }
 
 /** One declaration in the form from which both the triggers and the check of them are made. */
@@ -43,11 +45,14 @@ export interface TrackedTable {
   readonly collections: readonly TrackedCollection[];
   /** The name of the trigger function. Tables that are tracked alike share one. */
   readonly recorder: string;
-  readonly usesRedis: boolean;
+  /** Whether something that is made from these columns may be kept in Redis. Null stands for all of them. */
+  mayReachRedis(columns: readonly (string | null)[]): boolean;
+  /** Equal for two declarations that keep the same columns out of Redis, and have the same triggers. */
+  readonly fingerprint: string;
 }
 
 const SWITCHES = ['bloom', 'packed', 'redis'] as const;
-const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', ...SWITCHES];
+const OPTIONS = ['table', 'name', 'key', 'unique', 'lists', 'collections', 'secret', ...SWITCHES];
 
 export function trackAll(tables: Tables, casing: Casing | undefined): TrackedTable[] {
   return declarationsIn(tables).map(([, declaration]) => track(declaration.table, declaration, casing));
@@ -70,6 +75,8 @@ export function track(table: PgTable, tracking: TableOptions, casing?: Casing): 
   const twice = collections.find((each) => collections.find((other) => other.name === each.name) !== each);
   if (twice) throw new TypeError(`The table "${name}" has two loaders or collections named "${twice.name}".`);
   const whole = fingerprintOf([keyFingerprint, ...collections.map((each) => each.fingerprint).sort()]);
+  const { redis = true } = tracking;
+  const secret = [tracking.secret ?? []].flat().map((column) => names.of(column).name);
   return {
     name,
     relation: [...(config.schema ? [config.schema] : []), config.name].map(identifier).join('.'),
@@ -78,8 +85,20 @@ export function track(table: PgTable, tracking: TableOptions, casing?: Casing): 
     keyFingerprint,
     collections,
     recorder: `breakwater.${identifier(`record_${name}_${whole}`)}`,
-    usesRedis: tracking.redis ?? true,
+    mayReachRedis: (columns) =>
+      redis && !secret.some((column) => columns.includes(column) || columns.includes(null)),
+    fingerprint: fingerprintOf([config.schema, config.name, whole, redis, secret]),
   };
+}
+
+/** Whether a change to a column changes the collection. Null stands for all columns. */
+export function covers(
+  { key }: TrackedTable,
+  { columns, lookup }: TrackedCollection,
+  column: string | null,
+): boolean {
+  if (lookup) return true;
+  return column !== null && (columns.includes(column) || key.parts.some(({ name }) => name === column));
 }
 
 function primaryKeyOf(table: PgTable): PgColumn[] {
@@ -119,9 +138,9 @@ function trackCollection(name: string, collection: Collection, names: ColumnName
 }
 
 function trackLookup(name: string, list: List, isUnique: boolean, names: ColumnNames): TrackedCollection {
-  const options = isColumns(list) ? { by: list, orderBy: [] } : list;
-  checkOptions(`The loader "${name}"`, options, ['by', 'orderBy']);
-  const { by, orderBy = [] } = options;
+  const options = isColumns(list) ? { by: list, orderBy: [], where: undefined } : list;
+  checkOptions(`The loader "${name}"`, options, ['by', 'orderBy', 'where']);
+  const { by, orderBy = [], where } = options;
   const key = names.keyOf(by, `The loader "${name}"`);
   const terms = [orderBy].flat().map((term) => names.print(term));
   // An expression could read another table or the clock, and so change the order unseen.
@@ -131,7 +150,7 @@ function trackLookup(name: string, list: List, isUnique: boolean, names: ColumnN
   const collection = trackCollection(name, { groupBy: by }, names);
   return {
     ...collection,
-    lookup: { by: key, isUnique, orderBy: terms },
+    lookup: { by: key, isUnique, orderBy: terms, where: where && names.print(where) },
     fingerprint: fingerprintOf([collection.fingerprint, 'whole rows']),
   };
 }

@@ -12,8 +12,8 @@ const KINDS: Record<string, Kind> = {
   undefined: { holds: (value) => value === undefined, toJson: () => null, fromJson: () => undefined },
   bigint: { holds: (value) => typeof value === 'bigint', toJson: String, fromJson: BigInt },
   number: {
-    holds: (value) => typeof value === 'number' && !Number.isFinite(value),
-    toJson: String,
+    holds: (value) => typeof value === 'number',
+    toJson: (value: number) => (value === 0 ? '-0' : String(value)),
     fromJson: Number,
   },
   date: {
@@ -64,7 +64,8 @@ function isJson(value: unknown): boolean {
 }
 
 function isJsonScalar(value: unknown): boolean {
-  return value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
+  return value === null || typeof value === 'string' || typeof value === 'boolean';
 }
 
 function tag(value: unknown): unknown {
