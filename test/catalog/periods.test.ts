@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseHours } from '../../src/catalog/hours/parse.js';
 import { periodsOf } from '../../src/catalog/hours/periods.js';
-import { DAY, WEEK } from '../../src/catalog/hours/weekly-hours.js';
+import { A_MONDAY, DAY, NO_HOLIDAYS, OPEN, stateAt, WEEK } from '../../src/catalog/hours/schedule.js';
 import { range } from '../support/client.js';
 
 const spelled = (text) =>
@@ -15,6 +15,9 @@ test.each([
   ['Su,Mo 00:00-24:00', ['1 0-24', '7 0-24']],
   ['Mo 00:00-08:00', ['1 0-8']],
   ['Mo-Su off', []],
+  ['Mo 09:00-12:00; Dec 24 off; PH off', ['1 9-12']],
+  ['Apr-Oct 09:00-12:00; Su off', undefined],
+  ['PH off', undefined],
   ['ask at the bar', undefined],
 ])('%s is listed by day', (text, periods) => {
   expect(spelled(text)).toEqual(periods);
@@ -37,7 +40,7 @@ test('the periods hold just the minutes in which the shop is open', () => {
       );
       const open = range(0, 7 * 24)
         .map((hour) => hour * 60)
-        .filter((minute) => hours.isOpenAt(minute));
+        .filter((minute) => stateAt(hours, NO_HOLIDAYS, A_MONDAY * DAY + minute) === OPEN);
       expect(listed.sort((a, b) => a - b)).toEqual(open);
     }),
     { seed: 17, numRuns: 200 },

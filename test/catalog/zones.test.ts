@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
-import { isTimeZone, minuteOfWeek } from '../../src/catalog/hours/clock.js';
+import { isTimeZone, localMinute, minuteOfWeek } from '../../src/catalog/hours/clock.js';
 import { zoneAt } from '../../src/catalog/hours/zones.js';
 import { range } from '../support/client.js';
 import { seeded } from '../support/random.js';
@@ -31,7 +31,7 @@ describe('the wall clock', () => {
     ['Africa/Casablanca', '2027-01-15T20:00Z', at('F', 20, 0)],
     ['Etc/GMT+2', '1969-12-31T23:59:30Z', at('W', 21, 59)],
   ])('of %s at %s', (zone, time, minute) => {
-    expect(minuteOfWeek(zone, Date.parse(time))).toBe(minute);
+    expect(minuteOfWeek(localMinute(zone, Date.parse(time)))).toBe(minute);
   });
 
   test.each([
@@ -50,7 +50,7 @@ describe('the wall clock', () => {
     ' Europe/Paris',
     'x'.repeat(5000),
   ])('is unknown for a name that IANA does not have (%#)', (zone) => {
-    expect(minuteOfWeek(zone, 0)).toBeUndefined();
+    expect(localMinute(zone, 0)).toBeUndefined();
     expect(isTimeZone(zone)).toBe(false);
   });
 
@@ -63,7 +63,9 @@ describe('the wall clock', () => {
         const time = Date.UTC(2012, 0) + random.next() * 10 * 365 * 864e5;
         const [day, hour, minute] = format.format(time).split(/\W+/);
         const letter = { Thu: 'R', Sun: 'U' }[day] ?? day[0];
-        expect(minuteOfWeek(timeZone, time), timeZone).toBe(at(letter, Number(hour), Number(minute)));
+        expect(minuteOfWeek(localMinute(timeZone, time)), timeZone).toBe(
+          at(letter, Number(hour), Number(minute)),
+        );
       }
     }
   });

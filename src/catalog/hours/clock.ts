@@ -1,10 +1,8 @@
 import { createRequire } from 'node:module';
 import type { MomentTimezone, MomentZone } from 'moment-timezone';
-import { DAY, WEEK } from './weekly-hours.js';
+import { A_MONDAY, DAY, WEEK } from './schedule.js';
 
 const MINUTE_MS = 60_000;
-/** 1970 began on a Thursday. */
-const EPOCH_MINUTE_OF_WEEK = 3 * DAY;
 
 /** The wall clock of one zone. It remembers its last reading, since a search asks for the same one for each shop. */
 class Clock {
@@ -13,11 +11,10 @@ class Clock {
 
   constructor(private readonly zone: MomentZone) {}
 
-  minuteOfWeek(epochMinute: number): number {
+  minuteAt(epochMinute: number): number {
     if (epochMinute !== this.epochMinute) {
       // Its offsets are minutes behind UTC, and some old ones have a fraction.
-      const local = Math.floor(epochMinute - this.zone.utcOffset(epochMinute * MINUTE_MS));
-      this.reading = (((local + EPOCH_MINUTE_OF_WEEK) % WEEK) + WEEK) % WEEK;
+      this.reading = Math.floor(epochMinute - this.zone.utcOffset(epochMinute * MINUTE_MS));
       this.epochMinute = epochMinute;
     }
     return this.reading;
@@ -48,12 +45,12 @@ export function isTimeZone(name: string): boolean {
   return clocks.has(name) || spellingOf(name) !== undefined;
 }
 
-/** Days since 1970 on the calendar of an IANA zone, which must exist. */
-export function dateIn(zone: string, time: number): number {
-  return Math.floor((time / MINUTE_MS - (rules?.zone(zone)?.utcOffset(time) ?? 0)) / DAY);
+/** Minutes since 1970 on the wall clock of an IANA zone, or undefined if there is no such zone. */
+export function localMinute(zone: string, epochMilliseconds: number): number | undefined {
+  return (clocks.get(zone) ?? findClock(zone))?.minuteAt(Math.floor(epochMilliseconds / MINUTE_MS));
 }
 
-/** Minutes since Monday 00:00 on the wall clock of an IANA zone, or undefined if there is no such zone. */
-export function minuteOfWeek(zone: string, epochMilliseconds: number): number | undefined {
-  return (clocks.get(zone) ?? findClock(zone))?.minuteOfWeek(Math.floor(epochMilliseconds / MINUTE_MS));
+/** Minutes since Monday 00:00. */
+export function minuteOfWeek(minuteSince1970: number): number {
+  return (((minuteSince1970 - A_MONDAY * DAY) % WEEK) + WEEK) % WEEK;
 }

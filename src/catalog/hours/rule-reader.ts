@@ -1,238 +1,223 @@
-import { type Days, EVERY_DAY, type Meaning } from './dialects.js';
-import { type Clues, cluesIn, literalMinutes, type Minutes, type Time, writtenMinutes } from './times.js';
+import { Cursor } from './cursor.js';
+import { isPartOfYear, readDays, readDaysNamed } from './day-reader.js';
+import { both, countOf, EVERY_DAY, isOneDay, isWeekly, type When, weekdaysIn, weekly } from './days.js';
+import { CLOSED, CLOSED_ALL_DAY, OPEN_ALL_DAY, type Span, UNKNOWN_ALL_DAY } from './schedule.js';
+import { SpanReader } from './span-reader.js';
+import type { Clues } from './times.js';
 import type { Token } from './tokens.js';
-import { CLOSED, DAY, OPEN, OPEN_END, type Span } from './weekly-hours.js';
 
-/** Some days and their hours, such as "Mo-Fr 09:00-12:00,14:00-18:00" or "closed on Sundays". */
-export interface Rule {
-  readonly days: Days;
+/** A rule as it stands in a text, such as "Mo-Fr 09:00-12:00,14:00-18:00" or "closed on Sundays". */
+export interface Statement {
+  readonly when: When;
   /** They are all closed, or none is. */
   readonly spans: readonly Span[];
-  /** A comma joined it to the rule before. */
+  /** A comma joined it to the one before. */
   readonly isAdditional: boolean;
 }
 
-const CLOSED_ALL_DAY: Span = { from: 0, to: DAY, state: CLOSED };
-const OPEN_ALL_DAY: Span = { from: 0, to: DAY, state: OPEN };
-const NOON: Time = { hour: 12, minute: 0, half: 'pm', hasTwoDigits: true, hasColon: false };
-const END_OF_DAY: Time = { hour: 24, minute: 0, half: undefined, hasTwoDigits: true, hasColon: true };
+export const closes = ({ spans }: Pick<Statement, 'spans'>): boolean => spans[0]?.state === CLOSED;
+export const isUnknown = ({ spans }: Pick<Statement, 'spans'>): boolean => spans[0] === UNKNOWN_ALL_DAY;
 
-/** With no closing time, nothing is known until 06:00 the next day, or for 10 hours if that is longer. */
-const openEnded = (from: number): Span => ({
-  from,
-  to: Math.max(DAY + 6 * 60, from + 10 * 60),
-  state: OPEN_END,
-});
+type Part = [when: When, spans: readonly Span[]];
 
-const isOneDay = (days: Days): boolean => days > 0 && (days & (days - 1)) === 0;
-const dayAfter = (day: Days): Days => (day << 1) % EVERY_DAY;
-/** Undefined unless the excepted days are some of the others. */
-const without = (days: Days | undefined, excepted: Days | undefined): Days | undefined =>
-  days && excepted !== undefined && excepted !== days && (days & excepted) === excepted
-    ? days & ~excepted
-    : undefined;
-
-function hasOverlap(spans: readonly Span[]): boolean {
-  const open = spans.filter(({ state }) => state === OPEN).sort((a, b) => a.from - b.from);
-  return open.some((span, at) => span.from < (open[at - 1]?.to ?? 0));
-}
+const DAILY = weekly(EVERY_DAY);
 
 /**
- * Reads tokens as rules. Each method gives undefined at what it does not understand. `isTagged` holds the
- * text to OpenStreetMap's grammar, where days come first and every rule ends in a separator.
+ * Reads tokens as statements. Each method gives undefined at what it does not understand. In
+ * OpenStreetMap's grammar, days come first and every rule ends in a separator.
  */
 export class RuleReader {
-  private at = 0;
-  private readonly clues: Clues;
-  private readonly isStrict: boolean;
-  /** The days last read before hours, and when their hours so far end. */
-  private previous = { days: 0, end: 0 };
+  private readonly cursor: Cursor;
+  private readonly spans: SpanReader;
+  private readonly read: Statement[] = [];
+  private previousWhen: When | undefined;
 
-  constructor(
-    private readonly tokens: readonly Token[],
-    private readonly isTagged: boolean,
-  ) {
-    this.clues = cluesIn(tokens);
-    this.isStrict = isTagged && tokens.every((token) => typeof token !== 'object' || token.hasTwoDigits);
+  constructor(tokens: readonly Token[], isTagged: boolean, clues: Clues) {
+    this.cursor = new Cursor(tokens, isTagged);
+    this.spans = new SpanReader(this.cursor, clues);
   }
 
-  rules(): Rule[] | undefined {
-    const rules: Rule[] = [];
+  /** If `isLenient`, a clause that is not understood makes its days unknown, where those are clear. */
+  statements(isLenient: boolean): Statement[] | undefined {
+    const { cursor, read } = this;
     let isAdditional = false;
-    while (this.at < this.tokens.length) {
-      const rule = this.isAtDays() ? this.daysFirst() : this.hoursFirst(rules.length === 0);
-      const days = rule && this.withoutExceptedDays(...rule);
-      if (!rule || days === undefined) return undefined;
-      rules.push({ days, spans: rule[1], isAdditional });
-
-      const end = this.at;
-      isAdditional = this.take('comma', 'and');
-      if (!this.isTagged && this.isAtDays(1)) this.take('to');
-      while (this.take('stop')) isAdditional = false;
-      if (this.isTagged && this.at === end && end < this.tokens.length) return undefined;
+    while (cursor.at < cursor.tokens.length) {
+      const start = cursor.at;
+      let parts = this.clause();
+      if (!parts && isLenient) {
+        cursor.at = start;
+        const when = readDaysNamed(cursor, this.endOfClause());
+        parts = when && [[when, [UNKNOWN_ALL_DAY]]];
+      }
+      if (!parts) return undefined;
+      for (const [when, spans] of parts) read.push({ when, spans, isAdditional });
+      isAdditional = cursor.take('comma', 'and');
+      while (cursor.take('stop')) isAdditional = false;
     }
-    return rules;
+    return read;
   }
 
-  private daysFirst(): [Days, Span[]] | undefined {
-    let days = this.days();
-    if (this.take('except')) days = without(days, this.days());
-    if (days === undefined) return undefined;
-    if (days !== this.previous.days) this.previous = { days, end: 0 };
-    if (!this.isTagged) this.take('to', 'comma', 'and', 'stop');
-    const spans = this.hours();
+  /** The rules up to a separator. They stand or fall together, since one that fails may belong to the one before. */
+  private clause(): Part[] | undefined {
+    const { cursor } = this;
+    const parts: Part[] = [];
+    do {
+      if (!cursor.isTagged && parts.length > 0 && cursor.isAtDays(1)) cursor.take('to');
+      const isFirst = this.read.length + parts.length === 0;
+      const rule = cursor.isAtDays() ? this.daysFirst() : this.hoursFirst(isFirst);
+      const last = rule?.pop();
+      const remaining = last && this.withoutExceptedDays(last);
+      if (!rule || !remaining) return undefined;
+      parts.push(...rule, ...remaining);
+      if (cursor.is(0, 'comma', 'and', 'stop', undefined)) return parts;
+    } while (!cursor.isTagged);
+    return undefined;
+  }
+
+  /** At the next stop, or at a comma between something else and days. */
+  private endOfClause(): number {
+    const { cursor } = this;
+    let ahead = 1;
+    for (; !cursor.is(ahead, 'stop', undefined); ahead++) {
+      if (!cursor.is(ahead, 'comma')) continue;
+      if (cursor.is(ahead + 1, 'closed') ? cursor.isAtDays(ahead + 2) : cursor.isAtDays(ahead + 1))
+        if (!cursor.isAtDays(ahead - 1) || cursor.is(ahead + 1, 'closed')) break;
+    }
+    return cursor.at + ahead;
+  }
+
+  private daysFirst(): Part[] | undefined {
+    const { cursor } = this;
+    const start = cursor.at;
+    let when = readDays(cursor);
+    const end = cursor.at;
+    const excepted = cursor.take('except') ? readDays(cursor) : [];
+    if (!when || !excepted) return undefined;
+    if (when !== this.previousWhen) this.spans.previousEnd = 0;
+    this.previousWhen = when;
+    // In "Tue-Sun, closed Mon" the first days have no times.
+    if (!cursor.isTagged && cursor.take('to', 'comma', 'and', 'stop') && cursor.is(0, 'closed'))
+      if (cursor.isAtDays(1) && !cursor.is(-1, 'to')) return undefined;
+    const spans = this.spans.hours();
     if (!spans) return undefined;
+    if (spans[0] === CLOSED_ALL_DAY && excepted.length === 0) return this.closedList(when, start, end);
+
     // In "Mon-Fri 9am-1pm, 2pm-5pm Sat, Sun closed", the second hours may be Saturday's.
-    const mayBeForNextDays = spans.length > 1 && this.isAtDays() && this.commasBeforeHours().length > 0;
-    return mayBeForNextDays ? undefined : [days, spans];
+    const [commas, afterDays] = this.daysAhead();
+    if (this.spans.hadComma && cursor.isAtDays() && commas.length > 0 && cursor.is(afterDays, 'closed'))
+      return undefined;
+    const next = cursor.peek();
+    const endsRule = commas.length === 0 || isPartOfYear(cursor.tokens.at(-1));
+    if (!cursor.isTagged && cursor.is(1, 'comma', 'stop', undefined) && endsRule) {
+      // "Mon-Fri 9am-5pm (Apr-Oct)", or "每天 10:00-18:00 全年無休".
+      if (isPartOfYear(next)) when = both(when, next);
+      if (isPartOfYear(next) || (next === EVERY_DAY && when === DAILY)) cursor.at++;
+    }
+    return when && (excepted.length > 0 ? without([when, spans], excepted) : [[when, spans]]);
   }
 
-  private hoursFirst(isFirstRule: boolean): [Days, Span[]] | undefined {
-    this.previous = { days: 0, end: 0 };
-    const spans = this.hours();
-    if (!spans) return undefined;
-    if (this.isTagged) return isFirstRule ? [EVERY_DAY, spans] : undefined;
+  /** "Tue-Sun, Mon closed" closes Monday, and may only name the others. "Mon-Fri 9am-5pm; Sat, Sun closed" closes both. */
+  private closedList(when: When, start: number, end: number): Part[] | undefined {
+    const { cursor } = this;
+    const { tokens } = cursor;
+    const closed: Part[] = [[when, [CLOSED_ALL_DAY]]];
+    const hasTimes = tokens.some((token, at) => cursor.isAtTime(at - cursor.at) || token === 'allDay');
+    const comma = tokens.lastIndexOf('comma', end - 1);
+    const firstEnd = start + (tokens[start + 1] === 'to' ? 3 : 1);
+    const parting = comma > start ? comma : !hasTimes && firstEnd > start + 1 ? firstEnd : end;
+    if (parting === end || !when.every(isWeekly)) return closed;
 
-    const [comma, secondComma] = this.commasBeforeHours();
+    const afterRule = cursor.at;
+    cursor.at = start;
+    const first = readDays(cursor, parting);
+    cursor.take('comma', 'and');
+    const last = readDays(cursor);
+    cursor.at = afterRule;
+    if (!first || !last) return undefined;
+    const isLongRange = parting === firstEnd && countOf(weekdaysIn(first)) > 2;
+    if (hasTimes && (cursor.isTagged || !isLongRange)) return closed;
+    return [
+      [first, [UNKNOWN_ALL_DAY]],
+      [last, [CLOSED_ALL_DAY]],
+    ];
+  }
+
+  private hoursFirst(isFirst: boolean): Part[] | undefined {
+    const { cursor } = this;
+    const followsClosure = cursor.is(-1, 'stop') || (cursor.is(-1, 'comma') && cursor.is(-2, 'closed'));
+    // Hours with no days are for every day, but after another rule they could be for its days.
+    const mayBeDaily = isFirst || (followsClosure && this.read.every(closes) && !cursor.is(0, 'closed'));
+    [this.previousWhen, this.spans.previousEnd] = [undefined, 0];
+    const spans = this.spans.hours();
+    if (!spans) return undefined;
+    const closesSomeHours = spans[0] !== CLOSED_ALL_DAY && closes({ spans });
+    if (cursor.isTagged) return isFirst || closesSomeHours ? [[DAILY, spans]] : undefined;
+
+    const [[comma, secondComma], afterDays] = this.daysAhead();
     // "Closed Mon, Tue, Wed-Fri 9am-5pm" can be parted in two places.
     if (secondComma !== undefined) return undefined;
-    if (comma !== this.at && this.isAtDays(1)) this.take('comma', 'and');
-    // Hours with no days are for every day, but after another rule they could be for its days.
-    if (!this.isAtDays()) return isFirstRule ? [EVERY_DAY, spans] : undefined;
+    if (comma !== cursor.at && cursor.isAtDays(1)) cursor.take('comma', 'and');
+    // In "10:30-19:30 (Thu closed)" the days are those of the next rule.
+    const areDaysClosed =
+      comma === undefined && cursor.is(afterDays, 'closed') && !cursor.isAtDays(afterDays + 1);
+    if (!cursor.isAtDays() || areDaysClosed) return mayBeDaily ? [[DAILY, spans]] : undefined;
 
-    const days = this.days(comma);
-    if (days === undefined) return undefined;
+    const when = readDays(cursor, comma);
+    if (!when) return undefined;
     // "定休日：無休" says that there is no closing day.
-    if (spans[0] === CLOSED_ALL_DAY) return days === EVERY_DAY ? undefined : [days, spans];
-    // "9am-5pm Sat, Sun closed" may close the whole weekend.
-    return isFirstRule && comma !== undefined && isOneDay(days) ? undefined : [days, spans];
+    if (spans[0] === CLOSED_ALL_DAY) return when === DAILY ? undefined : [[when, spans]];
+    // "9am-5pm Sat, Sun closed" may close the whole weekend, and "9am-5pm Dec 25, Dec 26 closed" both days.
+    const mayBeClosed = isFirst && comma !== undefined && (isOneDay(weekdaysIn(when)) || !weekdaysIn(when));
+    return mayBeClosed && !isPartOfYear(when) ? undefined : [[when, spans]];
   }
 
-  /** Where the days ahead could be parted between this rule and the next. Nowhere, unless hours follow them. */
-  private commasBeforeHours(): number[] {
+  /**
+   * Where the days ahead could be parted between this rule and the next, which is nowhere unless hours
+   * follow them, and how many tokens they take.
+   */
+  private daysAhead(): [commas: number[], length: number] {
+    const { cursor } = this;
     const commas: number[] = [];
     let ahead = 0;
-    for (; this.isAtDays(ahead) || this.isAtDays(ahead + 1); ahead++) {
-      const token = this.tokens[this.at + ahead];
-      if (token === 'comma' || (token === 'and' && ahead === 0)) commas.push(this.at + ahead);
-      else if (!this.isAtDays(ahead) && token !== 'and' && token !== 'to') break;
+    for (; cursor.isAtDays(ahead) || cursor.isAtDays(ahead + 1); ahead++) {
+      if (cursor.is(ahead, 'comma') || (cursor.is(ahead, 'and') && ahead === 0))
+        commas.push(cursor.at + ahead);
+      else if (!cursor.isAtDays(ahead) && !cursor.is(ahead, 'and', 'to')) break;
     }
-    return this.isAtHours(ahead) ? commas : [];
+    return [cursor.isAtHours(ahead) ? commas : [], ahead];
   }
 
   /** Reads any "except Sunday" after a rule. */
-  private withoutExceptedDays(days: Days, [span]: Span[]): Days | undefined {
-    if (this.tokens[this.at + 1] === 'except') this.take('comma');
-    if (!this.take('except')) return days;
-    if (span === CLOSED_ALL_DAY || this.commasBeforeHours().length > 0) return undefined;
-    const start = this.at;
-    const remaining = without(days, this.days());
+  private withoutExceptedDays(part: Part): Part[] | undefined {
+    const { cursor } = this;
+    if (cursor.is(1, 'except')) cursor.take('comma');
+    if (!cursor.take('except')) return [part];
+    if (this.daysAhead()[0].length > 0) return undefined;
+    const start = cursor.at;
+    const excepted = readDays(cursor);
+    if (!excepted) return undefined;
     // In "except Sunday 10am-2pm" the days also start the next rule.
-    if (this.isAtHours()) this.at = start;
+    if (cursor.isAtHours()) {
+      cursor.at = start;
+      return without(part, excepted)?.slice(0, 1);
+    }
     // "24 hours except Sunday" may only have shorter hours then.
-    else if (span === OPEN_ALL_DAY && remaining !== days) return undefined;
-    return remaining;
+    return without(part, excepted, part[1][0] === OPEN_ALL_DAY);
   }
+}
 
-  private days(end: number = this.tokens.length): Days | undefined {
-    let days = this.dayRange();
-    while (days !== undefined && this.at < end) {
-      const [last, next] = [this.tokens[this.at - 1] as Days, this.tokens[this.at]];
-      // "Sat Sun" is a list, but "Mon Fri" may be a range that lost its dash.
-      const continues = !this.isTagged && (next === dayAfter(last) || next === 0);
-      if (!continues && !(this.isAtDays(1) && this.take('comma', 'and'))) break;
-      const more = this.dayRange();
-      days = more === undefined ? undefined : days | more;
-    }
-    return days;
-  }
-
-  private dayRange(): Days | undefined {
-    if (!this.isAtDays()) return undefined;
-    const first = this.tokens[this.at++] as Days;
-    if (!(this.isAtDays(1) && this.take('to'))) return first;
-    const last = this.tokens[this.at++] as Days;
-    // People write "Monday to Monday" for the whole week.
-    if (!isOneDay(first) || !isOneDay(last) || first === last) return undefined;
-    let days = last;
-    for (let day = first; day !== last; day = dayAfter(day)) days |= day;
-    return days;
-  }
-
-  private hours(): Span[] | undefined {
-    if (this.take('closed')) return [CLOSED_ALL_DAY];
-    const spans: Span[] = [];
-    do {
-      const more = this.span();
-      if (!more) return undefined;
-      spans.push(...more);
-    } while ((this.isAtTime(1) && this.take('comma', 'and')) || (!this.isTagged && this.isAtTime()));
-    // Hours that overlap were misread, or belong to other days. Only OpenStreetMap's full form allows them.
-    if (!this.isStrict && hasOverlap(spans)) return undefined;
-    if (!this.isTagged || !this.take('closed')) return spans;
-    return spans.every(({ state }) => state === OPEN)
-      ? spans.map((span) => ({ ...span, state: CLOSED }))
-      : undefined;
-  }
-
-  private span(): Span[] | undefined {
-    if (this.take('allDay')) return [OPEN_ALL_DAY];
-    const opening = this.time();
-    if (!opening) return undefined;
-    if (opening.hour === 24 && opening.minute === undefined && this.tokens[this.at - 1] === 'hourUnit')
-      return [OPEN_ALL_DAY];
-
-    const hasEnd = this.take('to');
-    if (this.take('onward')) {
-      const from = this.minutes(opening, END_OF_DAY)?.[0];
-      return from === undefined ? undefined : [openEnded(from)];
-    }
-    const isNextDay = this.take('nextDay');
-    const closing = hasEnd ? this.time() : undefined;
-    const minutes =
-      closing && this.minutes(opening, isNextDay ? { ...closing, hour: (closing.hour % 24) + 24 } : closing);
-    if (!minutes) return undefined;
-    const [from, to] = minutes;
-    this.previous.end = to;
-    return [{ from, to, state: OPEN }, ...(this.take('onward') ? [openEnded(to)] : [])];
-  }
-
-  private minutes(opening: Time, closing: Time): Minutes | undefined {
-    if (this.isTagged && !(opening.hasColon && closing.hasColon)) return undefined;
-    // OpenStreetMap's clock has 24 hours, but people also put "9:00-5:00" there.
-    return this.isTagged && opening.hasTwoDigits && closing.hasTwoDigits
-      ? literalMinutes(opening, closing)
-      : writtenMinutes(opening, closing, this.clues, this.previous.end);
-  }
-
-  private time(): Time | undefined {
-    if (this.take('noon')) return NOON;
-    if (this.take('midnight')) return { ...NOON, half: 'am' };
-    const numeral = this.tokens[this.at];
-    if (typeof numeral !== 'object') return undefined;
-    this.at++;
-    const half = (['am', 'pm'] as const).find((meaning) => this.take(meaning));
-    this.take('hourUnit');
-    return { ...numeral, half };
-  }
-
-  private take(...meanings: Meaning[]): boolean {
-    const isThere = meanings.includes(this.tokens[this.at] as Meaning);
-    if (isThere) this.at++;
-    return isThere;
-  }
-
-  private isAtDays(ahead: number = 0): boolean {
-    return typeof this.tokens[this.at + ahead] === 'number';
-  }
-
-  private isAtTime(ahead: number = 0): boolean {
-    const token = this.tokens[this.at + ahead];
-    return typeof token === 'object' || token === 'noon' || token === 'midnight';
-  }
-
-  private isAtHours(ahead: number = 0): boolean {
-    const token = this.tokens[this.at + ahead];
-    return this.isAtTime(ahead) || token === 'closed' || token === 'allDay';
-  }
+/** Undefined unless the excepted days are some of the others. What is not closed has no known hours. */
+function without([when, spans]: Part, excepted: When, mayBeOpen: boolean = false): Part[] | undefined {
+  const isWeekday = (each: When[number]): boolean => isWeekly(each) && !each.isDoubtful;
+  const weekdays = weekdaysIn(excepted.filter(isWeekday));
+  const dated = excepted.filter((each) => !isWeekday(each));
+  const days = when.reduce((all, each) => all | each.days, 0);
+  if ((days & weekdays) !== weekdays || (closes({ spans }) && when === DAILY)) return undefined;
+  const remaining = both(when, weekly(EVERY_DAY & ~weekdays));
+  const datesLeftOut = remaining && dated.length > 0 ? (both(remaining, dated) ?? dated) : [];
+  if (!remaining) return undefined;
+  const isUnsaid = mayBeOpen || closes({ spans });
+  const leftOut = isUnsaid ? [...(both(when, weekly(weekdays)) ?? []), ...datesLeftOut] : datesLeftOut;
+  const parts: Part[] = [[remaining, spans]];
+  return leftOut.length > 0 ? [...parts, [leftOut, [isUnsaid ? UNKNOWN_ALL_DAY : CLOSED_ALL_DAY]]] : parts;
 }

@@ -1,6 +1,7 @@
 // Turns an opening and a closing time, as written, into minutes. Undefined means that they could be read two ways.
-import type { Numeral, Token } from './tokens.js';
-import { DAY } from './weekly-hours.js';
+import type { Dialect } from './dialect.js';
+import { DAY } from './schedule.js';
+import { isNumeral, type Numeral, type Token } from './tokens.js';
 
 export interface Time extends Numeral {
   readonly half: 'am' | 'pm' | undefined;
@@ -10,6 +11,14 @@ export type Minutes = readonly [from: number, to: number];
 
 /** What a whole text shows about those of its times that have no am or pm. */
 export interface Clues {
+  readonly clock: Dialect['clock'];
+  /** It has only OpenStreetMap's words, so a guess that this syntax would contradict is not made. */
+  readonly mayBeTagged: boolean;
+  /** It has a time such as 9:0, and so a clock of 24 hours. */
+  readonly isOfProgram: boolean;
+  readonly isAllMidnights: boolean;
+  /** It has hours such as "Mon 10-8", which last from morning to evening. */
+  readonly isDaytime: boolean;
   readonly hasAmOrPm: boolean;
   readonly hasHourUnit: boolean;
   readonly hasFullClockHour: boolean;
@@ -27,31 +36,62 @@ const SHORTEST_LIKELY_OPENING = 2 * HOUR;
 /** How much later than on its other days a shop is likely to close. */
 const LONGEST_LIKELY_EXTENSION = 3 * HOUR;
 
+const MONDAY_TO_WEDNESDAY = 0b111;
+
 const minutesOf = ({ hour, minute = 0, half }: Time): number =>
   (half ? (hour % 12) + (half === 'pm' ? 12 : 0) : hour) * HOUR + minute;
 const isFullClockHour = ({ hour }: Numeral): boolean => hour === 0 || hour > 12;
+const isBareZero = ({ hour, minute }: Numeral): boolean => hour === 0 && minute === undefined;
 const hasLeadingZero = ({ hour, hasTwoDigits }: Numeral): boolean => hasTwoDigits && hour < 10;
 const hasOneReading = (time: Time): boolean => time.half !== undefined || isFullClockHour(time);
 const readingsOf = (time: Time): Time[] =>
   hasOneReading(time) ? [time] : (['am', 'pm'] as const).map((half) => ({ ...time, half }));
 
-export function cluesIn(tokens: readonly Token[]): Clues {
+export function cluesIn(tokens: readonly Token[], clock: Dialect['clock'], mayBeTagged: boolean): Clues {
   const times = tokens.flatMap((token, at): Time[] => {
     const next = tokens[at + 1];
-    if (typeof token !== 'object') return [];
+    if (!isNumeral(token)) return [];
     // "24 hours" is no time of day.
     if (token.hour === 24 && token.minute === undefined && next === 'hourUnit') return [];
     return [{ ...token, half: next === 'am' || next === 'pm' ? next : undefined }];
   });
   const minutes = times.filter(hasOneReading).map(minutesOf);
   if (tokens.includes('midnight')) minutes.push(DAY);
+  const hasAmOrPm = times.some(({ half }) => half);
+  // A bare 0 is also written for midnight among times of a 12-hour clock.
+  const hasFullClockHour = times.some((time) => isFullClockHour(time) && !(clock === 12 && isBareZero(time)));
+  const isOfProgram = times.some(({ hasShortMinute }) => hasShortMinute);
+
+  // A club's "Fri-Sat 10-4" may be a night, but nobody's "Mon-Sat 10-6" is.
+  const mayBeDaytime =
+    clock === 12 &&
+    !(mayBeTagged || hasAmOrPm || hasFullClockHour || isOfProgram) &&
+    tokens.some((token) => typeof token === 'number' && token & MONDAY_TO_WEDNESDAY);
+  const daytimes = tokens.flatMap((opening, at) => {
+    const closing = tokens[at + 2];
+    const isRange = mayBeDaytime && isNumeral(opening) && tokens[at + 1] === 'to' && isNumeral(closing);
+    return (isRange && closing.hour <= opening.hour && daytimeMinutes(opening, closing)) || [];
+  });
+  if (daytimes.length > 0) minutes.splice(0, minutes.length, ...daytimes);
   return {
-    hasAmOrPm: times.some(({ half }) => half),
+    clock,
+    mayBeTagged,
+    hasAmOrPm,
+    hasFullClockHour,
     hasHourUnit: tokens.includes('hourUnit'),
-    hasFullClockHour: times.some(isFullClockHour),
+    isOfProgram,
+    isAllMidnights: times.every((time) => minutesOf(time) === 0),
+    isDaytime: daytimes.length > 0,
     earliest: Math.min(DAY, ...minutes),
     latest: Math.max(0, ...minutes.map((minute) => (minute < DAWN ? minute + DAY : minute))),
   };
+}
+
+/** "10-8" as from morning to evening, and "9-10" too, which is too short for anything else. */
+function daytimeMinutes(opening: Numeral, closing: Numeral): Minutes | undefined {
+  if (opening.hour < 6 || closing.hour < 4 || closing.hour > 11 || hasLeadingZero(closing)) return undefined;
+  const [from, to] = [minutesOf({ ...opening, half: undefined }), minutesOf({ ...closing, half: 'pm' })];
+  return to - from < NOON + SHORTEST_LIKELY_OPENING ? [from, to] : undefined;
 }
 
 /** A closing time at or before the opening time is on the next day. It may also be written as 26:00. */
@@ -70,13 +110,27 @@ export function writtenMinutes(
 ): Minutes | undefined {
   const times = [opening, closing];
   const hasHalf = times.some(({ half }) => half);
+  if (clues.isOfProgram && !hasHalf) return programMinutes(opening, closing, clues);
+  // "0-11:59" is written for a whole day.
+  const mayEndAtNight = isBareZero(opening) || (closing.hour === 11 && closing.minute === 59);
+  if (mayEndAtNight && !hasHalf && !clues.hasFullClockHour) return undefined;
   const isClear = hasHalf ? times.every(hasOneReading) : times.some(isFullClockHour);
   if (isClear) return unlessDoubtful(opening, closing);
-  if (hasHalf || clues.hasAmOrPm) return halfDayMinutes(opening, closing, clues, previousEnd);
+  const daytime = clues.isDaytime && daytimeMinutes(opening, closing);
+  if (daytime && daytime[0] >= previousEnd) return daytime;
+  if (hasHalf || clues.hasAmOrPm || clues.isDaytime)
+    return halfDayMinutes(opening, closing, clues, previousEnd);
   const minutes = literalMinutes(opening, closing);
   return minutes && minutes[0] >= previousEnd && isOnFullClock(opening, closing, minutes, clues)
     ? minutes
     : undefined;
+}
+
+/** Its "0:0-0:0" is a whole day, but beside other hours it often stands for none. Its "9:0-5:0" is a slip. */
+function programMinutes(opening: Time, closing: Time, { isAllMidnights }: Clues): Minutes | undefined {
+  if (isAllMidnights) return [0, DAY];
+  const minutes = unlessDoubtful(opening, closing);
+  return minutes && minutes[0] <= NOON && minutes[1] > DAY + 4 * HOUR ? undefined : minutes;
 }
 
 function unlessDoubtful(opening: Time, closing: Time): Minutes | undefined {
@@ -94,7 +148,12 @@ function isOnFullClock(opening: Time, closing: Time, [from, to]: Minutes, clues:
   if (from < DAWN && !(clues.hasFullClockHour && hasLeadingZero(opening))) return false;
   if (to > DAY) {
     // "11:00-02:00" is a bar's night, but people also write "09:00-05:00" for nine to five.
-    if (hasLeadingZero(closing) && from >= 10 * HOUR && to <= DAY + 4 * HOUR) return true;
+    if (
+      hasLeadingZero(closing) &&
+      (from >= 10 * HOUR || (clues.clock === 24 && !clues.mayBeTagged)) &&
+      to <= DAY + 4 * HOUR
+    )
+      return true;
     const looksLikeNight = hasLeadingZero(closing) || to <= clues.latest + LONGEST_LIKELY_EXTENSION;
     return looksLikeNight && clues.hasFullClockHour;
   }
