@@ -403,6 +403,7 @@ export type Query = {
   bans?: Maybe<Array<Ban>>;
   categories: Array<Category>;
   changes?: Maybe<ChangePage>;
+  datedHours?: Maybe<Array<ShopDay>>;
   hotKeys?: Maybe<Array<HotKey>>;
   imports?: Maybe<Array<Import>>;
   interpret: Interpretation;
@@ -438,6 +439,13 @@ export type QueryActionsArgs = {
 export type QueryChangesArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type QueryDatedHoursArgs = {
+  from: Scalars['DateTime']['input'];
+  special?: InputMaybe<Scalars['Boolean']['input']>;
+  text: Scalars['String']['input'];
 };
 
 
@@ -1128,6 +1136,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   bans?: Resolver<Maybe<Array<ResolversTypes['Ban']>>, ParentType, ContextType>;
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   changes?: Resolver<Maybe<ResolversTypes['ChangePage']>, ParentType, ContextType, RequireFields<QueryChangesArgs, 'first'>>;
+  datedHours?: Resolver<Maybe<Array<ResolversTypes['ShopDay']>>, ParentType, ContextType, RequireFields<QueryDatedHoursArgs, 'from' | 'special' | 'text'>>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
   imports?: Resolver<Maybe<Array<ResolversTypes['Import']>>, ParentType, ContextType, RequireFields<QueryImportsArgs, 'first'>>;
   interpret?: Resolver<ResolversTypes['Interpretation'], ParentType, ContextType, RequireFields<QueryInterpretArgs, 'text'>>;

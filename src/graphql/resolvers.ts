@@ -2,7 +2,7 @@ import { scheduler } from '../base/scheduler.js';
 import type { MaybePromise } from '../base/time.js';
 import type { Reads } from '../cache/index.js';
 import { hasCategories } from '../catalog/feed/page.js';
-import { MAX_DAYS, periodsOf } from '../catalog/hours/periods.js';
+import { datedDays, MAX_DATED_DAYS, MAX_DAYS, periodsOf } from '../catalog/hours/periods.js';
 import { daysOf, isOpen, zoneOf } from '../catalog/opening.js';
 import type { Category, Shop } from '../catalog/tables.js';
 import { shopById } from './by-id.js';
@@ -46,6 +46,8 @@ export const resolvers: Resolvers = {
       return categories;
     },
     weeklyHours: (_root, { text }) => scheduler.step(() => periodsOf(text)),
+    datedHours: (_root, { text, special, from }) =>
+      scheduler.step(() => datedDays(text, special ?? false, from.getTime())),
     viewer(_root, _args, { viewer, tokenRefusal, tally }) {
       if (tokenRefusal) throw tokenRefusal;
       tally.namesViewer = true;
@@ -97,6 +99,7 @@ export const hintsFor = (ids: PublicIds): Hints => ({
     'Shop.categories': { count: 3 },
     'Shop.timeZone': { cost: 5 },
     'Query.weeklyHours': { cost: 100, count: 14 },
+    'Query.datedHours': { cost: 500, count: MAX_DATED_DAYS },
     'Shop.weeklyHours': { cost: 10, count: 14 },
     'Shop.days': {
       cost: 20,

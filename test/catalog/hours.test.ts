@@ -364,6 +364,7 @@ describe('opening hours', () => {
       'a contradiction': ['Mon 9am-5pm, Mon closed'],
       'two languages': ['Mon-Fri 9am-5pm, Do 9am-8pm'],
       'over 600 words, times and signs': [`${'Mon, '.repeat(300)}Tue 9am-5pm`],
+      'lists that multiply': [`${'Mo[1],Mo[2],Mo[3],Mo[4],Mo[5] '.repeat(40)}09:00-17:00`],
       'more than the API would store': [`${' '.repeat(2000)}24/7`],
     }),
   )('are unknown with %s', (_, texts) => {

@@ -61,6 +61,11 @@ test('a new shop gets every field, and each mistake is told beside its field', a
   await shown(page, 'These hours are not understood');
   await fill(page, { 'Opening hours': 'Mo-Fr 09:00-17:30' });
   await textOf(page.getByRole('row', { name: /^(Friday|Sunday)/ })).toMatch(/9:00.*5:30.*\n.*Closed/);
+  await fill(page, { 'Special hours': 'shut for stocktaking' });
+  await shown(page, 'They could close any day');
+  await fill(page, { 'Special hours': 'Dec 24 09:00-13:00' });
+  await textOf(page.getByRole('row', { name: /December 24/ }).first()).toMatch(/9:00.*1:00/);
+  await page.getByLabel('Status').selectOption('Coming soon');
 
   const texts = {
     address: '1 Quay',
@@ -119,6 +124,8 @@ test('a new shop gets every field, and each mistake is told beside its field', a
       ...{
         images: ['a.jpg', 'b.jpg'],
         open_hours: 'Mo-Fr 09:00-17:30',
+        special_hours: 'Dec 24 09:00-13:00',
+        status: 'COMING_SOON',
         time_zone: 'Europe/Paris',
         external_id: 'A-1',
       },

@@ -130,6 +130,42 @@ test('a shop tells its zone and whether it is open, across daylight saving and a
   ).toContain('IANA');
 });
 
+test('dates, holidays, special hours and the status count alike for a shop and for a search', async () => {
+  const id = await create({
+    name: 'Kalender',
+    openHours: 'Mo-Sa 09:00-18:00; Aug off; PH off',
+    location: { latitude: 48.14, longitude: 11.58 },
+  });
+  // Epiphany is a holiday in Bavaria, and not in Berlin.
+  const DATES = ['2027-01-05', '2027-01-06', '2027-08-03'];
+  const after = async (input) => {
+    await writer.must(
+      'mutation ($id: ID!, $input: UpdateShopInput!) { updateShop(id: $id, input: $input) { id } }',
+      { id, input },
+    );
+    const states = [];
+    for (const at of DATES.map((date) => `"${date}T11:00Z"`)) {
+      const { shop, searchShops } = await node.read(`{
+        shop(id: ${id}) { isOpen(at: ${at}) days(from: ${at}, count: 1) { known periods { from } } }
+        searchShops(filter: { text: "Kalender", openAt: ${at} }) { totalCount } }`);
+      const [{ known, periods }] = shop.days;
+      expect([searchShops.totalCount, known && periods.length]).toEqual([
+        Number(shop.isOpen),
+        shop.isOpen === null ? false : Number(shop.isOpen),
+      ]);
+      states.push(shop.isOpen);
+    }
+    return states;
+  };
+  expect(await after({ phone: '1' })).toEqual([true, null, false]);
+  expect(await after({ region: 'Bayern' })).toEqual([true, false, false]);
+  expect(await after({ country: 'Germany', region: 'BE' })).toEqual([true, true, false]);
+  expect(await after({ specialHours: '2027 Jan 05 off; Aug 03 10:00-16:00' })).toEqual([false, true, true]);
+  expect(await after({ openHours: '24/7' })).toEqual([false, true, true]);
+  expect(await after({ status: 'TEMPORARILY_CLOSED' })).toEqual([false, false, false]);
+  expect(await after({ status: null, specialHours: null })).toEqual([true, true, true]);
+});
+
 test('positions that are all but zero are found', async () => {
   const ids = [];
   for (const latitude of [0, 1e-200])

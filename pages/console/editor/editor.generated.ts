@@ -82,12 +82,16 @@ export type ShopQuery = { shop: { id: string, version: number, name: string | nu
 
 export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
 
-export type WeeklyHoursQueryVariables = Exact<{
+export type UnderstoodHoursQueryVariables = Exact<{
   text: string;
+  special: boolean;
+  from: string;
 }>;
 
 
-export type WeeklyHoursQuery = { weeklyHours: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> | null };
+export type UnderstoodHoursQuery = { weeklyHours?: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> | null, datedHours: Array<{ date: string, day: number, known: boolean, periods: Array<{ day: number, from: number, to: number, known: boolean, openEnd: boolean }> }> | null };
+
+export type PeriodFragment = { day: number, from: number, to: number, known: boolean, openEnd: boolean };
 
 export type CreateShopMutationVariables = Exact<{
   input: CreateShopInput;
@@ -168,6 +172,15 @@ export const ShopFragmentDoc = new TypedDocumentString(`
   externalId
 }
     `, {"fragmentName":"Shop"}) as unknown as TypedDocumentString<ShopFragment, unknown>;
+export const PeriodFragmentDoc = new TypedDocumentString(`
+    fragment Period on OpenPeriod {
+  day
+  from
+  to
+  known
+  openEnd
+}
+    `, {"fragmentName":"Period"}) as unknown as TypedDocumentString<PeriodFragment, unknown>;
 export const ShopDocument = new TypedDocumentString(`
     query Shop($id: ID!) {
   shop(id: $id) {
@@ -208,17 +221,27 @@ export const ShopDocument = new TypedDocumentString(`
   source
   externalId
 }`) as unknown as TypedDocumentString<ShopQuery, ShopQueryVariables>;
-export const WeeklyHoursDocument = new TypedDocumentString(`
-    query WeeklyHours($text: String!) {
-  weeklyHours(text: $text) {
+export const UnderstoodHoursDocument = new TypedDocumentString(`
+    query UnderstoodHours($text: String!, $special: Boolean!, $from: DateTime!) {
+  weeklyHours(text: $text) @skip(if: $special) {
+    ...Period
+  }
+  datedHours(text: $text, special: $special, from: $from) {
+    date
     day
-    from
-    to
     known
-    openEnd
+    periods {
+      ...Period
+    }
   }
 }
-    `) as unknown as TypedDocumentString<WeeklyHoursQuery, WeeklyHoursQueryVariables>;
+    fragment Period on OpenPeriod {
+  day
+  from
+  to
+  known
+  openEnd
+}`) as unknown as TypedDocumentString<UnderstoodHoursQuery, UnderstoodHoursQueryVariables>;
 export const CreateShopDocument = new TypedDocumentString(`
     mutation CreateShop($input: CreateShopInput!, $key: String!) {
   createShop(input: $input, idempotencyKey: $key) {

@@ -1,8 +1,9 @@
 import { attributes } from './attributes-control.js';
 import type { Control } from './control.js';
 import type { CreateShopInput, UpdateShopInput } from './editor.generated.js';
+import { hours, specialHours } from './hours-controls.js';
 import { location } from './location-control.js';
-import { categories, checkbox, hours, images, number, text, website } from './plain-controls.js';
+import { categories, checkbox, images, number, text, website } from './plain-controls.js';
 import { status } from './status-control.js';
 
 /** These change a part of another field. */
@@ -46,7 +47,7 @@ export const FIELDS: Record<FieldName, Field> = {
   specialHours: {
     section: 'Hours',
     label: 'Special hours',
-    control: text,
+    control: specialHours,
     hint: 'For dates that differ, such as 2027 Dec 24 09:00-13:00; Dec 25 off',
   },
   timeZone: {

@@ -1,19 +1,15 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import { useQuery } from '../../shared/use-query.js';
-import { useSettled } from '../../shared/use-settled.js';
 import { WebsiteLink } from '../../shared/website-link.js';
-import { Week } from '../../shared/week.js';
 import { CategoryPicker, chosenIds, type Picked } from '../categories/category-picker.js';
 import { FieldGroup } from '../ui/field-group.js';
 import { TextField } from '../ui/text-field.js';
 import { type Control, firstOf, type InputProps } from './control.js';
-import { WeeklyHoursDocument } from './editor.generated.js';
 import { type NumberKind, readNumber } from './numbers.js';
 
 type TextProps = InputProps<string> & Partial<Parameters<typeof TextField>[0]>;
 
-function TextInput({ typed, problems, ...rest }: TextProps): JSX.Element {
+export function TextInput({ typed, problems, ...rest }: TextProps): JSX.Element {
   // An <input> would drop line breaks. Changing back to one would drop the focus.
   const multiline = useRef(false);
   multiline.current ||= typed.includes('\n');
@@ -73,32 +69,6 @@ function Addresses({ addresses }: { addresses: string[] }): JSX.Element {
       {addresses.map((address) => (
         <WebsiteLink key={address} website={address} />
       ))}
-    </div>
-  );
-}
-
-export const hours: Control<string, string> = {
-  ...text,
-  Input: (props) => (
-    <div class="hours">
-      <TextInput {...props} multiline />
-      <UnderstoodHours text={useSettled(props.typed.trim())} />
-    </div>
-  ),
-};
-
-function UnderstoodHours({ text }: { text: string }): JSX.Element {
-  const { data, error } = useQuery(WeeklyHoursDocument, text ? { text } : undefined);
-  return (
-    <div class="field" aria-live="polite">
-      {data?.weeklyHours && <span>Understood as</span>}
-      {data?.weeklyHours && <Week periods={data.weeklyHours} />}
-      {data?.weeklyHours === null && (
-        <p class="notice warn">
-          These hours are not understood. They are kept as text, and “open now” skips the shop.
-        </p>
-      )}
-      {error && <p class="hint">The hours could not be checked. {error.message}</p>}
     </div>
   );
 }

@@ -67,8 +67,12 @@ export const isWeekly = ({ nth, dates, holiday }: Choice): boolean => !nth && !d
 export const weekdaysIn = (when: When): Days =>
   when.reduce((days, each) => (isWeekly(each) ? days | each.days : days), 0);
 
+/** Lists that narrow each other multiply. */
+export const MAX_CHOICES = 400;
+
 /** The days that are in both, or undefined if that cannot be said or there are none. */
 export function both(some: When, others: When): When | undefined {
+  if (some.length * others.length > MAX_CHOICES) return undefined;
   if (some.some(({ dates }) => dates) && others.some(({ dates }) => dates)) return undefined;
   const all = some.flatMap((a) =>
     others.map((b) =>

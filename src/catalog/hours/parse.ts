@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { combineTagged, combineWritten } from './combine.js';
 import { isPartOfYear } from './day-reader.js';
-import { EVERY_DAY, weekly } from './days.js';
+import { EVERY_DAY, MAX_CHOICES, weekly } from './days.js';
 import type { Dialect } from './dialect.js';
 import { OPEN_STREET_MAP, WRITTEN } from './dialects.js';
 import { closes, isUnknown, RuleReader, type Statement } from './rule-reader.js';
@@ -81,7 +81,8 @@ function read(text: string): Rule[] | undefined {
   if (HAS_UNCLEAR_START.test(text)) return undefined;
   const [main = '', fallback] = text.split(' || ');
   const rules = readIn(main, false) ?? readIn(main, true);
-  if (!rules || fallback === undefined) return rules;
+  if (!rules || rules.reduce((sum, { when }) => sum + when.length, 0) > MAX_CHOICES) return undefined;
+  if (fallback === undefined) return rules;
   // What follows OpenStreetMap's || holds wherever the rest is not open.
   if (!tokenizeTagged(main, false)) return readIn(text, false);
   return [NOTHING_KNOWN, ...rules.map((rule) => (rule.replaces ? withUnknownGaps(rule) : rule))];

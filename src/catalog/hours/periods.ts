@@ -32,6 +32,7 @@ export interface ShopDay {
 }
 
 export const MAX_DAYS = 31;
+export const MAX_DATED_DAYS = 10;
 
 interface Stretch {
   start: number;
@@ -121,14 +122,15 @@ function kindOfRule(
   return 'USUAL';
 }
 
-/** The first days of a year for which `text` has a dated rule, or null if it is not understood. */
-export function datedDays(text: string, isSpecial: boolean, first: number, count: number): ShopDay[] | null {
+/** The first days of the year from `time` for which `text` has a dated rule, or null if it is not understood. */
+export function datedDays(text: string, isSpecial: boolean, time: number): ShopDay[] | null {
   const own = isSpecial ? parseSpecialHours(text) : parseHours(text);
   if (!own) return null;
   const rules = isSpecial ? (rulesOf(null, text) as Rule[]) : own;
   const dated = own.flatMap(({ when }) => when).filter((each) => isSpecial || !isWeekly(each));
+  const first = Math.floor(time / 60_000 / DAY);
   const days: ShopDay[] = [];
-  for (let number = first; number <= first + 366 && days.length < count; number++) {
+  for (let number = first; number <= first + 366 && days.length < MAX_DATED_DAYS; number++) {
     const day = dayNumbered(number);
     if (dated.some((each) => fitOf(each, day, NO_HOLIDAYS) !== NO))
       days.push(...listDays(rules, isSpecial ? own.length : 0, NO_HOLIDAYS, number, 1));
