@@ -19,10 +19,11 @@ function mutant(scope, file, code, replacement) {
 }
 
 test('no stale read, hang or crash through every kind of fault', { timeout: 180_000 }, async () => {
-  const result = await runChaos(testScope(), { seed: 1, reads: 20_000 });
+  const result = await runChaos(testScope(), { seed: 1, reads: 20_000, follows: true });
   expect(result).toMatchObject({ stale: [], failures: [] });
   expect(result.compared).toBeGreaterThan(10_000);
   expect(result.pushed).toBeGreaterThan(500);
+  expect(result.caughtUp).toBeGreaterThan(10);
   expect(Math.min(result.writes, result.sqlWrites)).toBeGreaterThan(50);
 });
 

@@ -10,6 +10,6 @@ console.log(`Seed ${seed}: running until ${reads.toLocaleString('en')} reads hav
 const scope = new Scope();
 process.on('SIGINT', () => scope.close().then(() => process.exit(130)));
 const onFault = (name, sofar) => console.log(`${sofar.reads.toLocaleString('en')} reads: ${name}`);
-const result = await runChaos(scope, { seed, reads, onFault }).finally(() => scope.close());
+const result = await runChaos(scope, { seed, reads, onFault, follows: true }).finally(() => scope.close());
 console.log(result);
 if (result.reads < reads || result.stale.length + result.failures.length > 0) process.exitCode = 1;

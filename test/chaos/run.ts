@@ -5,6 +5,7 @@ import { seeded } from '../support/random.js';
 import { startStack } from '../support/stack.js';
 import { Checker } from './checker.js';
 import { FAULTS } from './faults.js';
+import { startFollower } from './follower.js';
 import { startSubscribers } from './subscribers.js';
 import { SHOPS, trafficOf } from './traffic.js';
 
@@ -26,6 +27,7 @@ export async function runChaos(
     cli = undefined,
     setUp = [],
     subscribers: clients = 4,
+    follows = false,
     settleMs = HANG_MS,
     onFault = (_name, _result) => {},
     faults = Object.keys(FAULTS),
@@ -62,6 +64,7 @@ export async function runChaos(
   const traffic = trafficOf(random, checker, stack.sql);
 
   const subscribers = startSubscribers(scope, stack, checker, result.failures, clients);
+  const follower = follows ? startFollower(stack, checker, result.failures) : undefined;
 
   async function send(operation, variables, node = random.pick(stack.nodes)) {
     const isWrite = operation.startsWith('mutation');
@@ -121,5 +124,6 @@ export async function runChaos(
     strike(),
   ]);
   const pushed = await subscribers.finish(settleMs);
-  return { ...result, compared: checker.compared, pushed };
+  const caughtUp = await follower?.finish();
+  return { ...result, compared: checker.compared, pushed, caughtUp };
 }
