@@ -20,9 +20,10 @@ function copy(files, folder) {
   for (const file of files) cpSync(join(built, file), join(folder, file));
 }
 
-const types = reachedFrom(['cache/index'], '.d.ts');
+const modules = ['cache/index', 'cache/responses/apollo', 'cache/responses/yoga'];
+const types = reachedFrom(modules, '.d.ts');
 rmSync(own, { recursive: true, force: true });
-copy([...reachedFrom(['cache/index', 'cache/command/main'], '.js'), ...types], own);
+copy([...reachedFrom([...modules, 'cache/command/main'], '.js'), ...types], own);
 
 // `require` loads the same modules as `import`. But TypeScript then sees Drizzle's CommonJS types, which
 // it holds to differ from the others. A copy of our types that counts as CommonJS sees those too.

@@ -52,7 +52,7 @@ test("it installs at most 30 packages, in the project's versions, and has no cod
   });
   const files = readdirSync(join(oldest, 'node_modules/breakwater-cache'), { recursive: true });
   expect(
-    [...installed, ...files].filter((name) => /apollo|graphql|pglite|catalog|transfer|xlsx/.test(name)),
+    [...installed, ...files].filter((name) => /@apollo|graphql|pglite|catalog|transfer|xlsx/.test(name)),
   ).toEqual([]);
 });
 
