@@ -98,7 +98,7 @@ function splitsOf(text, words, { whole, isAddress }, heads = []) {
     if (word.startsWith(rest))
       return heads.length > 0 && (word === rest || mayBegin) ? [[...heads, word]] : [];
     const cutsNumber = /^\d\d$/.test(rest.slice(word.length - 1, word.length + 1));
-    if (!rest.startsWith(word) || cutsNumber || heads.length === 4) return [];
+    if (!rest.startsWith(word) || cutsNumber || heads.length === 7) return [];
     return splitsOf(text, words, { whole, isAddress }, [...heads, word]);
   });
 }
@@ -186,9 +186,10 @@ export function rankOf(shop, { query, ...reading }) {
     typed.length === 1 && typosIn(typed[0]) > 0 && folded.startsWith(first) && isNear(typed[0], first, false);
   if (has({ inName: true, asTyped: true, whole: true }))
     return (reading.forgives ? hasNoOtherWord() : folded === phrase) ? 0 : 1;
+  if (has({ inName: true, whole: true }) && hasNoOtherWord()) return 1.5;
   if (has({ inName: true, asTyped: true }))
     return folded.startsWith(phrase) || (reading.forgives && beginsNearly()) ? 2 : 3;
-  if (has({ inName: true, whole: true })) return hasNoOtherWord() ? 4 : 5;
+  if (has({ inName: true, whole: true })) return 5;
   if (has({ inName: true })) return 6;
   const isPartlyInName =
     new Set(typed).size > 1 && parts.some((part) => hasSpelling(shop, part, { ...reading, inName: true }));

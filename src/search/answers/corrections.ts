@@ -47,8 +47,8 @@ export function* forgiving<Answer>(
   if (found) return found;
 
   for (const shorter of yield* withoutOneWord(exact, major ?? query)) {
-    found = yield* attempt(shorter.selection);
-    if (found && (yield* isTelling(shorter))) return found;
+    if (yield* isTelling(shorter)) found = yield* attempt(shorter.selection);
+    if (found) return found;
   }
   return asTyped;
 }
@@ -91,6 +91,7 @@ function* withoutOneWord(exact: Selection, query: Query): Steps<Shorter[]> {
 /** What is left must tell more than what was left out, so "xqzt brewing" does not find every brewery. */
 function* isTelling({ selection, count }: Shorter): Steps<boolean> {
   const left = yield* countOf(selection.unfiltered());
+  if (left === 0) return false;
   const letters = (selection.query as Query).words.join('');
   return left <= count || (left <= FEW_SHOPS && (letters.length >= TELLING_LETTERS || isUnspaced(letters)));
 }

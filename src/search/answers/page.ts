@@ -23,18 +23,16 @@ export function* pageOf(selection: Selection, { filter, order, first, after }: S
   // One more than a page tells whether another follows.
   const wanted = first + 1;
   let hits: Hit[] = [];
-
-  yield* selection.each((matches) => {
-    const { segment } = matches;
-    const window = { wanted, after, last: hits[first] };
-    const found = rankingIn
-      ? byRanking(matches, rankingIn(segment), window, origin)
-      : order === 'RELEVANCE'
-        ? byRelevance(matches, window, origin)
-        : byDistance(matches, window, origin as Origin);
+  const add = (found: Hit[]): undefined => {
     if (hits.length === 0) hits = found;
     else if (found.length > 0) hits = hits.concat(found).sort(comparePositions).slice(0, wanted);
-    return undefined;
+  };
+
+  yield* selection.each((matches) => {
+    const window = { wanted, after, last: hits[first] };
+    if (order === 'RELEVANCE') return byRelevance(matches, window, add, origin);
+    if (rankingIn) return add(byRanking(matches, rankingIn(matches.segment), window, origin));
+    return add(byDistance(matches, window, origin as Origin));
   });
   return { hasMore: hits.length > first, hits: hits.slice(0, first) };
 }
@@ -70,7 +68,12 @@ function byRanking(
 }
 
 /** Within a rank, shops go by id. */
-function byRelevance(matches: Matches, { wanted, after, last }: Window, origin?: Origin): Hit[] {
+function* byRelevance(
+  matches: Matches,
+  { wanted, after, last }: Window,
+  add: (hits: Hit[]) => void,
+  origin?: Origin,
+): Steps {
   const { segment } = matches;
   const idsUpTo = (position: Position, sortKey: number): number =>
     position.sortKey === sortKey
@@ -80,13 +83,17 @@ function byRelevance(matches: Matches, { wanted, after, last }: Window, origin?:
         : segment.rows;
   const hits: Hit[] = [];
   for (const rank of matches.ranks) {
+    if (!rank) {
+      yield;
+      continue;
+    }
     const { sortKey } = rank;
     const [from, to] = [after ? idsUpTo(after, sortKey) : 0, last ? idsUpTo(last, sortKey) : segment.rows];
     for (const row of firstRanked(matches.ofRank(rank), segment.ascending.id, wanted - hits.length, from, to))
       hits.push(hitAt(segment, row, sortKey, origin));
     if (hits.length === wanted || to < segment.rows) break;
   }
-  return hits;
+  add(hits);
 }
 
 function rankAfter(segment: Segment, ranking: Ranking, { sortKey, id }: Position): number {

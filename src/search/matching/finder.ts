@@ -39,7 +39,31 @@ export class Finder {
     return this.finds[place];
   }
 
-  /** The rows that have the whole query, among some. The caller gives the set back. */
+  /** The rows that match, among some. Each method's caller gives the set back. */
+  *matching(among: Mask | RowSet): Steps<RowSet> {
+    const { spellings, end } = this.query;
+    const covers = (at: number, { from, to }: Spelling): boolean => from <= at && at < to;
+    // A match has some spelling for each place, so the place with the fewest postings rules out the most.
+    const postings: number[] = new Array(end).fill(0);
+    for (let place = 0; place < spellings.length; place++) {
+      const { from, to } = spellings[place] as Spelling;
+      let count = 0;
+      for (const find of this.findsOf(place)) count += find.terms.postingsIn(find.from, find.to);
+      for (let at = from; at < to; at++) postings[at] = (postings[at] as number) + count;
+      if (spellings[place + 1]?.from !== from && postings[from] === 0) return RowSet.borrow();
+      if (this.isPauseDue()) yield;
+    }
+    const fewest = Math.min(...postings);
+    if (fewest * 4 >= (postings[0] as number)) return yield* this.rowsAmong(among, {});
+    const candidates = RowSet.borrow();
+    for (const [place, spelling] of spellings.entries())
+      if (covers(postings.indexOf(fewest), spelling)) this.addRows(candidates, among, place, {});
+    const rows = yield* this.rowsAmong(candidates, {});
+    candidates.giveBack();
+    return rows;
+  }
+
+  /** The rows that have the whole query in some way. */
   *rowsAmong(among: Mask | RowSet, strictness: Strictness): Steps<RowSet> {
     const { spellings, end } = this.query;
     // For each place in the query, the rows that have all that comes before it.
@@ -54,9 +78,7 @@ export class Finder {
         else further.giveBack();
       }
       if (spellings[place + 1]?.from !== from) reached[from]?.giveBack();
-      if (this.work < WORK_PER_STEP) continue;
-      this.work = 0;
-      yield;
+      if (this.isPauseDue()) yield;
     }
     return reached[end] ?? RowSet.borrow();
   }
@@ -67,6 +89,12 @@ export class Finder {
     for (let place = 0; place < this.query.spellings.length; place++)
       this.addRows(rows, among, place, { inName: true });
     return rows;
+  }
+
+  private isPauseDue(): boolean {
+    if (this.work < WORK_PER_STEP) return false;
+    this.work = 0;
+    return true;
   }
 
   private addRows(rows: RowSet, among: Mask | RowSet, place: number, strictness: Strictness): void {
@@ -103,7 +131,7 @@ export class Finder {
     this.categories?.eachFound(spelling, typos, (id, word, asTyped) =>
       addTags(tagsEqualTo(tags, 'category', id), asTyped, word),
     );
-    this.work += typos * TYPO_WORK;
+    this.work += typos * TYPO_WORK + (finds.length + 1) * FIND_WORK;
     return finds;
   }
 }

@@ -12,8 +12,12 @@ const LEAVES_PER_STEP = 1024;
 export interface Rank {
   readonly sortKey: number;
   readonly rows?: RowSet;
-  readonly test?: LeafTest;
+  readonly test?: LeafTest | undefined;
 }
+
+/** Best first, with nothing in a place where the search may pause. */
+// biome-ignore lint/suspicious/noConfusingVoidType: it is what `Steps` yield.
+export type Ranks = Iterable<Rank | void>;
 
 export type LeafVisitor = (leaf: number, bits: number) => void;
 
@@ -30,8 +34,8 @@ export class Matches {
   circle: Circle | undefined;
   /** If set, no other row is a candidate. */
   only: RowSet | undefined;
-  /** For an order by relevance, best first. They can be gone through once. */
-  ranks: Iterable<Rank> = [];
+  /** For an order by relevance. They can be gone through once. */
+  ranks: Ranks = [];
 
   constructor(
     readonly segment: Segment,

@@ -1,12 +1,12 @@
 import type { CategoryNames } from '../index/category-names.js';
-import { atOnce, type Steps } from '../steps.js';
+import { inBatches, type Steps } from '../steps.js';
 import { type MaskLoan, rowByRow } from '../structures/masks.js';
 import { RowSet } from '../structures/row-set.js';
 import { hasGram } from '../structures/words.js';
 import type { Query } from '../text/query.js';
 import { bytesOf, cutWord, isUnspaced, wordsOf } from '../text/words.js';
 import { Finder, type Strictness } from './finder.js';
-import type { Matches, Rank } from './matches.js';
+import type { Matches, Rank, Ranks } from './matches.js';
 
 /** How typed text is read. */
 export interface Reading {
@@ -43,7 +43,7 @@ export function* applyQuery(matches: Matches, query: Query, loan: MaskLoan, read
     return;
   }
   const finder = new Finder(matches.segment, query, reading.categories, reading.forgivesTypos);
-  const rows = loan.keep(yield* finder.rowsAmong(matches.narrowest, {}));
+  const rows = loan.keep(yield* finder.matching(matches.narrowest));
   matches.narrowTo(rows);
   matches.ranks = new Ranker(matches, query, finder, loan, reading.forgivesTypos).ranksOf(rows);
   if (!matches.isSparse) yield;
@@ -59,6 +59,9 @@ function ranksOfSigns({ segment: { names } }: Matches, phrase: string): Rank[] {
 
 /** Works out each rank only when it is asked for, since a page is mostly full after a few. */
 class Ranker {
+  /** The matches that have no rank yet. */
+  private left!: RowSet;
+
   constructor(
     private readonly matches: Matches,
     private readonly query: Query,
@@ -68,48 +71,72 @@ class Ranker {
   ) {}
 
   /** Cursors hold the sort keys, so they must not change. */
-  *ranksOf(matching: RowSet): Generator<Rank> {
+  *ranksOf(matching: RowSet): Ranks {
     const { finder, query, loan } = this;
     const { hasRespelled } = finder;
-    const left = loan.keep(RowSet.borrow());
-    left.addAll(matching);
-    const having = (strictness: Strictness): RowSet =>
-      loan.keep(left.leafCount > 0 ? atOnce(finder.rowsAmong(left, strictness)) : RowSet.borrow());
-    const asTyped = (): RowSet => (hasRespelled ? having({ asTyped: true }) : left);
-    const partlyInName = (rows: RowSet): RowSet => loan.keep(finder.rowsWithPartInName(rows));
-    /** Those that pass the test, if there is one, go first. */
-    function* ranks(
-      rows: RowSet,
-      sortKey: number,
-      first?: [number, () => (row: number) => boolean],
-    ): Generator<Rank> {
-      if (rows.leafCount === 0) return;
-      if (first) {
-        const test = rowByRow(first[1]());
-        yield { sortKey: first[0], rows, test };
-        yield { sortKey, rows, test: (leaf, bits) => bits & ~test(leaf, bits) };
-      } else yield { sortKey, rows };
-      if (rows !== left) left.removeAll(rows);
-    }
+    const left = loan.keep(matching.copy());
+    this.left = left;
 
-    yield* ranks(having({ inName: true, asTyped: true, whole: true }), 1, [0, () => this.isTheQuery()]);
-    yield* ranks(having({ inName: true, asTyped: true }), 3, [2, () => this.beginsWithQuery()]);
-    if (hasRespelled) {
-      yield* ranks(having({ inName: true, whole: true }), 3.5, [3.25, () => this.hasNoOtherWord()]);
-      yield* ranks(having({ inName: true }), 3.75);
+    const whole = yield* this.having({ inName: true, asTyped: true, whole: true });
+    if (this.hasTypos) yield* this.rank(0, yield* this.takeWithNoOtherWord(whole));
+    yield* this.rank(1, whole, this.hasTypos ? undefined : this.isTheQuery);
+    if (left.leafCount === 0) return;
+    const respelled = hasRespelled && (yield* this.having({ inName: true, whole: true }));
+    if (respelled) yield* this.rank(1.5, yield* this.takeWithNoOtherWord(respelled));
+    const begun = yield* this.having({ inName: true, asTyped: true });
+    yield* this.rank(3, begun, this.beginsWithQuery);
+    if (respelled) {
+      respelled.removeAll(begun);
+      yield* this.rank(3.25, respelled);
+      yield* this.rank(3.5, yield* this.having({ inName: true }));
     }
     if (left.leafCount === 0) return;
+
+    const asTyped = hasRespelled ? yield* this.having({ asTyped: true }) : left;
     const isLone = new Set(query.words).size === 1;
     if (!isLone) {
-      yield* ranks(partlyInName(asTyped()), 4);
-      if (hasRespelled) yield* ranks(partlyInName(left), 4.5);
+      const partly = loan.keep(finder.rowsWithPartInName(left));
+      if (hasRespelled) {
+        const partlyAsTyped = loan.keep(partly.copy(asTyped.mask));
+        asTyped.removeAll(partly);
+        partly.removeAll(partlyAsTyped);
+        yield* this.rank(4, partlyAsTyped);
+      }
+      yield* this.rank(hasRespelled ? 4.5 : 4, partly);
     }
-    yield* ranks(asTyped(), isLone ? 4 : 5);
-    if (hasRespelled) yield* ranks(left, 5.5);
+    yield* this.rank(isLone ? 4 : 5, asTyped);
+    yield* this.rank(5.5, left);
+  }
+
+  private *having(strictness: Strictness): Steps<RowSet> {
+    const { left, finder } = this;
+    return left.leafCount > 0 ? this.loan.keep(yield* finder.rowsAmong(left, strictness)) : left;
+  }
+
+  /** Those that pass the test, if there is one, have the sort key before. */
+  private *rank(sortKey: number, rows: RowSet, makeTest?: (this: Ranker) => (row: number) => boolean): Ranks {
+    if (rows.leafCount === 0) return;
+    const test = makeTest && rowByRow(makeTest.call(this));
+    if (test) yield { sortKey: sortKey - 1, rows, test };
+    yield { sortKey, rows, test: test && ((leaf, bits) => bits & ~test(leaf, bits)) };
+    this.left.removeAll(rows);
+  }
+
+  private *takeWithNoOtherWord(rows: RowSet): Steps<RowSet> {
+    const taken = this.loan.keep(RowSet.borrow());
+    if (rows.leafCount === 0) return taken;
+    const test = rowByRow(this.hasNoOtherWord());
+    yield* inBatches(rows.leafCount, 512, (from, to) => {
+      for (const leaf of rows.leaves.subarray(from, to)) {
+        const bits = test(leaf, rows.mask[leaf] as number);
+        if (bits !== 0) taken.add(leaf, bits);
+      }
+    });
+    rows.removeAll(taken);
+    return taken;
   }
 
   private isTheQuery(): (row: number) => boolean {
-    if (this.hasTypos) return this.hasNoOtherWord();
     const [{ names }, phrase] = [this.matches.segment, bytesOf(this.query.phrase)];
     return (row) => names.is(row, phrase);
   }
@@ -127,7 +154,7 @@ class Ranker {
   private hasNoOtherWord(): (row: number) => boolean {
     const { names, nameWords } = this.matches.segment;
     const { terms } = nameWords;
-    const wordOf = (term: number): string => terms.texts.at(term);
+    const wordOf = (term: number): string => bytesOf(terms.texts.at(term));
     const words = new Set<string>();
     const splits: number[][] = [];
     for (let place = 0; place < this.query.spellings.length; place++) {
@@ -137,12 +164,11 @@ class Ranker {
           else splits.push([...heads, term]);
       }
     }
-    const piecesOf = splits.map((split) => split.map(wordOf));
+    const withPieces = (some: number[][]): string[] => [...words, ...some.flat().map(wordOf)];
+    const mayPass = names.havingOnly(withPieces(splits));
     // A piece counts only with the rest of its split, or other shops' words would change this one's rank.
-    const isPiece = (row: number, word: string): boolean =>
-      splits.some(
-        (split, at) => piecesOf[at]?.includes(word) && split.every((term) => terms.hasRow(term, row)),
-      );
-    return (row) => names.hasOnly(row, (word) => words.has(word) || isPiece(row, word));
+    const splitsOf = (row: number): number[][] =>
+      splits.filter((split) => split.every((term) => terms.hasRow(term, row)));
+    return (row) => mayPass(row) && (splits.length === 0 || names.havingOnly(withPieces(splitsOf(row)))(row));
   }
 }

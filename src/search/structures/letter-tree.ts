@@ -20,6 +20,11 @@ export interface Begun {
   readonly isWhole: boolean;
 }
 
+/** Letters share the 32 bits, but those from a to z have one each. */
+export function bitOf(letter: number): number {
+  return 1 << letter;
+}
+
 export function widthOf(letter: number): number {
   return letter > 0xffff ? 2 : 1;
 }
@@ -37,6 +42,8 @@ export class LetterTree {
     readonly firstWords: Uint32Array,
     /** Those of node `n` end where those of `n + 1` begin. */
     readonly firstChildren: Uint32Array,
+    /** The `bitOf` each letter that can follow. It spares a search most visits to nodes and texts. */
+    readonly nextLetters: Uint32Array,
   ) {
     this.root = { node: 0, to: texts.count, offset: 0 };
   }
@@ -47,7 +54,7 @@ export class LetterTree {
       new NumbersBuilder(),
       new NumbersBuilder(),
     ];
-    const [ends, offsets] = [new NumbersBuilder(), new NumbersBuilder()];
+    const [nextLetters, ends, offsets] = [new NumbersBuilder(), new NumbersBuilder(), new NumbersBuilder()];
     const add = (letter: number, from: number, to: number, offset: number): void => {
       letters.add(letter);
       firstWords.add(from);
@@ -58,16 +65,16 @@ export class LetterTree {
       const [from, to, offset] = [firstWords.at(node), ends.at(node), offsets.at(node)];
       firstChildren.add(letters.length);
       // Words in a script without spaces are found by their grams.
-      if (to - from < 2 || (offset <= 3 && isUnspaced(String.fromCodePoint(letters.at(node))))) return 1;
-      for (
-        let first = texts.lengthAt(from) === offset ? from + 1 : from, end = first;
-        first < to;
-        first = end
-      ) {
+      const isLeaf = to - from < 2 || (offset <= 3 && isUnspaced(String.fromCodePoint(letters.at(node))));
+      let next = 0;
+      const start = from < to && texts.lengthAt(from) === offset ? from + 1 : from;
+      for (let first = start, end = first; first < (isLeaf ? Math.min(from + 1, to) : to); first = end) {
         const letter = texts.codePointAt(first, offset);
         while (end < to && texts.codePointAt(end, offset) === letter) end++;
-        add(letter, first, end, offset + widthOf(letter));
+        if (!isLeaf) add(letter, first, end, offset + widthOf(letter));
+        next |= bitOf(letter);
       }
+      nextLetters.add(next);
       return to - from;
     };
     add(0, 0, texts.count, 0);
@@ -76,7 +83,13 @@ export class LetterTree {
       for (let done = 0; done < WORDS_PER_STEP && node < letters.length; node++) done += addChildren(node);
     }
     firstChildren.add(letters.length);
-    return new LetterTree(texts, letters.build(), firstWords.build(), firstChildren.build());
+    return new LetterTree(
+      texts,
+      letters.build(),
+      firstWords.build(),
+      firstChildren.build(),
+      nextLetters.build(),
+    );
   }
 
   /** The branch of the words that begin with one letter. */
@@ -115,6 +128,7 @@ export class LetterTree {
       if (at === text.length) return { from, to, isWhole };
       if (isWhole) onHead?.(from, at);
       const letter = text.codePointAt(at) as number;
+      if (((this.nextLetters[node] as number) & bitOf(letter)) === 0) return undefined;
       while (child < end && letters[child] !== letter) child++;
       if (child === end) return undefined;
       if (child + 1 < end) to = firstWords[child + 1] as number;

@@ -10,6 +10,7 @@ import { type Texts, TextsBuilder } from './texts.js';
 const [NAMED, UNNAMED] = ['0', '1'];
 /** No text in Postgres has this character. */
 const BEFORE_SORT_KEY = '\0';
+const SPACE = 0x20;
 
 /** Each shop's spellings, and after them its sort key unless that follows from them. All text here is as `bytesOf` gives it. */
 export class Names {
@@ -17,6 +18,8 @@ export class Names {
 
   constructor(
     private readonly texts: Texts,
+    /** The `openingOf` each name, which rules most out without a read of their text. */
+    private readonly openings: Uint8Array,
     sortedRows: Uint32Array,
   ) {
     this.ranking = new Ranking(sortedRows, (rank) => sortKeyIn(texts.at(sortedRows[rank] as number)));
@@ -24,20 +27,35 @@ export class Names {
 
   is(row: number, phrase: string): boolean {
     if (!this.startsWith(row, phrase)) return false;
-    const rest = this.texts.at(row).slice(phrase.length);
-    return rest === '' || rest.startsWith(BEFORE_SORT_KEY) || rest.startsWith(BETWEEN_SPELLINGS);
+    const next = this.texts.codeAt(row, phrase.length);
+    return next <= 0 || (next === SPACE && this.texts.codeAt(row, phrase.length + 1) === SPACE);
   }
 
   startsWith(row: number, phrase: string): boolean {
+    if (phrase.length >= 2 && this.openings[row] !== openingOf(phrase.charCodeAt(0), phrase.charCodeAt(1)))
+      return false;
     return this.texts.compareStart(row, phrase) === 0;
   }
 
-  /** Whether it has no word that fails the test. */
-  hasOnly(row: number, passes: (word: string) => boolean): boolean {
+  /** A test for names that have no word but these. */
+  havingOnly(words: readonly string[]): (row: number) => boolean {
+    const openings = [0, ...words.map((word) => openingOf(word.charCodeAt(0), word.charCodeAt(1)))];
+    return (row) => openings.includes(this.openings[row] as number) && this.hasOnly(row, words);
+  }
+
+  private hasOnly(row: number, words: readonly string[]): boolean {
     const text = this.texts.at(row);
     for (let from = 0, to = 0; from < text.length; from = ++to) {
-      while (to < text.length && isInWord(text.charCodeAt(to))) to++;
-      if (to > from && !wordsOf(textOf(text.slice(from, to))).every(passes)) return false;
+      let bits = 0;
+      for (; to < text.length && isInWord(text.charCodeAt(to)); to++) bits |= text.charCodeAt(to);
+      if (to > from && !words.some((word) => word.length === to - from && text.startsWith(word, from))) {
+        // Beyond ASCII, not every character is a letter.
+        if (
+          bits < 0x80 ||
+          !wordsOf(textOf(text.slice(from, to))).every((word) => words.includes(bytesOf(word)))
+        )
+          return false;
+      }
       if (text.startsWith(BEFORE_SORT_KEY, to) || text.startsWith(BETWEEN_SPELLINGS, to)) break;
     }
     return true;
@@ -49,6 +67,12 @@ export class Names {
     const at = text.indexOf(phrase);
     return at >= 0 && text.lastIndexOf(BEFORE_SORT_KEY, at) < 0;
   }
+}
+
+/** A hash of two bytes, which is 0 unless both are ASCII letters or digits. */
+function openingOf(first: number, second: number): number {
+  const isPlain = first < 0x80 && second < 0x80 && isInWord(first) && isInWord(second);
+  return isPlain ? 1 + ((first * 37 + second) % 255) : 0;
 }
 
 function isInWord(byte: number): boolean {
@@ -75,6 +99,10 @@ export class NamesBuilder {
 
   *build(shopOfRow: Uint32Array, rowOfShop: Uint32Array): Steps<Names> {
     const sorted = yield* sortedNumbers(this.sortKeys.build());
-    return new Names(yield* this.texts.build().reordered(shopOfRow), reordered(rowOfShop, sorted, sorted));
+    const texts = yield* this.texts.build().reordered(shopOfRow);
+    const openings = new Uint8Array(texts.count);
+    for (let row = 0; row < texts.count; row++)
+      openings[row] = openingOf(texts.codeAt(row, 0), texts.codeAt(row, 1));
+    return new Names(texts, openings, reordered(rowOfShop, sorted, sorted));
   }
 }

@@ -8,8 +8,8 @@ const spare: RowSet[] = [];
 /** A mask that lists the leaves in which it has rows, so that work on it grows with those and not with the segment. */
 export class RowSet {
   readonly mask: Mask = new Int32Array(MAX_LEAVES);
-  /** The first `leafCount` of them, in no order. */
-  readonly leaves = new Uint16Array(MAX_LEAVES);
+  /** The first `leafCount` of them, in no order. There is always room for one more. */
+  readonly leaves = new Uint16Array(MAX_LEAVES + 1);
   leafCount = 0;
 
   /** An empty one. Allocating it each time would cost more than a search. */
@@ -32,9 +32,15 @@ export class RowSet {
     this.mask[leaf] = known | bits;
   }
 
-  addAll({ mask, leaves, leafCount }: RowSet): void {
-    for (let at = 0; at < leafCount; at++)
-      this.add(leaves[at] as number, mask[leaves[at] as number] as number);
+  /** Of the rows that are in `among`. The caller gives it back. */
+  copy(among: Mask = this.mask): RowSet {
+    const copy = RowSet.borrow();
+    for (let at = 0; at < this.leafCount; at++) {
+      const leaf = this.leaves[at] as number;
+      const bits = (this.mask[leaf] as number) & (among[leaf] as number);
+      if (bits !== 0) copy.add(leaf, bits);
+    }
+    return copy;
   }
 
   removeAll(other: RowSet): void {

@@ -1,13 +1,13 @@
 import { inBatches, type Steps } from '../steps.js';
 import { firstWhere, increment, Lists, ListsBuilder, NumbersBuilder, placesIn } from './lists.js';
-import { firstRow, type Mask, type MaskLoan } from './masks.js';
+import { firstRow, leavesFor, type Mask, type MaskLoan } from './masks.js';
 import { Numbering } from './numbering.js';
 import { RowSet } from './row-set.js';
 import { sortedNumbers } from './text-sort.js';
 import { type Texts, TextsBuilder } from './texts.js';
 
-/** Searching a term's postings for one leaf takes as long as reading this many. */
-const POSTINGS_PER_SEARCH = 32;
+/** Looking up one leaf in a mask takes as long as reading this many postings, and searching for it eight times that. */
+const POSTINGS_PER_LEAF = 2;
 
 /** Some terms that follow one another, from the first up to but not including the second. */
 export type TermRange = readonly [from: number, to: number];
@@ -23,6 +23,7 @@ export class Terms {
   constructor(
     readonly texts: Texts,
     private readonly postings: Lists,
+    private readonly leaves: number,
   ) {}
 
   startingWith(prefix: string): TermRange {
@@ -50,32 +51,63 @@ export class Terms {
 
   /** Adds to `rows` those of these terms that are among some others. Returns whether there were any. */
   addRows(rows: RowSet, among: Mask | RowSet, from: number, to: number = from + 1): boolean {
-    const { starts, items } = this.postings;
-    const isListed = among instanceof RowSet;
-    const mask = isListed ? among.mask : among;
-    let found = 0;
-    if (isListed && among.leafCount * (to - from) * POSTINGS_PER_SEARCH < this.postingsIn(from, to)) {
+    if (!(among instanceof RowSet)) return this.addPostings(rows, among, from, to);
+    if (among.leafCount === 0) return false;
+    // A term with many more postings than `among` has leaves is asked about each leaf.
+    const many = among.leafCount * POSTINGS_PER_LEAF;
+    if (this.postingsIn(from, to) <= many) return this.addPostings(rows, among.mask, from, to);
+    let [found, first] = [false, from];
+    for (let term = from; term < to; term++) {
+      if (this.postingsIn(term, term + 1) <= many) continue;
+      const common = this.commonMaskOf(term);
+      if (!common && this.postingsIn(term, term + 1) <= many * 8) continue;
       for (let at = 0; at < among.leafCount; at++) {
         const leaf = among.leaves[at] as number;
-        for (let term = from; term < to; term++) {
-          const bits = this.rowsIn(term, leaf) & (mask[leaf] as number);
-          if (bits !== 0) rows.add(leaf, bits);
-          found |= bits;
-        }
+        const bits =
+          (common ? (common[leaf] as number) : this.rowsIn(term, leaf)) & (among.mask[leaf] as number);
+        if (bits !== 0) rows.add(leaf, bits);
+        found ||= bits !== 0;
       }
-      return found !== 0;
+      found = this.addPostings(rows, among.mask, first, term) || found;
+      first = term + 1;
     }
+    return this.addPostings(rows, among.mask, first, to) || found;
+  }
+
+  private addPostings(rows: RowSet, mask: Mask, from: number, to: number): boolean {
+    const { starts, items } = this.postings;
+    let found = 0;
+    // This is `rows.add` without a branch, which would often be guessed wrong.
+    const { mask: added, leaves } = rows;
+    let { leafCount } = rows;
     for (let at = starts[from] as number, end = starts[to] as number; at < end; at++) {
       const posting = items[at] as number;
-      const bits = bitsOf(posting) & (mask[posting >>> 17] as number);
-      if (bits !== 0) rows.add(posting >>> 17, bits);
+      const leaf = posting >>> 17;
+      const bits = bitsOf(posting) & (mask[leaf] as number);
+      const known = added[leaf] as number;
+      added[leaf] = known | bits;
+      leaves[leafCount] = leaf;
+      leafCount += ((bits | -bits) & ~(known | -known)) >>> 31;
       found |= bits;
     }
+    rows.leafCount = leafCount;
     return found !== 0;
   }
 
   hasRow(term: number, row: number): boolean {
     return (this.rowsIn(term, row >> 5) & (1 << row)) !== 0;
+  }
+
+  haveRowInCommon(a: number, b: number): boolean {
+    if (this.postingsIn(a, a + 1) > this.postingsIn(b, b + 1)) return this.haveRowInCommon(b, a);
+    const { starts, items } = this.postings;
+    const common = this.commonMaskOf(b);
+    for (let at = starts[a] as number; at < (starts[a + 1] as number); at++) {
+      const posting = items[at] as number;
+      const bits = common ? (common[posting >>> 17] as number) : this.rowsIn(b, posting >>> 17);
+      if ((bits & bitsOf(posting)) !== 0) return true;
+    }
+    return false;
   }
 
   private rowsIn(term: number, leaf: number): number {
@@ -92,15 +124,24 @@ export class Terms {
     return bits;
   }
 
-  /** The rows of these terms, in a mask that must not be changed. That of one common term is kept, as it is hardly larger than its postings. */
+  /** The rows of these terms, in a mask that must not be changed. */
   maskOf(ranges: readonly TermRange[], loan: MaskLoan): Mask {
     const [from, to] = ranges.length === 1 ? (ranges[0] as TermRange) : [0, 0];
-    const isCommon = to === from + 1 && this.postingsIn(from, to) > loan.leaves / 3;
-    let mask = isCommon ? this.commonMasks.get(from) : undefined;
-    if (mask) return mask;
-    mask = isCommon ? new Int32Array(loan.leaves) : loan.take();
+    const common = to === from + 1 && this.commonMaskOf(from);
+    if (common) return common;
+    const mask = loan.take();
     for (const range of ranges) this.mark(mask, ...range);
-    if (isCommon) this.commonMasks.set(from, mask);
+    return mask;
+  }
+
+  /** The mask of a common term is kept, as it is hardly larger than its postings. */
+  private commonMaskOf(term: number): Mask | undefined {
+    if (this.postingsIn(term, term + 1) <= this.leaves / 3) return undefined;
+    let mask = this.commonMasks.get(term);
+    if (mask) return mask;
+    mask = new Int32Array(this.leaves);
+    this.mark(mask, term);
+    this.commonMasks.set(term, mask);
     return mask;
   }
 
@@ -168,7 +209,10 @@ export class TermsBuilder {
     yield* inBatches(Math.ceil(shopOfRow.length / 16), 512, (from, to) => {
       for (let half = from; half < to; half++) postings.addHalf(half);
     });
-    return [new Terms(yield* unsorted.reordered(order), yield* postings.build()), sorted];
+    return [
+      new Terms(yield* unsorted.reordered(order), yield* postings.build(), leavesFor(shopOfRow.length)),
+      sorted,
+    ];
   }
 }
 

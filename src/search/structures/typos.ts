@@ -1,4 +1,4 @@
-import { type LetterTree, widthOf } from './letter-tree.js';
+import { bitOf, type LetterTree, widthOf } from './letter-tree.js';
 
 export interface NearWords {
   /** Given some words that follow one another, and how many of their first letters are what was meant. */
@@ -70,18 +70,36 @@ class TypoWalk {
         this.walk(-1, from + 1, state + STATE, offset + widthOf(letter), allowed, isBegun || begins);
       return;
     }
-    // With no typo to spare, a letter must be one that was typed next, or end a swap.
     const hasSpare = states[state + allowed - 1] !== 0;
-    const useful =
-      ((states[state + allowed] as number) << 1) | ((states[state + TWO + allowed] as number) >> 1);
+    const useful = this.usefulAt(state, allowed);
+    const next = state + STATE;
     for (let child = first; child < end; child++) {
       const letter = letters[child] as number;
       const places = this.placesOf(letter);
       if (hasSpare ? letter < FIRST_LETTER : (places & useful) === 0) continue;
       if (!this.step(state, places, allowed)) continue;
+      if (states[next + allowed - 1] === 0 && ((states[next + allowed] as number) & last) === 0) {
+        if ((this.lettersAt(this.usefulAt(next, allowed)) & (tree.nextLetters[child] as number)) === 0)
+          continue;
+      }
       const childTo = child + 1 < end ? (firstWords[child + 1] as number) : to;
-      this.walk(child, childTo, state + STATE, offset + widthOf(letter), allowed, isBegun || begins);
+      this.walk(child, childTo, next, offset + widthOf(letter), allowed, isBegun || begins);
     }
+  }
+
+  /** With no typo to spare, a letter must be one that was typed next, or end a swap. These are their places. */
+  private usefulAt(state: number, allowed: number): number {
+    const useful =
+      ((states[state + allowed] as number) << 1) | ((states[state + TWO + allowed] as number) >> 1);
+    return useful & (2 * this.last - 1);
+  }
+
+  /** The `bitOf` each letter that was typed in these places. */
+  private lettersAt(places: number): number {
+    let letters = 0;
+    for (let rest = places; rest !== 0; rest &= rest - 1)
+      letters |= bitOf(this.typed[30 - Math.clz32(rest & -rest)] as number);
+    return letters;
   }
 
   /** Bit `n` is set if the `n`th typed letter is this one. */

@@ -15,7 +15,7 @@ const MAX_BUCKETS = 2 ** 15;
 /** It begins the terms that a shop is found by but does not write, so they are one range at the dictionary's start. */
 const IMPLIED = '\x01';
 const AND_SIGN = /[&+＆＋]/;
-const MAX_PIECES = 5;
+const MAX_PIECES = 8;
 /** A shorter piece must be a whole word, and comes only once. */
 const TELLING_PIECE = 3;
 const NO_HEADS: readonly number[] = [];
@@ -91,7 +91,8 @@ export class Words {
         finds.push(
           this.found(from, to, isCut(text) ? to : from, true, NO_HEADS, texts.at(from).slice(0, length)),
         ),
-      onWhole: (term) => finds.push(this.found(term, term + 1, term + 1, true)),
+      // It is among the beginnings too, so it is found only when whole words are wanted.
+      onWhole: (term) => finds.push(this.found(term, term, term + 1, true)),
     });
   }
 
@@ -111,14 +112,18 @@ export class Words {
     const isLong = text.length > SHORT_WORD;
     const isRepeated = (term: number, end: number): boolean =>
       end - start < TELLING_PIECE && heads.includes(term);
+    // Most words can be split into many short ones, but few into ones that a shop has together.
+    const meetsHeads = (term: number): boolean =>
+      heads.length < 2 || heads.every((head) => this.terms.haveRowInCommon(head, term));
     const onHead = (term: number, end: number): void => {
       if (isAddress && (!isLong || end - start < 2 || text.length - end < 2)) return;
       if (isDigit(text.charCodeAt(end - 1)) && isDigit(text.charCodeAt(end))) return;
-      if (heads.length < MAX_PIECES - 1 && !isRepeated(term, end))
+      if (heads.length < MAX_PIECES - 1 && !isRepeated(term, end) && meetsHeads(term))
         this.findFrom(spelling, end, [...heads, term], finds);
     };
     const mayBegin =
-      !spelling.isWhole && (start === 0 || (isLong && !isAddress && text.length - start >= TELLING_PIECE));
+      !spelling.isWhole &&
+      (start === 0 || (isLong && !isAddress && (text.length - start >= TELLING_PIECE || isCut(text))));
     for (let branch: Branch | undefined = this.tree.root; branch; ) {
       const isWritten: boolean = branch === this.tree.root;
       const begun = this.tree.follow(branch, text, start, onHead);
