@@ -72,8 +72,15 @@ test('public answers stay byte for byte the same when hidden shops are added, ty
   const searches = range(0, 120)
     .map(() => make.search(shown))
     .filter(({ filter }) => !filter.includeHidden && !filter.attributes?.margin);
-  const answers = (on = node) =>
-    Promise.all(searches.map(async (each) => (await on.query(EVERYTHING, each)).text));
+  async function answers(on = node) {
+    const texts = [];
+    // All at once, the last could pass their deadline on a busy machine.
+    for (let from = 0; from < searches.length; from += 10) {
+      const some = searches.slice(from, from + 10).map((each) => on.query(EVERYTHING, each));
+      texts.push(...(await Promise.all(some)).map(({ text }) => text));
+    }
+    return texts;
+  }
   const before = await answers();
   expect(before.filter((text) => text.includes('"errors"'))).toEqual([]);
 

@@ -246,7 +246,7 @@ describe('another spelling', () => {
   test('ranks after what was typed', async () => {
     const ranked = {
       'baer co': ['Baer Co', 'Old Baer Co', 'Baer Company', 'Baer Corner', 'Old Bär Co'],
-      海鷗: ['海鷗', '海鷗麵館', '海鸥'],
+      海鷗: ['海鷗', '海鸥', '海鷗麵館', '海鸥面馆'],
       '3 gulls': ['Gulls 3', 'Three Gulls', 'Three Gulls Inn'],
     };
     await replaceShops(

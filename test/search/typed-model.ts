@@ -64,13 +64,17 @@ const spellingsOf = remembered((query) => {
     for (let to = from + 1; to <= Math.min(from + 4, words.length); to++) {
       const joined = words.slice(from, to).join('');
       if (isUnspaced(joined)) break;
-      const add = (text, inAddress, whole = true) => spellings.push({ from, to, text, whole, inAddress });
-      if (to > from + 1) add(joined, true, joined.length < 6);
+      const add = (text, inAddress, seams, whole = true) =>
+        spellings.push({ from, to, text, seams, whole, inAddress });
+      const seams = words
+        .slice(from, to - 1)
+        .map((_, at) => words.slice(from, from + at + 1).join('').length);
+      if (to > from + 1) add(joined, true, seams, joined.length < 6);
       const mayGoOn = from > 0 && to === words.length && joined.length >= 4;
       for (const line of [...ANYWHERE, ...NAMES])
         for (const word of line.filter((each) => (mayGoOn ? each.startsWith(joined) : each === joined)))
           for (const other of line)
-            if (other !== word) add(other, ANYWHERE.includes(line) && words.length > 1);
+            if (other !== word && other !== joined) add(other, ANYWHERE.includes(line) && words.length > 1);
       for (const line of [...PLURALS, ...STREETS]) {
         const [long, short = ''] = line;
         for (const [ending, other] of [
@@ -79,7 +83,7 @@ const spellingsOf = remembered((query) => {
         ]) {
           const text = joined.slice(0, -ending.length) + other;
           if (joined.endsWith(ending) && joined !== ending && Math.min(text.length, joined.length) >= 3)
-            add(text, STREETS.includes(line));
+            add(text, STREETS.includes(line), seams);
         }
       }
     }
@@ -88,7 +92,9 @@ const spellingsOf = remembered((query) => {
 });
 
 /** Each way in which a text is several of these words written together, as a list of them. */
-function splitsOf(text, words, { whole, isAddress }, heads = []) {
+function splitsOf(spelling, words, { whole, isAddress }, heads = []) {
+  const { text, seams = [] } = spelling;
+  if (seams.includes(heads.join('').length)) return [];
   const rest = text.slice(heads.join('').length);
   if (isAddress && text.length < 6) return [];
   return words.flatMap((word) => {
@@ -99,7 +105,7 @@ function splitsOf(text, words, { whole, isAddress }, heads = []) {
       return heads.length > 0 && (word === rest || mayBegin) ? [[...heads, word]] : [];
     const cutsNumber = /^\d\d$/.test(rest.slice(word.length - 1, word.length + 1));
     if (!rest.startsWith(word) || cutsNumber || heads.length === 7) return [];
-    return splitsOf(text, words, { whole, isAddress }, [...heads, word]);
+    return splitsOf(spelling, words, { whole, isAddress }, [...heads, word]);
   });
 }
 
@@ -111,7 +117,7 @@ function isIn(spelling, words, strict, isAddress) {
   if (words.some((word) => (whole ? word === text : word.startsWith(text)))) return true;
   if (typed && strict.forgives && typosIn(text) > 0 && words.some((word) => isNear(text, word, !!whole)))
     return true;
-  return !strict.asTyped && splitsOf(text, words, { whole, isAddress }).length > 0;
+  return !strict.asTyped && splitsOf(spelling, words, { whole, isAddress }).length > 0;
 }
 
 const withSign = (text) => [...wordsOf(text), ...(text?.includes('&') ? ['&'] : [])];
@@ -178,7 +184,7 @@ export function rankOf(shop, { query, ...reading }) {
       parts.some(
         (part) =>
           isIn(part, [word], { ...reading, whole: true }) ||
-          splitsOf(part.text, nameWordsOf(shop.name), { whole: true }).flat().includes(word),
+          splitsOf(part, nameWordsOf(shop.name), { whole: true }).flat().includes(word),
       ),
     );
   const [first = ''] = wordsOf(shop.name);

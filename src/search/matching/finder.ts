@@ -103,15 +103,9 @@ export class Finder {
       const { terms, from, heads } = find;
       const to = whole ? find.wholeTo : find.to;
       if (from === to || (inName && !find.isName) || (asTyped && !find.isTyped)) continue;
-      let withHeads: RowSet | undefined;
-      for (let at = 0; at < heads.length && withHeads?.leafCount !== 0; at++) {
-        const narrower = RowSet.borrow();
-        terms.addRows(narrower, withHeads ?? among, heads[at] as number);
-        withHeads?.giveBack();
-        withHeads = narrower;
-      }
-      if (terms.addRows(rows, withHeads ?? among, from, to) && !find.isTyped) this.hasRespelled = true;
-      withHeads?.giveBack();
+      const isFound =
+        heads.length === 0 ? terms.addRows(rows, among, from, to) : addSplit(rows, among, find, to);
+      if (isFound && !find.isTyped) this.hasRespelled = true;
       this.work += FIND_WORK + terms.postingsIn(from, to);
     }
   }
@@ -134,4 +128,21 @@ export class Finder {
     this.work += typos * TYPO_WORK + (finds.length + 1) * FIND_WORK;
     return finds;
   }
+}
+
+/** Adds the rows that have every piece of a split, beginning with the rarest. */
+function addSplit(rows: RowSet, among: Mask | RowSet, { terms, from, heads }: Find, to: number): boolean {
+  const pieces: TermRange[] = [[from, to], ...heads.map((head): TermRange => [head, head + 1])];
+  pieces.sort((a, b) => terms.postingsIn(...a) - terms.postingsIn(...b));
+  const last = pieces.pop() as TermRange;
+  let sofar: RowSet | undefined;
+  for (const piece of pieces) {
+    const narrower = RowSet.borrow();
+    terms.addRows(narrower, sofar ?? among, ...piece);
+    sofar?.giveBack();
+    sofar = narrower;
+  }
+  const isFound = terms.addRows(rows, sofar ?? among, ...last);
+  sofar?.giveBack();
+  return isFound;
 }

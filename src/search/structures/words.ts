@@ -2,7 +2,7 @@ import { inBatches, type Steps } from '../steps.js';
 import { LONGEST_WORD } from '../text/characters.js';
 import { fold } from '../text/fold.js';
 import { keyedWordsOf } from '../text/keyed.js';
-import type { Spelling } from '../text/query.js';
+import { type Spelling, seamAt } from '../text/query.js';
 import { isUnspaced, SHORT_WORD, wordsOf } from '../text/words.js';
 import { type Branch, LetterTree } from './letter-tree.js';
 import { type Lists, ListsBuilder, sequence } from './lists.js';
@@ -117,6 +117,7 @@ export class Words {
       heads.length < 2 || heads.every((head) => this.terms.haveRowInCommon(head, term));
     const onHead = (term: number, end: number): void => {
       if (isAddress && (!isLong || end - start < 2 || text.length - end < 2)) return;
+      if ((spelling.seams & seamAt(end)) !== 0) return;
       if (isDigit(text.charCodeAt(end - 1)) && isDigit(text.charCodeAt(end))) return;
       if (heads.length < MAX_PIECES - 1 && !isRepeated(term, end) && meetsHeads(term))
         this.findFrom(spelling, end, [...heads, term], finds);

@@ -13,6 +13,8 @@ export interface Spelling {
   readonly from: number;
   readonly to: number;
   readonly text: string;
+  /** The `seamAt` each place where typed words were joined. To split it there would find nothing new. */
+  readonly seams: number;
   readonly isTyped: boolean;
   /** If set, it does not find the words that it only begins. */
   readonly isWhole: boolean;
@@ -29,6 +31,10 @@ export interface Query {
   /** In order of `from`. */
   readonly spellings: readonly Spelling[];
   readonly end: number;
+}
+
+export function seamAt(offset: number): number {
+  return offset < 32 ? 1 << offset : 0;
 }
 
 /** Undefined for a text that is blank after folding. */
@@ -60,22 +66,32 @@ function addSpaced(
 ): number {
   // Alone, "saint" is not meant to find every "St" of a street.
   const isAlone = words.length === 1;
-  let [joined, keyed] = ['', ''];
+  let [joined, keyed, seams, keyedSeams] = ['', '', 0, 0];
   for (let count = 1; count <= MAX_JOINED; count++) {
     const word = words[first + count - 1];
     if (word === undefined || isUnspaced(word)) break;
+    seams |= seamAt(joined.length);
+    keyedSeams |= seamAt(keyed.length);
     joined += word;
     keyed += keyedWords[first + count - 1] ?? word;
-    const add = (text: string, isWhole: boolean, inAddresses: boolean, isTyped: boolean = false): unknown =>
-      spellings.push({ from, to: from + count, text, isTyped, isWhole, inAddresses });
-    add(joined, count > 1 && joined.length <= SHORT_WORD, true, count === 1);
-    if (keyed !== joined) add(keyed, count > 1 && keyed.length <= SHORT_WORD, true);
+    const add = (text: string, seams: number, isWhole: boolean, inAddresses: boolean): unknown =>
+      spellings.push({
+        from,
+        to: from + count,
+        text,
+        seams,
+        isTyped: text === word && count === 1,
+        isWhole,
+        inAddresses,
+      });
+    add(joined, seams, count > 1 && joined.length <= SHORT_WORD, true);
+    if (keyed !== joined) add(keyed, keyedSeams, count > 1 && keyed.length <= SHORT_WORD, true);
 
     const mayGoOn = first > 0 && first + count === words.length;
-    for (const text of SYNONYMS.of(joined, mayGoOn)) add(text, true, !isAlone);
-    for (const text of NAME_SYNONYMS.of(joined, mayGoOn)) add(text, true, false);
-    for (const text of STREET_ENDINGS.swapped(joined)) add(text, true, true);
-    if (!NOT_PLURALS.has(joined)) for (const text of PLURALS.swapped(joined)) add(text, true, false);
+    for (const text of SYNONYMS.of(joined, mayGoOn)) if (text !== joined) add(text, 0, true, !isAlone);
+    for (const text of NAME_SYNONYMS.of(joined, mayGoOn)) if (text !== joined) add(text, 0, true, false);
+    for (const text of STREET_ENDINGS.swapped(joined)) add(text, seams, true, true);
+    if (!NOT_PLURALS.has(joined)) for (const text of PLURALS.swapped(joined)) add(text, seams, true, false);
   }
   return from + 1;
 }
@@ -85,7 +101,15 @@ function addUnspaced(spellings: Spelling[], start: number, word: string, keyed: 
   const characters = [...keyed];
   const { length } = characters;
   const add = (from: number, to: number, text: string, isTyped: boolean = false): unknown =>
-    spellings.push({ from: start + from, to: start + to, text, isTyped, isWhole: false, inAddresses: true });
+    spellings.push({
+      from: start + from,
+      to: start + to,
+      text,
+      seams: 0,
+      isTyped,
+      isWhole: false,
+      inAddresses: true,
+    });
   add(0, length, word, true);
   if (keyed !== word) add(0, length, keyed);
   // A longer piece than these is made of them.

@@ -2,7 +2,7 @@ import { facetOf } from '../answers/counts.js';
 import { type Part, rowWithId } from '../index/segment.js';
 import { ShopIndex } from '../index/shop-index.js';
 import { Selection } from '../matching/selection.js';
-import type { Steps } from '../steps.js';
+import { atOnce, type Steps } from '../steps.js';
 import { addRow, hasRow } from '../structures/masks.js';
 import { ANYWHERE, sizeSlot, slotsAt } from './slots.js';
 
@@ -67,11 +67,4 @@ function onlyShops(parts: readonly Part[], ids: bigint[], slots: Set<string>): P
     }
     return { segment, live, liveCount: rows.length };
   });
-}
-
-function atOnce<Result>(steps: Steps<Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
 }
