@@ -12,7 +12,7 @@ import type { Go } from './use-navigation.js';
 import { categoryLabel } from './wording.js';
 
 /** The chips never scroll sideways, so a small screen gets fewer. */
-const roomForChips = (): number => (matchMedia('(min-width: 620px) and (min-height: 520px)').matches ? 6 : 2);
+const roomForChips = (): number => (matchMedia('(min-width: 620px) and (min-height: 520px)').matches ? 5 : 2);
 
 interface Props {
   search: Search | undefined;

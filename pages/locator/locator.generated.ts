@@ -79,10 +79,12 @@ export type ShopStatus =
   | 'PERMANENTLY_CLOSED'
   | 'TEMPORARILY_CLOSED';
 
-export type CatalogueQueryVariables = Exact<{ [key: string]: never; }>;
+export type CatalogueQueryVariables = Exact<{
+  now: string;
+}>;
 
 
-export type CatalogueQuery = { categories: Array<{ id: string, name: string }>, sample: { edges: Array<{ node: { weeklyHours: Array<{ day: number }> | null } }> } };
+export type CatalogueQuery = { categories: Array<{ id: string, name: string }>, sample: { edges: Array<{ node: { isOpen: boolean | null } }> } };
 
 export type SuggestionsQueryVariables = Exact<{
   typed: string;
@@ -206,7 +208,7 @@ export const ShopSummaryFragmentDoc = new TypedDocumentString(`
 }
     `, {"fragmentName":"ShopSummary"}) as unknown as TypedDocumentString<ShopSummaryFragment, unknown>;
 export const CatalogueDocument = new TypedDocumentString(`
-    query Catalogue {
+    query Catalogue($now: DateTime!) {
   categories {
     id
     name
@@ -214,9 +216,7 @@ export const CatalogueDocument = new TypedDocumentString(`
   sample: searchShops {
     edges {
       node {
-        weeklyHours {
-          day
-        }
+        isOpen(at: $now)
       }
     }
   }

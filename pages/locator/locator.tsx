@@ -42,7 +42,7 @@ export function Locator(): VNode {
   const typingError = useTypedSearch(state, replace);
 
   // The address may name a category that does not exist, so a filter by categories waits for their list.
-  const catalogue = useRead(CatalogueDocument, {});
+  const catalogue = useRead(CatalogueDocument, { now: useRef(now).current });
   const categories = categoriesOf(state, catalogue.data?.categories ?? []);
   const lacksCategories = !catalogue.data && state.categories.length + state.excluded.length > 0;
   const filter = lacksCategories || state.typed ? undefined : filterOf(state, categories, now);
@@ -127,7 +127,7 @@ export function Locator(): VNode {
           search={search}
           categories={categories}
           openNow={state.openNow}
-          hasHours={Boolean(catalogue.data?.sample.edges.some(({ node }) => node.weeklyHours))}
+          hasHours={Boolean(catalogue.data?.sample.edges.some(({ node }) => node.isOpen !== null))}
           onChange={refine}
         />
       </div>

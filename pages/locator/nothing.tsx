@@ -19,7 +19,7 @@ function adviceFor({ search: { scope, measured, variables }, go, onNearMe }: Pro
   if (scope !== 'all' && !region && !country) return [words.moveTheMap, [words.goToShops, to(AFRESH)]];
   if (categoryIds) return [words.otherCategories, [words.includeAllCategories, to({ categories: [] })]];
   const everywhere: Advice[1] = [words.searchEverywhere, to({ ...AFRESH, ...ANYWHERE })];
-  if (region || country) return [words.checkSpelling, [words.shopsNearMe, onNearMe], everywhere];
+  if (region || country) return [words.elsewhere, everywhere, [words.shopsNearMe, onNearMe]];
   if (!query) return measured ? [words.unmappedLeftOut, everywhere] : [words.emptyCatalogue];
   const withoutQuery = to({ ...AFRESH, query: '' });
   return measured

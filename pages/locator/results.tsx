@@ -58,7 +58,7 @@ export function Results({ search, read, pending, where, inView, go, ...on }: Pro
       </div>
       {count === 0 && !loading && !pending && <Nothing search={search} go={go} onNearMe={on.onNearMe} />}
       {/* A new search starts again at the top, with one page. A new minute does not. */}
-      <ul key={JSON.stringify([query, rest, Boolean(openAt)])} aria-label={words.shopList}>
+      <div class="list" key={JSON.stringify([query, rest, Boolean(openAt)])}>
         {town && (
           <Unmapped
             search={answered.current}
@@ -67,8 +67,10 @@ export function Results({ search, read, pending, where, inView, go, ...on }: Pro
             onShop={on.onShop}
           />
         )}
-        <ResultPage page={data.searchShops} variables={shown} showsDistance={measured} onShop={on.onShop} />
-      </ul>
+        <ul aria-label={words.shopList}>
+          <ResultPage page={data.searchShops} variables={shown} showsDistance={measured} onShop={on.onShop} />
+        </ul>
+      </div>
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { words } from '../shared/language.js';
 import { countedShops } from '../shared/text.js';
 import { useRead } from './failure.js';
@@ -21,15 +22,16 @@ interface Props {
 export function Unmapped({ search, town, nearestMeters, onShop }: Props): VNode | null {
   const variables = unmappedOf(search, town);
   const page = useRead(ResultsDocument, variables).data?.searchShops;
+  const [isOpen, setOpen] = useState((nearestMeters ?? Infinity) > FAR_METERS);
   if (!page?.totalCount) return null;
   return (
-    <li class="unmapped">
-      <details open={(nearestMeters ?? Infinity) > FAR_METERS}>
-        <summary>{words.unmappedIn(countedShops(page.totalCount), town.city)}</summary>
+    <details class="unmapped" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{words.unmappedIn(countedShops(page.totalCount), town.city)}</summary>
+      {isOpen && (
         <ul>
           <ResultPage page={page} variables={variables} showsDistance={false} onShop={onShop} />
         </ul>
-      </details>
-    </li>
+      )}
+    </details>
   );
 }

@@ -117,7 +117,7 @@ describe('finding shops', () => {
     await textOf(card.getByRole('heading')).toBe('Night Books');
 
     await search('bakrey');
-    await summary.toBe('1 shop for “bakrey”');
+    await textOf(page.locator('.summary')).toMatch(/^1 shop for “bakery”\nNothing matched “bakrey” exactly/);
     await textOf(rows).toContain('Harbour Bakery');
     await search('secret');
     await summary.toBe('No shops for “secret”');
@@ -483,7 +483,7 @@ describe('the map', () => {
     await page.goto(`${server.url}/map?at=50.37,-4.14,16`);
     await textOf(credit).toContain('Made with Natural Earth');
     // At zoom 16 the scale would be in feet, over bare ground.
-    await textOf(page.locator('.leaflet-control-scale')).toBe('3 mi');
+    await textOf(page.locator('.leaflet-control-scale')).toBe('2 mi');
     await page.locator('canvas').first().waitFor();
   });
 

@@ -66,7 +66,7 @@ function createMap(element: HTMLElement): LeafletMap {
     .addControl(
       new Control.Zoom({ position: 'topright', zoomInTitle: words.zoomIn, zoomOutTitle: words.zoomOut }),
     )
-    .addControl(new Control.Scale({ metric: !usesMiles, imperial: usesMiles }));
+    .addControl(new Control.Scale({ maxWidth: 70, metric: !usesMiles, imperial: usesMiles }));
 }
 
 function moveTo(map: LeafletMap, target: Target): void {

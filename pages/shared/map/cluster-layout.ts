@@ -18,10 +18,13 @@ export interface Bubble {
   count: number;
   box: LatLngBounds;
   shop: Cluster['shop'];
+  /** A pin at the upper edge hangs from its point, or it would be out of sight. */
+  hangs: boolean;
 }
 
 /** From a cluster's middle to its rim, at the most. */
 const RADIUS = 22;
+const PIN_HEIGHT = 30;
 const ZOOM_BUTTONS = new Point(44, 78);
 const CREDIT_HEIGHT = 14;
 
@@ -41,7 +44,7 @@ function inSight({ x, y }: Point, view: PixelBounds): Point {
  */
 export function layOut(map: LeafletMap, clusters: Cluster[]): Bubble[] {
   const view = map.getPixelBounds();
-  const bubbles: Omit<Bubble, 'at'>[] = [];
+  const bubbles: Omit<Bubble, 'at' | 'hangs'>[] = [];
   for (const { count, location, bounds, shop } of clusters.toSorted((a, b) => b.count - a.count)) {
     const mean = nearestCopy(location, map.getCenter().lng);
     const exact = map.project(mean);
@@ -59,7 +62,11 @@ export function layOut(map: LeafletMap, clusters: Cluster[]): Bubble[] {
   // In reading order, which the Tab key follows.
   return bubbles
     .sort((a, b) => a.pixel.y - b.pixel.y)
-    .map((bubble) => ({ ...bubble, at: map.unproject(bubble.pixel) }));
+    .map((bubble) => ({
+      ...bubble,
+      at: map.unproject(bubble.pixel),
+      hangs: bubble.pixel.y - view.getTopLeft().y < PIN_HEIGHT,
+    }));
 }
 
 /** A box within ±180, grown to the next 10 cm so that rounding leaves none of its shops outside. */

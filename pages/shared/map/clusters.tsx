@@ -12,8 +12,6 @@ import { Labels } from './labels.js';
 import { Marker } from './marker.js';
 import { MAX_ZOOM } from './zooms.js';
 
-const PIN_HEIGHT = 30;
-
 interface Props {
   filter: ClustersQueryVariables['filter'];
   /** The clusters are read again when this changes, as after a write. */
@@ -63,11 +61,10 @@ export function Clusters({ filter, version, origin, onShop, onSpot, onZoom, onCo
     map.setView(box.getCenter(), Math.max(fitting, view.zoom + 1));
   }
 
-  const top = map.getPixelBounds().getTopLeft().y;
   return (
     <>
       {bubbles.map((bubble) => {
-        const { key, at, pixel, shop, count } = bubble;
+        const { key, at, hangs, shop, count } = bubble;
         const isVague = shop?.locationAccuracy === 'TOWN';
         const label = shop ? joined([nameOf(shop), isVague ? words.approximate : '']) : countedShops(count);
         const look = isVague ? 'map-vague' : 'map-pin';
@@ -77,7 +74,7 @@ export function Clusters({ filter, version, origin, onShop, onSpot, onZoom, onCo
               type="button"
               class={shop ? look : 'map-cluster'}
               data-digits={String(count).length}
-              data-hangs={(shop && pixel.y - top < PIN_HEIGHT) || undefined}
+              data-hangs={hangs || undefined}
               aria-label={label}
               title={label}
               onClick={(event) => open(bubble, event)}

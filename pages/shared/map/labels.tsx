@@ -11,8 +11,14 @@ import { TownsDocument } from './towns.generated.js';
 import { FIRST_TOWN_ZOOM } from './zooms.js';
 
 const MAX_NAME_LENGTH = 40;
-/** How many pixels below its point a label may stand, best first. */
-const DROPS = { town: [0, 16, 26, -26, 38, -38], shop: [9, -37], sign: [0, 16, -16] };
+/** How many pixels from its point a label may stand, best first. */
+const SHIFTS = {
+  town: [0, -20, 20, -40, 40]
+    .flatMap((x) => [0, 16, 26, -26, 38, -38].map((y) => new Point(x, y)))
+    .sort((a, b) => Math.hypot(a.x, a.y) - Math.hypot(b.x, b.y)),
+  shop: [9, -37].map((y) => new Point(0, y)),
+  sign: [0, 16, -16].map((y) => new Point(0, y)),
+};
 /** A view with fewer towns gets signs to the nearest. */
 const FEW_TOWNS = 3;
 /** Clockwise from east. */
@@ -27,7 +33,7 @@ interface Props {
 }
 
 interface Label {
-  kind: keyof typeof DROPS;
+  kind: keyof typeof SHIFTS;
   name: string;
   at: LatLng;
 }
@@ -43,21 +49,22 @@ const around = (middle: Point, x: number, y: number): Area =>
 /** Moves each label to a free spot near its point, and leaves it out where there is none. */
 function arrange(map: LeafletMap, labels: Label[], { bubbles, origin }: Props): Label[] {
   const view = map.getPixelBounds();
-  const taken = bubbles.map(({ pixel, shop }) =>
+  const taken = bubbles.map(({ pixel, shop, hangs }) =>
     shop && shop.locationAccuracy !== 'TOWN'
-      ? around(pixel.subtract([0, 14]), 10, 14)
+      ? around(pixel.add([0, hangs ? 14 : -14]), 10, 14)
       : around(pixel, 16, 16),
   );
   // The zoom buttons, the scale and the credit.
   taken.push(
     around(view.getTopRight(), 46, 80),
-    around(view.getBottomLeft(), 110, 24),
+    around(view.getBottomLeft(), 80, 24),
     around(view.getBottomRight(), 230, 16),
   );
   if (origin) taken.push(around(map.project(nearestCopy(origin, map.getCenter().lng)), 8, 8));
   return labels.flatMap((label) => {
-    const free = DROPS[label.kind]
-      .map((drop) => around(map.project(label.at).add([0, drop]), halfWidthOf(label.name), 7))
+    const [point, half] = [map.project(label.at), halfWidthOf(label.name)];
+    const free = SHIFTS[label.kind]
+      .map((shift) => around(point.add(shift), half, 7))
       .find((area) => view.contains(area) && !taken.some((other) => other.overlaps(area)));
     if (!free) return [];
     taken.push(free);

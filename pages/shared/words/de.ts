@@ -54,6 +54,7 @@ export const de: Words = {
   otherCategories: 'In anderen Kategorien gibt es vielleicht Treffer.',
   includeAllCategories: 'Alle Kategorien anzeigen',
   unmappedLeftOut: 'Geschäfte, die nicht auf der Karte stehen, sind ausgeblendet.',
+  elsewhere: 'Vielleicht gibt es anderswo welche.',
   searchEverywhere: 'Überall suchen',
   checkSpelling: 'Prüfen Sie die Schreibweise oder suchen Sie einen Ort oder eine Postleitzahl.',
   shopsNearMe: 'Geschäfte in meiner Nähe',

@@ -54,6 +54,7 @@ export const en = {
   otherCategories: 'There may be some in other categories.',
   includeAllCategories: 'Include all categories',
   unmappedLeftOut: 'Shops that are not on the map are left out.',
+  elsewhere: 'There may be some elsewhere.',
   searchEverywhere: 'Search everywhere',
   checkSpelling: 'Check the spelling, or try a town or a postcode.',
   shopsNearMe: 'Shops near me',

@@ -54,6 +54,7 @@ export const es: Words = {
   otherCategories: 'Puede que haya alguna en otras categorías.',
   includeAllCategories: 'Incluir todas las categorías',
   unmappedLeftOut: 'No se muestran las tiendas que no están en el mapa.',
+  elsewhere: 'Puede que haya en otro lugar.',
   searchEverywhere: 'Buscar en todas partes',
   checkSpelling: 'Revisa la ortografía o prueba con una ciudad o un código postal.',
   shopsNearMe: 'Tiendas cerca de mí',

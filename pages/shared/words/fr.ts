@@ -54,6 +54,7 @@ export const fr: Words = {
   otherCategories: 'Il y en a peut-être dans d’autres catégories.',
   includeAllCategories: 'Inclure toutes les catégories',
   unmappedLeftOut: 'Les magasins absents de la carte ne sont pas affichés.',
+  elsewhere: 'Il y en a peut-être ailleurs.',
   searchEverywhere: 'Chercher partout',
   checkSpelling: 'Vérifiez l’orthographe, ou essayez une ville ou un code postal.',
   shopsNearMe: 'Magasins près de moi',

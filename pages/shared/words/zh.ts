@@ -53,6 +53,7 @@ export const zh: Words = {
   otherCategories: '其他类别中可能有门店。',
   includeAllCategories: '不限类别',
   unmappedLeftOut: '不在地图上的门店未列出。',
+  elsewhere: '其他地方可能有。',
   searchEverywhere: '搜索所有地区',
   checkSpelling: '请检查输入，或试试城市或邮编。',
   shopsNearMe: '我附近的门店',
