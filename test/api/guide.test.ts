@@ -29,20 +29,24 @@ test("the guide's client gets right answers to its queries, in one request of ha
   }));
   const loadPage = async () =>
     (await Promise.all(operations.map((each) => client.query(each)))).map(({ data }) => data);
-  const [suggest, results, counts, markers] = await loadPage();
+  const [suggest, enter, results, counts, markers, card] = await loadPage();
 
   expect(suggest.places).toMatchObject([
     { name: 'Port Example', location: { latitude: expect.closeTo(50.37, 1) } },
   ]);
   expect(suggest.searchShops.edges).toHaveLength(5);
-  expect(results.searchShops.totalCount).toBe(10);
+  expect(enter.interpret).toMatchObject({ query: 'bakery', place: { kind: 'TOWN', name: 'Saltash' } });
+  expect(results.searchShops).toMatchObject({ totalCount: 10, correctedQuery: 'bakery' });
   expect(results.searchShops.edges.map(({ node }) => [node.name.split(' ')[1], node.isOpen])).toEqual(
     Array(4).fill(['Bakery', true]),
   );
   expect(counts.searchShops.facets.categories.map(({ count }) => count)).toEqual([10, 10, 10, 10, 10]);
   expect(markers.shopClusters.reduce((sum, { count }) => sum + count, 0)).toBe(50);
+  expect(card.shop.days.map(({ date, known }) => known && date.slice(8))).toEqual(
+    '05 06 07 08 09 10 11'.split(' '),
+  );
 
-  const { query, variables } = operations[1];
+  const { query, variables } = operations[2];
   const next = await client.query({
     query,
     variables: { ...variables, after: results.searchShops.pageInfo.endCursor },
@@ -56,10 +60,10 @@ test("the guide's client gets right answers to its queries, in one request of ha
   );
   const sent = vi.spyOn(globalThis, 'fetch');
   onTestFinished(() => sent.mockRestore());
-  expect((await loadPage())[1].searchShops.totalCount).toBe(9);
+  expect((await loadPage())[2].searchShops.totalCount).toBe(9);
   const bodies = sent.mock.calls.map(([, { body }]) => JSON.parse(body));
   expect(
     bodies.flat().map((operation) => [operation.query, operation.extensions.persistedQuery.version]),
-  ).toEqual(Array(4).fill([undefined, 1]));
-  expect(bodies.length).toBeLessThan(4);
+  ).toEqual(Array(6).fill([undefined, 1]));
+  expect(bodies.length).toBeLessThan(6);
 });
