@@ -18,6 +18,7 @@ const BENCHMARKS = [
   'spellings',
   'console',
   'locator',
+  'live',
 ];
 
 const [name = 'servers', ...args] = process.argv.slice(2);
