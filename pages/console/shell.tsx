@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import icon from '../shared/icon.svg';
 import { UnsavedNotice } from './editor/unsaved-notice.js';
 import { hashOf, type Params, useRoute } from './route.js';
+import { NotLiveBadge } from './session/following.js';
 import { SignOut } from './session/sign-out.js';
 import type { Viewer } from './session/use-session.js';
 import { TABS } from './tabs.js';
@@ -38,6 +39,7 @@ export function Shell({ viewer }: { viewer: Viewer }): JSX.Element {
           ))}
         </nav>
         <div class="row viewer">
+          <NotLiveBadge />
           <span class="clipped" title={viewer.name}>
             {viewer.name}
           </span>

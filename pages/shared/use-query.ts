@@ -12,37 +12,49 @@ export interface QueryState<Data, Variables = unknown> {
   reload(): void;
 }
 
-/** Runs a query whenever its variables change, and drops the answers that are overtaken. Undefined runs none. */
+/**
+ * Runs a query whenever its variables change, and drops the answers that are overtaken. Undefined runs none.
+ * When `changes` rises it runs again unnoticed: it is not `loading` meanwhile.
+ */
 export function useQuery<Data, Variables>(
   operation: Operation<Data, Variables>,
   variables: NoInfer<Variables> | undefined,
+  changes: number = 0,
 ): QueryState<Data, Variables> {
   const [reloads, setReloads] = useState(0);
   const asked = variables && JSON.stringify([variables, reloads]);
   const [answer, setAnswer] = useState<{
     asked?: string;
     variables?: Variables;
+    changes?: number;
     data?: Data;
     error?: ApiError;
   }>({});
 
-  useEffect(() => {
-    if (!variables) return setAnswer({});
+  const loading = asked !== undefined && asked !== answer.asked;
+
+  /** `kept` is the data that is shown now, which a failure or an equal answer leaves in place. */
+  function ask(given: Variables, kept?: Data): () => void {
     const overtaken = new AbortController();
-    request(operation, variables, overtaken.signal)
+    request(operation, given, overtaken.signal)
       .then(
-        (data) => ({ data }),
-        (error: ApiError) => ({ error }),
+        (data) => ({ data: kept && JSON.stringify(data) === JSON.stringify(kept) ? kept : data }),
+        (error: ApiError) => ({ error, data: kept }),
       )
-      .then((outcome) => overtaken.signal.aborted || setAnswer({ asked, variables, ...outcome }));
+      .then((outcome) => overtaken.signal.aborted || setAnswer({ asked, variables, changes, ...outcome }));
     return () => overtaken.abort();
-  }, [operation, asked]);
+  }
+
+  useEffect(() => (variables ? ask(variables) : setAnswer({})), [operation, asked]);
+  // It waits for the request before it, so that steady changes cannot keep every answer from arriving.
+  const isOutdated = !loading && answer.changes !== changes;
+  useEffect(() => (variables && isOutdated ? ask(variables, answer.data) : undefined), [isOutdated, answer]);
 
   return {
     data: variables && answer.data,
     answered: answer.variables,
     error: variables && answer.error,
-    loading: asked !== undefined && asked !== answer.asked,
+    loading,
     reload: () => setReloads((count) => count + 1),
   } as QueryState<Data, Variables>;
 }

@@ -277,3 +277,43 @@ test('an import is one entry in history, which opens to its shops, at a phone’
   await page.getByRole('cell', { name: 'Select Shop 1', exact: true }).click({ position: { x: 3, y: 3 } });
   await shown(page, '1 selected');
 });
+
+test("the list, a form, categories and history follow others' changes, and typing and ticks stay", async () => {
+  const [id, other] = [await addShop({ name: 'Followed one' }), await addShop({ name: 'Followed two' })];
+  const change = (input) => node.must(`mutation { updateShop(id: ${id}, input: { ${input} }) { id } }`);
+  const page = await open(`#shops?q=followed&shop=${id}`, {
+    live: true,
+    viewport: { width: 1400, height: 800 },
+  });
+  const [phone, tick] = [field(page, 'Phone'), field(page, 'Select Followed two')];
+  await tick.check();
+  await change('city: "Oslo"');
+  await expect.poll(() => field(page, 'City').last().inputValue()).toBe('Oslo');
+
+  await phone.pressSequentially('1234');
+  await phone.press('ArrowLeft');
+  await sql`update shops set name = 'Followed anew' where id = ${id}`;
+  await names(page).toContain('Followed anew');
+  await expect.poll(() => field(page, 'Name').inputValue()).toBe('Followed anew');
+  await page.keyboard.type('-');
+  expect([await phone.inputValue(), await tick.isChecked()]).toEqual(['123-4', true]);
+  await button(page, 'Save').click();
+  await shown(page, 'Saved Followed anew');
+
+  await phone.fill('mine');
+  await change('phone: "theirs"');
+  await shown(page, 'Someone else has changed Phone too');
+  await button(page, 'Save').click();
+  await textOf(dialog(page)).toMatch(/theirs.*mine|mine.*theirs/s);
+
+  await go(page, `#history?shop=${other}`);
+  await shown(page, 'History of Followed two');
+  await node.rename(other, 'Renamed elsewhere');
+  await textOf(page.getByRole('list', { name: 'Actions' })).toContain('Renamed elsewhere');
+  await go(page, '#categories');
+  await field(page, 'Search categories').fill('latecomer');
+  await shown(page, 'No category matches');
+  await node.must('mutation { createCategory(input: { name: "Latecomer" }) { id } }');
+  await page.getByRole('rowheader', { name: 'Latecomer' }).waitFor();
+  expect(await page.getByText('Not live').count()).toBe(0);
+});

@@ -5,6 +5,9 @@ import { fileScope, fileStack } from '../support/fixtures.js';
 /** For tests that look at neither animations nor coasts. The outlines are most of the work of loading a map. */
 export const QUICK = { reducedMotion: 'reduce', block: ['*/countries-*'] };
 
+const NO_SOCKETS =
+  'WebSocket = class { static CONNECTING = 0; static OPEN = 1; static CLOSING = 2; static CLOSED = 3 }';
+
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
 export const link = (within, name) => within.getByRole('link', { name, exact: true });
 export const field = (within, label) => within.getByLabel(label, { exact: true });
@@ -66,10 +69,11 @@ export async function startConsole(env = {}) {
     /** Waits until the node has seen what plain SQL wrote. */
     settle: () => node.must('mutation { purgeCache }'),
     rowOf: async (id) => (await stack.sql`select * from shops where id = ${id}`)[0],
-    async open(hash, { token = ADMIN_TOKEN, url = node.url, ...options } = {}) {
+    /** Unless it is `live` its WebSocket never opens, so a test decides when it learns of others' changes. */
+    async open(hash, { token = ADMIN_TOKEN, url = node.url, live = false, ...options } = {}) {
       const page = await browser.open(`${url}/${hash}`, {
         ...QUICK,
-        script: `sessionStorage.setItem('breakwater.token', ${JSON.stringify(token)})`,
+        script: `sessionStorage.setItem('breakwater.token', ${JSON.stringify(token)}); ${live ? '' : NO_SOCKETS}`,
         ...options,
       });
       await button(page, 'Sign out').waitFor();

@@ -61,6 +61,21 @@ export function valuesOf({ base, edits }: Draft): Values {
   return values;
 }
 
+/** The fields that are typed in, and that someone else has changed since. */
+export function contestedIn({ base, edits }: Draft, latest: Snapshot): FieldName[] {
+  if (latest.version <= base.version) return [];
+  return FIELD_NAMES.filter((name) => name in edits && !isSame(base.values[name], latest.values[name]));
+}
+
+/** With the others' changes to the fields that are not typed in. If any is contested it keeps its version, so a save asks. */
+export function caughtUp(draft: Draft, latest: Snapshot): Draft {
+  const { base, edits } = draft;
+  if (latest.version <= base.version) return draft;
+  const contested = contestedIn(draft, latest).map((name) => [name, base.values[name]]);
+  const values = { ...latest.values, ...Object.fromEntries(contested) };
+  return { base: contested.length > 0 ? { ...base, values } : latest, edits };
+}
+
 /** What is left of a draft once `sent` is saved: whatever was typed while the answer was on its way. */
 export function afterSave(current: Draft, sent: Draft, saved: Snapshot): Draft {
   return FIELD_NAMES.filter((name) => !isSame(typedIn(current, name), typedIn(sent, name))).reduce(

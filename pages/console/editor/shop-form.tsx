@@ -8,7 +8,7 @@ import { hasCode } from '../ui/write.js';
 import { type Change, changesOf, includesAll } from './changes.js';
 import { ConflictDialog } from './conflict-dialog.js';
 import { DeleteShop } from './delete-shop.js';
-import { type Draft, NEW_SHOP, type Snapshot, valuesOf, withEdit } from './draft.js';
+import { caughtUp, contestedIn, type Draft, NEW_SHOP, type Snapshot, valuesOf, withEdit } from './draft.js';
 import { dropDraft, keepDraft } from './drafts.js';
 import { FieldSections } from './field-sections.js';
 import { FIELDS, fieldAt } from './fields.js';
@@ -46,6 +46,13 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
     editor.settle(sent.current, { kind: 'saved', shop: latest });
   }, [latest, error]);
 
+  // Until a save has ended, a change may be this form's own.
+  const theirs = isDirty && !busy && !conflict && !hasCode(error, 'OUTCOME_UNKNOWN') ? latest : undefined;
+  useLayoutEffect(() => {
+    if (theirs) keepDraft(caughtUp(draft, theirs));
+  }, [theirs]);
+  const contested = theirs ? contestedIn(draft, theirs).map((name) => FIELDS[name].label) : [];
+
   const allProblems = Object.entries(problemsOf(error));
   const isBesideFields = allProblems.length > 0 && allProblems.every(([path]) => fieldAt(path) in FIELDS);
   const problems = Object.fromEntries(allProblems.filter(([path]) => !retyped.includes(fieldAt(path))));
@@ -74,6 +81,11 @@ export function ShopForm({ draft, editor, onDeleted }: Props): JSX.Element {
         />
         <footer class="stack">
           {error && !isBesideFields && isDirty && <ErrorNotice error={explainFailure(error)} />}
+          {contested.length > 0 && (
+            <p class="notice warn" role="status">
+              Someone else has changed {contested.join(', ')} too. You choose when you save.
+            </p>
+          )}
           <div class="row">
             <button type="submit" class="primary" aria-disabled={busy || !(isDirty || isNew)}>
               Save

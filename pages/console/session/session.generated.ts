@@ -13,6 +13,11 @@ export type ViewerQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type ViewerQuery = { viewer: { name: string, role: Role } | null };
 
+export type LastChangeSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LastChangeSubscription = { lastChange: string };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -40,3 +45,8 @@ export const ViewerDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ViewerQuery, ViewerQueryVariables>;
+export const LastChangeDocument = new TypedDocumentString(`
+    subscription LastChange {
+  lastChange
+}
+    `) as unknown as TypedDocumentString<LastChangeSubscription, LastChangeSubscriptionVariables>;

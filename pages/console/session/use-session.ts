@@ -2,6 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { ApiError, request, setToken } from '../../shared/api.js';
 import { tabStorage } from '../tab-storage.js';
 import { refreshAll } from '../ui/use-live-query.js';
+import { followChanges, stopFollowing } from './following.js';
 import { ViewerDocument, type ViewerQuery } from './session.generated.js';
 import { cleanToken } from './token.js';
 
@@ -29,10 +30,12 @@ export function useSession(): Session & { signIn(pasted: string): Promise<void> 
       tabStorage.set('token', token);
       setToken(token, () => {
         tabStorage.set('token', undefined);
+        stopFollowing();
         update('signedOut', REVOKED);
       });
       setSession({ viewer, state: 'signedIn' });
       refreshAll();
+      followChanges(token);
     } catch (error) {
       const unchecked = error instanceof ApiError;
       if (!unchecked) tabStorage.set('token', undefined);
