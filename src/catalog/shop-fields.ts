@@ -136,7 +136,8 @@ export const SHOP_FIELDS = {
     rule: textUpTo(2000),
     example: 'Dec 25 off',
     cell: 'hours',
-    alsoCalled: 'specialopeninghours holidayhours sonderoffnungszeiten horarioespecial horairesexceptionnels',
+    alsoCalled:
+      'specialopeninghours holidayhours bankholidayhours exceptionalhours sonderoffnungszeiten horarioespecial horairesexceptionnels',
   }),
   status: field({
     column: text('status', { enum: STATUSES }).notNull().default('OPERATING'),

@@ -200,7 +200,7 @@ describe('special hours', () => {
 
   test('that are not understood could close any day', () => {
     const shop = shopWith({ openHours: '24/7', specialHours: 'Shut for stocktaking' });
-    expect([isOpen(shop, 0), isOpen({ ...shop, specialHours: ' ' }, 0)]).toEqual([null, true]);
+    expect([isOpen(shop, 0), isOpen({ ...shop, specialHours: 'N/A ' }, 0)]).toEqual([null, true]);
   });
 });
 

@@ -17,6 +17,9 @@ const MAX_LENGTH = 2000;
 /** S and D are Spanish days after "L-V", but at the start they could be in any language. "Mar" is March or martes. */
 const HAS_UNCLEAR_START = /^[^a-z]*[sd](?![a-z])|^mar[^a-z]*$/;
 
+/** What people put in a cell to say that there is nothing to put. */
+export const SAYS_NONE = /^(|[-–—]+|no|none|nil|n\/?a|無|无|なし)$/i;
+
 const NOTHING_KNOWN: Rule = {
   when: weekly(EVERY_DAY),
   spans: [UNKNOWN_ALL_DAY],
@@ -72,7 +75,7 @@ export const parseSpecialHours = remembered((text) => {
 /** A shop's rules, or undefined if nothing is known. Special hours that are not understood could close any day. */
 export function rulesOf(openHours: string | null, specialHours: string | null): readonly Rule[] | undefined {
   const usual = openHours ? parseHours(openHours) : undefined;
-  if (!specialHours?.trim()) return usual;
+  if (!specialHours || SAYS_NONE.test(specialHours.trim())) return usual;
   const special = parseSpecialHours(specialHours);
   return special && [...(usual ?? [NOTHING_KNOWN]), ...special];
 }

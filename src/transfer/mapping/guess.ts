@@ -1,17 +1,10 @@
+import { hoursOrigins } from '../../catalog/hours/import/columns.js';
 import { isObject, type Path, type Values } from '../files/record-file.js';
 import { readBoolean, readDegrees } from '../rows/cells.js';
 import { positionIn } from '../rows/position.js';
 import { FIELDS, type Field, type Origin, plainName } from './column-names.js';
 import { areIds, FIELDS_WITH_LOOKS, lookalikes, valuesOf } from './evidence.js';
-import {
-  addressLineNumber,
-  INFERRED,
-  isOthers,
-  looksLikeId,
-  meaningsOf,
-  subjectOf,
-  weekdayOf,
-} from './header-words.js';
+import { addressLineNumber, INFERRED, isOthers, looksLikeId, meaningsOf, subjectOf } from './header-words.js';
 
 /** OpenStreetMap has several tags for one thing, and each record picks its own. */
 const FALLBACK_TAGS = /^(addr:|contact:|(shop|amenity)$)/;
@@ -144,12 +137,7 @@ export function guessColumns(
         .filter((path) => !path.includes('0') && !path.some((key) => isOthers(key)) && holdsShape(path))
         .slice(0, 1);
     }
-    if (field !== 'openHours') return [];
-    const days = free.filter((path) => weekdayOf(path) !== undefined);
-    const isHours = days
-      .flatMap((path) => valuesOf(path, sample))
-      .some((value) => typeof value === 'string' && /\d\D*(-|–|to)\s*\d/.test(value));
-    return isHours && days.length > 1 ? days.sort((a, b) => (weekdayOf(a) ?? 0) - (weekdayOf(b) ?? 0)) : [];
+    return [];
   }
 
   for (const field of FIELDS) {
@@ -157,8 +145,14 @@ export function guessColumns(
       (field === 'categoryKeys' && fields.has('categories')) ||
       (field === 'houseNumber' && !fields.has('street') && !fields.has('address'));
     if (settled.has(field) || isRedundant) continue;
-    const origins = best(field).map((path) =>
+    const named = best(field).map((path) =>
       field === 'address' || field === 'street' ? addressLines(path) : [path],
+    );
+    const origins = hoursOrigins(
+      field,
+      named,
+      () => columns.filter(isFree),
+      (path) => valuesOf(path, sample),
     );
     const found = origins.length > 0 ? origins : [lastResort(field)];
     if (found[0]?.length) fields.set(field, found);

@@ -151,17 +151,6 @@ export function addressLineNumber(path: Path): number | undefined {
   return isAddress ? Number(number) : undefined;
 }
 
-const DAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
-
-/** 0 for "Monday hours", "hours.mon" and their like, up to 6 for Sunday. */
-export function weekdayOf(path: Path): number | undefined {
-  const [word = '', other] = path
-    .flatMap(wordsOf)
-    .filter((each) => !/^(hours|opening|open|business|times)$/.test(each));
-  const day = DAYS.findIndex((name) => word.length > 2 && name.startsWith(word));
-  return day < 0 || other ? undefined : day;
-}
-
 /** Whether a flag with this header says that a shop is shown, and not that it is hidden. */
 export function meansShown(path: Path): boolean {
   return /^(is)?(active|published|visible|enabled)$/.test(plainName(path.at(-1) ?? ''));

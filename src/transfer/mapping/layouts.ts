@@ -62,7 +62,6 @@ export const LAYOUTS: readonly KnownLayout[] = [
       name: 'displayName.text',
       categories: 'primaryTypeDisplayName.text|primaryType|types',
       phone: 'nationalPhoneNumber|internationalPhoneNumber',
-      openHours: 'regularOpeningHours.weekdayDescriptions',
     },
   },
   {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { statusCalled } from '../../catalog/hours/status.js';
 import { count } from '../../catalog/rules.js';
 import { fillEmpty } from '../../catalog/shop-fields.js';
 import { isId, shopFields } from '../../catalog/validation.js';
@@ -8,7 +9,7 @@ import { findColumn } from '../mapping/mapping.js';
 import { Misfit, parseArray, readBoolean, readCode, readList, readNumber, unguardFormula } from './cells.js';
 import { EXPORT_COLUMNS, type Form } from './export-columns.js';
 import { pointOf } from './geometry.js';
-import { readAccuracy, readStatus } from './plain-fields.js';
+import { readAccuracy } from './plain-fields.js';
 import { fitting, RecordReader } from './record-reader.js';
 import { categoryList, Rejection, type RowReader, TOTALS_LABEL } from './shop-row.js';
 
@@ -102,7 +103,7 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
 function parse(form: Form, value: unknown, guarded: boolean): unknown {
   if (form === 'number') return readNumber(value, 'any');
   if (form === 'boolean') return readBoolean(value);
-  if (form === 'status') return readStatus(value);
+  if (form === 'status') return statusCalled(String(value)) ?? value;
   if (form === 'accuracy') return readAccuracy(value);
   if (Array.isArray(value) || (isObject(value) && !(value instanceof Link))) return value;
   const text = guarded ? unguardFormula(String(value)) : String(value);

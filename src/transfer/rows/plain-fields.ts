@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import type { Field as Declaration, PlainCell } from '../../catalog/field.js';
-import { statusCalled } from '../../catalog/hours/status.js';
+import { type Cell, hoursOf, statusOf } from '../../catalog/hours/import/cells.js';
 import { SHOP_FIELDS } from '../../catalog/shop-fields.js';
-import { isObject, type Path, type Values } from '../files/record-file.js';
+import type { Values } from '../files/record-file.js';
 import type { Field } from '../mapping/column-names.js';
-import { meansShown, weekdayOf } from '../mapping/header-words.js';
+import { meansShown } from '../mapping/header-words.js';
 import type { Mapping } from '../mapping/mapping.js';
 import {
   type DecimalMark,
@@ -20,7 +20,6 @@ import {
 } from './cells.js';
 import { fitting, type Join, type RecordReader } from './record-reader.js';
 
-const DAY_CODES = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const CURRENCY_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP' };
 
 interface CellContext {
@@ -28,6 +27,8 @@ interface CellContext {
   readonly decimalMark: DecimalMark | undefined;
   /** The fields read so far. */
   readonly fields: Values;
+  /** Those of the field being read. */
+  cells(): Cell[];
 }
 
 /** In the order of reading: the sign of a price counts only if no text has given the currency. */
@@ -35,7 +36,10 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
   text: readText,
   code: readCode,
   url: readUrl,
-  hours: (value) => readText(Array.isArray(value) && !value.some(isObject) ? value.join(', ') : value),
+  hours: (_, { cells }) => {
+    const hours = hoursOf(cells());
+    return hours === null ? null : readText(hours);
+  },
   addresses: (value) => readList(value, 'addresses'),
   number: (value, { decimalMark }) => readNumber(value, decimalMark),
   rating: (value, { mapping }) => readScore(value, mapping),
@@ -45,7 +49,7 @@ const READERS: Record<PlainCell, (value: unknown, context: CellContext) => unkno
     const flag = readBoolean(value);
     return typeof flag === 'boolean' && mapping.fields.get('hidden')?.flat().some(meansShown) ? !flag : flag;
   },
-  status: readStatus,
+  status: (_, { cells }) => statusOf(cells()),
   accuracy: readAccuracy,
 };
 
@@ -54,7 +58,7 @@ const { source, externalId, categoryIds, address, latitude, longitude, attribute
 const declarations: Record<string, Declaration<unknown, z.ZodType, PlainCell>> = others;
 
 /** How several columns give one value, for the kinds of cell that can hold a list. */
-const JOINS: Partial<Record<string, Join>> = { addresses: joinLists('addresses'), hours: joinDays };
+const JOINS: Partial<Record<string, Join>> = { addresses: joinLists('addresses'), hours: (values) => values };
 
 /** Gives a function that takes from a record each field that is read alone, if the file has a column for it. */
 export function plainFieldReader(
@@ -73,29 +77,18 @@ export function plainFieldReader(
       })),
   );
   return (record) => {
-    const context: CellContext = { mapping, decimalMark, fields: {} };
+    const fields: Values = {};
     for (const { name, rule, read, join, origins } of mapped) {
-      const parse = (value: unknown): unknown => fitting(rule, read(value, context));
-      context.fields[name] = record.take(origins, parse, join);
+      const cells = (): Cell[] =>
+        record.find(origins)?.map((path) => ({ path, value: record.at(path) })) ?? [];
+      const parse = (value: unknown): unknown => {
+        const parsed = read(value, { mapping, decimalMark, fields, cells });
+        return parsed === null ? null : fitting(rule, parsed);
+      };
+      fields[name] = record.take(origins, parse, join);
     }
-    return context.fields;
+    return fields;
   };
-}
-
-/** A column for each day becomes one text. In OpenStreetMap's syntax each day would cut off the night before. */
-function joinDays(values: unknown[], paths: readonly Path[]): string {
-  return paths
-    .map((path, index) => {
-      const hours = String(values[index])
-        .trim()
-        .replace(/^(x|closed)$/i, 'closed');
-      return `${DAY_CODES[weekdayOf(path) ?? -1] ?? ''} ${hours}`.trim();
-    })
-    .join('; ');
-}
-
-export function readStatus(value: unknown): unknown {
-  return statusCalled(String(value)) ?? value;
 }
 
 export function readAccuracy(value: unknown): unknown {
