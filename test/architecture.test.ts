@@ -9,6 +9,7 @@ const LAYERS = [
   'live',
   'graphql',
   'transfer',
+  'geocoding',
   'search',
   'catalog',
   'places',

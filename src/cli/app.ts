@@ -5,10 +5,13 @@ import { within } from '../base/time.js';
 import { type Cache, type Database, openCache } from '../cache/index.js';
 import { Catalog } from '../catalog/catalog.js';
 import { Keys } from '../catalog/keys.js';
-import { LongWrites } from '../catalog/long-writes.js';
+import { LongWrites, STEP_SHOPS } from '../catalog/long-writes.js';
 import { loadZones } from '../catalog/opening.js';
 import { startPruning } from '../catalog/pruning.js';
 import { shops } from '../catalog/tables.js';
+import { Geocoder } from '../geocoding/geocoder.js';
+import { PositionFinder } from '../geocoding/position-finder.js';
+import type { RunStatements } from '../geocoding/turns.js';
 import { Executor } from '../graphql/execution/executor.js';
 import { GraphqlServer } from '../graphql/graphql-server.js';
 import { InternalErrors } from '../graphql/internal-errors.js';
@@ -30,12 +33,14 @@ import { Runner } from '../live/runner.js';
 import { BYTES_PER_SHOP, roomProblem } from '../search/index/shop-index.js';
 import { Searches } from '../search/searches.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
-import { httpOptionsOf, type Settings, tuningOf } from './settings.js';
+import { geocoderOptionsOf, httpOptionsOf, type Settings, tuningOf } from './settings.js';
 
 /** What responses may take in addition to `CACHE_MEMORY`, as a share of it. */
 const RESPONSE_SHARE = 1 / 6;
 /** A small catalogue's Bloom filter and index are ready for the first request. A large one's are finished while lookups are served. */
 const BUILD_PATIENCE_MS = 500;
+/** A step of `findPositions` is one write, which has a deadline. */
+const POSITIONS_PER_STEP = 1000;
 
 export interface App {
   url: string;
@@ -71,7 +76,17 @@ export async function startApp(settings: Settings, database: Database, logger: L
     database,
     logger,
   );
+  const geocoding = geocoderOptionsOf(settings);
+  const upkeep: RunStatements = (work) => cache.upkeep(work);
+  const geocoder = geocoding && new Geocoder(geocoding, upkeep, cache.redis, logger);
   const services = {
+    geocoder,
+    positions: new PositionFinder(
+      geocoder,
+      upkeep,
+      (work) => cache.write(work),
+      database.embedded ? STEP_SHOPS.embedded : POSITIONS_PER_STEP,
+    ),
     cache,
     catalog,
     longWrites: new LongWrites(database, cache),

@@ -63,6 +63,8 @@ export function describeReport({ options }: ImportPlan, report: Report): string 
     counts.twin > 0 && `Records with the name and location of an earlier one: ${counts.twin}.`,
     counts.editKept + counts.editReplaced > 0 &&
       `Edited records: ${counts.editKept} kept their edits, ${counts.editReplaced} lost one to the file.`,
+    counts.positionKept > 0 &&
+      `Shops whose address changed and whose position did not: ${counts.positionKept}. Check that they have not moved.`,
     counts.outdated > 0 && `Rows of the export that were not applied: ${counts.outdated}.`,
     counts.keptHidden > 0 && `Shops that came back hidden, as they were: ${counts.keptHidden}.`,
     counts.keptDeleted > 0 &&
@@ -71,6 +73,8 @@ export function describeReport({ options }: ImportPlan, report: Report): string 
     report.imported > 0 &&
       filled.length > 0 &&
       [`Shops with a value, of ${report.imported}:`, ...filled].join('\n'),
+    report.withoutPosition > 0 &&
+      `Shops with no position, which are not on the map: ${report.withoutPosition}. To find them by their addresses: breakwater geocode`,
     report.importId !== null && `To undo it: breakwater undo-import ${report.importId}`,
     options.dryRun && 'This was a dry run: nothing was written.',
   ];

@@ -20,6 +20,7 @@ const NOTE_TITLES: Record<NoteKind, string> = {
   twin: 'imported as a separate shop',
   editKept: 'edit kept',
   editReplaced: 'edit replaced',
+  positionKept: 'position kept',
   outdated: 'not applied',
   keptHidden: 'hidden again',
   keptDeleted: 'left out',

@@ -6,6 +6,7 @@ import { BreakwaterError } from '../base/errors.js';
 import { describeError } from '../db/errors.js';
 import type { ExportOptions } from '../transfer/export.js';
 import type { ImportOptions } from '../transfer/plan.js';
+import type { GeocodeOptions } from './geocode.js';
 import type { Settings } from './settings.js';
 import type { WarmOptions } from './warm.js';
 
@@ -105,6 +106,13 @@ program
   .action(async (id: string, options: { json?: boolean }) =>
     (await import('./undo.js')).undo(settings(), { actionId: id }, options),
   );
+
+program
+  .command('geocode')
+  .description('give positions to the shops that have none: through GEOCODER_URL, or else at their town')
+  .option('--refine', 'also ask the geocoder for the shops that have only the middle of their town')
+  .option('--json', 'print the report as one JSON object')
+  .action(async (options: GeocodeOptions) => (await import('./geocode.js')).geocode(settings(), options));
 
 program
   .command('export')

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { badInput } from '../base/errors.js';
 import { isGuessable } from '../base/guessable.js';
 import { DEFAULT_TUNING, type Tuning } from '../cache/index.js';
+import type { GeocoderOptions } from '../geocoding/geocoder.js';
 import { clientAddresses } from '../http/limits/client-address.js';
 import type { HttpOptions } from '../http/options.js';
 import { isRedisUrl, REDIS_URL_FORMS } from '../redis/url.js';
@@ -84,6 +85,12 @@ function readTilesUrl(url: string): { url: string; origin: string } | undefined 
   return { url, origin: origin.replace('{s}', '*') };
 }
 
+/** `{query}` must not be able to change the host, and `fetch` takes no user in a URL. */
+const geocoderUrl = setting(
+  'a URL with {query} in its path or query, such as https://geocoder.example.com/search?q={query}',
+  (url) => (/^https?:\/\/[^/?#{}@]+[/?][^#]*\{query\}/i.test(url) && URL.canParse(url) ? url : undefined),
+);
+
 /** What the machine or the container has beyond what the rest of a node takes. */
 function spareMemory(): number {
   const all = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
@@ -123,6 +130,11 @@ const environment = z.object({
   ).optional(),
   MAP_TILES_URL: setting('a URL such as https://tiles.example.com/{z}/{x}/{y}.png', readTilesUrl).optional(),
   MAP_TILES_ATTRIBUTION: z.string().default('© OpenStreetMap contributors'),
+  GEOCODER_URL: geocoderUrl.optional(),
+  GEOCODER_RATE: setting('a number of requests a second, from 0.01 to 1000', (text) =>
+    Number(text) >= 0.01 && Number(text) <= 1000 ? Number(text) : undefined,
+  ).default(1),
+  GEOCODER_ATTRIBUTION: z.string().default('© OpenStreetMap contributors'),
   HTTP_MAX_AGE: duration('0s').default(0),
   REQUEST_DEADLINE: duration('2s').default(DEFAULT_TUNING.deadline),
   HISTORY_RETENTION: duration('1s', 36_500).default(90 * DAY_MS),
@@ -196,6 +208,11 @@ export function tuningOf(settings: Settings): Tuning {
     logRetention: settings.CACHE_LOG_RETENTION,
     redisPrefix: settings.REDIS_PREFIX,
   };
+}
+
+export function geocoderOptionsOf(settings: Settings): GeocoderOptions | undefined {
+  const { GEOCODER_URL: url, GEOCODER_RATE: perSecond, GEOCODER_ATTRIBUTION: credit } = settings;
+  return url ? { url, perSecond, credit } : undefined;
 }
 
 export function httpOptionsOf(settings: Settings): HttpOptions {

@@ -43,6 +43,8 @@ export const RESTRICTIONS: Record<string, Restriction> = {
   'Query.revisions': 'EDITOR',
   'Query.imports': 'EDITOR',
   'Subscription.lastChange': 'EDITOR',
+  'Query.geocoderRate': 'EDITOR',
+  'Mutation.findPositions': 'EDITOR',
   'Mutation.createShop': 'EDITOR',
   'Mutation.updateShop': 'EDITOR',
   'Mutation.updateShops': 'EDITOR',

@@ -3,6 +3,8 @@ import type { Cache, Reads } from '../cache/index.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Keys, Role } from '../catalog/keys.js';
 import type { LongWrites } from '../catalog/long-writes.js';
+import type { Geocoder } from '../geocoding/geocoder.js';
+import type { PositionFinder } from '../geocoding/position-finder.js';
 import type { Searches } from '../search/searches.js';
 import type { Questions } from '../search/watch/questions.js';
 import type { Budget } from './execution/budget.js';
@@ -26,6 +28,9 @@ export interface Services {
   readonly longWrites: LongWrites;
   /** Absent on a node that serves lookups only. */
   readonly searches: Searches | undefined;
+  /** Absent without GEOCODER_URL. */
+  readonly geocoder: Geocoder | undefined;
+  readonly positions: PositionFinder;
   readonly keys: Keys;
   readonly bans: BanList;
   readonly ids: PublicIds;
@@ -42,6 +47,8 @@ export class Tally {
   subscribes = false;
   /** Whether its answer says who asked, and so is not for the next caller. */
   namesViewer = false;
+  /** Whether it had to do without the geocoder, so that the next try may get a better answer. */
+  isMakeshift = false;
   /** Whether a write of it may have committed. */
   wrote = false;
   /** The action that its last write was, for those that tell. */
@@ -65,6 +72,7 @@ export interface Context {
   readonly tally: Tally;
   readonly budget: Budget;
   readonly viewer: Viewer | undefined;
+  readonly client: string;
   /** Set if its token was ignored, and then the answer to whatever needs one. */
   readonly tokenRefusal: BreakwaterError | undefined;
   /** On the `performance.now()` clock. */
@@ -90,5 +98,15 @@ export function createContext(
 ): Context {
   const deadline = startedAt + services.cache.tuning.deadline;
   const reads = services.cache.reads({ deadline, cachedOnly, client });
-  return { services, reads, tally: new Tally(operations), budget, viewer, tokenRefusal, deadline, questions };
+  return {
+    services,
+    reads,
+    tally: new Tally(operations),
+    budget,
+    viewer,
+    client,
+    tokenRefusal,
+    deadline,
+    questions,
+  };
 }

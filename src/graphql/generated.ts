@@ -257,6 +257,7 @@ export type Mutation = {
   deleteCategory?: Maybe<Scalars['ID']['output']>;
   deleteShop?: Maybe<Scalars['ID']['output']>;
   deleteShops?: Maybe<Array<Scalars['ID']['output']>>;
+  findPositions?: Maybe<PositionsStep>;
   lastAction?: Maybe<Action>;
   liftBan?: Maybe<Scalars['Boolean']['output']>;
   purgeCache?: Maybe<Scalars['Boolean']['output']>;
@@ -300,6 +301,12 @@ export type MutationDeleteShopArgs = {
 
 export type MutationDeleteShopsArgs = {
   ids: Array<Scalars['ID']['input']>;
+};
+
+
+export type MutationFindPositionsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  refine?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 
@@ -395,6 +402,19 @@ export type PlaceKind =
   | 'REGION'
   | 'TOWN';
 
+export type PositionsStep = {
+  __typename?: 'PositionsStep';
+  actionId?: Maybe<Scalars['ID']['output']>;
+  atAddress: Scalars['Int']['output'];
+  atTown: Scalars['Int']['output'];
+  cursor: Scalars['String']['output'];
+  failed: Scalars['Int']['output'];
+  notFound: Scalars['Int']['output'];
+  problem?: Maybe<Scalars['String']['output']>;
+  remaining: Scalars['Int']['output'];
+  tried: Scalars['Int']['output'];
+};
+
 export type Query = {
   __typename?: 'Query';
   action?: Maybe<Action>;
@@ -404,6 +424,7 @@ export type Query = {
   categories: Array<Category>;
   changes?: Maybe<ChangePage>;
   datedHours?: Maybe<Array<ShopDay>>;
+  geocoderRate?: Maybe<Scalars['Float']['output']>;
   hotKeys?: Maybe<Array<HotKey>>;
   imports?: Maybe<Array<Import>>;
   interpret: Interpretation;
@@ -634,6 +655,7 @@ export type ShopFilter = {
   hasLocation?: InputMaybe<Scalars['Boolean']['input']>;
   hidden?: InputMaybe<Scalars['Boolean']['input']>;
   includeHidden?: InputMaybe<Scalars['Boolean']['input']>;
+  locationAccuracy?: InputMaybe<LocationAccuracy>;
   maxPrice?: InputMaybe<Scalars['Float']['input']>;
   minPrice?: InputMaybe<Scalars['Float']['input']>;
   minRating?: InputMaybe<Scalars['Float']['input']>;
@@ -865,6 +887,7 @@ export type ResolversTypes = {
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Place: ResolverTypeWrapper<PlaceModel>;
   PlaceKind: PlaceKind;
+  PositionsStep: ResolverTypeWrapper<PositionsStep>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Revision: ResolverTypeWrapper<ListedRevisionModel>;
   RevisionConnection: ResolverTypeWrapper<Omit<RevisionConnection, 'edges'> & { edges: Array<ResolversTypes['RevisionEdge']> }>;
@@ -923,6 +946,7 @@ export type ResolversParentTypes = {
   OpenPeriod: OpenPeriod;
   PageInfo: PageInfo;
   Place: PlaceModel;
+  PositionsStep: PositionsStep;
   Query: Record<PropertyKey, never>;
   Revision: ListedRevisionModel;
   RevisionConnection: Omit<RevisionConnection, 'edges'> & { edges: Array<ResolversParentTypes['RevisionEdge']> };
@@ -1085,6 +1109,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   deleteCategory?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteCategoryArgs, 'id'>>;
   deleteShop?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType, RequireFields<MutationDeleteShopArgs, 'id'>>;
   deleteShops?: Resolver<Maybe<Array<ResolversTypes['ID']>>, ParentType, ContextType, RequireFields<MutationDeleteShopsArgs, 'ids'>>;
+  findPositions?: Resolver<Maybe<ResolversTypes['PositionsStep']>, ParentType, ContextType, RequireFields<MutationFindPositionsArgs, 'refine'>>;
   lastAction?: Resolver<Maybe<ResolversTypes['Action']>, ParentType, ContextType>;
   liftBan?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<MutationLiftBanArgs, 'client'>>;
   purgeCache?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType>;
@@ -1129,6 +1154,18 @@ export type PlaceResolvers<ContextType = Context, ParentType extends ResolversPa
   shopCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type PositionsStepResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PositionsStep'] = ResolversParentTypes['PositionsStep']> = {
+  actionId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  atAddress?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  atTown?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  failed?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  notFound?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  problem?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  remaining?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  tried?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
   action?: Resolver<Maybe<ResolversTypes['Action']>, ParentType, ContextType, RequireFields<QueryActionArgs, 'id'>>;
   actions?: Resolver<Maybe<ResolversTypes['ActionConnection']>, ParentType, ContextType, RequireFields<QueryActionsArgs, 'first'>>;
@@ -1137,6 +1174,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   categories?: Resolver<Array<ResolversTypes['Category']>, ParentType, ContextType>;
   changes?: Resolver<Maybe<ResolversTypes['ChangePage']>, ParentType, ContextType, RequireFields<QueryChangesArgs, 'first'>>;
   datedHours?: Resolver<Maybe<Array<ResolversTypes['ShopDay']>>, ParentType, ContextType, RequireFields<QueryDatedHoursArgs, 'from' | 'special' | 'text'>>;
+  geocoderRate?: Resolver<Maybe<ResolversTypes['Float']>, ParentType, ContextType>;
   hotKeys?: Resolver<Maybe<Array<ResolversTypes['HotKey']>>, ParentType, ContextType>;
   imports?: Resolver<Maybe<Array<ResolversTypes['Import']>>, ParentType, ContextType, RequireFields<QueryImportsArgs, 'first'>>;
   interpret?: Resolver<ResolversTypes['Interpretation'], ParentType, ContextType, RequireFields<QueryInterpretArgs, 'text'>>;
@@ -1285,6 +1323,7 @@ export type Resolvers<ContextType = Context> = {
   OpenPeriod?: OpenPeriodResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Place?: PlaceResolvers<ContextType>;
+  PositionsStep?: PositionsStepResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
   Revision?: RevisionResolvers<ContextType>;
   RevisionConnection?: RevisionConnectionResolvers<ContextType>;

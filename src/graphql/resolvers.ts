@@ -17,6 +17,7 @@ import { historyHints, historyResolvers } from './history-resolvers.js';
 import { checkIdCount, idCount } from './limits.js';
 import { mutations } from './mutations.js';
 import { categoryIdsOf, hasLocation, packedFields } from './packed-fields.js';
+import { placeResolvers } from './place-resolvers.js';
 import { type PublicIds, plainIds } from './public-ids.js';
 import { searchHints, searchResolvers } from './search-resolvers.js';
 import { withSubscriptionHints } from './subscriptions.js';
@@ -57,7 +58,7 @@ export const resolvers: Resolvers = {
     hotKeys: (_root, _args, { services }) => [...services.cache.status().hotKeys],
     bans: (_root, _args, { services }) => services.bans.list(),
   },
-  Mutation: { ...mutations, ...historyResolvers.Mutation },
+  Mutation: { ...mutations, ...placeResolvers.Mutation, ...historyResolvers.Mutation },
   Shop: {
     id: (shop, _args, { services }) => services.ids.encode('shop', shop.id),
     categories(shop, _args, { services, reads, budget }) {

@@ -48,7 +48,11 @@ export function toAnswer(
   if (tally.refusal) headers.set('retry-after', String(tally.refusal.retryAfter));
 
   const cacheable =
-    status === 200 && tally.succeeded === tally.operations && !tally.mutates && !reads.degraded;
+    status === 200 &&
+    tally.succeeded === tally.operations &&
+    !tally.mutates &&
+    !reads.degraded &&
+    !tally.isMakeshift;
   const etag = cacheable && revalidation ? etagOf(headers.get('content-type'), body) : undefined;
   const shareable = cacheable && !isStaff(viewer) && !tally.namesViewer;
   if (etag && revalidation) {

@@ -81,8 +81,9 @@ export const FILTERS = {
   ),
   updatedSince: filter(z.date(), (at) => ({ kind: 'updated', since: at.getTime() })),
   source: filter(shopFields.source, tagged('source')),
-  // The index does not hold it. See unindexed.ts.
+  // The index does not hold these two. See unindexed.ts.
   externalId: filter(shopFields.externalId, () => []),
+  locationAccuracy: filter(z.enum(['GIVEN', 'ADDRESS', 'TOWN']), () => []),
   hidden: filter(z.boolean(), (is) => ({ kind: 'hidden', is })),
   // Every filter has this one, which is false unless it was given.
   includeHidden: filter(z.boolean(), (includes) => (includes ? [] : { kind: 'hidden', is: false })),

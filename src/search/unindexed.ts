@@ -6,9 +6,9 @@ import type { Db } from '../db/database.js';
 import type { Condition } from './conditions.js';
 import { conditionsOf, type Filter } from './filters.js';
 
-type Unindexed = Pick<Filter, 'externalId' | 'attributes'>;
+type Unindexed = Pick<Filter, 'externalId' | 'attributes' | 'locationAccuracy'>;
 
-/** External ids and private attributes would double the index, and are seldom asked for. Postgres finds their shops. */
+/** External ids, private attributes and accuracies are seldom asked for, and would double the index. Postgres finds their shops. */
 export class UnindexedFilters {
   private readonly ids: CachedQuery<BigInt64Array, Unindexed>;
 
@@ -29,21 +29,26 @@ export class UnindexedFilters {
 
   /** All of a filter's conditions, with the ids in place of those that the index cannot test. */
   conditionsOf(reads: Reads, filter: Filter): MaybePromise<Condition[]> {
-    const { externalId, attributes } = filter;
+    const { externalId, attributes, locationAccuracy } = filter;
     const isIndexed = !attributes || Object.keys(attributes).every((key) => this.publicKeys.includes(key));
-    if (isIndexed && externalId === undefined) return conditionsOf(filter);
-    return andThen(this.ids.get(reads, { externalId, attributes }), (ids) => [
+    if (isIndexed && externalId === undefined && !locationAccuracy) return conditionsOf(filter);
+    return andThen(this.ids.get(reads, { externalId, attributes, locationAccuracy }), (ids) => [
       { kind: 'among', ids },
       ...conditionsOf({ ...filter, attributes: undefined }),
     ]);
   }
 }
 
-async function idsWith(db: Db, { externalId, attributes = {} }: Unindexed): Promise<string> {
+async function idsWith(
+  db: Db,
+  { externalId, attributes = {}, locationAccuracy }: Unindexed,
+): Promise<string> {
   // Containment would also take a list or an object that merely includes the wanted one.
   const equal = Object.entries(attributes).map(
     ([key, value]) => sql`attributes -> ${key}::text = ${JSON.stringify(value)}::text::jsonb`,
   );
+  if (locationAccuracy)
+    equal.push(sql`latitude is not null and coalesce(location_accuracy, 'GIVEN') = ${locationAccuracy}`);
   const [found] = await db
     .select({ ids: sql<string | null>`string_agg(id::text, ' ')` })
     .from(shops)

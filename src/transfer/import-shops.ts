@@ -69,6 +69,8 @@ export async function importShops(
 
   const changes = new ShopChanges(plan, categories, report);
   const deleted = report.deleted > 0 ? known.missing : [];
+  const gone = new Set(deleted);
+  report.withoutPosition = known.unplaced.filter((id) => !gone.has(id)).length;
   if (dryRun) changes.listDeleted(await stored.traitsOf(deleted.slice(0, report.maxChanges)));
   else {
     if (samples.length > 0) await write(removeSampleShops);
@@ -91,6 +93,7 @@ export async function importShops(
   };
   for await (const records of pending.batches(unmatched, size.written)) {
     const rows = records.map(newShop);
+    report.withoutPosition += rows.filter(({ latitude }) => typeof latitude !== 'number').length;
     await write(async (tx) => {
       await categories.createProposed(tx, rows);
       if (dryRun) changes.listCreated(records);

@@ -16,6 +16,8 @@ export type NoteKind =
   | 'editKept'
   /** The file changed a field that had also been edited, and the file won. */
   | 'editReplaced'
+  /** The address changed under a given position. */
+  | 'positionKept'
   /** An export's row differs from its shop, which was left alone: what was exported is no longer known. */
   | 'outdated'
   /** The record's shop was hidden when it was deleted, and came back hidden. */
@@ -55,6 +57,8 @@ export class Report {
   deletions = '';
   categoriesCreated = 0;
   samplesRemoved = 0;
+  /** Shops of this source that are left with no position. */
+  withoutPosition = 0;
   /** For each field that the file has, how many of its shops got a value. */
   filled: Partial<Record<Field, number>> = {};
   /** Signs that the file as a whole was not read as its author meant. */
@@ -65,6 +69,7 @@ export class Report {
     twin: 0,
     editKept: 0,
     editReplaced: 0,
+    positionKept: 0,
     outdated: 0,
     keptHidden: 0,
     keptDeleted: 0,

@@ -1,8 +1,10 @@
 import { quote } from '../base/errors.js';
+import { ADDRESS_COLUMNS } from '../catalog/history/tables.js';
 import type { Db } from '../db/database.js';
+import { fold } from '../search/text/fold.js';
 import { findEdits } from './export-edits.js';
 import type { Values } from './files/record-file.js';
-import { reread, withValues } from './matching/passes.js';
+import { reread, withoutFound, withValues } from './matching/passes.js';
 import type { ImportPlan } from './plan.js';
 import type { Change, Report } from './report.js';
 import { hasValue } from './rows/shop-row.js';
@@ -54,7 +56,10 @@ export class ShopChanges {
   }
 
   private updateFromFeed({ line, shop, given }: Pair): Values[] {
-    const merged = merge(shop, this.lastImported(shop), given, this.plan.speaksFor);
+    // To a feed a found position is none, so an empty cell does not erase it and a given one replaces no edit.
+    const { latitude, longitude: _, ...unplaced } = given;
+    const file = shop.location_accuracy && !hasValue(latitude) ? unplaced : given;
+    const merged = merge(withoutFound(shop), this.lastImported(shop), file, this.plan.speaksFor);
     noteEdits(merged, `shop ${shop.id}`, line, this.report);
     const { changes, importedValues } = merged;
     const imported_values = Object.keys(importedValues).length > 0 ? importedValues : null;
@@ -99,6 +104,7 @@ export class ShopChanges {
     // A file that moves a shop gives its position. A backup also restores how that was found.
     if ('latitude' in changes && shop.location_accuracy && !this.plan.options.keepIds)
       changes.location_accuracy ??= null;
+    this.notePosition(line, shop, changes);
     if (this.plan.options.dryRun)
       this.list(
         'update',
@@ -108,6 +114,18 @@ export class ShopChanges {
         shop,
       );
     return [{ id: shop.id, ...changes }];
+  }
+
+  /** A trigger drops a found position when the address changes. A given one stays, and may now be wrong. */
+  private notePosition(line: number, shop: Values, changes: Values): void {
+    const changed = ADDRESS_COLUMNS.filter((column) => column in changes);
+    const stays = !('latitude' in changes) && !(shop.location_accuracy && changed.length > 0);
+    const [had, has] = [shop.latitude, stays ? shop.latitude : changes.latitude].map(hasValue);
+    this.report.withoutPosition += Number(had) - Number(has);
+    const isMoved = (column: string): boolean =>
+      Boolean(shop[column] && changes[column]) && fold(`${shop[column]}`) !== fold(`${changes[column]}`);
+    if (stays && had && changed.some(isMoved))
+      this.report.note('positionKept', line, `shop ${shop.id} has a new address, and its old position`);
   }
 
   listCreated(records: ShopRecord[]): void {

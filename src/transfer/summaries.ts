@@ -25,6 +25,7 @@ export function reportSummary(
   return {
     ...{ created, updated, unchanged, missing, rejected: counts.rejected, deleted },
     ...{ categoriesCreated, samplesRemoved },
+    withoutPosition: report.withoutPosition,
     importId: report.importId,
     deletions: report.deletions,
     dryRun: plan.options.dryRun ?? false,

@@ -48,6 +48,7 @@ export interface MappingSummary {
 type Total = 'created' | 'updated' | 'unchanged' | 'missing' | 'rejected' | 'deleted';
 
 export interface ReportSummary extends Record<Total | 'categoriesCreated' | 'samplesRemoved', number> {
+  withoutPosition: number;
   importId: string | null;
   /** As a parameter of the import, it holds that to the deletions of this preview. */
   deletions: string;

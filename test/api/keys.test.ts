@@ -92,6 +92,8 @@ describe('roles', async () => {
     ['READER', 'EDITOR', 'ADMIN'].map(async (role) => (await newKey(a, `An ${role}`, role)).headers),
   );
   const FOR_EDITORS = [
+    '{ geocoderRate }',
+    'mutation { findPositions { tried } }',
     'mutation { createShop(input: { name: "x" }) { id } }',
     'mutation { updateShop(id: 2, input: {}) { id } }',
     'mutation { updateShops(ids: [2], input: {}) { id } }',

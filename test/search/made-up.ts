@@ -148,6 +148,7 @@ export function madeUp(random) {
     openAt: [0.12, () => pick(TIMES)],
     status: [0.08, () => STATUSES.filter(() => chance(0.6))],
     hasLocation: [0.05, () => chance(0.5)],
+    locationAccuracy: [0.02, () => pick(['GIVEN', 'TOWN'])],
     near: [
       0.35,
       () => ({

@@ -84,6 +84,8 @@ const CONDITIONS = {
   openAt: (shop, time) => shop.status === 'OPERATING' && isOpen(shop, time),
   status: (shop, statuses) => statuses.includes(shop.status),
   hasLocation: (shop, has) => (shop.latitude !== null) === has,
+  locationAccuracy: (shop, wanted) =>
+    shop.latitude !== null && (shop.location_accuracy ?? 'GIVEN') === wanted,
   near: (shop, near) => shop.latitude !== null && !(metersBetween(shop, near) > near.radiusMeters),
   bounds: isInside,
   attributes: ({ attributes }, wanted) =>

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Change, NoteKind } from '../../../src/transfer/report.js';
 import type { ReportSummary } from '../../../src/transfer/summary-types.js';
 import { counted, formatNumber } from '../../shared/text.js';
+import { hashOf } from '../route.js';
 import { labelOf } from './fields.js';
 
 const NOTE_TITLES: Record<NoteKind, string> = {
@@ -10,6 +11,7 @@ const NOTE_TITLES: Record<NoteKind, string> = {
   twin: 'Records that look like an earlier one',
   editKept: 'Edits made here that stay',
   editReplaced: 'Edits made here that the file replaces',
+  positionKept: 'Shops with a new address and their old position',
   outdated: 'Rows that are not applied, since what was exported is not known',
   keptHidden: 'Shops that come back hidden, as they were',
   keptDeleted: 'Records that were deleted here, and stay deleted',
@@ -51,6 +53,16 @@ export function ReportView({ report, unit }: { report: ReportSummary; unit: stri
           {also(missing - deleted, 'shop that is not in the file', 'shops that are not in the file', 'kept')}
           {also(categoriesCreated, 'category', 'categories', 'added')}
           {also(samplesRemoved, 'sample shop', 'sample shops', 'removed')}
+        </p>
+      )}
+      {report.withoutPosition > 0 && (
+        <p class="notice">
+          {counted(report.withoutPosition, 'shop has', 'shops have')} no position, and so no pin on the map.{' '}
+          {report.dryRun ? (
+            'After the import, choose Find positions on the Shops tab.'
+          ) : (
+            <a href={hashOf('shops', { position: 'none' })}>Find positions on the Shops tab</a>
+          )}
         </p>
       )}
       {report.warnings.map((warning) => (

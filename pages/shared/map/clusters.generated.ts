@@ -33,6 +33,7 @@ export type ShopFilter = {
   hasLocation?: boolean | null | undefined;
   hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
+  locationAccuracy?: LocationAccuracy | null | undefined;
   maxPrice?: number | null | undefined;
   minPrice?: number | null | undefined;
   minRating?: number | null | undefined;

@@ -10,6 +10,11 @@ export type BoundsInput = {
   west: number;
 };
 
+export type LocationAccuracy =
+  | 'ADDRESS'
+  | 'GIVEN'
+  | 'TOWN';
+
 export type NearInput = {
   latitude: number;
   longitude: number;
@@ -28,6 +33,7 @@ export type ShopFilter = {
   hasLocation?: boolean | null | undefined;
   hidden?: boolean | null | undefined;
   includeHidden?: boolean | null | undefined;
+  locationAccuracy?: LocationAccuracy | null | undefined;
   maxPrice?: number | null | undefined;
   minPrice?: number | null | undefined;
   minRating?: number | null | undefined;

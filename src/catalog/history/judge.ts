@@ -1,7 +1,15 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../../db/database.js';
 import { shops } from '../tables.js';
-import { listOf, RECORDED, type RevisionKind, revisions, undos } from './tables.js';
+import {
+  ADDRESS_COLUMNS,
+  LOCATION,
+  listOf,
+  RECORDED,
+  type RevisionKind,
+  revisions,
+  undos,
+} from './tables.js';
 
 /** What an undo is to take back. */
 export interface UndoScope {
@@ -130,7 +138,10 @@ export async function judge(tx: Db, scope: UndoScope, oldest: bigint, newest: bi
       left join lateral (select * from ${shops} where id = c.shop_id limit 1) s on true
       cross join lateral (
         select case when c.has_later and s.id is not null then array(
-          select name from (${CHANGED_SINCE}) changed (name) where c.is_new or ${scope.asImport} or c.before ? name
+          select name from (${CHANGED_SINCE}) changed (name) where (c.is_new or ${scope.asImport} or c.before ? name)
+            -- A position that was found since only follows from the address.
+            and not (s.location_accuracy is not null and name = any(${sql.param(LOCATION)}::text[])
+              and (c.is_new or ${scope.asImport} or c.before ?| ${sql.param(ADDRESS_COLUMNS)}::text[]))
         ) else '{}' end as columns offset 0) since`,
   );
   return JSON.parse(row?.changes ?? '[]') as ShopChange[];

@@ -45,6 +45,8 @@ export type ImportRecord = Readonly<
 
 /** An input sets these columns as one field, and so they always change together. */
 export const LOCATION = ['latitude', 'longitude', 'location_accuracy'];
+/** A position that was found goes with these. */
+export const ADDRESS_COLUMNS = ['address', 'city', 'region', 'postal_code', 'country'];
 
 /** The columns of `shops` whose changes make a revision, each with the name of its field. */
 export const RECORDED: ReadonlyMap<string, ShopFieldName> = new Map(

@@ -80,8 +80,8 @@ export class Matching {
     for (const column in fields) if (hasValue(fields[column])) filled[column] = (filled[column] ?? 0) + step;
   }
 
-  /** Finds shops for the records whose id found none. Gives the shops of the file's sources, and those that it lacks. */
-  async finish(): Promise<{ stored: number; missing: string[] }> {
+  /** Finds shops for the records whose id found none. Gives the shops of the file's sources, those that it lacks, and those with no position. */
+  async finish(): Promise<{ stored: number; missing: string[]; unplaced: string[] }> {
     const { plan, stored } = this;
     const sources = [...this.sources];
     // An export finds its shops whatever was edited in their rows, or in them.
@@ -97,7 +97,8 @@ export class Matching {
     }
     if (!plan.options.keepIds) for (const [line, id] of this.origins) this.claim(line, id);
     const all = await stored.idsIn(sources);
-    return { stored: all.length, missing: all.filter((id) => this.isFree(id)) };
+    const unplaced = all.length > 0 ? await stored.idsIn(sources, sql`latitude is null`) : [];
+    return { unplaced, stored: all.length, missing: all.filter((id) => this.isFree(id)) };
   }
 
   /** Lookalikes pair off in order. */

@@ -28,7 +28,10 @@ export const likeness: Key = (shop) =>
 /** The ways to find a record's shop where its id finds none, from the surest to the least. */
 export function passesFor(plan: ImportPlan): Pass[] {
   const asEdited = (shop: Values): Values => shop;
-  const asImported = (shop: Values): Values => ({ ...shop, ...(shop.imported_values as Values) });
+  const asImported = (shop: Values): Values => ({
+    ...withoutFound(shop),
+    ...(shop.imported_values as Values),
+  });
   const asReread = (shop: Values): Values => ({ ...asImported(shop), ...reread(asImported(shop), plan) });
   const ifDeleted = (shop: Values): Values | false => String(shop.id) < '0' && shop;
   // A shop with an id that the file could have given is not the file's. Nor is one whose id was cleared by an edit.
@@ -70,6 +73,10 @@ export function reread({ attributes }: Values, { readRow }: ImportPlan): Values 
   return withValues(
     toColumns({ ...(!(row instanceof Rejection) && row.fields), externalId: row.externalId }),
   );
+}
+
+export function withoutFound(shop: Values): Values {
+  return shop.location_accuracy ? { ...shop, latitude: null, longitude: null } : shop;
 }
 
 export function withValues(columns: Values): Values {

@@ -77,7 +77,7 @@ export class StoredShops {
 
   /** What these shops, living or deleted, are known by, in the order of their ids. */
   traitsOf(ids: string[]): Promise<Values[]> {
-    const columns = sql`external_id, name, latitude, longitude, address, city, postal_code, attributes`;
+    const columns = sql`external_id, name, latitude, longitude, location_accuracy, address, city, postal_code, attributes`;
     return jsonRows<{ traits: Values }>(
       this.db,
       sql`select traits || jsonb_build_object('id', id::text, 'source', source, 'imported_values', imported_values) as traits from (
