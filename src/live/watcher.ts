@@ -12,6 +12,8 @@ const KEPT_CHANGES = 32;
 
 interface Watch extends Interests {
   readonly onChange: () => void;
+  /** Set if a change to one of its keys may not have named it. */
+  hasDoubtfulKeys: boolean;
 }
 
 /** Finds the answers that a change concerns: by their keys, and by the slots of their questions. */
@@ -44,13 +46,13 @@ export class Watcher {
 
   /** Calls `onChange` once, and never at once, when the answer may have changed. Returns the function that cancels this. */
   watch(interests: Interests, onChange: () => void): () => void {
-    const watch = { ...interests, onChange };
+    const watch = { ...interests, onChange, hasDoubtfulKeys: interests.stamp < this.changes.stamp };
     this.watches.add(watch);
     for (const key of watch.keys) this.byKey.add(key, watch);
     for (const { slots } of watch.questions) for (const slot of slots) this.bySlot.add(slot, watch);
     if (this.searches && watch.questions.length > 0) this.searches.index.onChange = this.noteIndexChange;
     // Changes may have come and gone during its run, or still be on their way to the index.
-    if (watch.stamp < this.changes.stamp || watch.questions.some(({ version }) => version < this.version)) {
+    if (watch.hasDoubtfulKeys || watch.questions.some(({ version }) => version < this.version)) {
       this.suspect(watch, 0);
       this.isIndexBehind = true;
       this.planRound();
@@ -107,7 +109,10 @@ export class Watcher {
     this.lastRoundAt = performance.now();
 
     if ((isIndexBehind || hasTableChanged) && !this.bySlot.isEmpty) this.searches?.catchUp();
-    if (hasTableChanged) for (const watch of this.watches) this.suspect(watch, this.version + 1);
+    for (const watch of hasTableChanged ? this.watches : []) {
+      watch.hasDoubtfulKeys = true;
+      this.suspect(watch, this.version + 1);
+    }
     for (const key of keys)
       for (const watch of this.byKey.get(key))
         if (this.changes.hasChanged(key, watch.stamp)) this.fire(watch);
@@ -136,7 +141,9 @@ export class Watcher {
   }
 
   private *isConcerned(watch: Watch, from: number): Steps<boolean> {
-    if (watch.keys.some((key) => this.changes.hasChanged(key, watch.stamp))) return true;
+    if (watch.hasDoubtfulKeys && watch.keys.some((key) => this.changes.hasChanged(key, watch.stamp)))
+      return true;
+    watch.hasDoubtfulKeys = false;
     for (const question of watch.questions) {
       for (let version = Math.max(from, question.version + 1); version <= this.version; version++) {
         const change = this.indexChanges.get(version);

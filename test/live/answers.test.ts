@@ -107,6 +107,34 @@ test('a write runs only the subscriptions that it concerns, equal ones once, and
   expect((await node.metric('live_runs_total')) - runs).toBe(1);
 });
 
+test('a shop enters a typed search by each way of writing its words', async () => {
+  await sql`insert into categories (id, name) values (77, 'Fishmongers')`;
+  const ways = [
+    ['quokka', { name: 'Quokkaville' }],
+    ['zyxwagon', { name: 'Zy Xwagon' }],
+    ['ox bowery', { name: 'Oxbowery' }],
+    ['saint vitus', { name: 'St Vitus' }],
+    ['muenster', { name: 'Münster' }],
+    ['elmwood', { address: '1 Elmwood Way' }],
+    ['fishmonger', { category_ids: ['77'] }],
+    ['97209', { postal_code: '97209' }],
+    ['火锅', { name: '海底捞火锅店' }],
+    ['커피', { name: '메가커피' }],
+  ];
+  const settle = () => update(2, '');
+  for (const [name] of ways) await sql`insert into shops (name) values (${name})`;
+  await settle();
+  const { subscribe } = connect();
+  const all = ways.map(([query]) =>
+    subscribe(`subscription { searchShops(filter: { query: "${query}" }) { totalCount } }`),
+  );
+  for (const live of all) await live.reaches({ searchShops: { totalCount: 1 } });
+  for (const [index, [, columns]] of ways.entries())
+    await sql`update shops set ${sql(columns)} where id = ${60 + index}`;
+  await settle();
+  for (const live of all) await live.reaches({ searchShops: { totalCount: 2 } });
+});
+
 test('a node that loses its lease says so, and then sends the current answer, changed or not', async () => {
   const { subscribe } = connect();
   const [changed, same] = [subscribe(nameOf(5)), subscribe(nameOf(6))];

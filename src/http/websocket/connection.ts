@@ -46,7 +46,11 @@ export class Connection implements Channel {
   private isChecking = false;
   private isClosing = false;
   private isAlive = true;
-  private pingAt = this.openedAt + PING_MS * (0.5 + Math.random() / 2);
+  /** For the greeting, and then for the next ping. */
+  private timer = setTimeout(
+    () => this.close(CloseCode.ConnectionInitialisationTimeout, 'Connection initialisation timeout'),
+    INIT_MS,
+  );
   private heldBytes = 0;
   /** How much had come from the peer when its last whole message did. */
   private parsedBytes = 0;
@@ -81,23 +85,29 @@ export class Connection implements Channel {
     this.around.counts.messages++;
     this.outbox.put(id, ...given);
     this.account();
+    void this.checkKey();
   }
 
   onEnded({ id }: Operation): void {
     this.operations.delete(id);
   }
 
-  /** Call it several times a second. */
-  tick(now: number): void {
-    if (this.isClosing) return;
-    if (!this.hasGreeted && now - this.openedAt > INIT_MS)
-      this.close(CloseCode.ConnectionInitialisationTimeout, 'Connection initialisation timeout');
-    if (this.credentials?.areCurrent === false && !this.isChecking) void this.checkKey(this.credentials);
-    if (now < this.pingAt) return;
-    if (this.isAlive) this.webSocket.ping();
-    else this.drop();
-    this.isAlive = false;
-    this.pingAt = now + PING_MS;
+  /** Call it after a change to any key. Answers wait meanwhile, so none that was made after a key's end reaches its holder. */
+  async checkKey(): Promise<void> {
+    const { credentials } = this;
+    if (credentials?.areCurrent !== false || this.isChecking) return;
+    this.isChecking = true;
+    try {
+      while (!credentials.areCurrent && !this.isClosing) {
+        if (await credentials.check()) continue;
+        this.outbox.send(Array.from(this.operations.keys(), (id) => messages.error(id, REVOKED)));
+        this.close(CloseCode.Forbidden, REVOKED.message);
+      }
+      this.flush();
+    } catch (error) {
+      this.fail(error);
+    }
+    this.isChecking = false;
   }
 
   close(code: number, reason: string): void {
@@ -106,7 +116,7 @@ export class Connection implements Channel {
   }
 
   /** With no farewell, which the peer would not read. */
-  drop(): void {
+  private drop(): void {
     if (!this.isClosing) this.around.counts.dropped++;
     this.endOperations();
     this.webSocket.terminate();
@@ -138,6 +148,9 @@ export class Connection implements Channel {
   private async greet(parameters: unknown): Promise<void> {
     const { req, around, allowances } = this;
     this.hasGreeted = true;
+    clearTimeout(this.timer);
+    // Those that came together are not pinged together.
+    this.timer = setTimeout(() => this.ping(), PING_MS * (0.1 + 0.9 * Math.random()));
     req.headers.authorization = authorizationIn(parameters) ?? req.headers.authorization;
     const credentials = await Credentials.of(req, around.gate, around.changes);
     const { viewer, client, penalty } = credentials.admission;
@@ -152,6 +165,7 @@ export class Connection implements Channel {
     this.client = client;
     this.credentials = credentials;
     this.outbox.send([messages.ACK]);
+    await this.checkKey();
   }
 
   private subscribe(id: string, { query, operationName, variables }: SubscribePayload): void {
@@ -174,19 +188,14 @@ export class Connection implements Channel {
     }
   }
 
-  /** Answers wait meanwhile, so none that was made after a key's end reaches its holder. */
-  private async checkKey(credentials: Credentials): Promise<void> {
-    this.isChecking = true;
-    try {
-      if (await credentials.check()) this.flush();
-      else {
-        this.outbox.send(Array.from(this.operations.keys(), (id) => messages.error(id, REVOKED)));
-        this.close(CloseCode.Forbidden, REVOKED.message);
-      }
-    } catch (error) {
-      this.fail(error);
+  private ping(): void {
+    if (!this.isAlive) {
+      this.drop();
+      return;
     }
-    this.isChecking = false;
+    this.isAlive = false;
+    this.webSocket.ping();
+    this.timer = setTimeout(() => this.ping(), PING_MS);
   }
 
   private flush(): void {
@@ -213,6 +222,7 @@ export class Connection implements Channel {
 
   private endOperations(): void {
     this.isClosing = true;
+    clearTimeout(this.timer);
     for (const operation of this.operations.values()) operation.end();
   }
 }

@@ -3,7 +3,7 @@ import { anyChangeKey, type Changes } from '../../cache/index.js';
 import { keyTracking } from '../../catalog/keys.js';
 import type { Admission, Gate } from '../limits/gate.js';
 
-const ANY_KEY = anyChangeKey(keyTracking.name);
+export const ANY_KEY: string = anyChangeKey(keyTracking.name);
 
 /** A browser cannot give a WebSocket headers, so clients put them in the first message: at its top, or under `headers`. */
 export function authorizationIn(parameters: unknown): string | undefined {

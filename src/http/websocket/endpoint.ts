@@ -13,6 +13,7 @@ import type { HttpOptions } from '../options.js';
 import { JSON_TYPE, statusOf } from '../reply.js';
 import { Allowances } from './allowances.js';
 import { CONNECTION_BYTES, Connection, type Surroundings, TRY_AGAIN_LATER } from './connection.js';
+import { ANY_KEY } from './credentials.js';
 
 const MAX_MESSAGE_BYTES = 2 ** 20;
 const TICK_MS = 100;
@@ -60,6 +61,8 @@ export class WebSocketEndpoint {
     ...{ closeTimeout: CLOSE_MS },
   });
   private isStopping = false;
+  /** The last change that connections were told to check their keys for. */
+  private keysCheckedAt = 0;
   private wasCutOff = false;
   private readonly stopTicking: () => void;
 
@@ -120,8 +123,10 @@ export class WebSocketEndpoint {
   }
 
   private tick(): void {
-    const now = performance.now();
-    for (const connection of this.connections) connection.tick(now);
+    const { changes } = this.around;
+    if (changes.hasChanged(ANY_KEY, this.keysCheckedAt))
+      for (const connection of this.connections) void connection.checkKey();
+    this.keysCheckedAt = changes.stamp;
     const isCutOff = this.live.cutOffMs > MAX_CUT_OFF_MS;
     if (isCutOff && !this.wasCutOff) this.closeAll(TRY_AGAIN_LATER, 'The node cannot reach its database.');
     this.wasCutOff = isCutOff;

@@ -4,7 +4,7 @@ import { ShopIndex } from '../index/shop-index.js';
 import { Selection } from '../matching/selection.js';
 import { atOnce, type Steps } from '../steps.js';
 import { addRow, hasRow } from '../structures/masks.js';
-import { ANYWHERE, sizeSlot, slotsAt } from './slots.js';
+import { ANYWHERE, addSlotsOfRow, addSlotsOfWords, sizeSlot } from './slots.js';
 
 /** Past this many shops, finding whom a change concerns takes about as long as asking again. */
 const MAX_SHOPS = 1000;
@@ -47,23 +47,22 @@ function changeOf(oldParts: readonly Part[], newParts: readonly Part[], shopIds:
   const ids = shopIds.map(BigInt);
   const slots = new Set([ANYWHERE]);
   const [before, after] = [onlyShops(oldParts, ids, slots), onlyShops(newParts, ids, slots)];
+  for (const { segment } of after) addSlotsOfWords(slots, segment);
   const [oldSizes, newSizes] = [atOnce(categorySizesIn(before)), atOnce(categorySizesIn(after))];
   for (const id of [...oldSizes.keys(), ...newSizes.keys()])
     if (oldSizes.get(id) !== newSizes.get(id)) slots.add(sizeSlot(id));
   return { before, after, slots };
 }
 
-/** The parts, with no other shop live in them. It adds the shops' places to `slots`. */
+/** The parts, with no other shop live in them. It adds those of the shops to `slots`. */
 function onlyShops(parts: readonly Part[], ids: bigint[], slots: Set<string>): Part[] {
   return parts.flatMap(({ segment, live: wasLive }) => {
     const rows = ids.map((id) => rowWithId(segment, id)).filter((row) => row >= 0 && hasRow(wasLive, row));
     if (rows.length === 0) return [];
-    const { located, latitudes, longitudes } = segment.positions;
     const live = new Int32Array(segment.leaves);
     for (const row of rows) {
       addRow(live, row);
-      if (!hasRow(located, row)) continue;
-      for (const slot of slotsAt(latitudes[row] as number, longitudes[row] as number)) slots.add(slot);
+      addSlotsOfRow(slots, segment, row);
     }
     return { segment, live, liveCount: rows.length };
   });

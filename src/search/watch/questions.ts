@@ -1,12 +1,15 @@
+import { countOf } from '../answers/counts.js';
 import { pageOf } from '../answers/page.js';
 import type { Bounds } from '../area.js';
 import type { Filter } from '../filters.js';
 import type { Selection } from '../matching/selection.js';
 import { comparePositions, type Position, type Search } from '../search.js';
-import { metersToChord } from '../sphere.js';
 import type { Steps } from '../steps.js';
 import type { IndexChange } from './index-changes.js';
-import { ANYWHERE, sizeSlot, slotsOfBox, slotsOfCircle } from './slots.js';
+import { ANYWHERE, sizeSlot, slotsOfArea, slotsOfQuery, slotsOfTags } from './slots.js';
+import { squaresOfBox, squaresOfCircle } from './squares.js';
+
+const FEW_MATCHES = 50;
 
 /** What an answer is made from: all of a filter's matches, those in a map's view, or a page of them. */
 export type Scope = { filter: Filter; bounds?: Bounds } | Search;
@@ -31,7 +34,7 @@ export class Questions {
   *noting<Answer>(answer: Steps<Answer>, selection: Selection, scope: Scope, version: number): Steps<Answer> {
     const question =
       ('order' in scope ? yield* this.ofPage(selection, scope, version) : undefined) ??
-      (yield* ofMatches(selection, scope, version));
+      (yield* this.ofMatches(selection, scope, version));
     if (question) this.all.push(question);
     return yield* answer;
   }
@@ -47,16 +50,24 @@ export class Questions {
     for (const { id } of hits) this.shopIds.push(id);
     return new PageQuestion(version, selection.over([]), search, hits[search.first]);
   }
-}
 
-function* ofMatches(selection: Selection, scope: Scope, version: number): Steps<Question | undefined> {
-  // How typed words are corrected depends on all shops.
-  if (scope.filter.query && !(yield* selection.hasMatch())) return undefined;
-  const bounds = 'bounds' in scope ? scope.bounds : undefined;
-  // Or a last match outside the view could go unnoticed, and with it the need to correct them.
-  if (!bounds || scope.filter.query)
-    return new MatchesQuestion(version, selection.over([]), slotsOf(scope.filter));
-  return new MatchesQuestion(version, selection.over([]).and({ kind: 'inside', bounds }), slotsOfBox(bounds));
+  private *ofMatches(selection: Selection, scope: Scope, version: number): Steps<Question | undefined> {
+    const { filter } = scope;
+    // Words that match nothing are corrected by all shops, and a last match outside a map's view keeps that from happening.
+    const bounds = 'bounds' in scope && !filter.query ? scope.bounds : undefined;
+    // A few matches are watched as one page, which can be filed under its words.
+    if (filter.query && (yield* countOf(selection)) <= FEW_MATCHES)
+      return yield* this.ofPage(selection, { filter, order: 'ID_ASC', first: FEW_MATCHES }, version);
+    const slots = (bounds && squaresOfBox(bounds)) ??
+      slotsOfArea(filter) ??
+      slotsOfTags(filter) ?? [ANYWHERE];
+    const conditions = selection.over([]);
+    return new MatchesQuestion(
+      version,
+      bounds ? conditions.and({ kind: 'inside', bounds }) : conditions,
+      slots,
+    );
+  }
 }
 
 class PageQuestion implements Question {
@@ -70,10 +81,13 @@ class PageQuestion implements Question {
     private readonly last: Position | undefined,
   ) {
     const { filter, order } = search;
-    this.slots =
+    const area =
       filter.near && last && order === 'DISTANCE_ASC'
-        ? slotsOfCircle(filter.near, last.sortKey as number)
-        : slotsOf(filter);
+        ? squaresOfCircle(filter.near, last.sortKey as number)
+        : slotsOfArea(filter);
+    this.slots = area ??
+      slotsOfQuery(filter.query, selection.categories) ??
+      slotsOfTags(filter) ?? [ANYWHERE];
   }
 
   *isConcernedBy({ after }: IndexChange): Steps<boolean> {
@@ -92,9 +106,4 @@ class MatchesQuestion implements Question {
   *isConcernedBy({ before, after }: IndexChange): Steps<boolean> {
     return (yield* this.selection.over(after).hasMatch()) || (yield* this.selection.over(before).hasMatch());
   }
-}
-
-function slotsOf({ near, bounds }: Filter): string[] {
-  if (near?.radiusMeters !== undefined) return slotsOfCircle(near, metersToChord(near.radiusMeters));
-  return bounds ? slotsOfBox(bounds) : [ANYWHERE];
 }
