@@ -4,6 +4,7 @@ export type ErrorCode =
   | 'FORBIDDEN'
   | 'NOT_FOUND'
   | 'CONFLICT'
+  | 'CANCELLED'
   | 'CURSOR_EXPIRED'
   | 'RATE_LIMITED'
   | 'OVERLOADED'

@@ -19,7 +19,12 @@ export function describePlan(plan: ImportPlan): string {
   if (others.length > shown.length) shown.push(`and ${others.length - shown.length} more`);
   const rows = [...mappedColumns(plan), ...(others.length > 0 ? [['attributes', shown.join(', ')]] : [])];
   const layout = mapping.layout.name === 'plain' ? '' : ` in the ${mapping.layout.name} layout`;
-  return `Reading ${file.format}${layout}${into}.\n${rows.map(([field = '', from]) => `  ${field.padEnd(12)} <- ${from}\n`).join('')}`;
+  const { map = [], ...single } = plan.remembered;
+  const recalled = [...Object.entries(single), ...map.map((pair) => ['map', pair])].map(
+    ([option, value]) => `--${option} ${JSON.stringify(value)}`,
+  );
+  const memory = recalled.length > 0 ? ` It remembers ${recalled.join(' ')}.` : '';
+  return `Reading ${file.format}${layout}${into}.${memory}\n${rows.map(([field = '', from]) => `  ${field.padEnd(12)} <- ${from}\n`).join('')}`;
 }
 
 /** The lines that list what a dry run would do. */

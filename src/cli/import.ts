@@ -1,6 +1,10 @@
+import { type FileHandle, writeFile } from 'node:fs/promises';
+import { badInput } from '../base/errors.js';
+import { namelessFile } from '../base/nameless-file.js';
 import { waitOutLease } from '../cache/index.js';
+import type { Database } from '../db/database.js';
 import { runImport } from '../transfer/import.js';
-import { type ImportOptions, planImport } from '../transfer/plan.js';
+import { type ImportOptions, type ImportPlan, planImport } from '../transfer/plan.js';
 import { withAdvice } from '../transfer/remarks.js';
 import { type NoteKind, Report } from '../transfer/report.js';
 import { reportSummary } from '../transfer/summaries.js';
@@ -35,21 +39,13 @@ export async function importFile(
 ): Promise<void> {
   const print = (text: string): boolean =>
     (options.json ? process.stderr : process.stdout).write(printable(text));
-  const plan = await planImport(path, options);
-  print(describePlan(plan));
-
-  const bar = progressBar(1, 'Opening');
-  const report = new Report(({ kind, line, reason }, count) => {
-    if (kind === 'rejected' || count <= NOTES_PRINTED)
-      bar.printAbove(printable(`${plan.file.unit} ${line}, ${NOTE_TITLES[kind]}: ${reason}`));
-  });
-  try {
-    await withDatabase(settings, (database) =>
-      runImport(database, plan, report, { progress: (step, done) => bar.update(done, { step }) }),
-    );
-  } finally {
-    bar.stop();
-  }
+  const input = path === '-' ? await storeInput(options) : undefined;
+  const [plan, report] = await withDatabase(settings, async (database) => {
+    const named = input ? { ...options, name: 'standard input' } : options;
+    const planned = await planImport(input ? `/dev/fd/${input.fd}` : path, named, database);
+    print(describePlan(planned));
+    return [planned, await runWithProgress(database, planned)] as const;
+  }).finally(() => input?.close());
 
   // An unchanged file waits too: it may be the retry of an import that committed.
   if (settings.DATABASE_URL && !options.dryRun) await waitOutLease();
@@ -62,4 +58,28 @@ export async function importFile(
   else print([...describeChanges(plan, report), describeReport(plan, report)].join('\n'));
   for (const warning of report.warnings) process.stderr.write(printable(`Warning: ${withAdvice(warning)}`));
   if (report.counts.rejected > 0) process.exitCode = EXIT_SOME_REJECTED;
+}
+
+async function runWithProgress(database: Database, plan: ImportPlan): Promise<Report> {
+  const bar = progressBar(1, 'Opening');
+  const report = new Report(({ kind, line, reason }, count) => {
+    if (kind === 'rejected' || count <= NOTES_PRINTED)
+      bar.printAbove(printable(`${plan.file.unit} ${line}, ${NOTE_TITLES[kind]}: ${reason}`));
+  });
+  try {
+    await runImport(database, plan, report, { progress: (step, done) => bar.update(done, { step }) });
+    return report;
+  } finally {
+    bar.stop();
+  }
+}
+
+/** A file is read more than once, which a pipe cannot be. */
+async function storeInput({ source }: ImportOptions): Promise<FileHandle> {
+  // A default would let two unrelated feeds overwrite each other's shops.
+  if (source === undefined)
+    throw badInput('Standard input has no name to call its source by. Give --source.');
+  const file = await namelessFile();
+  await writeFile(file, process.stdin);
+  return file;
 }

@@ -54,7 +54,7 @@ program
 program
   .command('import')
   .description('import shops from CSV, TSV, xlsx, GeoJSON, JSON, JSON Lines or KML, in one transaction')
-  .argument('<file>')
+  .argument('<file>', 'or - for standard input, which needs --source')
   .option('--source <name>', "the data set that the shops belong to (default: the file's name without dates)")
   .option(
     '--map <field=column>',
@@ -70,6 +70,7 @@ program
       'lon,lat',
     ]),
   )
+  .option('--forget', 'drop the mapping and options that the source remembers from its last import')
   .option('--dry-run', 'list what would change, and write nothing')
   .option('--restore', 'add again the shops that were deleted through the API')
   .option('--prune', 'delete the shops of --source that the file does not have')

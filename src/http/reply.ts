@@ -29,6 +29,7 @@ const STATUSES: Record<ErrorCode, number> = {
   RATE_LIMITED: 429,
   OVERLOADED: 503,
   UNAVAILABLE: 503,
+  CANCELLED: 409,
   OUTCOME_UNKNOWN: 500,
 };
 

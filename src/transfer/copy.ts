@@ -14,6 +14,7 @@ const TABLES = [
   'breakwater.idempotency_keys',
   'breakwater.keys',
   'breakwater.imports',
+  'breakwater.readings',
   'breakwater.action_parts',
   'breakwater.action_effects',
   'breakwater.undos',

@@ -6,6 +6,7 @@ import { importShops } from './import-shops.js';
 import type { ImportPlan } from './plan.js';
 import type { Report } from './report.js';
 import { type RunOptions, runWork, type Work } from './run.js';
+import { saveReading } from './sources.js';
 import { warningsAbout } from './warnings.js';
 
 /** Imports the file, and fills in the report. */
@@ -34,10 +35,13 @@ export async function runImport(
       if (plan.kind === 'categories') await steps.write((tx) => importCategories(tx, plan, report));
       else await importShops(steps, plan, report, progress);
       report.warnings.push(...plan.warnings, ...warningsAbout(plan, report));
+      if (plan.kind === 'feed' && !dryRun && report.imported > 0)
+        await steps.write((tx) => saveReading(tx, origin.source, plan.reading));
       const recorded = id;
       if (recorded !== undefined && (await steps.write((tx) => finishImport(tx, recorded))))
         report.importId = recorded;
     },
+    importId: () => id,
     afterPart: () =>
       `Part of the file may have been imported. Import it again to finish${id === undefined ? '' : `, or undo import ${id}`}.`,
   };

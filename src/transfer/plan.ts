@@ -1,30 +1,31 @@
-import { basename, parse } from 'node:path';
+import { basename } from 'node:path';
 import { z } from 'zod';
+import { quote } from '../base/errors.js';
 import { check, shopFields } from '../catalog/validation.js';
+import { type Database, withConnection } from '../db/database.js';
 import { type FileOptions, openRecordFile } from './files/open.js';
 import { type RecordFile, type Values, valueAt } from './files/record-file.js';
 import { type Field, plainName } from './mapping/column-names.js';
 import { chooseOrder, withAxesChecked } from './mapping/coordinate-order.js';
-import { chooseMapping, judgeWith, type Mapping, parseOverrides } from './mapping/mapping.js';
+import { chooseMapping, guessesIn, judgeWith, type Mapping, parseOverrides } from './mapping/mapping.js';
 import { OptionError, type Remark } from './remarks.js';
 import { type DecimalMark, decimalMarkOf } from './rows/cells.js';
 import { exportRowReader } from './rows/export-row.js';
-import type { Order } from './rows/position.js';
 import { type RowReader, shopRowReader } from './rows/shop-row.js';
+import { lastReading, sourceNamedAfter } from './sources.js';
 import type { AttributeScope } from './store/merge.js';
+import type { Reading } from './summary-types.js';
 
 const SAMPLED_RECORDS = 1000;
 /** Of about 64 KB each. Large records make a smaller sample. */
 const SAMPLED_PIECES = 200;
 
-export interface ImportOptions extends FileOptions {
+export interface ImportOptions extends Omit<Reading, 'guesses'>, Pick<FileOptions, 'maxExpandedBytes'> {
   /** What the file is called, where its path does not say. */
   name?: string | undefined;
   source?: string | undefined;
-  /** Each is `field=column`. */
-  map?: string[] | undefined;
-  /** The order of two bare numbers that give a location. */
-  coordinates?: Order | undefined;
+  /** Reads the file as if its source remembered nothing. */
+  forget?: boolean | undefined;
   dryRun?: boolean | undefined;
   prune?: boolean | undefined;
   force?: boolean | undefined;
@@ -37,7 +38,7 @@ export interface ImportOptions extends FileOptions {
   deletions?: string | undefined;
 }
 
-/** How a file will be read. Making one needs no database. */
+/** How a file will be read. */
 export interface ImportPlan {
   readonly options: ImportOptions;
   readonly fileName: string;
@@ -51,51 +52,80 @@ export interface ImportPlan {
   readonly source: string | undefined;
   /** What the file leaves in doubt. */
   readonly warnings: readonly Remark[];
+  /** What was taken from the source's last import, and what its next one is to take. */
+  readonly remembered: Reading;
+  readonly reading: Reading;
   readonly speaksFor: AttributeScope;
   readonly readRow: RowReader;
 }
 
-export async function planImport(path: string, options: ImportOptions): Promise<ImportPlan> {
+/** With a database, the file is read as its source's last one was, except where the options say otherwise. */
+export async function planImport(
+  path: string,
+  options: ImportOptions,
+  database?: Database,
+): Promise<ImportPlan> {
   if (options.prune && !options.source) {
     const fact = 'Only a source that is named can have its missing shops deleted.';
     throw new OptionError({ fact, option: 'source', advice: 'So --prune needs --source.' });
   }
-  check(z.object({ source: shopFields.source.regex(/\S/, 'must not be blank').optional() }), {
-    source: options.source,
-  });
-  const overrides = parseOverrides(options.map ?? []);
-  const file = await openRecordFile(path, options, judgeWith(overrides));
+  check(z.object({ source: shopFields.source.regex(/\S/, 'must not be blank').optional() }), options);
+  const fileName = options.name ?? basename(path);
+  const source = options.source ?? sourceNamedAfter(fileName);
+  const last =
+    database && !options.forget ? await withConnection(database, (db) => lastReading(db, source)) : {};
+  const given = parseOverrides(options.map);
+  const columnsGiven = [...given.values()].map(plainName).filter(Boolean);
+  const earlier = [...parseOverrides(last.map)].filter(
+    ([field, column]) => !given.has(field) && !columnsGiven.includes(plainName(column)),
+  );
+
+  const file = await openRecordFile(path, { ...options, last }, judgeWith(given, new Map(earlier)));
   const sample = await firstRecords(file);
-  const guessed = chooseMapping(file.columns, sample, overrides);
-  const mapping = overrides.has('latitude') ? guessed : withAxesChecked(guessed, sample, options.coordinates);
+  const guessed = chooseMapping(file.columns, sample, given, new Map(earlier), last.guesses);
+  const coordinates = options.coordinates ?? last.coordinates;
+  const mapping = guessed.overrides.has('latitude') ? guessed : withAxesChecked(guessed, sample, coordinates);
   const { name } = mapping.layout;
   const kind = name === 'export' || name === 'categories' ? name : 'feed';
-  const keepIds = options.keepIds ?? false;
-  const fileName = options.name ?? basename(path);
-  const known = { options, fileName, file, kind, mapping, sample } as const;
-
-  if (kind === 'categories' && options.prune)
-    throw new OptionError({
-      fact: 'A file of categories cannot delete shops.',
-      option: 'prune',
-      advice: 'Leave out --prune.',
-    });
+  if (kind === 'categories' && options.prune) {
+    const fact = 'A file of categories cannot delete shops.';
+    throw new OptionError({ fact, option: 'prune', advice: 'Leave out --prune.' });
+  }
   const columns = new Set(file.columns.map(([key = '']) => plainName(key)));
   const speaksFor: AttributeScope = (key) =>
     (kind === 'export' && columns.has('attributes')) || columns.has(plainName(key));
+  const known = { options, fileName, file, kind, mapping, sample, speaksFor } as const;
+  const { keepIds = false } = options;
   if (kind === 'export') {
     const readRow = exportRowReader(file.columns, { guarded: file.isTable, source: options.source, keepIds });
-    return { ...known, source: options.source, warnings: [], speaksFor, readRow };
+    return { ...known, source: options.source, warnings: [], remembered: {}, reading: {}, readRow };
   }
-  const source = options.source ?? sourceNamedAfter(fileName);
-  const { order, doubt } = options.coordinates
-    ? { order: options.coordinates }
-    : await chooseOrder(file, mapping);
+
+  const { order, doubt } = coordinates ? { order: coordinates } : await chooseOrder(file, mapping);
+  const lost = earlier.filter(([field]) => kind === 'feed' && !mapping.overrides.has(field));
+  const warnings = lost.map(
+    ([field, column]): Remark => ({
+      fact: `This source's ${field} came from the column ${quote(column)}, which the file does not have.`,
+      option: 'map',
+      advice: `Name another with --map ${field}=COLUMN, or start afresh with --forget.`,
+    }),
+  );
+  const asOptions = (pairs: [Field, string][]): string[] => pairs.map((pair) => pair.join('='));
+  const { encoding = last.encoding, sheet = last.sheet, list = last.list } = options;
+  const { guesses, ...remembered } = { ...last, map: asOptions(earlier) };
   return {
     ...known,
     source,
-    warnings: doubt ? [doubt] : [],
-    speaksFor,
+    warnings: doubt ? [doubt, ...warnings] : warnings,
+    remembered,
+    reading: {
+      encoding,
+      sheet,
+      list,
+      coordinates,
+      map: asOptions([...earlier, ...given]),
+      guesses: { ...guesses, ...guessesIn(guessed) },
+    },
     readRow: shopRowReader({
       mapping,
       source,
@@ -114,24 +144,6 @@ async function firstRecords(file: RecordFile): Promise<Values[]> {
     if (sample.length >= SAMPLED_RECORDS || (sample.length > 0 && ++pieces >= SAMPLED_PIECES)) break;
   }
   return sample.slice(0, SAMPLED_RECORDS);
-}
-
-/**
- * Next week's file should match this week's, so dates and "(2)" are left out. One name for all
- * files would let two unrelated ones overwrite each other's id 1.
- */
-function sourceNamedAfter(fileName: string): string {
-  const { name } = parse(fileName.replace(/(\.\w+)\.(gz|zip)$/i, '$1'));
-  const dates =
-    /[-_. ]*(?<!\d)((19|20)\d\d[-_.]?[01]\d([-_.]?[0-3]\d)?|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)([-_T ]\d\d[-_.:]?\d\d([-_.:]?\d\d)?)?(?!\d)/g;
-  return (
-    name
-      .replace(dates, '')
-      .replace(/ ?\(\d+\)$/, '')
-      .replace(/^[-_. ]+/, '')
-      .toLowerCase()
-      .slice(0, 200) || 'import'
-  );
 }
 
 /** The mark that the first records agree on. Prices speak first, since coordinates often come from elsewhere. */

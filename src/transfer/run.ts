@@ -12,6 +12,8 @@ export type Progress = (step: string, fraction: number) => void;
 export interface Stake {
   readonly isWritten: boolean;
   readonly sentence: string;
+  /** The import to undo, if it is cancelled. */
+  readonly importId?: string | undefined;
 }
 
 export interface RunOptions {
@@ -35,6 +37,7 @@ export interface Work {
   run(steps: Steps): Promise<unknown>;
   /** What to do when only some slices were committed. */
   afterPart(): string;
+  importId?(): string | undefined;
 }
 
 const LOCK_NOT_AVAILABLE = '55P03';
@@ -58,7 +61,7 @@ export async function runWork(
       if (work.dryRun) return rolledBack(tx, step);
       const result = await step(tx);
       if (keyId) await holdKey(tx, keyId);
-      stake = { isWritten: true, sentence: sentence() };
+      stake = { isWritten: true, sentence: sentence(), importId: work.importId?.() };
       onStake?.(stake);
       return result;
     };

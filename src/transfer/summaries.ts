@@ -1,3 +1,4 @@
+import type { Database } from '../db/database.js';
 import { isBlank, isObject, Link, type Path, type Values, valueAt } from './files/record-file.js';
 import { FIELDS } from './mapping/column-names.js';
 import { describeOrigins, NoNameColumn } from './mapping/mapping.js';
@@ -32,6 +33,7 @@ export function reportSummary(
     source: plan.source ?? null,
     layout: plan.mapping.layout.name,
     mapping: Object.fromEntries(mappedColumns(plan)),
+    remembered: plan.remembered,
     filled: report.filled,
     warnings: report.warnings.map(word),
     noteCounts: counts,
@@ -41,10 +43,18 @@ export function reportSummary(
 }
 
 /** How a file would be read. One without names is not refused, since its columns are needed to choose from. */
-export async function mappingSummary(path: string, options: ImportOptions): Promise<MappingSummary> {
-  const { file, kind, mapping, sample, source, warnings } = await planImport(path, options).catch((error) => {
+export async function mappingSummary(
+  path: string,
+  options: ImportOptions,
+  database: Database,
+): Promise<MappingSummary> {
+  const { file, kind, mapping, sample, source, warnings, remembered } = await planImport(
+    path,
+    options,
+    database,
+  ).catch((error) => {
     if (!(error instanceof NoNameColumn)) throw error;
-    return planImport(path, { ...options, map: [...(options.map ?? []), 'name='] });
+    return planImport(path, { ...options, map: [...(options.map ?? []), 'name='] }, database);
   });
   const given = [...mapping.fields].flatMap(([field, origins]) =>
     origins.flat().map((path) => ({ field, path })),
@@ -71,6 +81,7 @@ export async function mappingSummary(path: string, options: ImportOptions): Prom
     kind,
     layout: mapping.layout.name,
     source: source ?? null,
+    remembered,
     columns,
     columnsNotListed: Math.max(others - COLUMNS_LISTED, 0),
     fields: FIELDS,

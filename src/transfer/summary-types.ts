@@ -17,10 +17,31 @@ export interface JobFailure {
   extensions: { code: ErrorCode } & Pick<Remark, 'option' | 'choices'>;
 }
 
+export interface RunningImport {
+  id: string;
+  file: string;
+  source: string | null;
+  startedBy: string;
+  progress: JobProgress;
+  hasEnded: boolean;
+  /** Why it did not succeed. */
+  error?: JobFailure;
+}
+
 export interface TransferInfo {
   /** Of an upload. */
   maxBytes: number;
   sources: string[];
+}
+
+/** The options that say how a file is read. A source remembers them. */
+export interface Reading extends Partial<Record<'encoding' | 'sheet' | 'list', string>> {
+  /** The order of two bare numbers that give a location. */
+  coordinates?: 'lat,lon' | 'lon,lat';
+  /** Each is `field=column`. */
+  map?: string[];
+  /** The column that was guessed for each field, so that other values do not change the guess. */
+  guesses?: Partial<Record<Field, string>>;
 }
 
 export interface Column {
@@ -38,6 +59,8 @@ export interface MappingSummary {
   kind: 'feed' | 'export' | 'categories';
   layout: string;
   source: string | null;
+  /** What the source's last import was told, as far as it is used for this file. */
+  remembered: Reading;
   columns: Column[];
   columnsNotListed: number;
   /** All that a column can give. */
@@ -56,6 +79,7 @@ export interface ReportSummary extends Record<Total | 'categoriesCreated' | 'sam
   source: string | null;
   layout: string;
   mapping: Record<string, string>;
+  remembered: Reading;
   filled: Partial<Record<Field, number>>;
   warnings: string[];
   noteCounts: Record<NoteKind, number>;

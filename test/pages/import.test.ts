@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import ExcelJS from 'exceljs';
 import { expect, test } from 'vitest';
 import { launchBrowser, signIn, textOf } from '../support/browser.js';
-import { fileStack } from '../support/fixtures.js';
-import { keyFor } from '../transfer/uploads.js';
+import { fileScope, fileStack } from '../support/fixtures.js';
+import { jobBarrier, keyFor, shopsCsv } from '../transfer/uploads.js';
 
-const stack = await fileStack({ shops: 0, nodes: 1, env: { UPLOAD_LIMIT: '1MB' } });
+const barrier = jobBarrier(fileScope());
+const stack = await fileStack({ shops: 0, nodes: 1, env: { UPLOAD_LIMIT: '1MB', ...barrier.env } });
 const [node] = stack.nodes;
 const browser = await launchBrowser(stack.scope);
 const { token } = await keyFor(node, 'Editor', 'EDITOR');
@@ -54,7 +55,7 @@ test("a mapping is corrected, next week's file updates the same source, and that
   ];
   expect(await shops()).toEqual(first);
 
-  await choose('week 2.csv', 'id,name,city\n2,Bell,York\n3,Crown,York\n');
+  await choose('week 2.csv', 'id,name,Sign,city\n2,Ltd B,Bell,York\n3,Ltd C,Crown,York\n');
   await button('Preview').click();
   const source = page.getByRole('combobox', { name: 'Source' });
   expect(
@@ -65,6 +66,7 @@ test("a mapping is corrected, next week's file updates the same source, and that
   await button('Preview').click();
   await textOf(page.getByRole('alert')).toContain('There is already a source named "partners".');
   await source.selectOption('partners');
+  await expect.poll(() => fieldFor('Sign').inputValue()).toBe('name');
   await page.getByLabel("Delete the source's shops").check();
   await button('Preview').click();
   await totals().toBe('1 1 0 1 0');
@@ -133,4 +135,19 @@ test('an import that commits after its connection was lost appears without a rel
     body: 'id,name\nlate,Latecomer\n',
   }).then((response) => response.text());
   await page.getByRole('link', { name: '1 new', exact: true }).waitFor();
+});
+
+test('a running import shows its progress after a reload, and is cancelled', async () => {
+  const { page, button, choose } = await openTab();
+  const before = await shops();
+  await choose('partners.csv', shopsCsv(9));
+  await button('Preview').click();
+  const hold = barrier.holdAt('Adding');
+  await button('Import').click();
+  await hold.reached();
+  await page.reload();
+  await textOf(page.getByRole('region', { name: 'Importing partners.csv' })).toContain('Adding…');
+  await button('Cancel').click();
+  await textOf(page.getByRole('alert')).toBe('The import was cancelled. Nothing was imported.');
+  expect(await shops()).toEqual(before);
 });

@@ -82,7 +82,7 @@ test('the backend of an import that is killed while it waits ends too', async ()
   await sql.begin(async (tx) => {
     await tx`select pg_advisory_xact_lock(hashtext('breakwater.import'))`;
     const running = launch(stack.scope, process.execPath, [CLI, 'import', file], {
-      env: { DATABASE_URL: stack.url },
+      env: { PATH: process.env.PATH, DATABASE_URL: stack.url },
     });
     await until('the import to wait', () => isBlocked(sql));
     await running.stop('SIGKILL');
@@ -133,4 +133,16 @@ test('an import goes on, and an export ends quietly, when nobody reads what they
   for (const result of await Promise.all(['import "$2" --source unheard', 'export'].map(unread)))
     expect(result).toMatchObject({ code: 0, stderr: expect.not.stringContaining('EPIPE') });
   expect(await sql`select from shops where name = 'unheard'`).toHaveLength(1);
+});
+
+test('- is standard input, and needs a source', async () => {
+  const piped = (options) =>
+    run(
+      'sh',
+      ['-c', `printf 'name\\nPiped' | gzip | "$0" "$1" import - --json ${options}`, process.execPath, CLI],
+      { env: { PATH: process.env.PATH, DATABASE_URL: stack.url } },
+    );
+  const [named, unnamed] = await Promise.all([piped('--source piped'), piped('')]);
+  expect(JSON.parse(named.stdout)).toMatchObject({ created: 1, source: 'piped' });
+  expect(unnamed).toMatchObject({ code: 1, stderr: expect.stringContaining('Give --source') });
 });

@@ -45,7 +45,7 @@ export async function importer() {
     ) {
       writeFileSync(join(folder, name), content);
       const report = new Report();
-      await runImport(database, await planImport(join(folder, name), options), report, {
+      await runImport(database, await planImport(join(folder, name), options, database), report, {
         progress: onProgress,
         isSliced,
         keyId,

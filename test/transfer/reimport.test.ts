@@ -1,10 +1,11 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { undoImport } from '../history/history.js';
 import { range } from '../support/client.js';
 import { importer } from './importer.js';
 
-const { load, stored, exported, sql, head, empty } = await importer();
+const { load, stored, exported, sql, head, empty, stack } = await importer();
 
 const table = (header, ...rows) => [header, ...rows].join('\n');
 const numbered = (count) => table('id,name', ...range(1, count).map((id) => `${id},Shop ${id}`));
@@ -277,3 +278,69 @@ test("the report speaks up once when a new source repeats another's ids", async 
   ]);
   expect((await load(numbered(5), { source: 'b' })).warnings).toEqual([]);
 });
+
+test('a source remembers its mapping until it is told another, is told to forget, or that import is undone', async () => {
+  const file = 'name,Sign,Other,city\nLtd A,Anchor,Bell,Hull\n';
+  const names = async () => (await stored()).map(({ name }) => name);
+  await load(file, { map: ['name=Sign', 'city='] });
+  expect(await load(file)).toMatchObject({ unchanged: 1, created: 0 });
+  await load(file, { map: ['name=Other'], dryRun: true });
+  expect(await load(file)).toMatchObject({ unchanged: 1 });
+
+  const { importId } = await load(file, { map: ['name=Other'] });
+  expect(await stored()).toEqual([{ name: 'Bell', attributes: expect.objectContaining({ city: 'Hull' }) }]);
+  await undoImport(stack.url, importId);
+  expect([(await load(file)).unchanged, await names()]).toEqual([1, ['Anchor']]);
+
+  expect((await load('name,city\nAnchor,Hull\n', { dryRun: true })).warnings).toEqual([
+    expect.stringContaining('from the column "Sign"'),
+  ]);
+  await load(file, { forget: true });
+  expect([(await load(file)).unchanged, await names()]).toEqual([1, ['Ltd A']]);
+});
+
+test('a source remembers its encoding, list and order of coordinates, but reads UTF-8 as that', async () => {
+  const json = JSON.stringify({
+    stores: [{ name: 'Café', city: 'Hull', position: [1, 2] }],
+    depots: [{ name: 'b', city: 'York' }],
+  });
+  await load(Buffer.from(json, 'latin1'), {
+    encoding: 'windows-1252',
+    list: 'stores',
+    coordinates: 'lon,lat',
+  });
+  for (const encoding of ['latin1', 'utf8', 'latin1'])
+    expect(await load(Buffer.from(json, encoding))).toMatchObject({ unchanged: 1, warnings: [] });
+});
+
+test('a guess outlasts a file that gives less evidence, or has a likelier id', async () => {
+  await load('Handle,name,Kunta\na,A,Tampere\nb,B,Oulu\nc,C,Turku\n');
+  expect(await load('id,Handle,name,Kunta\n7,a,Renamed,Saltby\n')).toMatchObject({ updated: 1, created: 0 });
+  expect((await stored())[0]).toMatchObject({ externalId: 'a', city: 'Saltby' });
+});
+
+test.each([
+  ['externalId', 'Handle,name,city\nmoor,Moor Inn,Hull\nbeck,Moor Inn,York'],
+  ['address', 'name,ROADADDR\nKelp,1 Quay Road\nKelp,2 Mill Lane'],
+  ['city', 'name,address,comuna\nKelp,1 Quay Road,Hull\nKelp,1 Quay Road,York'],
+])('a column that is newly recognised as %s adds no shop again', async (field, file) => {
+  await load(file, { map: [`${field}=`] });
+  expect(await load(file, { forget: true })).toMatchObject({ created: 0, updated: 2, missing: 0 });
+});
+
+test.each([0, 1])(
+  'a row that is copied in an export, with its id cleared, is a new shop, at place %i',
+  async (place) => {
+    await load('id,name,city\n7,Anchor,Hull\n');
+    const [header, row] = (await exported({ format: 'csv' })).trim().split('\r\n');
+    const file = [header, ...[row].toSpliced(place, 0, row.replace(/^\d+/, '').replace('Hull', 'York'))].join(
+      '\n',
+    );
+    expect(await load(file)).toMatchObject({ created: 1, unchanged: 1, rejected: 0 });
+    expect(await load(file)).toMatchObject({ created: 0, unchanged: 2 });
+    expect(await stored()).toEqual([
+      { externalId: '7', name: 'Anchor', city: 'Hull' },
+      { name: 'Anchor', city: 'York' },
+    ]);
+  },
+);

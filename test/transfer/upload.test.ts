@@ -10,7 +10,7 @@ import { runImport } from '../../src/transfer/import.js';
 import { planImport } from '../../src/transfer/plan.js';
 import { Report } from '../../src/transfer/report.js';
 import { staffOf, undoImport } from '../history/history.js';
-import { ADMIN_TOKEN } from '../support/client.js';
+import { ADMIN_TOKEN, AS_ADMIN } from '../support/client.js';
 import { fileScope, fileStack, testStack } from '../support/fixtures.js';
 import { scratchFolder, until } from '../support/processes.js';
 import { breakwater, serve } from '../support/stack.js';
@@ -164,6 +164,29 @@ describe.each([
       expect([last.source, error.message]).toEqual(['held', expect.stringMatching(/Nothing was imported.$/)]);
   });
 
+  test('a running import is shown by any node, and cancelled there leaves nothing', async () => {
+    const hold = barrier.holdAt('Adding');
+    const job = startJob(node, 'import', { name: 'cancelled.csv', body: shopsCsv(250) });
+    await hold.reached();
+    const running = async () => {
+      const { imports } = await (await fetch(`${reader.url}/transfer/running`, { headers: AS_ADMIN })).json();
+      return imports.filter(({ hasEnded }) => !hasEnded);
+    };
+    await expect.poll(running).toMatchObject([{ file: 'cancelled.csv', progress: { step: 'Adding' } }]);
+    const [{ id }] = await running();
+    expect(job.lines[0].id).toBe(id);
+
+    expect((await transfer(reader, 'cancel', { id, headers: {} })).status).toBe(401);
+    expect((await transfer(reader, 'cancel', { id: 'other' })).status).toBe(404);
+    expect(await transfer(reader, 'cancel', { id })).toMatchObject({ hasEnded: true });
+    const rest = partial ? 'What it had written was undone.' : 'Nothing was imported.';
+    expect((await job.last).error).toEqual({
+      message: `The import was cancelled. ${rest}`,
+      extensions: { code: 'CANCELLED' },
+    });
+    expect([await countOf(reader, 'cancelled'), await running()]).toEqual([0, []]);
+  });
+
   test('a preview ends with its client, also inside a transaction', async () => {
     const hold = barrier.holdAt('Comparing');
     const leave = new AbortController();
@@ -209,6 +232,7 @@ test('copy moves the embedded database to Postgres with its ids, edits, deletion
     'deleted_shops',
     'keys',
     'imports',
+    'readings',
     'action_effects',
     'action_parts',
     'undos',

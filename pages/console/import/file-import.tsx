@@ -10,7 +10,7 @@ import { type Choices, defaultChoices, ImportChoices } from './import-choices.js
 import { ProgressBar, SENDING } from './progress-bar.js';
 import { ReadingOptions } from './reading-options.js';
 import { ReportView } from './report-view.js';
-import { type Parameters, runJob, TransferError } from './transfer.js';
+import { cancelImport, type Parameters, runJob, TransferError } from './transfer.js';
 import { type ChosenFile, type Reading, useMapping } from './use-mapping.js';
 
 /** What to do on this page about an error that names an option. */
@@ -30,35 +30,57 @@ const ADVICE: Partial<Record<string, string>> = {
 interface Props {
   file: ChosenFile;
   sources: string[];
+  onStarted(id: string): void;
   onImported(): void;
   onClose(): void;
 }
 
 /** Takes one file from its columns through a preview to the result. */
-export function FileImport({ file, sources, onImported, onClose }: Props): JSX.Element {
+export function FileImport({ file, sources, onStarted, onImported, onClose }: Props): JSX.Element {
   const [reading, setReading] = useState<Reading>({});
   const [chosen, setChosen] = useState<Choices>({});
   const [offer, setOffer] = useState<TransferError>();
   const [report, setReport] = useState<ReportSummary>();
   const [progress, setProgress] = useState<JobProgress>(SENDING);
-  const { mapping, map, loading, correct, reload, error: unreadable } = useMapping(file, reading);
+  const {
+    mapping,
+    map,
+    loading,
+    correct,
+    reload,
+    error: unreadable,
+  } = useMapping(file, reading, {
+    // The name of a new source is still being typed, and has nothing to remember.
+    source: chosen.isNewSource ? undefined : chosen.source,
+    forget: chosen.isNewSource || chosen.forget,
+  });
   const defaults = mapping && chosen.source === undefined ? defaultChoices(mapping, sources) : {};
   const { isNewSource, ...choices } = { ...defaults, ...chosen };
 
   const cancel = useRef<AbortController>(undefined);
+  const running = useRef<string>(undefined);
+  // Until the file has arrived, leaving is enough.
+  const stop = useAction(async () =>
+    running.current ? cancelImport(running.current) : cancel.current?.abort(),
+  );
+  const onProgress = (next: JobProgress, id?: string): void => {
+    setProgress(next);
+    running.current = id;
+    if (id) onStarted(id);
+  };
   // The import repeats them, since the defaults follow the list of sources.
   const previewed = useRef<Parameters>({});
   const job = useAction(async (route: 'preview' | 'import') => {
     cancel.current = new AbortController();
     const { signal } = cancel.current;
-    setProgress(SENDING);
+    onProgress(SENDING);
     try {
       if (route === 'preview') {
         const source = choices.source?.trim();
         previewed.current = { name: file.name, ...reading, ...choices, source, newSource: isNewSource, map };
       }
       const parameters = { ...previewed.current, deletions: report?.deletions };
-      const request = { body: file.body, signal, onProgress: setProgress };
+      const request = { body: file.body, signal, onProgress };
       setReport((await runJob<{ report: ReportSummary }>(route, parameters, request)).report);
     } catch (error) {
       // The preview no longer holds.
@@ -109,13 +131,12 @@ export function FileImport({ file, sources, onImported, onClose }: Props): JSX.E
       {job.busy ? (
         <>
           <ProgressBar progress={progress} />
-          {!report && (
-            <div class="row end">
-              <button type="button" onClick={() => cancel.current?.abort()}>
-                Cancel
-              </button>
-            </div>
-          )}
+          <ErrorNotice error={stop.error} />
+          <div class="row end">
+            <button type="button" aria-disabled={stop.busy} onClick={stop.run}>
+              Cancel
+            </button>
+          </div>
         </>
       ) : report ? (
         <>
@@ -165,6 +186,7 @@ export function FileImport({ file, sources, onImported, onClose }: Props): JSX.E
           {(mapping || !loading || Object.keys(reading).length > 0) && (
             <ReadingOptions
               {...{ reading, offer }}
+              remembered={mapping?.remembered ?? {}}
               onChange={(changes) => setReading({ ...reading, ...changes })}
             />
           )}

@@ -9,6 +9,7 @@ export interface Choices {
   /** An existing source, or a new one's name. */
   source?: string | undefined;
   isNewSource?: boolean;
+  forget?: boolean;
   prune?: boolean;
   force?: boolean;
   restore?: boolean;
@@ -40,7 +41,8 @@ export function ImportChoices({
 }: ChoicesProps): JSX.Element {
   const { source, isNewSource } = choices;
   const isFeed = mapping.kind === 'feed';
-  const box = (name: 'prune' | 'force' | 'restore' | 'keepIds', label: string): JSX.Element => (
+  const remembers = Object.values(mapping.remembered).flat().length > 0;
+  const box = (name: 'forget' | 'prune' | 'force' | 'restore' | 'keepIds', label: string): JSX.Element => (
     <label class="import-check">
       <input
         type="checkbox"
@@ -55,6 +57,7 @@ export function ImportChoices({
     onChange({
       source: isNew ? (mapping.source ?? '') : value,
       isNewSource: isNew,
+      forget: false,
       prune: false,
       force: false,
     });
@@ -85,6 +88,9 @@ export function ImportChoices({
         </div>
       )}
       <div>
+        {isFeed &&
+          (remembers || choices.forget) &&
+          box('forget', "Read the file afresh, without this source's earlier corrections")}
         {isFeed && !isNewSource && box('prune', "Delete the source's shops that are not in this file")}
         {choices.prune &&
           (needsForce || choices.force) &&

@@ -24,13 +24,17 @@ const ORDERS = { '': 'As the file shows', 'lat,lon': 'Latitude first', 'lon,lat'
 
 interface ReadingProps {
   reading: Reading;
+  /** What the source's last import was told, which holds unless something else is chosen. */
+  remembered: Reading;
   /** The sheets or lists that the file was found to have. */
   offer: TransferError | undefined;
   onChange(changes: Reading): void;
 }
 
-export function ReadingOptions({ reading, offer, onChange }: ReadingProps): JSX.Element {
+export function ReadingOptions({ reading, remembered, offer, onChange }: ReadingProps): JSX.Element {
   const part = offer?.option === 'sheet' ? 'sheet' : 'list';
+  const asBefore = (name: keyof Reading): object =>
+    remembered[name] ? { '': `As last time (${remembered[name]})` } : {};
   return (
     <div class="import-options">
       {offer?.choices && (
@@ -43,13 +47,13 @@ export function ReadingOptions({ reading, offer, onChange }: ReadingProps): JSX.
       )}
       <Select
         label="Text encoding"
-        options={Object.entries(ENCODINGS)}
+        options={Object.entries({ ...ENCODINGS, ...asBefore('encoding') })}
         value={reading.encoding}
         onChange={(encoding) => onChange({ encoding })}
       />
       <Select
         label="Order of coordinates"
-        options={Object.entries(ORDERS)}
+        options={Object.entries({ ...ORDERS, ...asBefore('coordinates') })}
         value={reading.coordinates}
         onChange={(coordinates) => onChange({ coordinates })}
       />

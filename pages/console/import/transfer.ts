@@ -31,7 +31,8 @@ export function transferUrl(route: string, parameters: Parameters): string {
 interface Request {
   body?: Blob;
   signal?: AbortSignal;
-  onProgress?(progress: JobProgress): void;
+  /** An import has an `id`, by which it is cancelled. */
+  onProgress?(progress: JobProgress, id?: string): void;
 }
 
 /** Runs a job on the server, and gives the last line of its answer. One that writes may commit after its connection is lost. */
@@ -48,16 +49,21 @@ export async function runJob<Result>(
     },
   );
   for await (const line of linesOf(response)) {
-    const { progress, errors, ...result } = JSON.parse(line);
+    const { progress, id, errors, ...result } = JSON.parse(line);
     if (goesOn && errors?.[0].extensions.code === 'OUTCOME_UNKNOWN') recheck();
     if (errors) throw new TransferError(errors[0]);
     if (!progress) return result;
-    onProgress?.(progress);
+    onProgress?.(progress, id);
   }
   if (goesOn) recheck();
   throw new Error(
     `The connection was lost.${goesOn ? ' The server may have gone on: the list of past imports shows how far it got.' : ''}`,
   );
+}
+
+/** The import's own answer says how it ended. */
+export function cancelImport(id: string): Promise<unknown> {
+  return send(transferUrl('cancel', { id }), { method: 'POST' });
 }
 
 /** They just end if the connection is lost, or goes silent. */

@@ -38,7 +38,11 @@ interface Answer {
 }
 
 /** Asks how the file is read, and again after each correction, since one can change the other guesses. */
-export function useMapping({ name, body }: ChosenFile, reading: Reading): MappingState {
+export function useMapping(
+  { name, body }: ChosenFile,
+  reading: Reading,
+  memory: { source: string | undefined; forget: boolean | undefined },
+): MappingState {
   const [answer, setAnswer] = useState<Answer>({});
   const [reloads, setReloads] = useState(0);
   // Another sheet, list or encoding has other columns.
@@ -49,7 +53,7 @@ export function useMapping({ name, body }: ChosenFile, reading: Reading): Mappin
 
   const corrected = correctedFields(guesses, corrections);
   const map = Array.from(corrected, ([field, columns]) => `${field}=${columns.join('+')}`);
-  const asked = JSON.stringify([reading, map, reloads]);
+  const asked = JSON.stringify([reading, memory, map, reloads]);
 
   useEffect(() => {
     const overtaken = new AbortController();
@@ -57,7 +61,7 @@ export function useMapping({ name, body }: ChosenFile, reading: Reading): Mappin
     async function ask(): Promise<void> {
       const { mapping } = await runJob<{ mapping: MappingSummary }>(
         'mapping',
-        { name, ...reading, map },
+        { name, ...reading, ...memory, map },
         { body, signal },
       );
       if (signal.aborted) return;

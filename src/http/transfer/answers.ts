@@ -3,8 +3,7 @@ import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { BreakwaterError } from '../../base/errors.js';
 import type { ExportOptions } from '../../transfer/export.js';
-import type { JobContext } from '../../transfer/jobs/job-runner.js';
-import type { Outcome } from '../../transfer/jobs/messages.js';
+import type { JobContext, Outcome } from '../../transfer/jobs/job-runner.js';
 import type { JobProgress } from '../../transfer/summary-types.js';
 
 /** Well within the time for which a proxy, or this node, bears a silent connection. */
@@ -15,20 +14,23 @@ const PRIVATE = { 'cache-control': 'no-store', 'x-content-type-options': 'nosnif
 
 /** Rejects if the caller may no longer be given data. */
 type Authorize = () => Promise<void>;
-type Run = (listeners: Pick<JobContext, 'onProgress' | 'onOutput'>) => Promise<Outcome>;
+export type Run = (listeners: Pick<JobContext, 'onProgress' | 'onOutput'>) => Promise<Outcome>;
 
-/** Lines of progress, and then one with the result or the error. */
-export async function answerInLines(res: ServerResponse, run: Run): Promise<void> {
+/** Lines of progress, with the `id` of an import that can be cancelled. */
+export function progressLines(res: ServerResponse, run: Run, id?: string): Promise<Outcome> {
   // The last header has nginx pass on each line as it comes.
   res.writeHead(200, { 'content-type': JSON_LINES, ...PRIVATE, 'x-accel-buffering': 'no' });
   let latest: JobProgress = { step: 'Waiting', fraction: 0 };
   const tell = (progress: JobProgress = latest): void => {
     latest = progress;
-    if (!res.writableNeedDrain) res.write(`${JSON.stringify({ progress })}\n`);
+    if (!res.writableNeedDrain) res.write(`${JSON.stringify({ progress, id })}\n`);
   };
   tell();
   const heartbeat = setInterval(tell, HEARTBEAT_MS);
-  const outcome = await run({ onProgress: tell }).finally(() => clearInterval(heartbeat));
+  return run({ onProgress: tell }).finally(() => clearInterval(heartbeat));
+}
+
+export function endLines(res: ServerResponse, outcome: Outcome): void {
   res.end(`${'result' in outcome ? outcome.result : JSON.stringify({ errors: [outcome.failure] })}\n`);
 }
 

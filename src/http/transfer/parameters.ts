@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { badInput, quote } from '../../base/errors.js';
-import { check, checkId, shopFields } from '../../catalog/validation.js';
+import { check, shopFields } from '../../catalog/validation.js';
 import type { ExportOptions } from '../../transfer/export.js';
 import type { ImportOptions } from '../../transfer/plan.js';
 
@@ -22,6 +22,7 @@ const importParameters = z.object({
   sheet: text,
   list: text,
   coordinates: oneOf('lat,lon', 'lon,lat'),
+  forget: flag,
   restore: flag,
   prune: flag,
   force: flag,
@@ -50,8 +51,8 @@ export function exportOptionsIn(query: URLSearchParams): ExportOptions {
   return { ...options, format };
 }
 
-export function importIdIn(query: URLSearchParams): string {
-  return checkId(read(z.object({ id: text }), query).id ?? '');
+export function idIn(query: URLSearchParams): string {
+  return read(z.object({ id: text }), query).id ?? '';
 }
 
 /** A misspelt parameter is refused, since the work would be done without it. */

@@ -1,15 +1,18 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BreakwaterError, badInput, overloaded, unavailable } from '../../base/errors.js';
 import type { Key } from '../../catalog/keys.js';
+import { checkId } from '../../catalog/validation.js';
+import { type Db, withConnection } from '../../db/database.js';
 import { isStaff } from '../../graphql/access.js';
-import type { JobRunner } from '../../transfer/jobs/job-runner.js';
-import type { Asker, Job } from '../../transfer/jobs/messages.js';
+import type { Asker, Job, JobContext, JobRunner, Outcome } from '../../transfer/jobs/job-runner.js';
 import { keyRevoked } from '../../transfer/key.js';
+import { listSources } from '../../transfer/sources.js';
 import type { TransferInfo } from '../../transfer/summary-types.js';
 import type { Gate } from '../limits/gate.js';
 import { JSON_TYPE, refuse, reply, statusOf } from '../reply.js';
-import { answerInLines, answerWithExport } from './answers.js';
-import { exportOptionsIn, importIdIn, importOptionsIn } from './parameters.js';
+import { answerWithExport, endLines, progressLines, type Run } from './answers.js';
+import { exportOptionsIn, idIn, importOptionsIn } from './parameters.js';
+import { cancelRunning, listRunning, showWhileRunning } from './running-imports.js';
 import { receiveFile, stayOpenForFile } from './upload.js';
 
 /** On one node, from the first byte of a file to the end of its job. Each may take a process and a file's room. */
@@ -25,11 +28,13 @@ const METHODS = new Map([
   ['/transfer/mapping', 'POST'],
   ['/transfer/preview', 'POST'],
   ['/transfer/import', 'POST'],
+  ['/transfer/running', 'GET'],
+  ['/transfer/cancel', 'POST'],
   ['/transfer/undo', 'POST'],
   ['/transfer/export', 'GET'],
 ]);
 
-/** Import, undo and export for staff. No request leaves anything for the next, so each may reach another node. */
+/** Import, undo and export for staff. Each request may reach another node. */
 export class TransferRoutes {
   private readonly running = new Map<AbortController, Promise<void>>();
   private isDraining = false;
@@ -52,11 +57,9 @@ export class TransferRoutes {
     const viewer = await this.gate.require(req, res, 'EDITOR');
     if (!viewer) return;
     try {
-      if (path === '/transfer') {
-        const info: TransferInfo = { maxBytes: this.maxBytes, sources: await this.jobs.sources() };
-        return reply(res, 200, JSON_TYPE, JSON.stringify(info));
-      }
       const query = new URLSearchParams(req.url?.slice(path.length));
+      const answer = await this.answerWithoutJob(path, query);
+      if (answer) return reply(res, 200, JSON_TYPE, JSON.stringify(answer));
       // The settings' tokens have no id, and cannot be revoked.
       const asker = { author: viewer.name, keyId: (viewer as Partial<Key>).id?.toString() };
       await this.admit(this.jobFor(path, query, asker), req, res);
@@ -76,9 +79,20 @@ export class TransferRoutes {
     clearTimeout(cutOff);
   }
 
+  private async answerWithoutJob(path: string, query: URLSearchParams): Promise<object | undefined> {
+    const ask = <T>(work: (db: Db) => Promise<T>): Promise<T> =>
+      withConnection(this.jobs.database, work, this.jobs.cache.tuning.deadline).catch((error) => {
+        throw error instanceof BreakwaterError ? error : unavailable('The database did not answer.', error);
+      });
+    if (path === '/transfer')
+      return { maxBytes: this.maxBytes, sources: await ask(listSources) } satisfies TransferInfo;
+    if (path === '/transfer/running') return { imports: await ask(listRunning) };
+    return path === '/transfer/cancel' ? ask((db) => cancelRunning(db, idIn(query))) : undefined;
+  }
+
   private jobFor(path: string, query: URLSearchParams, asker: Asker): Job {
     if (path === '/transfer/export') return { kind: 'export', options: exportOptionsIn(query) };
-    if (path === '/transfer/undo') return { kind: 'undo', importId: importIdIn(query), asker };
+    if (path === '/transfer/undo') return { kind: 'undo', importId: checkId(idIn(query)), asker };
     const options = { ...importOptionsIn(query), maxExpandedBytes: this.maxBytes * EXPANSION };
     if (path === '/transfer/mapping') return { kind: 'mapping', options };
     return { kind: 'import', options: { ...options, dryRun: path === '/transfer/preview' }, asker };
@@ -120,19 +134,31 @@ export class TransferRoutes {
         return await answerWithExport(res, job.options, authorize, (listeners) =>
           this.jobs.run(job, { ...listeners, signal }),
         );
-      await answerInLines(res, async (listeners) => {
-        const outcome = await this.jobs.run(job, { ...listeners, signal, file: file?.fd });
-        return isWrite(job)
-          ? outcome
-          : authorize().then(
-              () => outcome,
-              ({ message, extensions }) => ({ failure: { message, extensions } }),
-            );
+      const outcome = await this.runInLines(job, res, { signal, file: file?.fd });
+      const refusal = ({ message, extensions }: BreakwaterError): Outcome => ({
+        failure: { message, extensions },
       });
+      endLines(res, isWrite(job) ? outcome : await authorize().then(() => outcome, refusal));
     } finally {
       clearInterval(watch);
       await file?.close();
     }
+  }
+
+  private runInLines(job: Job, res: ServerResponse, context: JobContext): Promise<Outcome> {
+    if (job.kind !== 'import' || !isWrite(job))
+      return progressLines(res, (listeners) => this.jobs.run(job, { ...context, ...listeners }));
+    const { name: file = '', source = null } = job.options;
+    const about = { file, source, startedBy: job.asker.author ?? '' };
+    return showWhileRunning(this.jobs.database, about, ({ id, cancel, onProgress: show }) => {
+      const run: Run = ({ onProgress: tell }) =>
+        this.jobs.run(job, {
+          ...context,
+          cancel,
+          onProgress: (progress) => [tell?.(progress), show(progress)],
+        });
+      return progressLines(res, run, id);
+    });
   }
 }
 

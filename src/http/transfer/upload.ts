@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { type FileHandle, open, unlink } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { BreakwaterError, badInput, overLimit, unavailable } from '../../base/errors.js';
+import { namelessFile } from '../../base/nameless-file.js';
 
 /** An upload may take any time, but not be silent for this long. */
 const SILENCE_MS = 60_000;
@@ -28,10 +26,7 @@ export function stayOpenForFile(req: IncomingMessage, res: ServerResponse): void
   });
 }
 
-/**
- * Stores a request's body in a file that has no name. So nobody else can read it, and the system
- * removes it when it is closed, even by the death of this process.
- */
+/** Stores a request's body. */
 export async function receiveFile(req: IncomingMessage, maxBytes: number): Promise<FileHandle> {
   if (/^multipart\//i.test(req.headers['content-type'] ?? ''))
     throw badInput(
@@ -43,9 +38,7 @@ export async function receiveFile(req: IncomingMessage, maxBytes: number): Promi
   receiving.add(socket.setTimeout(SILENCE_MS));
   let file: FileHandle | undefined;
   try {
-    const path = join(tmpdir(), `breakwater-upload-${randomUUID()}`);
-    file = await open(path, 'wx+', 0o600);
-    await unlink(path);
+    file = await namelessFile();
     let size = 0;
     // The connection must outlive a refusal, to carry it.
     for await (const chunk of req.iterator({ destroyOnReturn: false })) {

@@ -23,6 +23,8 @@ interface List {
   count: number;
 }
 
+const nameOf = ({ path }: List): string => path.join('.') || '.';
+
 export function looksLikeJson(head: string): boolean {
   return /^\s*(\{\s*["}]|\[\s*[{\]])/.test(head.replace('\x1e', ''));
 }
@@ -31,7 +33,7 @@ export function looksLikeJson(head: string): boolean {
 export async function openJson(
   text: Text,
   head: string,
-  listName: string | undefined,
+  { list, last }: { list?: string; last: { list?: string } },
   judge: Judge,
 ): Promise<RecordFile> {
   // Each of two lines opens an object, and the first does not leave a list open for the second.
@@ -47,7 +49,11 @@ export async function openJson(
     }
   }
   const spatialReference = valueAt(firstDocument, ['spatialReference']);
-  const { path, tree } = chooseList([...lists.values()], listName, judge) ?? {
+  const { path, tree } = chooseList(
+    [...lists.values()],
+    list ?? [...lists.values()].map(nameOf).find((name) => name === last.list),
+    judge,
+  ) ?? {
     path: [],
     tree: new ColumnTree(),
   };
@@ -113,7 +119,6 @@ function collect(lists: Map<string, List>, path: Path, item: unknown): void {
 }
 
 function chooseList(lists: List[], wanted: string | undefined, judge: Judge): List | undefined {
-  const nameOf = ({ path }: List): string => path.join('.') || '.';
   const namesOf = (some: List[]): string =>
     some
       .slice(0, 20)

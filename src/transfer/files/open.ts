@@ -1,12 +1,13 @@
 import { open } from 'node:fs/promises';
 import { badInput, quote } from '../../base/errors.js';
+import type { Reading } from '../summary-types.js';
 import { type Bytes, fileBytes, gunzippedBytes, unzippedBytes } from './bytes.js';
 import { openCsv } from './csv.js';
 import { looksLikeJson, openJson } from './json.js';
 import { openKml } from './kml.js';
 import { isOverpass, withOverpassGeometry } from './overpass.js';
 import type { Judge, RecordFile } from './record-file.js';
-import { headOf, textOf } from './text.js';
+import { headOf, isUtf8, textOf } from './text.js';
 import { openXlsx } from './xlsx.js';
 
 const ZIP = '504b0304';
@@ -21,11 +22,9 @@ const OTHER_FILES = {
 };
 const DATA_FILE = /^(?!__MACOSX\/).*\.(kml|[ct]sv|(geo|nd)?jsonl?)$/i;
 
-export interface FileOptions {
-  encoding?: string | undefined;
-  sheet?: string | undefined;
-  /** The keys that lead to a JSON file's records, between dots. */
-  list?: string | undefined;
+export interface FileOptions extends Reading {
+  /** How the source's last file was read. It holds where it fits this one, and no option says otherwise. */
+  last: Reading;
   /** The most that a compressed file may expand to, if that is less than its size allows. */
   maxExpandedBytes?: number | undefined;
 }
@@ -42,7 +41,7 @@ export async function openRecordFile(path: string, options: FileOptions, judge: 
 
   const files = await unzippedBytes(path, size, maxExpandedBytes);
   const parts = new Map([...files].map(([name, bytes]) => [name.toLowerCase(), bytes]));
-  if (parts.has('xl/workbook.xml')) return openXlsx(parts, options.sheet, judge);
+  if (parts.has('xl/workbook.xml')) return openXlsx(parts, options, judge);
   const [only, ...others] = [...files].filter(([name]) => DATA_FILE.test(name));
   if (only && others.length === 0) return openText(only[1], options, judge);
   const names = [...files.keys()].slice(0, 10).map(quote).join(', ');
@@ -51,12 +50,17 @@ export async function openRecordFile(path: string, options: FileOptions, judge: 
   );
 }
 
-async function openText(bytes: Bytes, { encoding, list }: FileOptions, judge: Judge): Promise<RecordFile> {
-  const text = textOf(bytes, encoding);
+async function openText(bytes: Bytes, options: FileOptions, judge: Judge): Promise<RecordFile> {
+  const { encoding, last } = options;
+  // A publisher may have moved on to UTF-8, which most other encodings would misread without a fault.
+  const text = textOf(
+    bytes,
+    encoding ?? (last.encoding && !(await isUtf8(bytes)) ? last.encoding : undefined),
+  );
   const head = await headOf(text);
   if (head.trim() === '') throw badInput('The file is empty.');
   if (looksLikeJson(head)) {
-    const file = await openJson(text, head, list, judge);
+    const file = await openJson(text, head, options, judge);
     return isOverpass(file) ? withOverpassGeometry(file) : file;
   }
   if (looksLikeJson(head.replace(/^(\s*(\/\/|\/\*|#|```).*\r?\n)+/, '')))

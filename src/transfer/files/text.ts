@@ -20,6 +20,18 @@ export function textOf(bytes: Bytes, encoding: string = 'utf-8'): Text {
   };
 }
 
+export async function isUtf8(bytes: Bytes): Promise<boolean> {
+  try {
+    for await (const piece of textOf(bytes)()) if (isUtf16(piece)) return false;
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** With no byte-order mark it is valid UTF-8, in which every other character is NUL. */
+const isUtf16 = (text: string): boolean => /[^\0]\0[^\0]\0/.test(text.slice(0, 8));
+
 /** Enough of the start to tell the format and find the header. */
 export async function headOf(text: Text): Promise<string> {
   let head = '';
@@ -27,8 +39,7 @@ export async function headOf(text: Text): Promise<string> {
     head += piece;
     if (head.length > 200_000) break;
   }
-  // UTF-16 with no byte-order mark is valid UTF-8, in which every other character is NUL.
-  if (/\0.\0.\0/s.test(head.slice(0, 8))) throw notText('utf-8');
+  if (isUtf16(head)) throw notText('utf-8');
   return head;
 }
 

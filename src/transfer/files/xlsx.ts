@@ -16,11 +16,12 @@ interface Span {
 /** Reads the visible sheet that looks most like a list of shops, or the one named. */
 export async function openXlsx(
   files: Map<string, Bytes>,
-  sheetName: string | undefined,
+  { sheet: named, last }: { sheet?: string; last: { sheet?: string } },
   judge: Judge,
 ): Promise<RecordFile> {
   const workbook = await Workbook.open(files);
-  const { sheet, header } = await chooseSheet(workbook, sheetName, judge);
+  const wanted = named ?? workbook.sheets.find(({ name }) => name === last.sheet)?.name;
+  const { sheet, header } = await chooseSheet(workbook, wanted, judge);
   const { spans, usedColumns } = await survey(workbook, sheet);
   const width = Math.max(header.cells.length, ...Array.from(usedColumns, (column) => column + 1));
   const table = new Table(Array.from({ length: width }, (_, column) => header.cells[column] ?? ''));

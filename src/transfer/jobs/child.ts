@@ -11,11 +11,12 @@ import type { RunOptions } from '../run.js';
 import { mappingSummary, reportSummary } from '../summaries.js';
 import type { JobFailure, JobProgress } from '../summary-types.js';
 import { runUndo } from '../undo.js';
-import { type Asker, FILE_DESCRIPTOR, type Job, type News, type Order } from './messages.js';
+import type { Asker, Job, News, Order } from './job-runner.js';
 
 // The program that runs one job for a node.
 
-const FILE = `/dev/fd/${FILE_DESCRIPTOR}`;
+/** The node passes it after the channel for messages. */
+const FILE = '/dev/fd/4';
 /** Of each action. */
 const CHANGES_LISTED = 100;
 
@@ -39,9 +40,9 @@ function runOptions({ embedded }: Database, asker: Asker): RunOptions {
 async function perform(job: Job, database: Database): Promise<object> {
   switch (job.kind) {
     case 'mapping':
-      return { mapping: await mappingSummary(FILE, job.options) };
+      return { mapping: await mappingSummary(FILE, job.options, database) };
     case 'import': {
-      const plan = await planImport(FILE, job.options);
+      const plan = await planImport(FILE, job.options, database);
       const report = new Report(undefined, CHANGES_LISTED);
       await runImport(database, plan, report, runOptions(database, job.asker));
       return { report: reportSummary(plan, report, ({ fact }) => fact) };

@@ -4,23 +4,47 @@ import type { Readable } from 'node:stream';
 import { type BreakwaterError, unavailable } from '../../base/errors.js';
 import type { Logger } from '../../base/log.js';
 import type { Cache } from '../../cache/index.js';
-import { type Database, withConnection } from '../../db/database.js';
-import { lend } from '../../db/lending.js';
-import type { Stake } from '../run.js';
-import { listSources } from '../sources.js';
-import type { JobProgress } from '../summary-types.js';
-import type { Job, News, Order, Outcome } from './messages.js';
+import type { Database } from '../../db/database.js';
+import { type Loan, lend } from '../../db/lending.js';
+import type { ExportOptions } from '../export.js';
+import type { ImportOptions } from '../plan.js';
+import type { RunOptions, Stake } from '../run.js';
+import type { JobFailure, JobProgress } from '../summary-types.js';
 
 /** Always the built file, since Node cannot load TypeScript when this module is run from its source. */
 const CHILD = new URL('../../../dist/transfer/jobs/child.js', import.meta.url);
 const HEAP_MB = 512;
 const STDERR_KEPT = 4000;
 
+/** Who asked for a write. */
+export type Asker = Pick<RunOptions, 'author' | 'keyId'>;
+
+/** Work that a node gives to a process of its own. A `mapping` and an `import` come with a file. */
+export type Job =
+  | { kind: 'mapping'; options: ImportOptions }
+  | { kind: 'import'; options: ImportOptions; asker: Asker }
+  | { kind: 'undo'; importId: string; asker: Asker }
+  | { kind: 'export'; options: ExportOptions };
+
+/** The first message to that process. */
+export interface Order {
+  job: Job;
+  loan: Loan;
+}
+
+/** A result is JSON text, so that the node has nothing to parse. */
+export type Outcome = { result: string } | { failure: JobFailure };
+
+/** What it tells the node. An export's data comes on standard output. */
+export type News = { progress?: JobProgress; stake?: Stake; outcome?: Outcome };
+
 export interface JobContext {
   /** The descriptor of its file. */
   file?: number | undefined;
   /** Ends it at once. The reason is a `BreakwaterError`. */
   signal: AbortSignal;
+  /** Ends an import too, and takes back what it has committed by then. */
+  cancel?: AbortSignal;
   onProgress?(progress: JobProgress): void;
   /** Is given an export's data. */
   onOutput?(output: Readable): void;
@@ -34,8 +58,8 @@ export class JobRunner {
   private lastImport: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly database: Database,
-    private readonly cache: Cache,
+    readonly database: Database,
+    readonly cache: Cache,
     private readonly logger: Logger,
   ) {}
 
@@ -49,26 +73,31 @@ export class JobRunner {
     return outcome;
   }
 
-  async sources(): Promise<string[]> {
-    return withConnection(this.database, listSources, this.cache.tuning.deadline).catch((error) => {
-      throw unavailable('The database did not answer.', error);
-    });
-  }
-
   private async inTurn(earlier: Promise<void>, job: Job, context: JobContext): Promise<Outcome> {
-    const { signal } = context;
+    const { cancel = context.signal } = context;
+    const signal = AbortSignal.any([context.signal, cancel]);
     if (!signal.aborted) await Promise.race([earlier, once(signal, 'abort')]);
-    return this.inChild(job, context);
+    const heard: News = {};
+    const outcome = await this.inChild(job, { ...context, signal }, heard);
+    const { importId } = heard.stake ?? {};
+    if (!importId || 'result' in outcome || job.kind !== 'import' || !context.cancel?.aborted) return outcome;
+    const undone = await this.inChild({ kind: 'undo', importId, asker: job.asker }, context);
+    // On a server, the import is found only if its commit had begun.
+    if ('failure' in undone && undone.failure.extensions.code !== 'NOT_FOUND') return outcome;
+    return cutOff(cancel.reason, { isWritten: false, sentence: 'What it had written was undone.' });
   }
 
-  private async inChild(job: Job, { file, signal, onProgress, onOutput }: JobContext): Promise<Outcome> {
+  private async inChild(
+    job: Job,
+    { file, signal, onProgress, onOutput }: JobContext,
+    heard: News = {},
+  ): Promise<Outcome> {
     if (signal.aborted) return cutOff(signal.reason, undefined);
     const child = fork(CHILD, {
       execArgv: [`--max-old-space-size=${HEAP_MB}`],
       serialization: 'advanced',
       stdio: ['ignore', onOutput ? 'pipe' : 'ignore', 'pipe', 'ipc', file ?? 'ignore'],
     });
-    const heard: News = {};
     let stderr = '';
     child.on('message', (news: News) => {
       if (news.progress) onProgress?.(news.progress);

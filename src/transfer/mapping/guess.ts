@@ -41,12 +41,13 @@ const VAGUE: Partial<Record<Field, RegExp>> = {
   images: /photos/i,
 };
 
-/** Adds to `fields` an origin for each field that is not settled and that some free column seems to give. */
+/** Adds to `fields` an origin for each field that is not settled and that some free column seems to give. `usual` are the source's last guesses. */
 export function guessColumns(
   fields: Map<Field, Origin[]>,
   settled: ReadonlySet<Field>,
   columns: readonly Path[],
   sample: readonly Values[],
+  usual: ReadonlyMap<Field, Path | undefined>,
 ): void {
   const subject = subjectOf(columns);
   const meanings = columns.flatMap((path) =>
@@ -140,11 +141,18 @@ export function guessColumns(
     return [];
   }
 
+  const keepUsual = (field: Field): void => {
+    const path = usual.get(field);
+    if (path && isFree(path) && !settled.has(field) && !fields.has(field)) fields.set(field, [[path]]);
+  };
+  // Another id or name would make each record a new shop.
+  keepUsual('externalId');
+  keepUsual('name');
   for (const field of FIELDS) {
     const isRedundant =
       (field === 'categoryKeys' && fields.has('categories')) ||
       (field === 'houseNumber' && !fields.has('street') && !fields.has('address'));
-    if (settled.has(field) || isRedundant) continue;
+    if (settled.has(field) || fields.has(field) || isRedundant) continue;
     const named = best(field).map((path) =>
       field === 'address' || field === 'street' ? addressLines(path) : [path],
     );
@@ -158,6 +166,7 @@ export function guessColumns(
     if (found[0]?.length) fields.set(field, found);
   }
   for (const field of FIELDS_WITH_LOOKS) {
+    keepUsual(field);
     if (settled.has(field) || fields.has(field) || (field === 'address' && fields.has('street'))) continue;
     const { sure } = lookalikes(field, columns.filter(isFree), sample);
     if (sure) fields.set(field, [field === 'address' ? addressLines(sure) : [sure]]);

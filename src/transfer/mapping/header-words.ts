@@ -23,8 +23,10 @@ const OTHERS = words(`owner contact manager user customer author agent employee 
   headquarters hq head parent chain brand group franchise supplier billing mailing shipping legal
   category type city town state region country county district area street building authority ward
   file sheet layer field column row index product item menu event review photo image tax vat
-  viewport bounds bbox northeast southwest nearest fax mail email ip logo booking order delivery source
-  inspection hygiene risk health credit price previous former old registered birth status happy kitchen`);
+  viewport bounds bbox northeast southwest nearest`);
+/** Whose values only look like the shop's. */
+const LOOKALIKES = words(`fax mail email ip logo booking order delivery source inspection hygiene risk health
+  credit price previous former old registered birth status happy kitchen`);
 const OWN_WORDS: Partial<Record<Field, string[]>> = {
   address: ['street', 'building', 'contact'],
   city: ['city', 'town'],
@@ -125,7 +127,9 @@ function byWords(header: string, isShop: (word: string) => boolean): readonly Me
 /** With a field, the words that belong to it do not count, as "street" does not for an address. */
 export function isOthers(header: string, field?: Field): boolean {
   const isOfField = (word: string): boolean => Boolean(field && OWN_WORDS[field]?.includes(word));
-  return wordsOf(header).some((word) => OTHERS.has(word) && !isOfField(word));
+  return wordsOf(header).some(
+    (word) => (OTHERS.has(word) || (field && LOOKALIKES.has(word))) && !isOfField(word),
+  );
 }
 
 /** In a file whose only "… Name" is "Pharmacy Name", a shop is called a pharmacy. */

@@ -1,6 +1,7 @@
 import { quote } from '../../base/errors.js';
 import type { Judge, Path, Values } from '../files/record-file.js';
 import { OptionError } from '../remarks.js';
+import type { Reading } from '../summary-types.js';
 import { FIELDS, type Field, fieldsCalled, type Origin, plainName } from './column-names.js';
 import { guessColumns } from './guess.js';
 import { meaningsOf, subjectOf } from './header-words.js';
@@ -21,7 +22,7 @@ export class NoNameColumn extends OptionError {}
 const INDEX = /(?<=\.)\d+(?=\.|$)/g;
 const PLACE_FIELDS: Field[] = ['address', 'street', 'city', 'postalCode', 'latitude', 'location', 'phone'];
 
-export function parseOverrides(options: readonly string[]): Overrides {
+export function parseOverrides(options: readonly string[] = []): Overrides {
   return new Map(
     options.map((option) => {
       const [, name = '', column = ''] = /^([^=]*)=(.*)$/s.exec(option) ?? [];
@@ -37,8 +38,15 @@ export function parseOverrides(options: readonly string[]): Overrides {
   );
 }
 
-export function judgeWith(overrides: Overrides): Judge {
+/** Adds to those that are given the source's earlier ones, as far as the file has their columns. */
+function withEarlier(columns: readonly Path[], given: Overrides, earlier: Overrides): Overrides {
+  const found = givenOrigins(columns, earlier, { name: 'plain' });
+  return new Map([...[...earlier].filter(([field, name]) => !name || found.has(field)), ...given]);
+}
+
+export function judgeWith(named: Overrides, earlier: Overrides): Judge {
   return (columns) => {
+    const overrides = withEarlier(columns, named, earlier);
     const given = givenOrigins(columns, overrides, layoutOf(columns));
     const subject = subjectOf(columns);
     const meanings = columns.map((path) =>
@@ -58,9 +66,12 @@ export function judgeWith(overrides: Overrides): Judge {
 export function chooseMapping(
   columns: readonly Path[],
   sample: readonly Values[],
-  overrides: Overrides,
+  given: Overrides,
+  earlier: Overrides,
+  guesses: Reading['guesses'] = {},
 ): Mapping {
-  const layout = overrides.size === 0 && isOfCategories(columns) ? { name: 'categories' } : layoutOf(columns);
+  const layout = given.size === 0 && isOfCategories(columns) ? { name: 'categories' } : layoutOf(columns);
+  const overrides = withEarlier(columns, given, earlier);
   const fields = givenOrigins(columns, overrides, layout);
   for (const [field, name] of overrides) {
     if (name && !fields.has(field))
@@ -75,7 +86,10 @@ export function chooseMapping(
   if (fields.has('latitude') || fields.has('longitude')) settled.add('location');
   else if (fields.has('location')) settled.add('latitude').add('longitude');
   if (fields.has('categoryKeys')) settled.add('categories');
-  guessColumns(fields, settled, columns, sample);
+  const usual = Object.entries(guesses).map(
+    ([field, name]) => [field as Field, findColumn(columns, name)] as const,
+  );
+  guessColumns(fields, settled, columns, sample, new Map(usual));
 
   if (!fields.has('name') && !overrides.has('name') && columns.length > 0) {
     throw new NoNameColumn({
@@ -93,6 +107,14 @@ export function chooseMapping(
     overrides,
     fields: new Map(FIELDS.flatMap((field) => (fields.has(field) ? [[field, fields.get(field) ?? []]] : []))),
   };
+}
+
+/** The fields that were guessed to come from one column. */
+export function guessesIn({ fields, overrides }: Mapping): Reading['guesses'] {
+  const guessed = [...fields].filter(
+    ([field, origins]) => !overrides.has(field) && origins.flat().length === 1,
+  );
+  return Object.fromEntries(guessed.map(([field, origins]) => [field, describeOrigins(origins)]));
 }
 
 export function findColumn(columns: readonly Path[], name: string): Path | undefined {

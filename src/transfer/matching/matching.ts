@@ -28,6 +28,8 @@ export class Matching {
   private readonly spared = new Set<string>();
   private readonly origins = new Map<number, string>();
   private readonly sources: Set<string | null>;
+  /** An export's rows without an id. They wait, since the row that one was copied from may come later. */
+  private readonly added: [ShopRecord, Found][] = [];
   private columns: string[] = [];
 
   constructor(
@@ -48,16 +50,33 @@ export class Matching {
   async add(records: ShopRecord[]): Promise<void> {
     if (this.count === 0) this.columns = Object.keys(records[0]?.fields ?? {});
     const found = await this.stored.find(records, this.columns);
-    this.pending.add(records.filter((record, index) => this.isPending(record, found[index] as Found)));
+    const isPending = (record: ShopRecord, index: number): boolean =>
+      record.identity?.id === null
+        ? !this.added.push([record, found[index] as Found])
+        : this.isPending(record, found[index] as Found);
+    this.pending.add(records.filter(isPending));
   }
 
-  private isPending(record: ShopRecord, { id, values, origin }: Found): boolean {
-    const { line, source, external_id, fields } = record;
-    const key =
-      id ?? (external_id ? `${origin}\0${source}\0${external_id}` : likeness({ ...fields, source }));
-    const first = this.firstLines.get(key as string);
+  /** A copy is a shop of its own, and so gives up the source's id that it was copied with. */
+  private addCopies(): void {
+    const records = this.added.flatMap(([record, found]) => {
+      const isCopy = record.external_id && (found.isOriginal || this.firstLines.has(keyOf(record, found)));
+      const own = {
+        ...record,
+        identity: {},
+        ...(isCopy && { external_id: null, source: this.plan.options.source ?? null }),
+      };
+      return this.isPending(own, isCopy ? { ...found, id: null } : found) ? [own] : [];
+    });
+    for (const some of chunks(records, this.batchSize)) this.pending.add(some);
+  }
+
+  private isPending(record: ShopRecord, found: Found): boolean {
+    const [{ line, source, external_id, fields }, { id, values, origin }] = [record, found];
+    const key = keyOf(record, found);
+    const first = this.firstLines.get(key);
     const { unit } = this.plan.file;
-    if (first === undefined) this.firstLines.set(key as string, line);
+    if (first === undefined) this.firstLines.set(key, line);
     else if (!external_id)
       this.report.note('twin', line, `it has no id, and the name and location of ${unit} ${first}`);
     else {
@@ -83,6 +102,7 @@ export class Matching {
   /** Finds shops for the records whose id found none. Gives the shops of the file's sources, those that it lacks, and those with no position. */
   async finish(): Promise<{ stored: number; missing: string[]; unplaced: string[] }> {
     const { plan, stored } = this;
+    this.addCopies();
     const sources = [...this.sources];
     // An export finds its shops whatever was edited in their rows, or in them.
     for (const [line, id] of this.origins) if (id > '0') this.claim(line, id);
@@ -134,6 +154,12 @@ export class Matching {
     this.firstLines.set(id, line);
     this.shopOf.set(line, id);
   }
+}
+
+function keyOf({ source, external_id, fields }: ShopRecord, { id, origin }: Found): string {
+  return (
+    id ?? (external_id ? `${origin}\0${source}\0${external_id}` : String(likeness({ ...fields, source })))
+  );
 }
 
 function isSame(fields: Values, columns: string[], values: unknown[]): boolean {

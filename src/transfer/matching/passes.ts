@@ -15,7 +15,9 @@ export interface Pass {
 
 const keyOf = ({ source, name }: Values, ...others: unknown[]): string =>
   JSON.stringify([source, typeof name === 'string' ? fold(name) : null, ...others]);
-const nameAndAddress: Key = (shop) => keyOf(shop, shop.address, shop.city, shop.postal_code);
+// A postcode may have lost its zeros in a spreadsheet, or got them back.
+const nameAndAddress: Key = (shop) =>
+  keyOf(shop, shop.address, shop.city, String(shop.postal_code ?? '').replace(/^0+|\W/g, ''));
 const externalId: Key = ({ source, external_id }) =>
   external_id ? keyOf({ source }, external_id) : undefined;
 

@@ -73,6 +73,7 @@ export function exportRowReader(columns: readonly Path[], context: ExportContext
       if (context.keepIds) return reject(`its ${name} is not as it was exported`);
       delete identity[name];
     }
+    if (!id) identity.id = null;
     // Nothing would find its shop, which would then be added again.
     if (id && !identity.id && readCode(externalId ?? '') instanceof Misfit)
       return reject('its id and its externalId have lost digits in a spreadsheet');

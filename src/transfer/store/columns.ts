@@ -18,7 +18,7 @@ export interface ShopRecord {
   external_id: string | null;
   /** Keyed by column. */
   fields: Values;
-  /** The id, version and times that an export gave it, as far as they can still be read. */
+  /** The id, version and times that an export gave it, as far as they can still be read. An id that was cleared is null. */
   identity?: Values | undefined;
 }
 

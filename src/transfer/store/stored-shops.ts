@@ -14,6 +14,8 @@ export interface Found {
   values: unknown[];
   /** The shop that it was exported from. */
   origin?: string | null;
+  /** Whether it has the time of creation of the shop that has its source and its id. */
+  isOriginal?: boolean | null;
 }
 
 /** What an import reads of the catalogue. Shops are called `s` in its statements. */
@@ -45,7 +47,8 @@ export class StoredShops {
       from ${revisions} where kind = 'DELETED')`;
     const origin = sql`, coalesce(own.id, (select -id from (${isOrigin(deleted)} limit 1) gone
       where case when r ->> 0 is null then exists (select from ${shops} s where ${this.isThere})
-        else exists (select from ${shops} s where source = r ->> 0 and ${this.isThere}) end))::text as origin`;
+        else exists (select from ${shops} s where source = r ->> 0 and ${this.isThere}) end))::text as origin,
+      found.created_at = (r -> 2 ->> 'created_at')::timestamptz as "isOriginal"`;
     // A spreadsheet makes 7 of 007, which may be another shop's.
     const isNoOthers = sql`and (own.id <> s.id and own.source is not distinct from s.source) is not true`;
     return jsonRows(
@@ -54,7 +57,7 @@ export class StoredShops {
         from ${sql`jsonb_array_elements(${jsonParam(keys)})`} with ordinality given (r, place)
         ${sql`left join lateral (${isOrigin(sql`${shops}`)} and ${this.isThere} limit 1) own on true`.if(isExport)}
         left join lateral (
-          select s.id, json_build_array(${sql.join(values, sql`, `)}) as values from ${shops} s
+          select s.id, s.created_at, json_build_array(${sql.join(values, sql`, `)}) as values from ${shops} s
           where s.external_id = r ->> 1 and coalesce(s.source, '') = coalesce(r ->> 0, '') and ${this.isThere}
             ${isNoOthers.if(isExport)} limit 1
         ) found on true order by place`,
