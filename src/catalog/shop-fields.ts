@@ -16,7 +16,7 @@ export const SHOP_FIELDS = {
     example: 'Anchor Café',
     cell: 'text',
     alsoCalled:
-      'shopname storename businessname locationname placename companyname restaurantname tradingname dbaname title shop store business company nombre nom nome naam bezeichnung 名称 店名 店铺名称 商户名称 displayname nazwa nazev namn navn nimi nama название наименование 店舗名 施設名 상호명 업소명 사업장명',
+      'shopname storename businessname locationname placename companyname restaurantname tradingname dbaname title shop store business company nombre nom nome naam bezeichnung 名称 店名 店铺名称 商户名称 displayname nazwa nazev namn navn nimi nama название наименование 店舗名 施設名 상호명 업소명 사업장명 dba raisonsociale enseigne',
   }),
   // An array, not a link table: a shop is one row to load, to write and to version.
   categoryIds: field({
@@ -69,7 +69,7 @@ export const SHOP_FIELDS = {
     example: '01234',
     cell: 'code',
     alsoCalled:
-      'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编 postal 邮政编码 郵便番号 우편번호',
+      'postcode zip zipcode addrpostcode codigopostal codepostal plz postleitzahl cep 邮编 postal 邮政编码 郵便番号 우편번호 cp zip5',
   }),
   country: field({
     column: text('country'),
@@ -83,14 +83,14 @@ export const SHOP_FIELDS = {
     rule: between(-90, 90),
     example: 50.36,
     cell: 'degrees',
-    alsoCalled: 'lat latitud breitengrad y 纬度',
+    alsoCalled: 'lat latitud breitengrad y 纬度 latitudine 緯度 위도 широта',
   }),
   longitude: field({
     column: doublePrecision('longitude'),
     rule: between(-180, 180),
     example: -4.15,
     cell: 'degrees',
-    alsoCalled: 'lon lng long longitud langengrad x 经度',
+    alsoCalled: 'lon lng long longitud langengrad x 经度 longitudine 経度 경도 долгота',
   }),
   // Null for a position that was given. The API has no input for it.
   locationAccuracy: field({
@@ -105,7 +105,7 @@ export const SHOP_FIELDS = {
     example: '+44 1632 960000',
     cell: 'code',
     alsoCalled:
-      'phonenumber telephone tel contactphone telefono telefon telefone 电话 phones phoneno telephonenumber telno contactnumber telefonnummer telefoon puhelin телефон 電話 電話番号 전화 전화번호',
+      'phonenumber telephone tel contactphone telefono telefon telefone 电话 phones phoneno telephonenumber telno contactnumber telefonnummer telefoon puhelin телефон 電話 電話番号 전화 전화번호 rufnummer 联系方式',
   }),
   website: field({
     column: text('website'),

@@ -1,6 +1,6 @@
+import { describe } from '../transfer/mapping/mapping.js';
 import type { ImportPlan } from '../transfer/plan.js';
 import type { Change, Report } from '../transfer/report.js';
-import { mappedColumns } from '../transfer/summaries.js';
 
 /** Of each action. `--json` lists more. */
 const CHANGES_PRINTED = 100;
@@ -17,7 +17,10 @@ export function describePlan(plan: ImportPlan): string {
   const others = file.columns.filter((path) => path.length === 1 && !mapped.has(path[0])).flat();
   const shown = others.slice(0, COLUMNS_PRINTED);
   if (others.length > shown.length) shown.push(`and ${others.length - shown.length} more`);
-  const rows = [...mappedColumns(plan), ...(others.length > 0 ? [['attributes', shown.join(', ')]] : [])];
+  const rows = [
+    ...Object.entries(describe(mapping.fields)),
+    ...(others.length > 0 ? [['attributes', shown.join(', ')]] : []),
+  ];
   const layout = mapping.layout.name === 'plain' ? '' : ` in the ${mapping.layout.name} layout`;
   const { map = [], ...single } = plan.remembered;
   const recalled = [...Object.entries(single), ...map.map((pair) => ['map', pair])].map(

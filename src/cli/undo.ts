@@ -3,7 +3,7 @@ import { listImports } from '../catalog/history/imports.js';
 import type { UndoTarget } from '../catalog/history/undo.js';
 import { checkId } from '../catalog/validation.js';
 import { withConnection } from '../db/database.js';
-import { runUndo } from '../transfer/undo.js';
+import { runUndo } from '../transfer/run.js';
 import { withDatabase } from './database.js';
 import { printable } from './printable.js';
 import { progressBar } from './progress.js';

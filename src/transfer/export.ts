@@ -6,20 +6,15 @@ import { and, eq, gt, sql } from 'drizzle-orm';
 import { BreakwaterError, badInput, quote } from '../base/errors.js';
 import { categories, type Shop, shops } from '../catalog/tables.js';
 import { type Database, type Db, rowsOf, withConnection } from '../db/database.js';
-import type { Values } from './files/record-file.js';
+import { isObject, type Values } from './files/record-file.js';
 import { guardFormula, readList } from './rows/cells.js';
-import { EXPORT_COLUMNS, type ExportColumn, type Form } from './rows/export-columns.js';
+import { EXPORT_COLUMNS } from './rows/export-row.js';
 
 const PAGE_ROWS = 1000;
 const SLICED_PAGE_ROWS = 250;
-const CATEGORY_COLUMNS: ExportColumn[] = [
-  { name: 'id', form: 'text' },
-  { name: 'name', form: 'text' },
-  { name: 'icon', form: 'text' },
-  { name: 'sort', form: 'number' },
-  { name: 'importKey', form: 'text' },
-  { name: 'asExported', form: 'text' },
-];
+const CATEGORY_COLUMNS = ['id', 'name', 'icon', 'sort', 'importKey', 'asExported'];
+const SHOP_COLUMNS = EXPORT_COLUMNS.map(({ name }) => name);
+const OF_ADDRESSES = EXPORT_COLUMNS.flatMap(({ name, cell }) => (cell === 'addresses' ? name : []));
 
 export interface ExportOptions {
   format: 'csv' | 'jsonl' | 'geojson';
@@ -33,45 +28,30 @@ type Pages = AsyncIterable<Values[]>;
 type Snapshot = <T>(read: (db: Db) => Promise<T>) => Promise<T>;
 
 /**
- * Streams one snapshot of the catalogue, private attributes included. With `isSliced` each page is a
- * snapshot of its own, so that the embedded database's one connection is free between them.
+ * Streams one snapshot of the catalogue, private attributes included. On the embedded database each page is a
+ * snapshot of its own, so that its one connection is free between them.
  */
-export async function runExport(
-  database: Database,
-  options: ExportOptions,
-  output: Writable,
-  isSliced: boolean = false,
-): Promise<void> {
-  if (options.categories && (options.format === 'geojson' || options.source)) {
+export async function runExport(database: Database, options: ExportOptions, output: Writable): Promise<void> {
+  const { format, source, categories: isOfCategories } = options;
+  if (isOfCategories && (format === 'geojson' || source))
     throw badInput('Categories have no location or source, so they are exported whole, as csv or jsonl.');
-  }
   async function write(db: Db, snapshot: Snapshot): Promise<void> {
-    if (options.source !== undefined) await requireSource(db, options.source);
-    const pages = options.categories
-      ? categoryPages(db)
-      : shopPages(snapshot, options.source, isSliced ? SLICED_PAGE_ROWS : PAGE_ROWS);
-    const columns = options.categories ? CATEGORY_COLUMNS : EXPORT_COLUMNS;
-    const writers = {
-      csv: () => csv(pages, columns, options.bom),
-      jsonl: () => jsonLines(pages),
-      geojson: () => geoJson(pages),
-    };
-    await pipeline(writers[options.format](), output, { end: false });
+    const size = database.embedded ? SLICED_PAGE_ROWS : PAGE_ROWS;
+    // A misspelt source would otherwise give an empty backup.
+    const first =
+      source === undefined || (await db.select().from(shops).where(eq(shops.source, source)).limit(1))[0];
+    if (!first) throw new BreakwaterError('NOT_FOUND', `No shop has the source ${quote(String(source))}.`);
+    const pages = isOfCategories ? categoryPages(db) : shopPages(snapshot, source, size);
+    await pipeline({ csv, jsonl, geojson }[format](pages, options), output, { end: false });
   }
   await withConnection(database, (db) => {
     const snapshot: Snapshot = (read) =>
       db.transaction(read, { isolationLevel: 'repeatable read', accessMode: 'read only' });
-    return isSliced ? write(db, snapshot) : snapshot((tx) => write(tx, (read) => read(tx)));
+    return database.embedded ? write(db, snapshot) : snapshot((tx) => write(tx, (read) => read(tx)));
   });
 }
 
-/** A misspelt source would otherwise give an empty backup. */
-async function requireSource(db: Db, source: string): Promise<void> {
-  const [shop] = await db.select({ id: shops.id }).from(shops).where(eq(shops.source, source)).limit(1);
-  if (!shop) throw new BreakwaterError('NOT_FOUND', `No shop has the source ${quote(source)}.`);
-}
-
-/** Categories have no history, so each row says in `asExported` what it held, for an import to tell its edits by. */
+/** Categories have no versions, so each row says in `asExported` what it held, for an import to tell its edits by. */
 async function* categoryPages(db: Db): Pages {
   yield await rowsOf(
     db,
@@ -92,50 +72,39 @@ async function* shopPages(snapshot: Snapshot, source: string | undefined, size: 
       return rows;
     });
     yield page.map((shop) => {
-      const values: Values = {
-        ...shop,
-        id: String(shop.id),
-        categories: shop.categoryIds.map((id) => names.get(id)),
-      };
-      return Object.fromEntries(EXPORT_COLUMNS.map(({ name }) => [name, values[name]]));
+      const categories = shop.categoryIds.map((id) => names.get(id));
+      const values: Values = { ...shop, id: String(shop.id), categories };
+      return Object.fromEntries(SHOP_COLUMNS.map((name) => [name, values[name]]));
     });
     last = page[size - 1]?.id;
   }
 }
 
-async function* csv(
-  pages: Pages,
-  columns: readonly ExportColumn[],
-  bom: boolean | undefined,
-): AsyncGenerator<string> {
+async function* csv(pages: Pages, { categories, bom }: ExportOptions): AsyncGenerator<string> {
+  const columns = categories ? CATEGORY_COLUMNS : SHOP_COLUMNS;
   // A spreadsheet set to semicolons would otherwise start a cell, and perhaps a formula, inside a value.
   const options = { record_delimiter: '\r\n', quoted_match: /^\s|\s$|[;\t\r\n]/ };
-  yield stringify([columns.map(({ name }) => name)], { ...options, bom });
-  for await (const page of pages)
-    yield stringify(
-      page.map((row) => columns.map(({ name, form }) => cell(form, row[name]))),
-      options,
-    );
+  const cellsOf = (row: Values): unknown[] => columns.map((name) => cellOf(name, row[name]));
+  yield stringify([columns], { ...options, bom });
+  for await (const page of pages) yield stringify(page.map(cellsOf), options);
 }
 
-function cell(form: Form, value: unknown): unknown {
+function cellOf(column: string, value: unknown): unknown {
   if (value instanceof Date) return value.toISOString();
   if (typeof value === 'string') return guardFormula(value);
   // The CSV writer would leave false empty.
-  if (typeof value === 'boolean') return String(value);
-  if (!Array.isArray(value))
-    return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
+  if (!Array.isArray(value)) return isObject(value) ? JSON.stringify(value) : String(value ?? '');
   // A list is joined for people to read, unless that would read back as another list.
-  const joined = value.join(form === 'addresses' ? '|' : ';');
-  const readsBack = isDeepStrictEqual(readList(joined, form === 'addresses' ? form : 'names'), value);
-  return readsBack ? guardFormula(joined) : JSON.stringify(value);
+  const kind = OF_ADDRESSES.includes(column) ? 'addresses' : 'names';
+  const joined = value.join(kind === 'addresses' ? '|' : ';');
+  return isDeepStrictEqual(readList(joined, kind), value) ? guardFormula(joined) : JSON.stringify(value);
 }
 
-async function* jsonLines(pages: Pages): AsyncGenerator<string> {
+async function* jsonl(pages: Pages): AsyncGenerator<string> {
   for await (const page of pages) yield page.map((row) => `${JSON.stringify(row)}\n`).join('');
 }
 
-async function* geoJson(pages: Pages): AsyncGenerator<string> {
+async function* geojson(pages: Pages): AsyncGenerator<string> {
   yield '{"type":"FeatureCollection","features":[';
   let separator = '\n';
   for await (const page of pages) {

@@ -3,24 +3,23 @@ import { quote } from '../base/errors.js';
 import { removeSampleShops, SAMPLE_SOURCE } from '../catalog/samples.js';
 import { shops } from '../catalog/tables.js';
 import { rolledBack } from '../db/database.js';
-import { settleDeletions } from './deletions.js';
+import { settleDeleted, settleDeletions } from './deletions.js';
 import type { Values } from './files/record-file.js';
 import type { Field } from './mapping/column-names.js';
-import { settleDeleted } from './matching/deleted-shops.js';
 import { Matching } from './matching/matching.js';
-import { readRecords } from './matching/read-records.js';
 import type { ImportPlan } from './plan.js';
-import { OptionError } from './remarks.js';
-import type { Report } from './report.js';
-import type { Progress } from './run.js';
+import { conflict, type Report } from './report.js';
+import type { RunOptions, Steps } from './run.js';
 import { ShopChanges } from './shop-changes.js';
 import { CategoryStore } from './store/category-store.js';
-import { type ShopRecord, toColumns } from './store/columns.js';
-import { analyzeShops, insertShops, updateShops } from './store/shop-writes.js';
-import { idsParam } from './store/sql.js';
-import { batchRows, chunks, type Steps } from './store/steps.js';
+import { analyzeShops, insertShops, type ShopRecord, toColumns, updateShops } from './store/shop-rows.js';
+import { chunks, idsParam } from './store/sql.js';
 import { StoredShops } from './store/stored-shops.js';
 
+/** Rows in one statement. A slice keeps the embedded database busy for a few hundredths of a second. */
+export const SLICE_ROWS = { read: 1000, written: 100, updated: 100 };
+/** So many are written at once that the change log notes the table, and not each row. */
+const BATCH_ROWS = { read: 5000, written: 60_000, updated: 1000 };
 /** Statistics are refreshed after a change of this many rows, so that later statements are planned for them. */
 const ANALYZE_ROWS = 1000;
 /** A report counts each of these under the field that it is a way to give. */
@@ -37,32 +36,30 @@ export async function importShops(
   steps: Steps,
   plan: ImportPlan,
   report: Report,
-  progress: Progress,
+  how: RunOptions,
 ): Promise<void> {
   const { dryRun = false, newSource, keepIds = false } = plan.options;
-  const [{ db, write }, size] = [steps, batchRows(steps)];
+  const [{ db, write }, { progress }, size] = [steps, how, how.isSliced ? SLICE_ROWS : BATCH_ROWS];
   const keepsSamples = plan.kind === 'export' && plan.sample.some(({ source }) => source === SAMPLE_SOURCE);
   const { samples, categories } = await rolledBack(db, async (tx) => ({
     samples: keepsSamples ? [] : await removeSampleShops(tx),
     categories: await CategoryStore.load(tx, plan, report),
   }));
   const stored = new StoredShops(db, plan, samples);
-  if (newSource && plan.source !== undefined && (await stored.idsIn([plan.source])).length > 0) {
-    const fact = `There is already a source named ${quote(plan.source)}.`;
-    throw new OptionError({ fact, option: 'newSource' }, 'CONFLICT');
-  }
+  if (newSource && plan.source !== undefined && (await stored.idsIn([plan.source])).length > 0)
+    throw conflict('newSource', `There is already a source named ${quote(plan.source)}.`);
 
   const matching = new Matching(plan, stored, report, size.read);
-  const read = await readRecords(plan, matching, categories, report, (done) => progress('Reading', done));
+  await matching.read(categories, (done) => progress('Reading', done));
   progress('Matching', 0);
   const known = await matching.finish();
-  const returning = await settleDeleted(plan, matching, stored, report);
-  const { pending, unmatched, shopOf } = matching;
+  const returning = await settleDeleted(matching);
+  const { pending, unmatched, shopOf, lastLine } = matching;
   [report.created, report.missing] = [unmatched.size, known.missing.length];
-  countFilled(plan, matching, report);
-  if (plan.kind === 'feed' && known.stored === 0) await warnOfSameIds(plan, matching, stored, report);
-  if (keepIds) await checkIdsAreFree(matching, stored, plan.options.prune ? known.missing : []);
-  settleDeletions(plan, { ...read, ...known, samples }, report);
+  countFilled(matching);
+  if (plan.kind === 'feed' && known.stored === 0) await warnOfSameIds(matching);
+  if (keepIds) await checkIdsAreFree(matching, plan.options.prune ? known.missing : []);
+  settleDeletions(matching, known);
   // A file that gave nothing does not cost the samples their place.
   if (matching.count + report.deleted === 0) return;
   report.samplesRemoved = samples.length;
@@ -78,10 +75,8 @@ export async function importShops(
       progress('Deleting', (index * size.written) / deleted.length);
       await write((tx) => tx.execute(sql`delete from ${shops} where id = any(${idsParam(ids)})`));
     }
-    if (returning.ids.length > 0)
-      await write((tx) =>
-        tx.execute(sql`delete from breakwater.deleted_shops where id = any(${idsParam(returning.ids)})`),
-      );
+    const forget = sql`delete from breakwater.deleted_shops where id = any(${idsParam(returning.ids)})`;
+    if (returning.ids.length > 0) await write((tx) => tx.execute(forget));
   }
 
   const newShop = ({ line, source, external_id, fields, identity }: ShopRecord): Values => {
@@ -99,7 +94,7 @@ export async function importShops(
       if (dryRun) changes.listCreated(records);
       else await insertShops(tx, rows, keepIds);
     });
-    progress(dryRun ? 'Comparing' : 'Adding', (records.at(-1)?.line ?? 0) / read.lastLine);
+    progress(dryRun ? 'Comparing' : 'Adding', (records.at(-1)?.line ?? 0) / lastLine);
   }
 
   // Last, since from here to the commit the API cannot write the shops that differ from the file.
@@ -111,14 +106,14 @@ export async function importShops(
       report.updated += updates.length;
       if (!dryRun && updates.length > 0) await updateShops(tx, updates);
     });
-    progress(dryRun ? 'Comparing' : 'Updating', (records.at(-1)?.line ?? 0) / read.lastLine);
+    progress(dryRun ? 'Comparing' : 'Updating', (records.at(-1)?.line ?? 0) / lastLine);
   }
   report.unchanged = matching.count - report.created - report.updated;
   if (!dryRun && report.created + report.deleted + report.updated > ANALYZE_ROWS) await write(analyzeShops);
 }
 
-function countFilled({ mapping }: ImportPlan, { filled }: Matching, report: Report): void {
-  for (const field of mapping.fields.keys()) {
+function countFilled({ plan, filled, report }: Matching): void {
+  for (const field of plan.mapping.fields.keys()) {
     const counted = COUNTED_AS[field] ?? field;
     const property = counted === 'location' ? 'latitude' : counted === 'categories' ? 'categoryIds' : counted;
     report.filled[counted] = filled[String(Object.keys(toColumns({ [property]: null })))] ?? 0;
@@ -126,34 +121,25 @@ function countFilled({ mapping }: ImportPlan, { filled }: Matching, report: Repo
 }
 
 /** Judged by the first records. */
-async function warnOfSameIds(
-  { source, options }: ImportPlan,
-  { pending, unmatched }: Matching,
-  stored: StoredShops,
-  report: Report,
-): Promise<void> {
+async function warnOfSameIds({ plan, pending, unmatched, stored, report }: Matching): Promise<void> {
   const { value: first = [] } = await pending.batches(unmatched, ANALYZE_ROWS).next();
   const other = await stored.likeliestSource(first.flatMap((record: ShopRecord) => record.external_id ?? []));
   if (!other || other.count < first.length / 2) return;
   const ids = `${other.count} of its ${first.length < report.created ? 'first ' : ''}${first.length} ids`;
-  report.warnings.push({
-    fact:
-      `The source ${JSON.stringify(source)} is new, and ${ids} are also those of the ` +
-      `source ${JSON.stringify(other.source)}. If these are the same shops, they ${options.dryRun ? 'would be' : 'are now'} there twice.`,
-    option: 'source',
-    choices: [other.source],
-    advice: `To update that source instead, import with --source ${JSON.stringify(other.source)}.`,
-  });
+  const [own, theirs] = [plan.source, other.source].map((name) => JSON.stringify(name));
+  const twice = `If these are the same shops, they ${plan.options.dryRun ? 'would be' : 'are now'} there twice.`;
+  const fact = `The source ${own} is new, and ${ids} are also those of the source ${theirs}. ${twice}`;
+  const advice = `To update that source instead, import with --source ${theirs}.`;
+  report.warnings.push({ fact, option: 'source', choices: [other.source], advice });
 }
 
 /** Throws if a new shop asks for the id of another, new or stored. Those that are pruned give theirs up. */
-async function checkIdsAreFree(matching: Matching, stored: StoredShops, pruned: string[]): Promise<void> {
+async function checkIdsAreFree(matching: Matching, pruned: string[]): Promise<void> {
   const [wanted, freed] = [new Set<unknown>(), new Set(pruned)];
   for await (const records of matching.pending.batches(matching.unmatched, matching.batchSize)) {
     const ids = records.map(({ identity }) => identity?.id);
     const isRepeated = ids.some((id) => wanted.size === wanted.add(id).size);
-    if (!isRepeated && (await stored.taken(ids)).every((id) => freed.has(id))) continue;
-    const fact = "Another shop has one of the file's ids.";
-    throw new OptionError({ fact, option: 'keepIds', advice: 'So --keep-ids cannot keep it.' }, 'CONFLICT');
+    if (isRepeated || (await matching.stored.taken(ids)).some((id) => !freed.has(id)))
+      throw conflict('keepIds', "Another shop has one of the file's ids.", 'So --keep-ids cannot keep it.');
   }
 }

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { quote } from '../base/errors.js';
 import { check, shopFields } from '../catalog/validation.js';
 import { type Database, withConnection } from '../db/database.js';
-import { type FileOptions, openRecordFile } from './files/open.js';
-import { type RecordFile, type Values, valueAt } from './files/record-file.js';
+import { openRecordFile } from './files/open.js';
+import type { FileOptions, RecordFile, Values } from './files/record-file.js';
 import { type Field, plainName } from './mapping/column-names.js';
 import { chooseOrder, withAxesChecked } from './mapping/coordinate-order.js';
-import { chooseMapping, guessesIn, judgeWith, type Mapping, parseOverrides } from './mapping/mapping.js';
-import { OptionError, type Remark } from './remarks.js';
+import { valuesOf } from './mapping/evidence.js';
+import { Mapper, type Mapping } from './mapping/mapping.js';
+import { OptionError, type Remark } from './report.js';
 import { type DecimalMark, decimalMarkOf } from './rows/cells.js';
 import { exportRowReader } from './rows/export-row.js';
 import { type RowReader, shopRowReader } from './rows/shop-row.js';
@@ -60,11 +61,7 @@ export interface ImportPlan {
 }
 
 /** With a database, the file is read as its source's last one was, except where the options say otherwise. */
-export async function planImport(
-  path: string,
-  options: ImportOptions,
-  database?: Database,
-): Promise<ImportPlan> {
+export async function planImport(path: string, options: ImportOptions, from?: Database): Promise<ImportPlan> {
   if (options.prune && !options.source) {
     const fact = 'Only a source that is named can have its missing shops deleted.';
     throw new OptionError({ fact, option: 'source', advice: 'So --prune needs --source.' });
@@ -72,17 +69,11 @@ export async function planImport(
   check(z.object({ source: shopFields.source.regex(/\S/, 'must not be blank').optional() }), options);
   const fileName = options.name ?? basename(path);
   const source = options.source ?? sourceNamedAfter(fileName);
-  const last =
-    database && !options.forget ? await withConnection(database, (db) => lastReading(db, source)) : {};
-  const given = parseOverrides(options.map);
-  const columnsGiven = [...given.values()].map(plainName).filter(Boolean);
-  const earlier = [...parseOverrides(last.map)].filter(
-    ([field, column]) => !given.has(field) && !columnsGiven.includes(plainName(column)),
-  );
-
-  const file = await openRecordFile(path, { ...options, last }, judgeWith(given, new Map(earlier)));
+  const last = from && !options.forget ? await withConnection(from, (db) => lastReading(db, source)) : {};
+  const mapper = new Mapper(options.map, last);
+  const file = await openRecordFile(path, { ...options, last, judge: mapper.judge });
   const sample = await firstRecords(file);
-  const guessed = chooseMapping(file.columns, sample, given, new Map(earlier), last.guesses);
+  const guessed = mapper.choose(file.columns, sample);
   const coordinates = options.coordinates ?? last.coordinates;
   const mapping = guessed.overrides.has('latitude') ? guessed : withAxesChecked(guessed, sample, coordinates);
   const { name } = mapping.layout;
@@ -95,45 +86,25 @@ export async function planImport(
   const speaksFor: AttributeScope = (key) =>
     (kind === 'export' && columns.has('attributes')) || columns.has(plainName(key));
   const known = { options, fileName, file, kind, mapping, sample, speaksFor } as const;
-  const { keepIds = false } = options;
   if (kind === 'export') {
-    const readRow = exportRowReader(file.columns, { guarded: file.isTable, source: options.source, keepIds });
+    const readRow = exportRowReader(file, options);
     return { ...known, source: options.source, warnings: [], remembered: {}, reading: {}, readRow };
   }
 
   const { order, doubt } = coordinates ? { order: coordinates } : await chooseOrder(file, mapping);
-  const lost = earlier.filter(([field]) => kind === 'feed' && !mapping.overrides.has(field));
-  const warnings = lost.map(
-    ([field, column]): Remark => ({
-      fact: `This source's ${field} came from the column ${quote(column)}, which the file does not have.`,
-      option: 'map',
-      advice: `Name another with --map ${field}=COLUMN, or start afresh with --forget.`,
-    }),
-  );
-  const asOptions = (pairs: [Field, string][]): string[] => pairs.map((pair) => pair.join('='));
-  const { encoding = last.encoding, sheet = last.sheet, list = last.list } = options;
-  const { guesses, ...remembered } = { ...last, map: asOptions(earlier) };
-  return {
-    ...known,
-    source,
-    warnings: doubt ? [doubt, ...warnings] : warnings,
-    remembered,
-    reading: {
-      encoding,
-      sheet,
-      list,
-      coordinates,
-      map: asOptions([...earlier, ...given]),
-      guesses: { ...guesses, ...guessesIn(guessed) },
-    },
-    readRow: shopRowReader({
-      mapping,
-      source,
-      keepIds,
-      order,
-      decimalMark: usualDecimalMark(sample, mapping),
-    }),
-  };
+  const warnings = doubt ? [doubt] : [];
+  for (const [field, column] of kind === 'feed' ? mapper.earlier : []) {
+    const fact = `This source's ${field} came from the column ${quote(column)}, which the file does not have.`;
+    const advice = `Name another with --map ${field}=COLUMN, or start afresh with --forget.`;
+    if (!mapping.overrides.has(field)) warnings.push({ fact, option: 'map', advice });
+  }
+  const { encoding = last.encoding, sheet = last.sheet, list = last.list, keepIds = false } = options;
+  const map = [...mapper.earlier, ...mapper.given].map((pair) => pair.join('='));
+  const { guesses: _, ...remembered } = { ...last, map: map.slice(0, mapper.earlier.size) };
+  const reading = { encoding, sheet, list, coordinates, map, guesses: mapping.guesses };
+  const decimalMark = usualDecimalMark(sample, mapping);
+  const readRow = shopRowReader({ mapping, source, keepIds, order, decimalMark });
+  return { ...known, source, warnings, remembered, reading, readRow };
 }
 
 async function firstRecords(file: RecordFile): Promise<Values[]> {
@@ -150,10 +121,8 @@ async function firstRecords(file: RecordFile): Promise<Values[]> {
 function usualDecimalMark(sample: readonly Values[], { fields }: Mapping): DecimalMark | undefined {
   const marksIn = (...names: Field[]): DecimalMark[] => {
     const paths = names.flatMap((name) => fields.get(name)?.flat() ?? []);
-    const cells = sample.flatMap((values) => paths.map((path) => valueAt(values, path)));
-    const marks = cells.map((cell) =>
-      typeof cell === 'string' ? decimalMarkOf(cell.replace(/\p{Sc}/gu, '')) : undefined,
-    );
+    const cells = paths.flatMap((path) => valuesOf(path, sample)).filter((cell) => typeof cell === 'string');
+    const marks = cells.map((cell) => decimalMarkOf(cell.replace(/\p{Sc}/gu, '')));
     return [...new Set(marks)].filter((mark) => mark !== undefined);
   };
   const inPrices = marksIn('avgPrice');

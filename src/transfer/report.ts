@@ -1,37 +1,36 @@
+import { BreakwaterError, type ErrorCode, type ErrorDetails } from '../base/errors.js';
+import type { FileChoices } from './files/record-file.js';
 import type { Field } from './mapping/column-names.js';
-import type { Remark } from './remarks.js';
 
 /** How many notes of each kind, and changes of each action, a report lists. All of them are counted. */
 const MAX_NOTES = 1000;
 const MAX_CHANGES = 10_000;
 
-export type NoteKind =
+const NO_NOTES = {
   /** The record was not imported. */
-  | 'rejected'
+  rejected: 0,
   /** A value did not fit its field, and is in the attributes. */
-  | 'misfit'
+  misfit: 0,
   /** Two records without an id have one name and location. Both were imported. */
-  | 'twin'
+  twin: 0,
   /** An edit made since the last import was kept. */
-  | 'editKept'
+  editKept: 0,
   /** The file changed a field that had also been edited, and the file won. */
-  | 'editReplaced'
+  editReplaced: 0,
   /** The address changed under a given position. */
-  | 'positionKept'
+  positionKept: 0,
   /** An export's row differs from its shop, which was left alone: what was exported is no longer known. */
-  | 'outdated'
+  outdated: 0,
   /** The record's shop was hidden when it was deleted, and came back hidden. */
-  | 'keptHidden'
+  keptHidden: 0,
   /** The record's shop was deleted through the API, or since its export, and stays deleted. */
-  | 'keptDeleted'
+  keptDeleted: 0,
   /** Such a shop was added again, as `restore` asks. */
-  | 'restored';
+  restored: 0,
+};
 
-export interface Note {
-  kind: NoteKind;
-  line: number;
-  reason: string;
-}
+export type NoteKind = keyof typeof NO_NOTES;
+export type Note = { kind: NoteKind; line: number; reason: string };
 
 /** What a dry run would do to one shop, or to one category of a file of categories. */
 export interface Change {
@@ -53,7 +52,7 @@ export class Report {
   /** Shops of this source that the file does not have. */
   missing = 0;
   deleted = 0;
-  /** A fingerprint of which shops are deleted, the samples among them. */
+  /** A fingerprint of which shops are deleted, the samples among them. An import can be held to that of its preview. */
   deletions = '';
   categoriesCreated = 0;
   samplesRemoved = 0;
@@ -63,25 +62,14 @@ export class Report {
   filled: Partial<Record<Field, number>> = {};
   /** Signs that the file as a whole was not read as its author meant. */
   readonly warnings: Remark[] = [];
-  readonly counts: Record<NoteKind, number> = {
-    rejected: 0,
-    misfit: 0,
-    twin: 0,
-    editKept: 0,
-    editReplaced: 0,
-    positionKept: 0,
-    outdated: 0,
-    keptHidden: 0,
-    keptDeleted: 0,
-    restored: 0,
-  };
+  readonly counts = { ...NO_NOTES };
   readonly notes: Note[] = [];
   /** Only a dry run lists them. */
   readonly changes: Change[] = [];
   readonly #changesOffered = { create: 0, update: 0, delete: 0 };
 
   constructor(
-    private readonly onNote: (note: Note, countOfKind: number) => void = () => {},
+    readonly onNote: (note: Note, countOfKind: number) => void = () => {},
     readonly maxChanges: number = MAX_CHANGES,
   ) {}
 
@@ -99,4 +87,39 @@ export class Report {
   list(change: Change): void {
     if (++this.#changesOffered[change.action] <= this.maxChanges) this.changes.push(change);
   }
+}
+
+type Guard = 'prune' | 'force' | 'keepIds' | 'newSource' | 'deletions';
+
+/** Something about a file that its importer should know. Only `advice` is worded for the command line. */
+export interface Remark {
+  readonly fact: string;
+  /** The option that settles it, the values that would, and how to give one in a shell. */
+  readonly option?: keyof FileChoices | 'source' | 'map' | 'coordinates' | Guard;
+  readonly choices?: readonly string[];
+  readonly advice?: string;
+}
+
+export function withAdvice({ fact, advice }: Remark): string {
+  return advice ? `${fact} ${advice}` : fact;
+}
+
+/** A refusal that another value of an option would avoid. */
+export class OptionError extends BreakwaterError {
+  constructor(
+    readonly remark: Remark,
+    code: ErrorCode = 'BAD_USER_INPUT',
+    details: ErrorDetails = {},
+  ) {
+    super(code, withAdvice(remark), details);
+  }
+}
+
+export function askFor(option: 'sheet' | 'list', choices: string[], fact: string): OptionError {
+  return new OptionError({ fact, option, choices, advice: `Choose one with --${option}.` });
+}
+
+/** A refusal that comes of what the catalogue holds. */
+export function conflict(option: Remark['option'], fact: string, advice?: string): OptionError {
+  return new OptionError({ fact, option, advice }, 'CONFLICT');
 }

@@ -1,24 +1,20 @@
 import { quote } from '../base/errors.js';
-import { ADDRESS_COLUMNS } from '../catalog/history/tables.js';
+import { ADDRESS_COLUMNS, RECORDED } from '../catalog/history/tables.js';
 import type { Db } from '../db/database.js';
 import { fold } from '../search/text/fold.js';
-import { findEdits } from './export-edits.js';
+import { type Exported, exportedStates, findEdits, isCurrent } from './export-edits.js';
 import type { Values } from './files/record-file.js';
 import { reread, withoutFound, withValues } from './matching/passes.js';
 import type { ImportPlan } from './plan.js';
 import type { Change, Report } from './report.js';
 import { hasValue } from './rows/shop-row.js';
 import type { CategoryStore } from './store/category-store.js';
-import { FIELD_OF_COLUMN, type ShopRecord } from './store/columns.js';
-import { type Exported, exportedStates, isCurrent } from './store/exported-states.js';
 import { merge, noteEdits } from './store/merge.js';
+import type { ShopRecord } from './store/shop-rows.js';
 import { differingShops } from './store/stored-shops.js';
 
 /** A record, with its columns in `given`, and the shop that it matched. */
-interface Pair extends Exported {
-  line: number;
-  given: Values;
-}
+type Pair = Exported & { line: number; given: Values };
 
 /** Works out what each record does to its shop, and tells the report. */
 export class ShopChanges {
@@ -31,25 +27,24 @@ export class ShopChanges {
   /** For each shop that changes, its id and the columns to set. */
   async updatesFor(tx: Db, records: ShopRecord[], shopOf: Map<number, string>): Promise<Values[]> {
     const { kind, options } = this.plan;
-    const all = records.map(({ line, source, external_id, fields, identity = {} }) => ({
-      line,
-      given: { ...fields, ...withValues({ source, external_id }) },
-      identity,
-    }));
+    const all = records.map(({ line, source, external_id, fields, identity = {} }) => {
+      return { line, identity, given: { ...fields, ...withValues({ source, external_id }) } };
+    });
     const wanted = all.map(({ line, given }) => ({ ...given, id: shopOf.get(line) }));
-    const shops = new Map<unknown, Values>();
-    for (const shop of await differingShops(tx, wanted, !options.dryRun))
-      shops.set(String(shop.id), withTextIds(shop));
+    const differing = await differingShops(tx, wanted, !options.dryRun);
+    const shops = new Map<unknown, Values>(differing.map((shop) => [String(shop.id), withTextIds(shop)]));
     const pairs = all.flatMap((pair) => {
       const shop = shops.get(shopOf.get(pair.line));
       return shop ? [{ ...pair, shop }] : [];
     });
     const states =
-      kind === 'feed' ? [] : options.keepIds ? pairs.map(overwritten) : await exportedStates(tx, pairs);
-    const updates = pairs.flatMap((pair, index) =>
       kind === 'feed'
-        ? this.updateFromFeed(pair)
-        : this.updateFromExport(pair, states[index]?.map(withTextIds) ?? []),
+        ? undefined
+        : options.keepIds
+          ? pairs.map(overwritten)
+          : await exportedStates(tx, pairs);
+    const updates = pairs.flatMap((pair, index) =>
+      states ? this.updateFromExport(pair, states[index]?.map(withTextIds) ?? []) : this.updateFromFeed(pair),
     );
     await this.categories.createProposed(tx, updates);
     return updates;
@@ -69,33 +64,21 @@ export class ShopChanges {
   /** Its changes are edits, which a trigger remembers as it does any other. */
   private updateFromExport({ line, shop, given }: Pair, states: Values[]): Values[] {
     const { categories, plan, report } = this;
-    const { exported, saved } = findEdits(
-      given,
-      states.length > 0 ? states : [shop],
-      categories,
-      plan.file.isTable,
-    );
+    const known = states.length > 0 ? states : [shop];
+    const { exported, saved } = findEdits(given, known, categories, plan.file.isTable);
     const merged = merge(shop, exported, saved, plan.speaksFor);
     const { changes } = merged;
     if (states.length === 0 && Object.keys(changes).length > 0) {
-      const columns = Object.keys(changes).map(quote).join(', ');
-      report.note(
-        'outdated',
-        line,
-        `shop ${shop.id} keeps its ${columns}, since what was exported is not known`,
-      );
+      const kept = `shop ${shop.id} keeps its ${Object.keys(changes).map(quote).join(', ')}`;
+      report.note('outdated', line, `${kept}, since what was exported is not known`);
       return [];
     }
-    const isRenamed = (id: string): boolean => Boolean(categories.withId(id)?.former_names);
-    const reinterpreted = ((saved.category_ids ?? []) as string[]).filter(
-      (id) => !(given.category_ids as string[]).includes(id),
-    );
-    if (reinterpreted.some(isRenamed)) merged.kept.push('category name');
+    const idsIn = (values: Values): string[] => (values.category_ids ?? []) as string[];
+    const isRenamed = (id: string): unknown =>
+      !idsIn(given).includes(id) && categories.withId(id)?.former_names;
+    if (idsIn(saved).some(isRenamed)) merged.kept.push('category name');
     noteEdits(merged, `shop ${shop.id}`, line, report);
-    if (changes.category_ids)
-      changes.category_ids = [...new Set(changes.category_ids as string[])].filter((id) =>
-        categories.withId(id),
-      );
+    changes.category_ids &&= [...new Set(idsIn(changes))].filter((id) => categories.withId(id));
     return this.update(line, shop, changes);
   }
 
@@ -105,14 +88,8 @@ export class ShopChanges {
     if ('latitude' in changes && shop.location_accuracy && !this.plan.options.keepIds)
       changes.location_accuracy ??= null;
     this.notePosition(line, shop, changes);
-    if (this.plan.options.dryRun)
-      this.list(
-        'update',
-        line,
-        { ...shop, external_id: changes.external_id ?? shop.external_id },
-        changes,
-        shop,
-      );
+    const external_id = changes.external_id ?? shop.external_id;
+    if (this.plan.options.dryRun) this.list('update', line, { ...shop, external_id }, changes);
     return [{ id: shop.id, ...changes }];
   }
 
@@ -150,37 +127,24 @@ export class ShopChanges {
     return { ...imported, ...Object.fromEntries(unknown.map((column) => [column, found[column] ?? null])) };
   }
 
-  private list(
-    action: Change['action'],
-    line: number | null,
-    shop: Values,
-    after: Values,
-    before?: Values,
-  ): void {
-    const fields = [...FIELD_OF_COLUMN.keys()]
+  private list(action: Change['action'], line: number | null, shop: Values, after: Values): void {
+    const before = action === 'update' ? shop : undefined;
+    const fields = [...RECORDED.keys()]
       .filter((column) => column in after)
       .flatMap((column) => this.differences(column, before?.[column], after[column]))
       .map((change) => (before ? change : { field: change.field, after: change.after }));
     const text = (value: unknown): string | null => (hasValue(value) ? String(value) : null);
-    this.report.list({
-      action,
-      line,
-      id: text(shop.id),
-      externalId: text(shop.external_id),
-      name: text(shop.name),
-      fields,
-    });
+    const names = { id: text(shop.id), externalId: text(shop.external_id), name: text(shop.name) };
+    this.report.list({ action, line, ...names, fields });
   }
 
   /** In the terms of a file: categories by name, and each attribute by itself. */
   private differences(column: string, before: unknown, after: unknown): Change['fields'] {
-    if (column === 'category_ids') {
-      const [old, next] = [before, after].map((ids) =>
-        ((ids ?? []) as string[]).map((id) => this.categories.withId(id)?.name),
-      );
-      return [{ field: 'categories', before: old, after: next }];
-    }
-    if (column !== 'attributes') return [{ field: FIELD_OF_COLUMN.get(column) as string, before, after }];
+    const names = (ids: unknown): unknown[] =>
+      ((ids ?? []) as string[]).map((id) => this.categories.withId(id)?.name);
+    if (column === 'category_ids')
+      return [{ field: 'categories', before: names(before), after: names(after) }];
+    if (column !== 'attributes') return [{ field: RECORDED.get(column) as string, before, after }];
     const [old, next] = [new Map(Object.entries(before ?? {})), new Map(Object.entries(after ?? {}))];
     return [...new Set([...old.keys(), ...next.keys()])]
       .map((key) => ({
@@ -199,7 +163,6 @@ function overwritten(pair: Pair): Values[] {
 }
 
 function withTextIds(values: Values): Values {
-  return Array.isArray(values.category_ids)
-    ? { ...values, category_ids: values.category_ids.map(String) }
-    : values;
+  const ids = values.category_ids;
+  return Array.isArray(ids) ? { ...values, category_ids: ids.map(String) } : values;
 }

@@ -3,8 +3,8 @@ import { sql } from 'drizzle-orm';
 import { undoneAt } from '../catalog/history/actions.js';
 import { SAMPLE_SOURCE } from '../catalog/samples.js';
 import { shops } from '../catalog/tables.js';
-import { type Db, rowsOf } from '../db/database.js';
-import { jsonParam } from './store/sql.js';
+import type { Db } from '../db/database.js';
+import { jsonParam, jsonRows } from './store/sql.js';
 import type { Reading } from './summary-types.js';
 
 const MAX_SOURCES = 1000;
@@ -24,25 +24,19 @@ export function sourceNamedAfter(fileName: string): string {
 
 /** The sources that have shops, but for the samples. It skips through the index, and reads one entry of each. */
 export async function listSources(db: Db): Promise<string[]> {
-  const rows = await rowsOf<{ name: string }>(
-    db,
-    sql`with recursive sources (name) as (
-        select min(source) from ${shops}
-        union all
-        select (select min(source) from ${shops} where source > name_before) from sources s (name_before) where name_before is not null
-      ) select name from sources where name <> ${SAMPLE_SOURCE} limit ${MAX_SOURCES}`,
-  );
-  return rows.map(({ name }) => name);
+  const names = sql`with recursive sources (name) as (
+      select min(source) from ${shops}
+      union all
+      select (select min(source) from ${shops} where source > name_before) from sources s (name_before) where name_before is not null
+    ) select name from sources where name <> ${SAMPLE_SOURCE} limit ${MAX_SOURCES}`;
+  return (await jsonRows<{ name: string }>(db, names)).map(({ name }) => name);
 }
 
 /** How the source's file was read by its last import that has not been undone. A source without shops starts afresh. */
 export async function lastReading(db: Db, source: string): Promise<Reading> {
-  const [last] = await rowsOf<{ reading: string }>(
-    db,
-    sql`select reading::text from breakwater.readings r where source = ${source} and not ${IS_UNDONE}
-      and exists (select from ${shops} where source = ${source}) order by id desc limit 1`,
-  );
-  return JSON.parse(last?.reading ?? '{}');
+  const last = sql`select reading from breakwater.readings r where source = ${source} and not ${IS_UNDONE}
+    and exists (select from ${shops} where source = ${source}) order by id desc limit 1`;
+  return (await jsonRows<{ reading: Reading }>(db, last))[0]?.reading ?? {};
 }
 
 export async function saveReading(tx: Db, source: string, reading: Reading): Promise<void> {

@@ -1,15 +1,12 @@
 import type { ErrorCode } from '../base/errors.js';
+import type { FileChoices } from './files/record-file.js';
 import type { Field } from './mapping/column-names.js';
-import type { Remark } from './remarks.js';
-import type { Change, Note, NoteKind } from './report.js';
+import type { Change, Remark, Report } from './report.js';
 
 // What the importer answers in JSON. The console reads these too.
 
-export interface JobProgress {
-  step: string;
-  /** Of that step, from 0 to 1. */
-  fraction: number;
-}
+/** `fraction` is of that step, from 0 to 1. */
+export type JobProgress = { step: string; fraction: number };
 
 /** In the form of a GraphQL error. */
 export interface JobFailure {
@@ -28,14 +25,11 @@ export interface RunningImport {
   error?: JobFailure;
 }
 
-export interface TransferInfo {
-  /** Of an upload. */
-  maxBytes: number;
-  sources: string[];
-}
+/** `maxBytes` is the limit of an upload. */
+export type TransferInfo = { maxBytes: number; sources: string[] };
 
 /** The options that say how a file is read. A source remembers them. */
-export interface Reading extends Partial<Record<'encoding' | 'sheet' | 'list', string>> {
+export interface Reading extends FileChoices {
   /** The order of two bare numbers that give a location. */
   coordinates?: 'lat,lon' | 'lon,lat';
   /** Each is `field=column`. */
@@ -44,12 +38,8 @@ export interface Reading extends Partial<Record<'encoding' | 'sheet' | 'list', s
   guesses?: Partial<Record<Field, string>>;
 }
 
-export interface Column {
-  name: string;
-  /** With none it goes to the attributes. */
-  field: Field | null;
-  samples: string[];
-}
+/** With no field it goes to the attributes. */
+export type Column = { name: string; field: Field | null; samples: string[] };
 
 export interface MappingSummary {
   /** For people, such as "JSON Lines". */
@@ -68,34 +58,16 @@ export interface MappingSummary {
   warnings: string[];
 }
 
-type Total = 'created' | 'updated' | 'unchanged' | 'missing' | 'rejected' | 'deleted';
-
-export interface ReportSummary extends Record<Total | 'categoriesCreated' | 'samplesRemoved', number> {
-  withoutPosition: number;
-  importId: string | null;
-  /** As a parameter of the import, it holds that to the deletions of this preview. */
-  deletions: string;
+export interface ReportSummary extends Omit<Report, 'warnings' | 'counts' | 'changes' | Working> {
+  rejected: number;
   dryRun: boolean;
   source: string | null;
   layout: string;
   mapping: Record<string, string>;
   remembered: Reading;
-  filled: Partial<Record<Field, number>>;
   warnings: string[];
-  noteCounts: Record<NoteKind, number>;
-  notes: Note[];
+  noteCounts: Report['counts'];
   changes?: Change[];
 }
 
-export interface UndoReport {
-  /** Shops that the import had added, changed and deleted. */
-  removed: number;
-  reverted: number;
-  restored: number;
-  /** Shops that were left as they are, because they have changed since. */
-  kept: number;
-  /** The first of those. */
-  keptShops: { id: string; name: string | null }[];
-  /** Changes to categories that were left. */
-  keptCategories: number;
-}
+type Working = 'maxChanges' | 'onNote' | 'imported' | 'note' | 'list';

@@ -33,6 +33,7 @@ test.each([
   ['Menu', 'a website', SITES],
   ['Kunta', 'a town', ['Tampere']],
   ['Delivery town', 'a town', ['Saltby']],
+  ['Sted', 'an address', ['Nyhavn 16', 'Torvet 2', 'Bryggen 40']],
   ['Arvio', 'a rating', [4.5, 3.9, 5]],
 ])('the column %s only looks like %s, and is warned of', async (header, called, values) => {
   const records = withColumn(header, values);

@@ -7,8 +7,7 @@ import { connectPostgres } from '../../src/db/postgres.js';
 import { runExport } from '../../src/transfer/export.js';
 import { runImport } from '../../src/transfer/import.js';
 import { planImport } from '../../src/transfer/plan.js';
-import { withAdvice } from '../../src/transfer/remarks.js';
-import { Report } from '../../src/transfer/report.js';
+import { Report, withAdvice } from '../../src/transfer/report.js';
 import { fileStack } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 

@@ -1,10 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { warningsAbout } from '../../src/transfer/import.js';
 import { planImport } from '../../src/transfer/plan.js';
-import { withAdvice } from '../../src/transfer/remarks.js';
-import { Report } from '../../src/transfer/report.js';
+import { Report, withAdvice } from '../../src/transfer/report.js';
 import { Rejection } from '../../src/transfer/rows/shop-row.js';
-import { warningsAbout } from '../../src/transfer/warnings.js';
 import { fileScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 

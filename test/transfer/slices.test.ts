@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SLICE_ROWS } from '../../src/transfer/store/steps.js';
+import { SLICE_ROWS } from '../../src/transfer/import-shops.js';
 import { importer } from './importer.js';
 
 const { load, stored, empty, sql } = await importer();

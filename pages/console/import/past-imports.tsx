@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { JobProgress, UndoReport } from '../../../src/transfer/summary-types.js';
+import type { UndoTotals } from '../../../src/catalog/history/undo.js';
+import type { JobProgress } from '../../../src/transfer/summary-types.js';
 import { counted, formatNumber, nameOf } from '../../shared/text.js';
 import { UndoneBadge } from '../history/revision.js';
 import { hashOf } from '../route.js';
@@ -28,11 +29,11 @@ export function PastImports({ onUndone }: { onUndone(): void }): JSX.Element {
   const { data, error, reload } = useLiveQuery(PastImportsDocument, {});
   const [asked, ask] = useState<Import>();
   const [progress, setProgress] = useState<JobProgress>();
-  const [undone, setUndone] = useState<UndoReport & { file: string }>();
+  const [undone, setUndone] = useState<UndoTotals & { file: string }>();
 
   async function undo({ id, file }: Import): Promise<void> {
     try {
-      const { report } = await runJob<{ report: UndoReport }>('undo', { id }, { onProgress: setProgress });
+      const { report } = await runJob<{ report: UndoTotals }>('undo', { id }, { onProgress: setProgress });
       setUndone({ ...report, file });
     } finally {
       setProgress(undefined);

@@ -5,7 +5,7 @@ import { checkId } from '../../catalog/validation.js';
 import { type Db, withConnection } from '../../db/database.js';
 import { isStaff } from '../../graphql/access.js';
 import type { Asker, Job, JobContext, JobRunner, Outcome } from '../../transfer/jobs/job-runner.js';
-import { keyRevoked } from '../../transfer/key.js';
+import { keyRevoked } from '../../transfer/run.js';
 import { listSources } from '../../transfer/sources.js';
 import type { TransferInfo } from '../../transfer/summary-types.js';
 import type { Gate } from '../limits/gate.js';

@@ -1,10 +1,16 @@
 import { finished } from 'node:stream/promises';
 import { type Options, Parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
-import { badInput } from '../../base/errors.js';
-import { type FileRecord, isBlank, type Judge, MAX_RECORD_LENGTH, type RecordFile } from './record-file.js';
+import type { Text } from './bytes.js';
+import {
+  type FileRecord,
+  isBlank,
+  type Judge,
+  MAX_RECORD_LENGTH,
+  type RecordFile,
+  tooLong,
+} from './record-file.js';
 import { bestHeader, findHeader, HEADER_ROWS, Table } from './table.js';
-import type { Text } from './text.js';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'vertical bars' };
 const LINE_END = /\r\n?|\n/;
@@ -48,11 +54,7 @@ export function openCsv(text: Text, head: string, judge: Judge): RecordFile {
   };
 }
 
-interface Row {
-  line: number;
-  index: number;
-  cells: string[];
-}
+type Row = { line: number; index: number; cells: string[] };
 
 async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
   const parsed: string[][] = [];
@@ -86,17 +88,11 @@ async function* readRows(text: AsyncIterable<string>, delimiter: string): AsyncG
 }
 
 /** A stray opening quote swallows the rows up to the next quote, and the parser then leaves it in the value. */
-function holdsRows(cell: string, lines: string[], delimiter: string, width: number): boolean {
-  return (
-    cell.startsWith('"') &&
-    width > 1 &&
-    lines.slice(1).every((line) => line.includes(delimiter)) &&
-    cell.split(delimiter).length >= width
-  );
+function holdsRows(cell: string, [, ...lines]: string[], delimiter: string, width: number): boolean {
+  const isWide = width > 1 && cell.split(delimiter).length >= width;
+  return isWide && cell.startsWith('"') && lines.every((line) => line.includes(delimiter));
 }
 
 function unclosedQuote(line: number): Error {
-  return badInput(
-    `Line ${line} opens a quote that is not closed, or is longer than ${MAX_RECORD_LENGTH} characters.`,
-  );
+  return tooLong(`Line ${line} opens a quote that is not closed, or`);
 }

@@ -1,11 +1,18 @@
 import { quote } from '../../base/errors.js';
-import { OptionError } from '../remarks.js';
-import { ColumnTree } from './column-tree.js';
+import { askFor, type OptionError } from '../report.js';
+import type { Text } from './bytes.js';
 import { flattenFeature } from './features.js';
 import { documentParts, lineParts, type Part } from './json-parts.js';
-import { signOfPartialAnswer } from './partial-answer.js';
-import { type FileRecord, isObject, type Judge, type Path, type RecordFile, valueAt } from './record-file.js';
-import type { Text } from './text.js';
+import { signOfPart } from './partial-answer.js';
+import {
+  ColumnTree,
+  type FileOptions,
+  type FileRecord,
+  isObject,
+  type Path,
+  type RecordFile,
+  valueAt,
+} from './record-file.js';
 
 const MAX_LISTS = 200;
 const MAX_LIST_DEPTH = 6;
@@ -30,33 +37,21 @@ export function looksLikeJson(head: string): boolean {
 }
 
 /** JSON has no header, so the file is read once here to learn its lists and their columns. */
-export async function openJson(
-  text: Text,
-  head: string,
-  { list, last }: { list?: string; last: { list?: string } },
-  judge: Judge,
-): Promise<RecordFile> {
+export async function openJson(text: Text, head: string, options: FileOptions): Promise<RecordFile> {
   // Each of two lines opens an object, and the first does not leave a list open for the second.
   const isLines = /^\s*\{.*[^[,\s]\s*[\r\n]\s*\{/.test(head.replaceAll('\x1e', ''));
   const lists = new Map<string, List>();
   let [firstDocument, lastDocument]: unknown[] = [];
-  for await (const parts of isLines
-    ? lineParts(text())
-    : documentParts(text(), (path) => !isOfLinks(path), true)) {
+  // A list of links stays whole in its document, since it may lead to a next page.
+  const splits = (keys: Path): boolean => !/^_?links$/.test(keys.at(-1) ?? '');
+  for await (const parts of isLines ? lineParts(text()) : documentParts(text(), splits, true)) {
     for (const { path, value } of parts) {
       collect(lists, path, value);
       if (path.length === 0) [firstDocument, lastDocument] = [firstDocument ?? value, value];
     }
   }
   const spatialReference = valueAt(firstDocument, ['spatialReference']);
-  const { path, tree } = chooseList(
-    [...lists.values()],
-    list ?? [...lists.values()].map(nameOf).find((name) => name === last.list),
-    judge,
-  ) ?? {
-    path: [],
-    tree: new ColumnTree(),
-  };
+  const { path = [], tree = new ColumnTree() } = chooseList([...lists.values()], options) ?? {};
   const isOnePerLine = isLines && path.length === 0;
   const leadsThere = (keys: Path): boolean => startsWith(path, keys);
 
@@ -65,7 +60,7 @@ export async function openJson(
     isTable: false,
     unit: isOnePerLine ? 'line' : 'record',
     columns: tree.paths(),
-    signOfPart: (count) => signOfPartialAnswer(firstDocument, lastDocument, path, count),
+    signOfPart: (count) => signOfPart(firstDocument, lastDocument, path, count),
     async *records(onProgress) {
       let count = 0;
       const recordsIn = ({ path: keys, value, line, problem }: Part): FileRecord[] => {
@@ -82,11 +77,6 @@ export async function openJson(
         yield parts.flatMap(recordsIn);
     },
   };
-}
-
-/** Such a list stays whole in its document, since it may lead to a next page. */
-function isOfLinks(path: Path): boolean {
-  return /^_?links$/.test(path.at(-1) ?? '');
 }
 
 function startsWith(path: Path, start: Path): boolean {
@@ -118,30 +108,21 @@ function collect(lists: Map<string, List>, path: Path, item: unknown): void {
   search(item, path);
 }
 
-function chooseList(lists: List[], wanted: string | undefined, judge: Judge): List | undefined {
-  const namesOf = (some: List[]): string =>
-    some
-      .slice(0, 20)
-      .map((list) => (list.path.length > 0 ? quote(nameOf(list)) : '"." (the top level)'))
-      .join(', ');
-  const askFor = (some: List[], fact: string): OptionError =>
-    new OptionError({ fact, option: 'list', choices: some.map(nameOf), advice: 'Choose one with --list.' });
-  if (wanted !== undefined) {
-    const list = lists.find((each) => nameOf(each) === wanted);
-    if (list) return list;
-    throw askFor(lists, `The file has no list ${quote(wanted)}. Its lists are ${namesOf(lists)}.`);
-  }
+function chooseList(lists: List[], { list: wanted, last, judge }: FileOptions): List | undefined {
+  const ask = (some: List[], fact: string): OptionError => {
+    const names = some.map(nameOf);
+    const listed = names.slice(0, 20).map((name) => (name === '.' ? '"." (the top level)' : quote(name)));
+    return askFor('list', names, `${fact} ${listed.join(', ')}.`);
+  };
+  const chosen = lists.find((each) => nameOf(each) === (wanted ?? last.list));
+  if (chosen) return chosen;
+  if (wanted !== undefined) throw ask(lists, `The file has no list ${quote(wanted)}. Its lists are`);
 
   const judged = lists.map((list) => {
     const key = list.path.at(-1) ?? '';
     const isDocument = list.path.length === 0 && list.count === 1;
-    return {
-      ...list,
-      ...judge(list.tree.paths()),
-      key,
-      isDocument,
-      isUsual: SHOPS_KEY.test(key) || RECORDS_KEY.test(key),
-    };
+    const isUsual = SHOPS_KEY.test(key) || RECORDS_KEY.test(key);
+    return { ...list, ...judge(list.tree.paths()), key, isDocument, isUsual };
   });
   const possible = judged.filter(({ key }) => !OTHERS_KEY.test(key));
   const named = possible.filter(({ score }) => score > 0);
@@ -151,17 +132,14 @@ function chooseList(lists: List[], wanted: string | undefined, judge: Judge): Li
   const candidates = named.filter(
     (list) => (list.isPlace && SHOPS_KEY.test(list.key)) || !named.some((outer) => holds(outer, list)),
   );
-  const placesWithoutNames = possible.filter(
-    (list) =>
-      list.isPlace && !list.isDocument && !named.some((other) => holds(other, list) || holds(list, other)),
-  );
+  const isApart = (list: (typeof judged)[number]): boolean =>
+    !named.some((other) => holds(other, list) || holds(list, other));
+  const nameless = possible.filter((list) => list.isPlace && !list.isDocument && isApart(list));
   const longest = (some: List[]): List[] => some.toSorted((a, b) => b.count - a.count).slice(0, 1);
   const fromLikeliest = [
     candidates.filter(({ isPlace, isDocument }) => isPlace && !isDocument),
     candidates.filter(({ isPlace }) => isPlace),
-    placesWithoutNames.length > 0
-      ? [...placesWithoutNames, ...candidates.filter(({ isDocument }) => !isDocument)]
-      : [],
+    nameless.length > 0 ? [...nameless, ...candidates.filter(({ isDocument }) => !isDocument)] : [],
     candidates.filter(({ isUsual }) => isUsual),
     candidates.filter(({ path, isDocument }) => path.length === 0 && !isDocument),
     // This gives no shops, but the right message: that the list is empty, or which columns it has.
@@ -171,6 +149,6 @@ function chooseList(lists: List[], wanted: string | undefined, judge: Judge): Li
     longest(judged),
   ];
   const best = fromLikeliest.find((some) => some.length > 0) ?? [];
-  if (best.length > 1) throw askFor(best, `Several lists could hold the shops: ${namesOf(best)}.`);
+  if (best.length > 1) throw ask(best, 'Several lists could hold the shops:');
   return best[0];
 }

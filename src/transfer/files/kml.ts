@@ -1,6 +1,5 @@
-import { ColumnTree } from './column-tree.js';
-import type { RecordFile, Values } from './record-file.js';
-import type { Text } from './text.js';
+import type { Text } from './bytes.js';
+import { ColumnTree, type RecordFile, type Values } from './record-file.js';
 import { childNamed, type Element, elementsNamed } from './xml.js';
 
 const TEXTS = ['name', 'address', 'phoneNumber', 'description'];
@@ -21,21 +20,18 @@ export async function openKml(text: Text): Promise<RecordFile> {
 function valuesOf(placemark: Element): Values {
   const texts = placemark.children
     .filter(({ name }) => TEXTS.includes(name))
-    .map(({ name, text }) => [name, text]);
-  const data = descendants(placemark, /^(Simple)?Data$/).map((item) => [
+    .map((each) => [each.name, each.text]);
+  const pairOf = (item: Element): string[] => [
     item.attributes.name ?? item.name,
     (childNamed(item, 'value') ?? item).text,
-  ]);
+  ];
+  const data = descendants(placemark, /^(Simple)?Data$/).map(pairOf);
   const points = descendants(placemark, /^Point$/);
   const shapes = points.length > 0 ? points : descendants(placemark, /^(outerBoundaryIs|LineString)$/);
   const coordinates = shapes
     .flatMap((shape) => descendants(shape, /^coordinates$/))
-    .map(({ text }) =>
-      text
-        .trim()
-        .split(/(?<![,\s])\s+(?![,\s])/)
-        .map((position) => position.split(/\s*,\s*/)),
-    );
+    .map(({ text }) => text.trim().split(/(?<![,\s])\s+(?![,\s])/))
+    .map((positions) => positions.map((position) => position.split(/\s*,\s*/)));
   const geometry = coordinates.length > 0 ? { type: 'MultiLineString', coordinates } : null;
   return { ...Object.fromEntries([...texts, ...data]), geometry };
 }

@@ -1,4 +1,4 @@
-import { type BreakwaterError, overLimit } from '../../base/errors.js';
+import { type BreakwaterError, overLimit, quote } from '../../base/errors.js';
 
 /** A record of any format, in characters. It bounds the memory that reading a file takes. */
 export const MAX_RECORD_LENGTH = 4 * 2 ** 20;
@@ -38,6 +38,17 @@ export type Judge = (columns: readonly Path[]) => {
   isPlace: boolean;
 };
 
+/** `list` has the keys that lead to a JSON file's records, between dots. */
+export type FileChoices = Partial<Record<'encoding' | 'sheet' | 'list', string>>;
+
+export interface FileOptions extends FileChoices {
+  /** How the source's last file was read. It holds where it fits this one, and no option says otherwise. */
+  last: FileChoices;
+  /** The most that a compressed file may expand to, if that is less than its size allows. */
+  maxExpandedBytes?: number | undefined;
+  judge: Judge;
+}
+
 /** A spreadsheet cell that shows one text and leads to another. */
 export class Link {
   constructor(
@@ -74,10 +85,61 @@ export function valueAt(values: unknown, path: Path): unknown {
   return value;
 }
 
+/** A column, for a message. */
+export const labelOf = (path: Path): string => quote(path.join('.'));
+
 export function tooLong(what: string): BreakwaterError {
   return overLimit('record', `${what} is longer than ${MAX_RECORD_LENGTH} characters.`);
 }
 
 export function tooManyColumns(): BreakwaterError {
   return overLimit('columns', `The file has more than ${MAX_COLUMNS} columns or different keys.`);
+}
+
+/** A long integer is usually an id, and rounding could make two of them one. It is kept as text. */
+export function isLongInteger(text: string): boolean {
+  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text));
+}
+
+export function parseExactJson(text: string): unknown {
+  const parsed: unknown = JSON.parse(text);
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return parsed;
+  const textOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+  return JSON.parse(text.replace(textOrNumber, (token) => (isLongInteger(token) ? `"${token}"` : token)));
+}
+
+const MAX_DEPTH = 8;
+
+type Keys = Map<string, Keys>;
+
+/** The columns of records that have no header. The objects in a list all count as its item 0. */
+export class ColumnTree {
+  private readonly root: Keys = new Map();
+  private size = 0;
+
+  add(values: Values): void {
+    this.collect(values, this.root, 1);
+    if (this.root.size > MAX_COLUMNS) throw tooManyColumns();
+  }
+
+  paths(keys: Keys = this.root, parent: Path = []): Path[] {
+    return [...keys].flatMap(([key, below]) => [[...parent, key], ...this.paths(below, [...parent, key])]);
+  }
+
+  private collect(values: Values, keys: Keys, depth: number): void {
+    for (const key in values) {
+      let below = keys.get(key);
+      if (!below) {
+        // An object whose keys are data, such as dates, has no end of them.
+        if (++this.size > MAX_COLUMNS && depth > 1) return;
+        below = new Map();
+        keys.set(key, below);
+      }
+      const value = values[key];
+      if (typeof value !== 'object' || depth === MAX_DEPTH) continue;
+      if (isObject(value)) this.collect(value, below, depth + 1);
+      else if (Array.isArray(value))
+        for (const item of value) if (isObject(item)) this.collect({ 0: item }, below, depth + 1);
+    }
+  }
 }

@@ -12,27 +12,23 @@ export interface Header {
 
 /** The best of the first rows. Where none names a known column, the widest, for the error to quote. */
 export function findHeader(rows: unknown[][], judge: Judge): Header {
-  const width = Math.min(Math.max(0, ...rows.slice(0, HEADER_ROWS).map(({ length }) => length)), MAX_COLUMNS);
-  return bestHeader(
-    rows.slice(0, HEADER_ROWS).map((row, index) => {
-      const cells = Array.from(row, (cell) => String(cell ?? '').trim());
-      const filled = cells.filter(Boolean);
-      const names = Array.from({ length: width }, (_, column) => [cells[column] || `column ${column + 1}`]);
-      const { score } = judge(filled.length > 0 ? names : []);
-      // A data row can look a little like a header too, so width only breaks ties at zero, and against a title.
-      return {
-        index,
-        cells,
-        score: score ? score + (filled.length > 1 ? 0.1 : 0) : filled.length / (filled.length + 1),
-      };
-    }),
-  );
+  const first = rows.slice(0, HEADER_ROWS);
+  const length = Math.min(Math.max(0, ...first.map((row) => row.length)), MAX_COLUMNS);
+  const headers = first.map((row, index) => {
+    const cells = Array.from(row, (cell) => String(cell ?? '').trim());
+    const filled = cells.filter(Boolean).length;
+    const { score } = judge(Array.from({ length: filled && length }, (_, at) => [nameOf(cells[at], at)]));
+    // A data row can look a little like a header too, so width only breaks ties at zero, and against a title.
+    return { index, cells, score: score ? score + (filled > 1 ? 0.1 : 0) : filled / (filled + 1) };
+  });
+  return headers.length > 0 ? bestHeader(headers) : { index: 0, cells: [], score: 0 };
 }
+
+const nameOf = (heading: string | undefined, index: number): string => heading || `column ${index + 1}`;
 
 /** The first of those that score highest. */
 export function bestHeader<H extends Header>(candidates: H[]): H {
-  const none = { index: 0, cells: [], score: 0 } as Header as H;
-  return candidates.reduce((best, next) => (next.score > best.score ? next : best), candidates[0] ?? none);
+  return candidates.reduce((best, next) => (next.score > best.score ? next : best));
 }
 
 /** Turns the rows below a header into records. */
@@ -47,7 +43,7 @@ export class Table {
     const names = new Set<string>();
     const copies = new Map<string, number>();
     header.forEach((cell, index) => {
-      const base = cell || `column ${index + 1}`;
+      const base = nameOf(cell, index);
       let [name, copy] = [base, copies.get(base) ?? 1];
       while (names.has(name)) name = `${base} (${++copy})`;
       copies.set(base, copy);

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { format, getFormatInfo, isValidFormat } from 'numfmt';
 import { badInput } from '../../base/errors.js';
-import type { Bytes } from './bytes.js';
+import { type Archive, textOf } from './bytes.js';
 import { isBlank, Link, MAX_COLUMNS, type OnProgress, tooManyColumns } from './record-file.js';
-import { textOf } from './text.js';
-import { childNamed, type Element, elementsNamed } from './xml.js';
+import { type Attributes, childNamed, type Element, elementsNamed } from './xml.js';
 
 const WORKBOOK = 'xl/workbook.xml';
 /** The ids of the built-in number formats that show a date or a time. */
@@ -14,45 +13,46 @@ const [EPOCH_1900, EPOCH_1904] = [Date.UTC(1899, 11, 30), Date.UTC(1904, 0, 1)];
 /** Stands for a formula whose result the file does not hold. It is reported as Excel's own errors are. */
 const NOT_CALCULATED = '#NOT_CALCULATED!';
 
-export interface Sheet {
-  readonly name: string;
-  readonly path: string;
-  readonly isVisible: boolean;
-}
-
+export type Sheet = Readonly<{ name: string; path: string; isVisible: boolean }>;
 /** `cells` is sparse: it has only those that hold a value. */
-export interface Row {
-  line: number;
-  cells: unknown[];
-}
+type Row = { line: number; cells: unknown[] };
+type Rows = AsyncGenerator<{ rows: Row[]; others: Element[] }>;
+/** How a number is shown, where that matters to its meaning. */
+type Format = ((value: number) => string | undefined) | undefined;
 
 /** The parts of an xlsx file that give cells their values. Sheets are streamed, and never held. */
 export class Workbook {
   readonly sheets: Sheet[] = [];
   private readonly texts: string[] = [];
-  /** By style, how a number is shown, where that matters to its meaning. */
-  private formats: (((value: number) => unknown) | undefined)[] = [];
+  /** By style. */
+  private formats: Format[] = [];
   private readonly sharedFormulas = new Map<string, string>();
-  private epoch = EPOCH_1900;
 
-  private constructor(private readonly files: Map<string, Bytes>) {}
+  private constructor(private readonly files: Archive) {}
 
-  /** The parts' names are in small letters, since their case means nothing. */
-  static async open(files: Map<string, Bytes>): Promise<Workbook> {
+  static async open(files: Archive): Promise<Workbook> {
     const workbook = new Workbook(files);
     const relations = await workbook.relationsOf(WORKBOOK);
+    let epoch = EPOCH_1900;
     for (const element of await workbook.readAll(WORKBOOK, ['workbookPr', 'sheet'])) {
       const { name = '', state = 'visible', date1904 } = element.attributes;
-      if (date1904 === '1' || date1904 === 'true') workbook.epoch = EPOCH_1904;
-      const { type, target = '' } = relations.of(element) ?? {};
-      if (type === 'worksheet')
-        workbook.sheets.push({ name, path: partAt(target), isVisible: state === 'visible' });
+      if (date1904 === '1' || date1904 === 'true') epoch = EPOCH_1904;
+      const { Type = '', Target = '' } = relations.get(relationId(element)) ?? {};
+      if (Type.endsWith('/worksheet'))
+        workbook.sheets.push({ name, path: partAt(Target), isVisible: state === 'visible' });
     }
-    const partOfType = (wanted: string): string =>
-      partAt(relations.all.find(({ type }) => type === wanted)?.target ?? `${wanted}.xml`);
+    const partOfType = (type: string): string =>
+      partAt([...relations.values()].find(({ Type }) => Type?.endsWith(`/${type}`))?.Target ?? `${type}.xml`);
     for await (const items of workbook.read(partOfType('sharedStrings'), ['si']))
       for (const item of items) workbook.texts.push(textIn(item));
-    await workbook.readFormats(partOfType('styles'));
+
+    const styles = await workbook.readAll(partOfType('styles'), ['numFmts', 'cellXfs']);
+    const listed = (list: string): Attributes[] =>
+      styles.flatMap(({ name, children }) => (name === list ? children.map((each) => each.attributes) : []));
+    const codes = new Map(listed('numFmts').map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
+    workbook.formats = listed('cellXfs').map(({ numFmtId: id = '' }) =>
+      formatOf(codes.get(id) ?? (DATE_FORMAT_IDS.test(id) ? 'd' : 'General'), epoch),
+    );
     return workbook;
   }
 
@@ -62,30 +62,14 @@ export class Workbook {
     if (bytes) yield* elementsNamed(textOf(bytes)(onProgress), ...names);
   }
 
-  /** The other parts and the addresses that a part refers to. */
-  async relationsOf(path: string): Promise<{ all: Relation[]; of(element: Element): Relation | undefined }> {
-    const listed = await this.readAll(`${posix.dirname(path)}/_rels/${posix.basename(path)}.rels`, [
-      'Relationship',
-    ]);
-    const byId = new Map(
-      listed.map(({ attributes: { Id, Type = '', Target = '' } }) => [
-        Id,
-        { type: posix.basename(Type), target: Target },
-      ]),
-    );
-    return {
-      all: [...byId.values()],
-      of: ({ attributes }) =>
-        byId.get(attributes[Object.keys(attributes).find((name) => name.endsWith(':id')) ?? '']),
-    };
+  /** The other parts and the addresses that a part refers to, by their ids. */
+  async relationsOf(path: string): Promise<Map<string | undefined, Attributes>> {
+    const listed = await this.readAll(path.replace(/[^/]*$/, '_rels/$&.rels'), ['Relationship']);
+    return new Map(listed.map(({ attributes }) => [attributes.Id, attributes]));
   }
 
   /** Streams a sheet's rows that hold a value, beside its elements of the other names. */
-  async *rows(
-    { path }: Sheet,
-    otherNames: string[] = [],
-    onProgress?: OnProgress,
-  ): AsyncGenerator<{ rows: Row[]; others: Element[] }> {
+  async *rows({ path }: Sheet, otherNames: string[] = [], onProgress?: OnProgress): Rows {
     let line = 0;
     for await (const elements of this.read(path, ['row', ...otherNames], onProgress)) {
       const rows: Row[] = [];
@@ -139,23 +123,6 @@ export class Workbook {
     return this.formats[Number(style)]?.(Number(text)) ?? Number(text);
   }
 
-  private async readFormats(path: string): Promise<void> {
-    const [codes, ids] = [new Map<string | undefined, string | undefined>(), [] as string[]];
-    for (const { name, children } of await this.readAll(path, ['numFmts', 'cellXfs'])) {
-      for (const { attributes } of children) {
-        if (name === 'numFmts') codes.set(attributes.numFmtId, attributes.formatCode);
-        else ids.push(attributes.numFmtId ?? '');
-      }
-    }
-    this.formats = ids.map((id) => {
-      const code = codes.get(id);
-      const isDate = code
-        ? /[dmyhs]/i.test(code.replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, ''))
-        : DATE_FORMAT_IDS.test(id);
-      return isDate ? (days) => dateText(days, this.epoch) : asCode(code ?? 'General');
-    });
-  }
-
   private async readAll(path: string, names: string[]): Promise<Element[]> {
     const all: Element[] = [];
     for await (const elements of this.read(path, names)) all.push(...elements);
@@ -163,9 +130,8 @@ export class Workbook {
   }
 }
 
-interface Relation {
-  type: string;
-  target: string;
+export function relationId({ attributes }: Element): string | undefined {
+  return attributes[Object.keys(attributes).find((name) => name.endsWith(':id')) ?? ''];
 }
 
 /** B3 is line 3 of column 1. */
@@ -194,21 +160,20 @@ function unescaped(text: string): string {
   );
 }
 
-/** The date, the time, or both. A number too large to be a date has none. */
-function dateText(days: number, epoch: number): string | undefined {
-  const iso: string | null = new Date(epoch + Math.round(days * 86_400) * 1000).toJSON();
-  if (days >= 0 && days < 1) return iso?.slice(11, 19);
-  return iso?.replace(/(T00:00:00)?.000Z$/, '').replace('T', ' ');
-}
-
-/** A postcode or a phone number is often a number whose format, such as 00000-0000, supplies its leading zeros. */
-function asCode(code: string): ((value: number) => string | undefined) | undefined {
-  if (!isValidFormat(code)) return undefined;
-  const { type, maxDecimals, scale } = getFormatInfo(code);
+function formatOf(code: string, epoch: number): Format {
+  const { isDate, type, maxDecimals, scale } = getFormatInfo(isValidFormat(code) ? code : 'General');
+  if (isDate)
+    return (days) => {
+      // A number too large to be a date has none.
+      const iso: string | null = new Date(epoch + Math.round(days * 86_400) * 1000).toJSON();
+      return days >= 0 && days < 1
+        ? iso?.slice(11, 19)
+        : iso?.replace(/(T00:00:00)?.000Z$/, '').replace('T', ' ');
+    };
   if (type !== 'number' || maxDecimals > 0 || scale !== 1) return undefined;
+  // A postcode or a phone number is often a number whose format, such as 00000-0000, supplies its zeros.
   return (value) => {
-    const shown =
-      Number.isSafeInteger(value) && value >= 0 ? format(code, value, { nbsp: false }).trim() : '';
-    return /^[+(0]|\d\D+\d/.test(shown) && shown !== '0' ? shown : undefined;
+    const shown = Number.isSafeInteger(value) && value >= 0 ? format(code, value, { nbsp: false }) : '';
+    return /^ *([+(0].*\d|.*\d\D+\d)/.test(shown) ? shown.trim() : undefined;
   };
 }

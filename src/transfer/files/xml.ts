@@ -1,22 +1,22 @@
 import { SaxesParser } from 'saxes';
 import { BreakwaterError, badInput } from '../../base/errors.js';
+import type { Pieces } from './bytes.js';
 import { MAX_RECORD_LENGTH, tooLong } from './record-file.js';
 
 const MAX_DEPTH = 100;
 
+export type Attributes = Readonly<Record<string, string | undefined>>;
+
 /** Names have no namespace prefix, since each writer chooses its own. */
 export interface Element {
   readonly name: string;
-  readonly attributes: Readonly<Record<string, string | undefined>>;
+  readonly attributes: Attributes;
   readonly children: Element[];
   text: string;
 }
 
 /** Streams the outermost elements that have one of these names, each whole. All else is dropped unread. */
-export async function* elementsNamed(
-  text: AsyncIterable<string>,
-  ...names: string[]
-): AsyncGenerator<Element[]> {
+export async function* elementsNamed(text: Pieces, ...names: string[]): AsyncGenerator<Element[]> {
   const parser = new SaxesParser();
   const open: Element[] = [];
   const closed: Element[] = [];
@@ -36,12 +36,11 @@ export async function* elementsNamed(
     const element = open.pop();
     if (element && open.length === 0) closed.push(element);
   });
-  for (const event of ['text', 'cdata'] as const) {
-    parser.on(event, (content) => {
-      const element = open.at(-1);
-      if (element) element.text += content;
-    });
-  }
+  const onText = (content: string): void => {
+    if (open.length > 0) (open.at(-1) as Element).text += content;
+  };
+  parser.on('text', onText);
+  parser.on('cdata', onText);
 
   let length = 0;
   try {

@@ -5,13 +5,11 @@ import { borrow } from '../../db/lending.js';
 import { runExport } from '../export.js';
 import { runImport } from '../import.js';
 import { planImport } from '../plan.js';
-import { OptionError } from '../remarks.js';
-import { Report } from '../report.js';
-import type { RunOptions } from '../run.js';
+import { OptionError, Report } from '../report.js';
+import { type RunOptions, runUndo } from '../run.js';
 import { mappingSummary, reportSummary } from '../summaries.js';
 import type { JobFailure, JobProgress } from '../summary-types.js';
-import { runUndo } from '../undo.js';
-import type { Asker, Job, News, Order } from './job-runner.js';
+import type { Job, News, Order } from './job-runner.js';
 
 // The program that runs one job for a node.
 
@@ -22,35 +20,30 @@ const CHANGES_LISTED = 100;
 
 const tell = (news: News): unknown => process.send?.(news);
 
-function runOptions({ embedded }: Database, asker: Asker): RunOptions {
-  let last: JobProgress | undefined;
-  return {
-    ...asker,
-    isSliced: embedded,
-    onStake: (stake) => tell({ stake }),
-    progress(step, exact) {
-      const fraction = Math.floor(exact * 100) / 100;
-      if (step === last?.step && fraction === last.fraction) return;
-      last = { step, fraction };
-      tell({ progress: last });
-    },
-  };
+let last: JobProgress | undefined;
+
+function progress(step: string, exact: number): void {
+  const fraction = Math.floor(exact * 100) / 100;
+  if (step === last?.step && fraction === last.fraction) return;
+  last = { step, fraction };
+  tell({ progress: last });
 }
 
 async function perform(job: Job, database: Database): Promise<object> {
+  const running: RunOptions = { progress, isSliced: database.embedded, onStake: (stake) => tell({ stake }) };
   switch (job.kind) {
     case 'mapping':
       return { mapping: await mappingSummary(FILE, job.options, database) };
     case 'import': {
       const plan = await planImport(FILE, job.options, database);
       const report = new Report(undefined, CHANGES_LISTED);
-      await runImport(database, plan, report, runOptions(database, job.asker));
+      await runImport(database, plan, report, { ...running, ...job.asker });
       return { report: reportSummary(plan, report, ({ fact }) => fact) };
     }
     case 'undo':
-      return { report: await runUndo(database, { importId: job.importId }, runOptions(database, job.asker)) };
+      return { report: await runUndo(database, { importId: job.importId }, { ...running, ...job.asker }) };
     case 'export':
-      await runExport(database, job.options, process.stdout, database.embedded);
+      await runExport(database, job.options, process.stdout);
       await new Promise((flushed) => process.stdout.write('', flushed));
       return {};
   }

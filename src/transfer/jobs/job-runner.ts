@@ -27,10 +27,7 @@ export type Job =
   | { kind: 'export'; options: ExportOptions };
 
 /** The first message to that process. */
-export interface Order {
-  job: Job;
-  loan: Loan;
-}
+export type Order = { job: Job; loan: Loan };
 
 /** A result is JSON text, so that the node has nothing to parse. */
 export type Outcome = { result: string } | { failure: JobFailure };
@@ -87,11 +84,8 @@ export class JobRunner {
     return cutOff(cancel.reason, { isWritten: false, sentence: 'What it had written was undone.' });
   }
 
-  private async inChild(
-    job: Job,
-    { file, signal, onProgress, onOutput }: JobContext,
-    heard: News = {},
-  ): Promise<Outcome> {
+  private async inChild(job: Job, context: JobContext, heard: News = {}): Promise<Outcome> {
+    const { file, signal, onProgress, onOutput } = context;
     if (signal.aborted) return cutOff(signal.reason, undefined);
     const child = fork(CHILD, {
       execArgv: [`--max-old-space-size=${HEAP_MB}`],
@@ -101,8 +95,7 @@ export class JobRunner {
     let stderr = '';
     child.on('message', (news: News) => {
       if (news.progress) onProgress?.(news.progress);
-      heard.stake = news.stake ?? heard.stake;
-      heard.outcome ??= news.outcome;
+      else Object.assign(heard, news);
     });
     child.stderr?.on('data', (text) => {
       if (stderr.length < STDERR_KEPT) stderr += text;

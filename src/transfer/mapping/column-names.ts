@@ -17,16 +17,13 @@ const OTHER_FORMS = {
 };
 
 /** What a column of a file can be mapped to. */
-export type Field =
-  | Exclude<ShopFieldName, 'categoryIds' | 'attributes' | 'source'>
-  | 'categories'
-  | 'categoryKeys'
-  | 'street'
-  | 'houseNumber'
-  | 'location';
+export type Field = Exclude<ShopFieldName, 'categoryIds' | 'attributes' | 'source'> | OtherForm;
+type OtherForm = 'categories' | 'categoryKeys' | 'street' | 'houseNumber' | 'location';
 
 /** The columns whose values are joined to give a field. Most often there is one. */
 export type Origin = readonly Path[];
+/** In each record, the first of them that has a value is used. */
+export type Origins = readonly Origin[];
 
 const { externalId, source: _fromTheCommand, attributes: _whatIsLeft, ...described } = SHOP_FIELDS;
 
@@ -44,10 +41,7 @@ const HEADERS = new Map(
 export const FIELDS = [...HEADERS.keys()];
 
 /** A field that a column could give. The column with the lowest rank gives it. */
-export interface Meaning {
-  readonly field: Field;
-  readonly rank: number;
-}
+export type Meaning = Readonly<{ field: Field; rank: number }>;
 
 const MEANINGS = new Map<string, Meaning[]>();
 for (const [field, names] of HEADERS)

@@ -1,6 +1,5 @@
-import { quote } from '../../base/errors.js';
-import { type Path, type RecordFile, type Values, valueAt } from '../files/record-file.js';
-import { OptionError, type Remark } from '../remarks.js';
+import { labelOf, type Path, type RecordFile, type Values, valueAt } from '../files/record-file.js';
+import { OptionError, type Remark } from '../report.js';
 import { readDegrees } from '../rows/cells.js';
 import { type Order, positionIn } from '../rows/position.js';
 import { plainName } from './column-names.js';
@@ -11,11 +10,10 @@ const ASK = {
   advice: 'Say which with --coordinates lat,lon or --coordinates lon,lat.',
 } as const;
 
+type Choice = { order: Order; doubt?: Remark };
+
 /** How to read two bare numbers in the column of locations, and a warning if that is only the custom. */
-export async function chooseOrder(
-  file: RecordFile,
-  { layout, fields }: Mapping,
-): Promise<{ order: Order; doubt?: Remark }> {
+export async function chooseOrder(file: RecordFile, { layout, fields }: Mapping): Promise<Choice> {
   const paths = fields.get('location')?.flat() ?? [];
   const key = plainName(paths[0]?.at(-1) ?? '');
   if (/lat.*(lon|lng)|^geopoint2d$/.test(key)) return { order: 'lat,lon' };
@@ -40,7 +38,7 @@ export async function chooseOrder(
   }
 
   if (isList === undefined) return { order: 'lat,lon' };
-  const doubt = `Nothing in the file shows whether ${quote(paths[0]?.join('.') ?? '')} has latitude or longitude first.`;
+  const doubt = `Nothing in the file shows whether ${labelOf(paths[0] ?? [])} has latitude or longitude first.`;
   // People write latitude first, and GeoJSON's "coordinates" have longitude first. Other lists have no custom.
   if (!isList)
     return { order: 'lat,lon', doubt: { ...ASK, fact: `${doubt} It was read as latitude, longitude.` } };
@@ -49,11 +47,7 @@ export async function chooseOrder(
 }
 
 /** X is usually the longitude, but some surveys have it the other way round. */
-export function withAxesChecked(
-  mapping: Mapping,
-  sample: readonly Values[],
-  given: Order | undefined,
-): Mapping {
+export function withAxesChecked(mapping: Mapping, sample: readonly Values[], given?: Order): Mapping {
   const [east = [], north = []] = [mapping.fields.get('longitude'), mapping.fields.get('latitude')];
   const [x, y] = [east[0]?.[0], north[0]?.[0]];
   if (!x || !y || /lon|lng|经/i.test(x.at(-1) ?? '') || !/x/i.test(x.at(-1) ?? '')) return mapping;

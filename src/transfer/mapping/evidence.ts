@@ -14,37 +14,43 @@ const WEB_ADDRESS = /^(https?:\/\/|www\.)\S+$|^([a-z\d-]+\.)+[a-z]{2,6}(\/\S*)?$
 const NOT_OWN_SITE =
   /\.(jpe?g|png|gif|webp|svg|pdf)\b|\b(facebook|instagram|twitter|x|tiktok|youtube|google\w*|goo|wiki[pm]edia|openstreetmap|osm|yelp|tripadvisor|foursquare)\.\w/i;
 const STREET =
-  /\b(st|street|rd|road|ave?|avenue|lane|ln|dr|drive|way|blvd|hwy|highway|pkwy|square|place|rue|boulevard|chemin|route|calle|avenida|carrer|paseo|rua|via|viale|corso|piazza|ul|ulica|jl|jalan|cad|sok)\b|(stra(ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|plein|gracht|gatan?|vägen|gade|vej|veien|katu|tie|utca)\s|(^|\s)(ул|улица|вул|пр-т|проспект)[. ]|[로길동] ?\d|[路街道巷]\s?\d|[町丁区][^\d]{0,8}\d|\d[号號]/iu;
+  /\b(st|street|rd|road|ave?|avenue|lane|ln|dr|drive|way|blvd|hwy|highway|pkwy|square|place|rue|boulevard|chemin|route|calle|avenida|carrer|paseo|rua|via|viale|corso|piazza|ul|ulica|jl|jalan|cad|sok)\b|(stra(ss|ß)e|str\.|weg|platz|gasse|allee|markt|ufer|damm|straat|laan|plein|gracht|gatan?|vägen|gade|vej|veien|katu|tie|utca)\s|(^|\s)(ул|улица|вул|пр-т|проспект)[. ]|[로길동] ?\d|[路街道巷]\s?\d|[町丁区][^\d]{0,8}\d|\d[号號]/iu;
+const DIALLED = /^(\+\d+[ (-]|\+\d{10}|\(\d+\)|0\d{1,4}[ /-]\d.{5,}|\d{3}([ .-])\d{3}\2\d{4}$|1[3-9]\d{9}$)/;
+const CODE = /^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$|^[a-z]{1,5}[-_]?\d{3,}$/i;
 const DATE = /^\d{4}[-./]\d\d?[-./]\d\d?|^\d\d?[-./]\d\d?[-./]\d{4}/;
 
 type Test = (text: string) => boolean;
-const like =
-  (pattern: RegExp): Test =>
-  (text) =>
-    pattern.test(text);
+type Lookalikes = { all: Path[]; sure: Path | undefined };
+
+const like = (pattern: RegExp): Test => RegExp.prototype.test.bind(pattern);
 const isPhone: Test = (text) => /^[+(]*(\d[ ()./-]{0,3}){7,15}($|[,;x])/.test(text) && !DATE.test(text);
 const isRating: Test = (text) => Number(readRating(text)) <= 5;
+const isStreetAndNumber: Test = (text) => STREET.test(text) && /\d/.test(text);
 const isRegion: Test = (text) => regionsNamed(text).length > 0;
 
 /** For each field: what its values can be, and what hardly any other's are. Earlier fields choose first. */
 const LOOKS: Partial<Record<Field, [can: Test, only?: Test]>> = {
   website: [(text) => WEB_ADDRESS.test(text) && !NOT_OWN_SITE.test(text), like(/^(http|www\.)/i)],
-  phone: [isPhone, like(/^(\+\d+[ (-]|\+\d{10}|\(\d+\)|0\d{1,4}[ /-]\d.{5,}|\d{3}([ .-])\d{3}\2\d{4}$)/)],
+  phone: [isPhone, like(DIALLED)],
   openHours: [like(/\d\s*(h|[ap]m)?\s*([-–~～]|to)\s*\d/i), like(/\d[:h]\d\d\D{1,6}\d\d?[:h]\d\d/)],
-  address: [
-    (text) => STREET.test(text) || /\p{L}.*\d|\d.* \p{L}/u.test(text),
-    (text) => STREET.test(text) && /\d/.test(text),
-  ],
+  address: [(text) => STREET.test(text) || /\p{L}.*\d|\d.* \p{L}/u.test(text), isStreetAndNumber],
   postalCode: [like(/^(?=.*\d)[A-Z\d][A-Z\d -]{2,9}$/i), like(/^[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]$/)],
   country: [(text) => countryNamed(text) !== undefined, like(/.{4}/)],
   region: [isRegion, (text) => text.length > 3 && !isKnownTown(text, 50_000)],
   city: [(text) => isKnownTown(text), (text) => /.{4}|[^ -~]/.test(text) && isKnownTown(text, 2000)],
   reviewCount: [like(/^\(?\d[\d,.]*\D{0,12}$/)],
-  rating: [isRating, like(/^[1-5]([.,]\d)?$|[★⭐分]|star|\/ ?5$/i)],
-  externalId: [
-    like(/^[^\s.]{1,80}$/),
-    like(/^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$|^[a-z]{1,5}[-_]?\d{3,}$/i),
-  ],
+  rating: [isRating, like(/[★⭐]|star|\/ ?5$/i)],
+  externalId: [like(/^[^\s.]{1,80}$/), like(CODE)],
+};
+
+/** What is too little to read a column by, and enough to warn of it. */
+const SUSPECTS: Partial<Record<Field, (texts: string[], most: (test: Test) => boolean) => boolean>> = {
+  // Whole numbers up to 5 are as often a level of price, or a count.
+  rating: (texts, most) => most(like(/^[1-5]([.,]\d\d?)?分?$/)) && texts.some(like(/\D/)),
+  location: (_, most) => most(like(/^-?1?\d?\d[.,]\d{4,}$/)),
+  address: (texts, most) =>
+    most(like(/^\p{L}\D{3,} \d{1,4}\p{L}?(,|$)|^\d{1,5},? \p{L}+ \p{L}/u)) &&
+    areIds(texts.map((text) => text.replace(/\d/g, ''))),
 };
 
 export const FIELDS_WITH_LOOKS = Object.keys(LOOKS) as Field[];
@@ -59,11 +65,7 @@ export function areIds(values: unknown[]): boolean {
 }
 
 /** The columns that look like a field, and the one among them, if any, that is sure enough to be read as it. */
-export function lookalikes(
-  field: Field,
-  columns: readonly Path[],
-  sample: readonly Values[],
-): { all: Path[]; sure: Path | undefined } {
+export function lookalikes(field: Field, columns: readonly Path[], sample: readonly Values[]): Lookalikes {
   const [can, only] = LOOKS[field] ?? [];
   const found = columns.flatMap((path) => {
     const values = path.includes('0') ? [] : valuesOf(path, sample);
@@ -71,27 +73,22 @@ export function lookalikes(
     const most = (test?: Test): boolean =>
       texts.filter((text) => text && test?.(text)).length > SHARE * texts.length;
     const isFull = values.length >= 0.9 * sample.length;
-    if (
-      field === 'externalId' &&
-      (!isFull || !areIds(values) || most((text) => texts[Number(text) - 1] === text))
-    )
-      return [];
+    const countsRows = most((text) => texts[Number(text) - 1] === text);
+    if (field === 'externalId' && (!isFull || countsRows || !areIds(values))) return [];
     const [isHinted, fits] = [hints(path, field, texts.length), most(can)];
-    // Whole numbers up to 5 are as often a level of price, or a count.
-    const shows = fits && most(only) && (field !== 'rating' || texts.some(like(/\D/)));
+    const shows = fits && most(only);
     // No list has every village, and no pattern every address.
-    const mayBe =
-      fits || (/^(city|address)$/.test(field) && most(like(/^\p{L}{2}\D*$/u)) && hints(path, field, 0, true));
-    if (!shows && !(isHinted && mayBe)) return [];
+    const isWordy =
+      /^(city|address)$/.test(field) && most(like(/^\p{L}{2}\D*$/u)) && hints(path, field, 0, true);
+    if (!shows && !(isHinted && fits) && !isWordy && !SUSPECTS[field]?.(texts, most)) return [];
     const isOwn = !path.some((key) => isOthers(key, field));
-    const isEnough = field !== 'rating' && (texts.length >= ENOUGH || (isFull && field === 'address'));
+    const isEnough = texts.length >= ENOUGH || (isFull && field === 'address');
     return [{ path, score: isOwn ? 2 * Number(isHinted && fits) + Number(shows && isEnough) : 0 }];
   });
   const [best, rival] = found.toSorted((a, b) => b.score - a.score);
-  return {
-    all: found.map(({ path }) => path),
-    sure: best && best.score > (rival?.score ?? 0) ? best.path : undefined,
-  };
+  // Of two that are plainly addresses or phones, either is right.
+  const isSure = best && (best.score > (rival?.score ?? 0) || (best.score === 3 && field !== 'openHours'));
+  return { all: found.map(({ path }) => path), sure: isSure ? best.path : undefined };
 }
 
 /** Whether one of the field's usual headers is inside this one, as `addr` is in ROADADDR. A short one must be a whole word. */
@@ -100,12 +97,12 @@ function hints(path: Path, field: Field, count: number, asWord: boolean = false)
   // It takes many different values to show that a code is no class or district.
   if (field === 'externalId')
     return /^(handle|slug|key|permalink)$/.test(header) || (count >= 10 && looksLikeId(path.slice(-1)));
-  return headersOf(field).some((name) =>
-    (asWord || /^[a-z]{0,3}$/.test(name) ? words : header).includes(name),
-  );
+  const isIn = (name: string): boolean =>
+    (asWord || /^[a-z]{0,3}$/.test(name) ? words : header).includes(name);
+  return headersOf(field).some(isIn) || (field === 'address' && headersOf('street').some(isIn));
 }
 
-function textOf(value: unknown): string {
+export function textOf(value: unknown): string {
   if (value instanceof Link) return value.url;
   return typeof value === 'object' ? '' : String(value).slice(0, 300).trim();
 }

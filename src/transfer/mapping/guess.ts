@@ -2,12 +2,13 @@ import { hoursOrigins } from '../../catalog/hours/import/columns.js';
 import { isObject, type Path, type Values } from '../files/record-file.js';
 import { readBoolean, readDegrees } from '../rows/cells.js';
 import { positionIn } from '../rows/position.js';
-import { FIELDS, type Field, type Origin, plainName } from './column-names.js';
-import { areIds, FIELDS_WITH_LOOKS, lookalikes, valuesOf } from './evidence.js';
+import { FIELDS, type Field, type Origin, type Origins, plainName } from './column-names.js';
+import { areIds, FIELDS_WITH_LOOKS, lookalikes, textOf, valuesOf } from './evidence.js';
 import { addressLineNumber, INFERRED, isOthers, looksLikeId, meaningsOf, subjectOf } from './header-words.js';
 
 /** OpenStreetMap has several tags for one thing, and each record picks its own. */
 const FALLBACK_TAGS = /^(addr:|contact:|(shop|amenity)$)/;
+const NUMBER = /^(no?|nr|num|number|numero)$/;
 const WKT = /^(SRID=\d+;)?(MULTI)?(POINT|POLYGON)[ ZM]*\(/i;
 
 const hasLetters = (values: unknown[]): boolean => values.some((value) => /\p{L}/u.test(String(value)));
@@ -41,18 +42,19 @@ const VAGUE: Partial<Record<Field, RegExp>> = {
   images: /photos/i,
 };
 
-/** Adds to `fields` an origin for each field that is not settled and that some free column seems to give. `usual` are the source's last guesses. */
-export function guessColumns(
-  fields: Map<Field, Origin[]>,
-  settled: ReadonlySet<Field>,
-  columns: readonly Path[],
-  sample: readonly Values[],
-  usual: ReadonlyMap<Field, Path | undefined>,
-): void {
+interface Guessing {
+  fields: Map<Field, Origins>;
+  settled: ReadonlySet<Field>;
+  columns: readonly Path[];
+  sample: readonly Values[];
+  /** The source's last guess. */
+  usual(field: Field): Path | undefined;
+}
+
+/** Adds to `fields` an origin for each field that is not settled and that some free column seems to give. */
+export function guessColumns({ fields, settled, columns, sample, usual }: Guessing): void {
   const subject = subjectOf(columns);
-  const meanings = columns.flatMap((path) =>
-    meaningsOf(path, subject).map((meaning) => ({ ...meaning, path })),
-  );
+  const meanings = columns.flatMap((path) => meaningsOf(path, subject).map((each) => ({ ...each, path })));
   const meant = new Set(meanings.map(({ path }) => path));
   const labels = new Set(columns.map((path) => path.join('\0')));
   const has = (...path: string[]): boolean => labels.has(path.join('\0'));
@@ -85,64 +87,50 @@ export function guessColumns(
 
   function best(field: Field): Path[] {
     const ranked = meanings
-      .filter(
-        ({ path, rank, ...meaning }) => meaning.field === field && isFree(path) && canGive(field, path, rank),
-      )
+      .filter((each) => each.field === field && isFree(each.path) && canGive(field, each.path, each.rank))
       .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length);
+    const isFallback = (path: Path): boolean => field !== 'name' && FALLBACK_TAGS.test(path.at(-1) ?? '');
     return ranked
-      .filter(
-        ({ path, rank }) =>
-          rank === ranked[0]?.rank || (field !== 'name' && FALLBACK_TAGS.test(path.at(-1) ?? '')),
-      )
+      .filter(({ path, rank }) => rank === ranked[0]?.rank || isFallback(path))
       .map(({ path }) => path);
   }
 
   /** A first line, with the later ones that stand beside it. */
   function addressLines(first: Path): Origin {
     if (/full|formatted|complet/.test(plainName(first.at(-1) ?? ''))) return [first];
-    const later = columns
-      .map((path) => ({ path, line: addressLineNumber(path) ?? 0 }))
-      .filter(
-        ({ path, line }) => line > 1 && path !== first && parentOf(path) === parentOf(first) && isFree(path),
-      );
-    return [first, ...later.sort((a, b) => a.line - b.line).map(({ path }) => path)];
+    const lineOf = (path: Path): number => addressLineNumber(path) ?? 0;
+    const beside = columns.filter((path) => path !== first && parentOf(path) === parentOf(first));
+    return [
+      first,
+      ...beside.filter((path) => lineOf(path) > 1 && isFree(path)).sort((a, b) => lineOf(a) - lineOf(b)),
+    ];
   }
 
   /** For a field that no header names. */
   function lastResort(field: Field): Origin {
     const free = columns.filter((path) => isFree(path) && !meant.has(path));
     if (field === 'externalId') {
-      const ofArcGis = ['globalid', 'objectid'].map((name) =>
-        free.find((path) => plainName(String(path)) === name),
-      );
-      const ids = [...ofArcGis, columns[0]].filter((path) => path !== undefined);
-      return ids
-        .filter((path) => free.includes(path) && looksLikeId(path) && isPlausible(field, path))
-        .slice(0, 1);
+      const named = (name: string): Path[] => free.filter((path) => plainName(String(path)) === name);
+      const ids = [...named('globalid'), ...named('objectid'), ...free.filter((path) => path === columns[0])];
+      return ids.filter((path) => looksLikeId(path) && isPlausible(field, path)).slice(0, 1);
     }
     if (field === 'houseNumber') {
       // Anywhere else, and as the first column, "No." numbers the rows.
       const at = columns.indexOf(fields.get('street')?.[0]?.[0] as Path);
       const beside = at < 0 ? [] : columns.slice(Math.max(at - 1, 1), at + 2);
-      return beside
-        .filter((path) => /^(no?|nr|num|number|numero)$/.test(plainName(path.at(-1) ?? '')))
-        .slice(-1);
+      return beside.filter((path) => NUMBER.test(plainName(path.at(-1) ?? ''))).slice(-1);
     }
     if (field === 'location' && !fields.has('latitude')) {
-      const holdsShape = (path: Path): boolean =>
-        isGeometry(path) ||
-        valuesOf(path, sample)
-          .slice(0, 1)
-          .some((value) => typeof value === 'string' && WKT.test(value));
-      return free
-        .filter((path) => !path.includes('0') && !path.some((key) => isOthers(key)) && holdsShape(path))
+      const own = free.filter((path) => !path.includes('0') && !path.some((key) => isOthers(key)));
+      return own
+        .filter((path) => isGeometry(path) || WKT.test(textOf(valuesOf(path, sample)[0])))
         .slice(0, 1);
     }
     return [];
   }
 
   const keepUsual = (field: Field): void => {
-    const path = usual.get(field);
+    const path = usual(field);
     if (path && isFree(path) && !settled.has(field) && !fields.has(field)) fields.set(field, [[path]]);
   };
   // Another id or name would make each record a new shop.

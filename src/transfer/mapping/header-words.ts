@@ -67,12 +67,8 @@ export function meaningsOf(path: Path, subject: readonly string[] = []): Meaning
   const isShop = (word: string): boolean => SHOP_WORDS.has(word) || subject.includes(word);
   // { "city": { "name": "Saltby" } } reads as "city name".
   const named = plainName(header) === 'name' && parents.length > 0 ? fieldsCalled(parents[0] as string) : [];
-  if (
-    parents.length === 1 &&
-    named.some(({ field }) => PLACE_NAMES.includes(field)) &&
-    !isShop(parents[0] as string)
-  )
-    return inferred(named);
+  const isPlaceName = parents.length === 1 && named.some(({ field }) => PLACE_NAMES.includes(field));
+  if (isPlaceName && !isShop(parents[0] as string)) return inferred(named);
 
   let meanings =
     fieldsCalled(header).length > 0 ? [...fieldsCalled(header)] : inferred(byWords(header, isShop));
@@ -81,15 +77,13 @@ export function meaningsOf(path: Path, subject: readonly string[] = []): Meaning
     if (OWN_KEYS.has(key)) continue;
     if (PART_KEYS.has(key)) {
       // A geometry's coordinates are read with it.
-      meanings = meanings.filter(
-        ({ field }) => !IDENTITY.includes(field) && (field !== 'location' || key !== 'geometry'),
-      );
+      meanings = without(IDENTITY, key === 'geometry' ? without(['location'], meanings) : meanings);
     } else if (key === '0') {
       if (!INFERRED_PART_KEYS.has(plainName(parents[index + 1] ?? ''))) return [];
     } else if (INFERRED_OWN_KEYS.has(key) || isShop(key)) {
       meanings = inferred(meanings);
     } else if (INFERRED_PART_KEYS.has(key)) {
-      meanings = inferred(meanings.filter(({ field }) => !IDENTITY.includes(field)));
+      meanings = inferred(without(IDENTITY, meanings));
     } else {
       // An x and a y may as well be pixels.
       const isPixel = /^[xy]$/i.test(header) && !looksLikePosition([parent]);
@@ -99,6 +93,9 @@ export function meaningsOf(path: Path, subject: readonly string[] = []): Meaning
   }
   return meanings;
 }
+
+const without = (fields: Field[], meanings: readonly Meaning[]): Meaning[] =>
+  meanings.filter(({ field }) => !fields.includes(field));
 
 function inferred(meanings: readonly Meaning[]): Meaning[] {
   return meanings.map(({ field, rank }) => ({ field, rank: rank + INFERRED }));
@@ -112,7 +109,7 @@ function byWords(header: string, isShop: (word: string) => boolean): readonly Me
     const name = core.join('');
     const isNumbering = /^(number|no|nr|num|code|ref|key)$/.test(name) && isShop(all[0] as string);
     const found = fieldsCalled(isNumbering ? 'id' : name);
-    if (found.length > 0) return found.filter(({ field }) => field !== 'categoryKeys' && field !== 'hidden');
+    if (found.length > 0) return without(['categoryKeys', 'hidden'], found);
     if (isSpare(core[0]) && core.length > 1) core = core.slice(1);
     else if (isSpare(core.at(-1))) core = core.slice(0, -1);
     else if (!core.some((word) => NAME_WORDS.has(word))) break;
@@ -144,14 +141,11 @@ export function subjectOf(columns: readonly Path[]): string[] {
 
 /** 2 for "Address line 2", "Street2" and their like. */
 export function addressLineNumber(path: Path): number | undefined {
-  const [, base, number] =
-    /^(.*?)[\s_-]*(?:line|zeile|ligne)?[\s_#(-]*([1-6])\)?$/i.exec(
-      path.at(-1)?.slice(0, MAX_HEADER_LENGTH) ?? '',
-    ) ?? [];
+  const header = path.at(-1)?.slice(0, MAX_HEADER_LENGTH) ?? '';
+  const [, base, number] = /^(.*?)[\s_-]*(?:line|zeile|ligne)?[\s_#(-]*([1-6])\)?$/i.exec(header) ?? [];
   if (!number) return undefined;
-  const isAddress = meaningsOf([base || (/line/i.test(String(path)) ? 'address' : '')]).some(
-    ({ field }) => field === 'address' || field === 'street',
-  );
+  const meanings = meaningsOf([base || (/line/i.test(String(path)) ? 'address' : '')]);
+  const isAddress = meanings.some(({ field }) => field === 'address' || field === 'street');
   return isAddress ? Number(number) : undefined;
 }
 
@@ -160,12 +154,11 @@ export function meansShown(path: Path): boolean {
   return /^(is)?(active|published|visible|enabled)$/.test(plainName(path.at(-1) ?? ''));
 }
 
+const ID_WORD =
+  /^(id|uid|uuid|guid|identifier|ref|reference|code|codigo|cod|kod|kode|siret)$|(nummer|번호|番号|编[号码])$/;
+
 export function looksLikeId([header = '']: Path): boolean {
-  const isNamedSo =
-    /\p{Lu}ID$/u.test(header) ||
-    /^(id|uid|uuid|guid|identifier|ref|reference|code|codigo|cod|kod|kode|siret)$|nummer$|번호$|番号$|编[号码]$/.test(
-      wordsOf(header).at(-1) ?? '',
-    );
+  const isNamedSo = /\p{Lu}ID$/u.test(header) || ID_WORD.test(wordsOf(header).at(-1)?.normalize() ?? '');
   return isNamedSo && !isOthers(header) && !/^(GRID|PAID|VALID)$/.test(header);
 }
 

@@ -1,15 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'drizzle-orm';
 import { quote } from '../../base/errors.js';
-import type { Values } from '../files/record-file.js';
+import type { OnProgress, Values } from '../files/record-file.js';
 import type { ImportPlan } from '../plan.js';
 import type { Report } from '../report.js';
-import { hasValue } from '../rows/shop-row.js';
-import type { ShopRecord } from '../store/columns.js';
-import { chunks } from '../store/steps.js';
+import { hasValue, Rejection } from '../rows/shop-row.js';
+import type { CategoryStore } from '../store/category-store.js';
+import { type ShopRecord, toColumns } from '../store/shop-rows.js';
+import { chunks } from '../store/sql.js';
 import type { Found, StoredShops } from '../store/stored-shops.js';
 import { likeness, type Pass, passesFor } from './passes.js';
 import { Spool } from './spool.js';
+
+/** Of about 64 KB each. Large records make a smaller batch. */
+const BATCH_PIECES = 32;
+
+/** How many shops the file's sources have, those that it lacks, and those with no position. */
+export type SourceShops = { stored: number; missing: string[]; unplaced: string[] };
 
 /** Pairs a file's records with their shops, and writes nothing. Records are known by their lines. */
 export class Matching {
@@ -21,6 +28,9 @@ export class Matching {
   /** How many records have a shop or will get one, and by column how many of them have a value. */
   count = 0;
   readonly filled: Record<string, number> = {};
+  lastLine = 0;
+  /** Rejected records whose shop is unknown, and may therefore look missing. */
+  unidentified = 0;
 
   /** The first line with each shop, or else with each id or likeness. */
   private readonly firstLines = new Map<string, number>();
@@ -33,42 +43,71 @@ export class Matching {
   private columns: string[] = [];
 
   constructor(
-    private readonly plan: ImportPlan,
-    private readonly stored: StoredShops,
-    private readonly report: Report,
+    readonly plan: ImportPlan,
+    readonly stored: StoredShops,
+    readonly report: Report,
     readonly batchSize: number,
   ) {
     this.sources = new Set(plan.source === undefined ? [] : [plan.source]);
   }
 
-  async spare(rejected: ShopRecord[]): Promise<void> {
+  async read(categories: CategoryStore, onProgress: OnProgress): Promise<void> {
+    const { plan, report } = this;
+    const rejected: ShopRecord[] = [];
+    let [batch, pieces, matched] = [[] as ShopRecord[], 0, Promise.resolve()];
+
+    for await (const records of plan.file.records(onProgress)) {
+      for (const record of records) {
+        const { line } = record;
+        const row = 'problem' in record ? new Rejection(record.problem) : plan.readRow(record.values);
+        this.lastLine = line;
+        if (row instanceof Rejection) {
+          report.note('rejected', line, row.reason);
+          if (row.externalId && plan.source)
+            rejected.push({ line, source: plan.source, external_id: row.externalId, fields: {} });
+          // In an export, a spreadsheet may have respelt that id.
+          if (!row.externalId || plan.kind === 'export') this.unidentified++;
+          continue;
+        }
+        for (const misfit of row.misfits) report.note('misfit', line, misfit);
+        const fields = toColumns(row.fields);
+        if (row.categories) fields.category_ids = categories.idsOf(row.categories);
+        const identity = row.identity && toColumns(row.identity);
+        batch.push({ line, source: row.source, external_id: row.externalId, fields, identity });
+      }
+      if (batch.length < this.batchSize && ++pieces < BATCH_PIECES) continue;
+      // Postgres looks one batch up while the next is read. Its failure surfaces at the next await of it.
+      await matched;
+      matched = this.add(batch);
+      matched.catch(() => {});
+      [batch, pieces] = [[], 0];
+    }
+    await matched;
+    await this.add(batch);
     for (const records of chunks(rejected, this.batchSize))
       for (const { id } of await this.stored.find(records, [])) if (id) this.spared.add(id);
   }
 
   /** Matches the next records by their ids. Those that equal their shops are only counted. */
-  async add(records: ShopRecord[]): Promise<void> {
+  private async add(records: ShopRecord[]): Promise<void> {
     if (this.count === 0) this.columns = Object.keys(records[0]?.fields ?? {});
     const found = await this.stored.find(records, this.columns);
-    const isPending = (record: ShopRecord, index: number): boolean =>
-      record.identity?.id === null
-        ? !this.added.push([record, found[index] as Found])
-        : this.isPending(record, found[index] as Found);
-    this.pending.add(records.filter(isPending));
+    const pending = records.filter((record, index) => {
+      const shop = found[index] as Found;
+      return record.identity?.id === null ? !this.added.push([record, shop]) : this.isPending(record, shop);
+    });
+    this.pending.add(pending);
   }
 
   /** A copy is a shop of its own, and so gives up the source's id that it was copied with. */
   private addCopies(): void {
-    const records = this.added.flatMap(([record, found]) => {
+    const records = this.added.filter(([record, found]) => {
       const isCopy = record.external_id && (found.isOriginal || this.firstLines.has(keyOf(record, found)));
-      const own = {
-        ...record,
-        identity: {},
-        ...(isCopy && { external_id: null, source: this.plan.options.source ?? null }),
-      };
-      return this.isPending(own, isCopy ? { ...found, id: null } : found) ? [own] : [];
+      if (isCopy) [record.source, record.external_id, found.id] = [this.plan.source ?? null, null, null];
+      record.identity = {};
+      return this.isPending(record, found);
     });
-    for (const some of chunks(records, this.batchSize)) this.pending.add(some);
+    for (const some of chunks(records, this.batchSize)) this.pending.add(some.map(([record]) => record));
   }
 
   private isPending(record: ShopRecord, found: Found): boolean {
@@ -99,8 +138,8 @@ export class Matching {
     for (const column in fields) if (hasValue(fields[column])) filled[column] = (filled[column] ?? 0) + step;
   }
 
-  /** Finds shops for the records whose id found none. Gives the shops of the file's sources, those that it lacks, and those with no position. */
-  async finish(): Promise<{ stored: number; missing: string[]; unplaced: string[] }> {
+  /** Finds shops for the records whose id found none. */
+  async finish(): Promise<SourceShops> {
     const { plan, stored } = this;
     this.addCopies();
     const sources = [...this.sources];
@@ -157,8 +196,8 @@ export class Matching {
 }
 
 function keyOf({ source, external_id, fields }: ShopRecord, { id, origin }: Found): string {
-  return (
-    id ?? (external_id ? `${origin}\0${source}\0${external_id}` : String(likeness({ ...fields, source })))
+  return String(
+    id ?? (external_id ? `${origin}\0${source}\0${external_id}` : likeness({ ...fields, source })),
   );
 }
 

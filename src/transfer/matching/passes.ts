@@ -2,16 +2,13 @@ import { fold } from '../../search/text/fold.js';
 import { isObject, type Values } from '../files/record-file.js';
 import type { ImportPlan } from '../plan.js';
 import { hasValue, Rejection } from '../rows/shop-row.js';
-import { toColumns } from '../store/columns.js';
+import { toColumns } from '../store/shop-rows.js';
 
 /** Says what a record or a shop is known by. Undefined matches nothing. */
 export type Key = (shop: Values) => string | undefined;
 
 /** A record and a shop match if `key` of the one equals `key` of one version of the other. Earlier versions go first. */
-export interface Pass {
-  readonly key: Key;
-  readonly versions: ((shop: Values) => Values | false)[];
-}
+export type Pass = { key: Key; versions: ((shop: Values) => Values | false)[] };
 
 const keyOf = ({ source, name }: Values, ...others: unknown[]): string =>
   JSON.stringify([source, typeof name === 'string' ? fold(name) : null, ...others]);
@@ -32,7 +29,7 @@ export function passesFor(plan: ImportPlan): Pass[] {
   const asEdited = (shop: Values): Values => shop;
   const asImported = (shop: Values): Values => ({
     ...withoutFound(shop),
-    ...(shop.imported_values as Values),
+    ...(shop.imported_values as object),
   });
   const asReread = (shop: Values): Values => ({ ...asImported(shop), ...reread(asImported(shop), plan) });
   const ifDeleted = (shop: Values): Values | false => String(shop.id) < '0' && shop;
@@ -57,10 +54,7 @@ export function passesFor(plan: ImportPlan): Pass[] {
     // A file knows a shop as it was imported. All that follows finds one that was read otherwise, or had no location.
     pass(likeness, asImported, asEdited, asReread, (shop) => swapped(asImported(shop))),
     pass(nameAndAddress, (shop) => isNowhere(shop) && asReread(shop)),
-    pass(
-      (shop) => keyOf(shop),
-      (shop) => isNowhere(shop) && hasNewPlace(shop) && asReread(shop),
-    ),
+    pass(keyOf, (shop) => isNowhere(shop) && hasNewPlace(shop) && asReread(shop)),
   ];
 }
 
@@ -72,9 +66,8 @@ function isDetached({ imported_values }: Values): boolean {
 export function reread({ attributes }: Values, { readRow }: ImportPlan): Values {
   const row = readRow(isObject(attributes) ? structuredClone(attributes) : {});
   // A record that has nothing but an id is rejected, and still tells its id.
-  return withValues(
-    toColumns({ ...(!(row instanceof Rejection) && row.fields), externalId: row.externalId }),
-  );
+  const fields = row instanceof Rejection ? {} : row.fields;
+  return withValues(toColumns({ ...fields, externalId: row.externalId }));
 }
 
 export function withoutFound(shop: Values): Values {

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRaw } from 'node:zlib';
-import type { ShopRecord } from '../store/columns.js';
+import type { ShopRecord } from '../store/shop-rows.js';
 
 /** Of JSON. It bounds a batch of large records. */
 const BATCH_BYTES = 32 * 2 ** 20;

@@ -7,6 +7,8 @@ export class Misfit {
 
 export type DecimalMark = '.' | ',';
 
+export const NUMERIC = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+
 /** Such as #N/A, #REF! and #NAME?, in the spelling of any language. */
 export const SPREADSHEET_ERROR = /^#(N\/?[ADV]|¡?¿?[A-Z_]{3,}(\/0)?[!?])$/;
 
@@ -87,19 +89,18 @@ export function readNumber(value: unknown, usualMark: DecimalMark | 'any' | unde
   const whole = text.slice(0, at);
   const digits = /^[-+]?\d{1,3}([.,' ])\d{3}(\1\d{3})*$/.test(whole) ? whole.replace(/[.,' ]/g, '') : whole;
   const number = at < text.length ? `${digits}.${text.slice(at + 1)}` : digits;
-  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(number)
-    ? Number(number)
-    : new Misfit('is not a number');
+  return NUMERIC.test(number) ? Number(number) : new Misfit('is not a number');
 }
+
+/** A figure, perhaps the most that it could be, and a unit. */
+const RATING =
+  /^\s*[★⭐]*\s*([\d.,]+)\s*(?:(?:\/|out of|of|von|sur|de|su)\s*(5|10|100)(?:\.0)?)?\s*(?:[分星点점★⭐]+|stars?|sterne|[ée]toiles?|estrellas?|stelle)?\s*$/iu;
 
 /** Out of 5, also where it is written as 4.3分, 4.5 stars, 8.6/10 or ★★★★☆. */
 export function readRating(value: unknown): number | Misfit {
   if (typeof value !== 'string') return readNumber(value, 'any');
   if (/^([★⭐☆ ]|\ufe0f)+$/u.test(value)) return value.split(/[★⭐]/u).length - 1;
-  const [, figure = value, most = 5] =
-    /^\s*[★⭐]*\s*([\d.,]+)\s*(?:(?:\/|out of|of|von|sur|de|su)\s*(5|10|100)(?:\.0)?)?\s*(?:[分星点점★⭐]+|stars?|sterne|[ée]toiles?|estrellas?|stelle)?\s*$/iu.exec(
-      value.slice(0, 40),
-    ) ?? [];
+  const [, figure = value, most = 5] = (value.length < 40 && RATING.exec(value)) || [];
   const rating = readNumber(figure, 'any');
   return typeof rating === 'number' ? rating / (Number(most) / 5) : rating;
 }
@@ -113,11 +114,7 @@ export function readDegrees(value: unknown): number | Misfit {
   const written = plain instanceof Misfit && typeof value === 'string' ? DEGREES.exec(value.trim()) : null;
   if (!written) return plain;
   const [, before, sign, degrees, minutes = '0', seconds = '0', after] = written;
-  const [d, m, s] = [degrees, minutes, seconds].map((part) => Number(readNumber(part, 'any'))) as [
-    number,
-    number,
-    number,
-  ];
+  const [d = 0, m = 0, s = 0] = [degrees, minutes, seconds].map((part) => Number(readNumber(part, 'any')));
   const size = m + s === 0 ? d : Number((d + m / 60 + s / 3600).toFixed(7));
   if (Number.isNaN(size) || m >= 60 || s >= 60) return plain;
   return /[-SW]/.test(`${before}${sign}${after}`) ? -size : size;
@@ -130,14 +127,13 @@ export function readList(value: unknown, kind: 'names' | 'addresses'): string[] 
     // A comma inside one address, as in a CDN's options, is followed by neither a scheme nor a path.
     const comma = kind === 'addresses' && value.includes('://') ? /,\s*(?=https?:|\/|$)/ : /[,，、]/;
     const strong = kind === 'addresses' ? /[|\n]|;\s*(?=https?:|\/|$)/ : /[;|\n；]/;
-    items = parseArray(value) ?? value.split(strong.test(value) ? strong : comma);
+    items =
+      (value[0] === '[' ? parseJson(value) : undefined) ?? value.split(strong.test(value) ? strong : comma);
   }
-  const texts = (Array.isArray(items) ? items : [items]).map((item) =>
-    (kind === 'addresses' ? readUrl : readText)(itemIn(item, kind) ?? ''),
-  );
-  return texts.every((text) => typeof text === 'string')
-    ? texts.filter(Boolean)
-    : new Misfit('is not a list of texts');
+  const read = kind === 'addresses' ? readUrl : readText;
+  const texts = [items].flat().map((item) => read(itemIn(item, kind) ?? ''));
+  const fits = texts.every((text) => typeof text === 'string');
+  return fits ? texts.filter(Boolean) : new Misfit('is not a list of texts');
 }
 
 function itemIn(item: unknown, kind: 'names' | 'addresses'): unknown {
@@ -152,10 +148,6 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-export function parseArray(text: string): unknown[] | undefined {
-  return text[0] === '[' ? (parseJson(text) as unknown[] | undefined) : undefined;
 }
 
 /** Reads each cell as a list of its own, since each may have another separator. */

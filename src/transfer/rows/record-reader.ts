@@ -1,17 +1,13 @@
 import { z } from 'zod';
 import { quote } from '../../base/errors.js';
 import { isBlank, Link, noValues, type Path, type Values, valueAt } from '../files/record-file.js';
-import type { Origin } from '../mapping/column-names.js';
+import type { Origins } from '../mapping/column-names.js';
 import { Misfit, SPREADSHEET_ERROR } from './cells.js';
 
 /** Makes one value of those in the columns of an origin. */
 export type Join = (values: unknown[], paths: readonly Path[]) => unknown;
 
-const joinWords: Join = (values) =>
-  values
-    .flat()
-    .map((value) => String(value).trim())
-    .join(' ');
+const joinWords: Join = (values) => Array.from(values.flat(), (value) => String(value).trim()).join(' ');
 
 /** Takes values out of one record as fields claim them. What is left over is the shop's attributes. */
 export class RecordReader {
@@ -21,7 +17,7 @@ export class RecordReader {
   constructor(private readonly values: Values) {}
 
   /** The columns that have a value, of the first origin that has any. */
-  find(origins: readonly Origin[] | undefined): readonly Path[] | undefined {
+  find(origins: Origins | undefined): readonly Path[] | undefined {
     for (const origin of origins ?? []) {
       if (origin.length === 1) {
         if (this.hasValue(origin[0] as Path)) return origin;
@@ -41,11 +37,7 @@ export class RecordReader {
    * The parsed value, which leaves the record. One that does not fit stays, and gives null.
    * Without `join` the field holds one value: of a list it takes the first, and a longer list stays as well.
    */
-  take<T>(
-    origins: readonly Origin[] | undefined,
-    parse: (value: unknown) => T | Misfit,
-    join?: Join,
-  ): T | null {
+  take<T>(origins: Origins | undefined, parse: (value: unknown) => T | Misfit, join?: Join): T | null {
     let paths = this.find(origins);
     if (!paths) return null;
     let path = paths[0] as Path;
@@ -69,9 +61,8 @@ export class RecordReader {
 
   noteMisfit(path: Path, reason: string): void {
     const value = this.at(path);
-    this.misfits.push(
-      `${quote(path.join('.'))} is ${quote(typeof value === 'string' ? value : JSON.stringify(value))}, which ${reason}`,
-    );
+    const shown = quote(typeof value === 'string' ? value : JSON.stringify(value));
+    this.misfits.push(`${quote(path.join('.'))} is ${shown}, which ${reason}`);
   }
 
   /** An object that this empties goes too. A list goes only whole, so that its other items keep their places. */
@@ -117,9 +108,8 @@ function isSpreadsheetError(value: unknown): boolean {
 /** A link keeps its address, unless its text already says as much. */
 function plain(value: unknown): unknown {
   if (!(value instanceof Link)) return value;
-  return /^\w+:(\/\/)?(www\.)?(.*?)\/?$/.exec(value.url)?.[3] === value.text.replace(/^www\./, '')
-    ? value.text
-    : { ...value };
+  const bare = /^\w+:(\/\/)?(www\.)?(.*?)\/?$/.exec(value.url)?.[3];
+  return bare === value.text.replace(/^www\./, '') ? value.text : { ...value };
 }
 
 /** A compiled rule takes a fifth of the time. */

@@ -3,17 +3,13 @@ import { fillEmpty, MAX_CATEGORIES_PER_SHOP } from '../../catalog/shop-fields.js
 import { categoryFields, isId, shopFields } from '../../catalog/validation.js';
 import type { Values } from '../files/record-file.js';
 import type { Mapping } from '../mapping/mapping.js';
-import { readAddress } from './address.js';
 import { type DecimalMark, joinLists, Misfit, readCode, readList } from './cells.js';
-import { readLocation } from './location.js';
+import { readAddress, readLocation } from './place.js';
 import { plainFieldReader } from './plain-fields.js';
 import type { Order } from './position.js';
 import { fitting, RecordReader } from './record-reader.js';
 
-export interface RowCategories {
-  by: 'name' | 'id';
-  values: string[];
-}
+export type RowCategories = { by: 'name' | 'id'; values: string[] };
 
 /** What a file says about one shop. A field that the file has no column for is absent, not null. */
 export interface ShopRow {
@@ -48,6 +44,7 @@ export interface RowContext {
 export const TOTALS_LABEL = /^(grand |sub)?totals?:?$|^(sum|summe|合计|总计)$/i;
 
 const joinNames = joinLists('names');
+const readId = (value: unknown): string | Misfit => fitting(shopFields.externalId, readCode(value));
 
 export const categoryList = z
   .array(categoryFields.name)
@@ -60,9 +57,7 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
 
   return (values) => {
     const record = new RecordReader(values);
-    const externalId = record.take(columns.get('externalId'), (value) =>
-      fitting(shopFields.externalId, readCode(value)),
-    );
+    const externalId = record.take(columns.get('externalId'), readId);
     if (record.misfits.length > 0) return new Rejection(record.misfits.join());
     if (keepIds && !isId(externalId ?? ''))
       return new Rejection('its id is not from 1 to 2^63-1, so it cannot be kept', externalId);
@@ -88,14 +83,8 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
     if (fields.attributes instanceof Misfit)
       return new Rejection(`its other values ${fields.attributes.reason}`, externalId);
     fillEmpty(fields);
-    return {
-      source,
-      externalId,
-      fields,
-      categories,
-      identity: keepIds ? { id: externalId } : undefined,
-      misfits: record.misfits,
-    };
+    const identity = keepIds ? { id: externalId } : undefined;
+    return { source, externalId, fields, categories, identity, misfits: record.misfits };
   };
 }
 
@@ -115,10 +104,9 @@ function isTotals(externalId: string | null, fields: Values, categories: ShopRow
 function readCategories(record: RecordReader, { fields }: Mapping): ShopRow['categories'] {
   const by = fields.has('categoryKeys') ? 'id' : 'name';
   const origins = fields.get(by === 'id' ? 'categoryKeys' : 'categories');
+  const cleaned = (value: unknown): unknown =>
+    by === 'id' && typeof value === 'string' ? readCode(value) : value;
   const parse = (value: unknown): string[] | Misfit =>
-    fitting(
-      categoryList,
-      readList(by === 'id' && typeof value === 'string' ? readCode(value) : value, 'names'),
-    );
+    fitting(categoryList, readList(cleaned(value), 'names'));
   return origins && { by, values: record.take(origins, parse, joinNames) ?? [] };
 }

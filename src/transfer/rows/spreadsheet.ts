@@ -13,8 +13,7 @@ export function isSpreadsheetSpelling(saved: unknown, original: unknown): boolea
   if (saved === original) return true;
   if (Array.isArray(saved) && Array.isArray(original))
     return (
-      saved.length === original.length &&
-      saved.every((item, index) => isSpreadsheetSpelling(item, original[index]))
+      saved.length === original.length && saved.every((item, at) => isSpreadsheetSpelling(item, original[at]))
     );
   if (typeof saved === 'number' && typeof original === 'number') {
     return (
@@ -48,12 +47,9 @@ function isRounded(saved: number, original: number, digits: number): boolean {
 function isSavedNumber(saved: string, typed: string): boolean {
   if (!SAVED_NUMBER.test(saved)) return false;
   const shown = /^-?(\d(?:[.,]\d+)?)E/.exec(saved)?.[1]?.replace(/\D/, '').length;
-  const isExact = (other: number): boolean => digitsOf(other) > KEPT_DIGITS;
-  return numbersIn(typed).some((value) =>
-    numbersIn(saved.trim()).some((other) =>
-      isExact(other) ? other === value : isRounded(other, value, shown ?? KEPT_DIGITS),
-    ),
-  );
+  const agree = (other: number, value: number): boolean =>
+    digitsOf(other) > KEPT_DIGITS ? other === value : isRounded(other, value, shown ?? KEPT_DIGITS);
+  return numbersIn(typed).some((value) => numbersIn(saved.trim()).some((other) => agree(other, value)));
 }
 
 function digitsOf(value: number): number {
@@ -86,9 +82,9 @@ function isSavedTime(saved: string, typed: string): boolean {
 /** Such as 03/04/27 or 4-Mar for 3/4. The order of the parts depends on the user's country, and a year or a day is added. */
 function isSavedDate(saved: string, typed: string): boolean {
   const partsOf = (text: string): number[] => {
-    const numbered = text.replace(/[a-z]{3,9}/i, (name) =>
-      String(MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1 || name),
-    );
+    const numberOf = (name: string): string =>
+      String(MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1 || name);
+    const numbered = text.replace(/[a-z]{3,9}/i, numberOf);
     const isDate = /^\d{1,4}([-/.]|[.,]? )\d{1,4}(([-/.]|,? )\d{1,4})?$/.test(numbered);
     return isDate ? numbered.split(/\D+/).map((part) => Number(part) % 100) : [];
   };
@@ -97,10 +93,6 @@ function isSavedDate(saved: string, typed: string): boolean {
   const isWhole =
     /^\d{4}-\d\d-\d\d$|^\d\d?([/.])\d\d?\1(\d\d){1,2}$|^(\d\d?[-.] ?[a-z]{3}|[a-z]{3}[- ]\d\d)/i.test(saved);
   const isRespelt = saved.replace(/\d/g, '0') !== typed.replace(/\d/g, '0');
-  return (
-    isWhole &&
-    isRespelt &&
-    wanted.length > 0 &&
-    wanted.every((part) => left.includes(part) && left.splice(left.indexOf(part), 1))
-  );
+  const isLeft = (part: number): unknown => left.includes(part) && left.splice(left.indexOf(part), 1);
+  return isWhole && isRespelt && wanted.length > 0 && wanted.every(isLeft);
 }

@@ -6,8 +6,7 @@ import { isId } from '../../catalog/validation.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
 import type { ImportPlan } from '../plan.js';
-import { OptionError } from '../remarks.js';
-import type { Report } from '../report.js';
+import { OptionError, type Report } from '../report.js';
 import type { RowCategories } from '../rows/shop-row.js';
 import { isSpreadsheetSpelling } from '../rows/spreadsheet.js';
 import { jsonParam } from './sql.js';
@@ -31,10 +30,8 @@ const UNSET = { icon: null, sort: 0, import_key: null, imported_values: null, fo
 
 /** Spellings that differ in case, width or a final full stop are one category. */
 function nameKey(name: string): string {
-  return `name:${name
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/(?<=.)\.$/, '')}`;
+  const plain = name.normalize('NFKC').toLowerCase();
+  return `name:${plain.replace(/(?<=.)\.$/, '')}`;
 }
 
 /** Whether an export may have given the category this name: before a rename, or by way of a spreadsheet. */
@@ -109,16 +106,13 @@ export class CategoryStore {
 
   /** Creates the proposed categories that these shops have, and gives the shops their real ids. */
   async createProposed(tx: Db, shops: Values[]): Promise<void> {
-    for (const shop of shops) {
-      const ids = (shop.category_ids ?? []) as string[];
+    for (const ids of shops.map((shop) => (shop.category_ids ?? []) as string[])) {
       for (const [place, id] of ids.entries()) {
         const proposal = this.proposed.get(id) ?? id;
-        if (typeof proposal === 'string') ids[place] = proposal;
-        else {
-          ids[place] = await this.create(tx, proposal);
-          this.proposed.set(id, ids[place]);
-          this.report.categoriesCreated++;
-        }
+        ids[place] = typeof proposal === 'string' ? proposal : await this.create(tx, proposal);
+        if (typeof proposal === 'string') continue;
+        this.proposed.set(id, ids[place]);
+        this.report.categoriesCreated++;
       }
     }
   }
@@ -131,13 +125,15 @@ export class CategoryStore {
   /** One that is known only by its id is named after it, until a file of categories names it. */
   private propose(by: 'name' | 'id', value: string): string | [] {
     if (this.staysDeleted(by === 'id' ? `id:${value}` : nameKey(value))) return [];
-    checkCount(this.proposed.size, value);
+    if (this.proposed.size >= MAX_NEW_CATEGORIES) {
+      const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
+      const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';
+      throw new OptionError({ fact, option: 'map', advice }, 'BAD_USER_INPUT', { limit: 'categories' });
+    }
     let name = by === 'name' ? value : `Type ${value}`;
     while (this.named(name)) name += '*';
-    const proposal: NewCategory =
-      by === 'name'
-        ? { name, import_key: nameKey(name) }
-        : { id: value, name, import_key: `id:${value}`, imported_values: { name } };
+    const keyed = { id: value, name, import_key: `id:${value}`, imported_values: { name } };
+    const proposal = by === 'id' ? keyed : { name, import_key: nameKey(name) };
     const id = this.impossibleId();
     this.proposed.set(id, proposal);
     this.index({ ...UNSET, ...proposal, id });
@@ -176,11 +172,4 @@ export class CategoryStore {
     this.byName.set(nameKey(category.name), category);
     if (category.import_key) this.byKey.set(category.import_key, category);
   }
-}
-
-function checkCount(newSoFar: number, next: string): void {
-  if (newSoFar < MAX_NEW_CATEGORIES) return;
-  const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(next)}.`;
-  const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';
-  throw new OptionError({ fact, option: 'map', advice }, 'BAD_USER_INPUT', { limit: 'categories' });
 }

@@ -21,35 +21,22 @@ export type AttributeScope = (key: string) => boolean;
  * A three-way merge, column by column. `imported` holds what the file last said of the columns
  * that were edited since. An edit stands until the file changes that column.
  */
-export function merge(
-  current: Values,
-  imported: Values,
-  file: Values,
-  scope: AttributeScope = () => true,
-): Merge {
+export function merge(current: Values, imported: Values, file: Values, scope?: AttributeScope): Merge {
   const result: Merge = { changes: {}, importedValues: { ...imported }, kept: [], replaced: [] };
   const base = { ...current, ...imported };
-  const groups = Object.keys(file).flatMap((column) => {
+  for (const name of Object.keys(file).filter(
+    (column) => column !== 'longitude' && column !== 'attributes',
+  )) {
     // Half an edited location and half an imported one would be somewhere else entirely.
-    if (column === 'latitude') return [['latitude', 'longitude']];
-    return column === 'longitude' || column === 'attributes' ? [] : [[column]];
-  });
-
-  for (const columns of groups) {
+    const columns = name === 'latitude' ? [name, 'longitude'] : [name];
     const of = (values: Values): unknown[] =>
-      columns.map((column) => (values[column] === '' ? null : (values[column] ?? null)));
-    const winner = decide(
-      columns.length > 1 ? 'location' : String(columns),
-      of(current),
-      of(base),
-      of(file),
-      result,
-    );
+      columns.map((each) => (values[each] === '' ? null : (values[each] ?? null)));
+    const winner = decide(name === 'latitude' ? 'location' : name, [current, base, file].map(of), result);
     for (const column of winner === 'file' ? columns : []) result.changes[column] = file[column];
     for (const column of winner === 'edit' ? [] : columns) delete result.importedValues[column];
   }
-  if ('attributes' in file)
-    mergeAttributes(entriesOf(current), entriesOf(base), entriesOf(file), scope, result);
+  if (scope && 'attributes' in file)
+    mergeAttributes([attributesOf(current), attributesOf(base), attributesOf(file)], scope, result);
   return result;
 }
 
@@ -64,47 +51,32 @@ export function noteEdits({ kept, replaced }: Merge, subject: string, line: numb
     );
 }
 
-function decide(
-  name: string,
-  current: unknown,
-  base: unknown,
-  file: unknown,
-  result: Merge,
-): 'agreed' | 'edit' | 'file' {
+function decide(name: string, [current, base, file]: unknown[], result: Merge): 'agreed' | 'edit' | 'file' {
   if (isDeepStrictEqual(file, current)) return 'agreed';
-  if (isDeepStrictEqual(file, base)) {
-    result.kept.push(name);
-    return 'edit';
-  }
-  if (!isDeepStrictEqual(current, base)) result.replaced.push(name);
-  return 'file';
+  const winner = isDeepStrictEqual(file, base) ? 'edit' : 'file';
+  if (!isDeepStrictEqual(current, base)) (winner === 'edit' ? result.kept : result.replaced).push(name);
+  return winner;
 }
 
 type Attributes = Map<string, unknown>;
+type Versions = [current: Attributes, base: Attributes, file: Attributes];
 
-function entriesOf({ attributes }: Values): Attributes {
+export function attributesOf({ attributes }: Values): Attributes {
   return new Map(Object.entries(attributes ?? {}));
 }
 
-function mergeAttributes(
-  current: Attributes,
-  base: Attributes,
-  given: Attributes,
-  scope: AttributeScope,
-  result: Merge,
-): void {
+function mergeAttributes([current, base, given]: Versions, scope: AttributeScope, result: Merge): void {
   // A header in another letter case is the same column, and keeps the spelling it has.
   const stored = [...current.keys(), ...base.keys()];
+  const isOld = (key: string, old: string): boolean => !given.has(old) && plainName(old) === plainName(key);
   const respell = (key: string): string =>
-    stored.includes(key)
-      ? key
-      : (stored.find((old) => !given.has(old) && plainName(old) === plainName(key)) ?? key);
+    stored.includes(key) ? key : (stored.find((old) => isOld(key, old)) ?? key);
   const file: Attributes = new Map();
   for (const [key, value] of given) file.set(file.has(respell(key)) ? key : respell(key), value);
 
   let changed = false;
   for (const key of new Set([...stored.filter(scope), ...file.keys()])) {
-    const winner = decide(`attributes.${key}`, current.get(key), base.get(key), file.get(key), result);
+    const winner = decide(`attributes.${key}`, [current.get(key), base.get(key), file.get(key)], result);
     changed ||= winner === 'file';
     for (const target of winner === 'file' ? [current, base] : [base]) {
       if (file.has(key)) target.set(key, file.get(key));

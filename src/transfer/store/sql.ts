@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../../db/database.js';
-import { parseExactJson } from '../files/exact-json.js';
+import { parseExactJson } from '../files/record-file.js';
 
 /** Sent as text, since the two drivers would encode JSON differently. */
 export function jsonParam(value: unknown): SQL {
@@ -13,17 +13,10 @@ export function idsParam(ids: readonly unknown[]): SQL {
 
 /** The rows of a query as one JSON text, which is quicker than row by row and keeps long integers exact. */
 export async function jsonRows<Row>(db: Db, query: SQL): Promise<Row[]> {
-  const [row] = await rowsOf<{ json: string | null }>(
-    db,
-    sql`select json_agg(q)::text as json from (${query}) q`,
-  );
+  const [row] = await rowsOf<{ json?: string }>(db, sql`select json_agg(q)::text as json from (${query}) q`);
   return parseExactJson(row?.json ?? '[]') as Row[];
 }
 
-/** Quoted, since a field may be named like a keyword. */
-export function columnList(names: string[]): SQL {
-  return sql.join(
-    names.map((name) => sql.identifier(name)),
-    sql`, `,
-  );
+export function* chunks<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }

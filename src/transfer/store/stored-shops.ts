@@ -1,11 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { revisions } from '../../catalog/history/tables.js';
+import { listOf, revisions } from '../../catalog/history/tables.js';
 import { shops } from '../../catalog/tables.js';
 import type { Db } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
 import type { ImportPlan } from '../plan.js';
-import { OWN_COLUMNS, type ShopRecord, WRITTEN_COLUMNS } from './columns.js';
-import { columnList, idsParam, jsonParam, jsonRows } from './sql.js';
+import { OWN_COLUMNS, type ShopRecord, WRITTEN_COLUMNS } from './shop-rows.js';
+import { idsParam, jsonParam, jsonRows } from './sql.js';
 
 /** What a record's ids lead to. Here, as in all of matching, a deleted shop has the negative of its id. */
 export interface Found {
@@ -65,17 +65,11 @@ export class StoredShops {
   }
 
   /** The shops of these sources that meet the condition, in order. */
-  idsIn(
-    sources: (string | null)[],
-    condition: SQL = sql`true`,
-    table: SQL = sql`${shops}`,
-  ): Promise<string[]> {
+  async idsIn(sources: (string | null)[], condition = sql`true`, table = sql`${shops}`): Promise<string[]> {
     const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
-    return jsonRows<{ ids: string[] | null }>(
-      this.db,
-      sql`select array_agg(id::text order by id) as ids from ${table} s
-        where (${named} ${sql`or s.source is null`.if(sources.includes(null))}) and ${this.isThere} and (${condition})`,
-    ).then(([row]) => row?.ids ?? []);
+    const ids = sql`select array_agg(id::text order by id) as ids from ${table} s
+      where (${named} ${sql`or s.source is null`.if(sources.includes(null))}) and ${this.isThere} and (${condition})`;
+    return (await jsonRows<{ ids: string[] | null }>(this.db, ids))[0]?.ids ?? [];
   }
 
   /** What these shops, living or deleted, are known by, in the order of their ids. */
@@ -103,12 +97,9 @@ export class StoredShops {
 
   /** The source that has the most of these ids. */
   async likeliestSource(externalIds: unknown[]): Promise<{ source: string; count: number } | undefined> {
-    const [found] = await jsonRows<{ source: string; count: number }>(
-      this.db,
-      sql`select source, count(*) from ${shops} s where external_id = any(${sql.param(externalIds)}::text[])
-        and source is not null and ${this.isThere} group by 1 order by 2 desc, 1 limit 1`,
-    );
-    return found;
+    const sources = sql`select source, count(*) from ${shops} s where external_id = any(${sql.param(externalIds)}::text[])
+      and source is not null and ${this.isThere} group by 1 order by 2 desc, 1 limit 1`;
+    return (await jsonRows<{ source: string; count: number }>(this.db, sources))[0];
   }
 }
 
@@ -116,7 +107,7 @@ export class StoredShops {
 export function differingShops(tx: Db, given: Values[], lock: boolean): Promise<Values[]> {
   return jsonRows(
     tx,
-    sql`select ${columnList([...OWN_COLUMNS, ...WRITTEN_COLUMNS])}
+    sql`select ${listOf([...OWN_COLUMNS, ...WRITTEN_COLUMNS])}
       from jsonb_array_elements(${jsonParam(given)}) given (columns) join ${shops} s on s.id = (columns ->> 'id')::bigint
       where s.id = any(${idsParam(given.map(({ id }) => id))}) and jsonb_populate_record(s, columns) is distinct from s
       ${sql`for no key update of s`.if(lock)}`,

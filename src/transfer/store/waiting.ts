@@ -30,17 +30,12 @@ export async function takeTurn(tx: Db): Promise<void> {
 
 /** Says who was in the way, once the transaction that waited has ended. Other roles' sessions hide their age and state. */
 export async function describeLockWait(db: Db): Promise<string> {
-  const holders = await rowsOf<{ pid: number; usename: string | null; state: string | null }>(
-    db,
-    sql`select pid, usename, state from pg_stat_activity
-      where datname = current_database() and (xact_start < now() - ${LOCK_WAIT_SECONDS}::int * interval '1 second') is not false
-        and pid in (select pid from pg_locks where granted and mode <> 'AccessShareLock'
-          and relation in ('shops'::regclass, 'categories'::regclass))
-      order by xact_start limit 5`,
-  );
-  const names = holders.map(
-    ({ pid, usename, state }) => `process ${pid} (${[usename, state].filter(Boolean).join(', ')})`,
-  );
+  const holders = sql`select format('process %s (%s)', pid, concat_ws(', ', usename, state)) as name from pg_stat_activity
+    where datname = current_database() and (xact_start < now() - ${LOCK_WAIT_SECONDS}::int * interval '1 second') is not false
+      and pid in (select pid from pg_locks where granted and mode <> 'AccessShareLock'
+        and relation in ('shops'::regclass, 'categories'::regclass))
+    order by xact_start limit 5`;
+  const names = (await rowsOf<{ name: string }>(db, holders)).map(({ name }) => name);
   const suspects = names.length > 0 ? ` Open in Postgres: ${names.join(', ')}.` : '';
   return `Another transaction has kept a shop or a table locked for over ${LOCK_WAIT_SECONDS} seconds.${suspects} End it, or let it finish, and try again.`;
 }

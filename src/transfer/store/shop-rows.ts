@@ -1,32 +1,50 @@
 import { getTableColumns, is, SQL, sql } from 'drizzle-orm';
+import { listOf, RECORDED } from '../../catalog/history/tables.js';
+import type { ShopFieldName } from '../../catalog/shop-fields.js';
 import { shops } from '../../catalog/tables.js';
 import type { Db } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
-import { OWN_COLUMNS, WRITTEN_COLUMNS } from './columns.js';
-import { columnList, idsParam, jsonParam } from './sql.js';
+import { idsParam, jsonParam } from './sql.js';
+
+const COLUMNS = getTableColumns(shops);
+export const WRITTEN_COLUMNS = [...RECORDED.keys(), 'imported_values'];
+export const OWN_COLUMNS = ['id', 'version', 'created_at', 'updated_at'];
+
+/** A record in the terms of the table. */
+export interface ShopRecord {
+  line: number;
+  source: string | null;
+  external_id: string | null;
+  /** Keyed by column. */
+  fields: Values;
+  /** The id, version and times that an export gave it, as far as they can still be read. An id that was cleared is null. */
+  identity?: Values | undefined;
+}
+
+/** Renames a shop's properties to the table's columns. */
+export function toColumns(properties: Values): Values {
+  const columns: Values = {};
+  for (const property in properties) columns[COLUMNS[property as ShopFieldName].name] = properties[property];
+  return columns;
+}
 
 /** What a new shop gets where its record says nothing. */
-const DEFAULTS = new Map(
-  Object.values(getTableColumns(shops))
-    .filter((column) => column.default !== undefined)
-    .map((column) => [
-      column.name,
-      is(column.default, SQL) ? column.default : sql.param(column.default, column),
-    ]),
-);
+const DEFAULTS = new Map<string, unknown>();
+for (const column of Object.values(COLUMNS).filter((each) => each.default !== undefined))
+  DEFAULTS.set(column.name, is(column.default, SQL) ? column.default : sql.param(column.default, column));
 
 export async function insertShops(tx: Db, rows: Values[], keepIds: boolean): Promise<void> {
   const names = [...WRITTEN_COLUMNS, ...(keepIds ? OWN_COLUMNS : [])];
   const values = names.map((name) =>
     DEFAULTS.has(name) ? sql`coalesce(${sql.identifier(name)}, ${DEFAULTS.get(name)})` : sql.identifier(name),
   );
-  await tx.execute(sql`insert into ${shops} (${columnList(names)}) select ${sql.join(values, sql`, `)}
+  await tx.execute(sql`insert into ${shops} (${listOf(names)}) select ${sql.join(values, sql`, `)}
     from json_populate_recordset(null::shops, ${JSON.stringify(rows)}::text::json)`);
 }
 
 /** Each item has a shop's `id` and the columns to set. */
 export async function updateShops(tx: Db, changes: Values[]): Promise<void> {
-  const columns = columnList(WRITTEN_COLUMNS);
+  const columns = listOf(WRITTEN_COLUMNS);
   await tx.execute(sql`update ${shops} s
     set (${columns}) = (select ${columns} from jsonb_populate_record(s, given.changes))
     from jsonb_array_elements(${jsonParam(changes)}) given(changes)
