@@ -104,10 +104,38 @@ function drawHours(random) {
   };
 }
 
-/** A tenth of the shops have none. */
+/** In these countries no public holiday falls in the week that is measured. */
+const WITHOUT_HOLIDAY = ['Deutschland', 'Ireland', 'Suomi', '日本'];
+
+/** Seasons, a Sunday of the month, holidays or special hours. `week` is the one that is measured, from 6 July 2026. */
+function withDates({ text, week }, n, random) {
+  const kind = random.below(4);
+  if (kind === 0) return { text: `Nov-Mar ${drawHours(random).text}; Apr-Oct ${text}`, week };
+  if (kind === 1) {
+    const nth = 1 + random.below(4);
+    const sunday = nth === 2 ? [[6 * 1440 + 600, 6 * 1440 + 960]] : [];
+    return { text: `${text}, Su[${nth}] 10:00-16:00`, week: [...week, ...sunday] };
+  }
+  if (kind === 2 && WITHOUT_HOLIDAY.includes(clusteredShopOf(n).country))
+    return { text: `${text}; PH off; Dec 24 09:00-13:00`, week };
+  const [day, isClosed] = [1 + random.below(6), random.chance(0.5)];
+  const start = day * 1440;
+  const others = week
+    .filter(([from]) => from < start || from >= start + 1440)
+    .map(([from, to]) => [from, from < start ? Math.min(to, start) : to]);
+  return {
+    text,
+    special: `2026 Jul ${String(6 + day).padStart(2, '0')} ${isClosed ? 'off' : '09:00-13:00'}; Dec 25-26 off`,
+    week: isClosed ? others : [...others, [start + 540, start + 780]],
+  };
+}
+
+/** A tenth of the shops have none, and another tenth have dated ones. */
 export function hoursOf(n) {
   const random = seeded(seeded(n + 1e9).below(2 ** 32));
-  return random.chance(0.9) ? drawHours(random) : undefined;
+  if (!random.chance(0.9)) return undefined;
+  const hours = drawHours(random);
+  return random.chance(1 / 9) ? withDates(hours, n, random) : hours;
 }
 
 /** Shop number `n`, the same in every run. */

@@ -13,10 +13,11 @@ import { shopOf } from './shops.js';
 const peerSql = (name) => readFileSync(new URL(`../peers/${name}.sql`, import.meta.url), 'utf8');
 
 function withHours(n) {
-  return { ...clusteredShopOf(n), openHours: hoursOf(n)?.text };
+  const hours = hoursOf(n);
+  return { ...clusteredShopOf(n), openHours: hours?.text, specialHours: hours?.special };
 }
 
-/** The peer has its hours parsed and its zones looked up beforehand. */
+/** The peer has its zones looked up and this week's hours worked out beforehand, so dates cost it nothing. */
 function withOpenMinutes(n) {
   const shop = clusteredShopOf(n);
   const week = hoursOf(n)?.week.flatMap(([from, to]) => [

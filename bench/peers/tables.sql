@@ -17,6 +17,7 @@ create table shops (
   review_count integer,
   sold_count integer,
   avg_price float8,
+  -- Those of the week that is measured, with its dated hours, as a weekly job would write them.
   open_minutes int4multirange,
   time_zone text
 );
