@@ -114,6 +114,24 @@ describe('dated rules', () => {
       ],
     ],
     [
+      'a range beside a closing day',
+      { '12-04': '09:00-21:00', '12-05': '', '11-30': USUAL },
+      [
+        'Mon-Sat 9am-5pm; Dec 1-23 9am-9pm; closed Sundays',
+        'Mon-Sat 9am-5pm; Dec 1-6 9am-9pm; closed Sundays; closed Dec 24-Jan 2',
+      ],
+    ],
+    [
+      'a season that names a closing day',
+      { '12-05': SHORT, '07-04': '', '07-05': USUAL },
+      ['Closed Sundays; Apr-Oct 9am-5pm; Sundays in December 9am-1pm'],
+    ],
+    [
+      'an opening within a break',
+      { '12-26': '', '12-27': SHORT },
+      ['Daily 9am-5pm; Dec 27-28 9am-1pm; closed Dec 24-Jan 2'],
+    ],
+    [
       'nth closing days',
       { '05-04': USUAL, '05-11': '', '05-25': '' },
       ['9:00-17:00 第2・4火曜定休', '09:00-17:00(每月第2、4個星期二公休)'],

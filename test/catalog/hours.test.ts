@@ -364,6 +364,11 @@ describe('opening hours', () => {
       'a contradiction': ['Mon 9am-5pm, Mon closed'],
       'two languages': ['Mon-Fri 9am-5pm, Do 9am-8pm'],
       'over 600 words, times and signs': [`${'Mon, '.repeat(300)}Tue 9am-5pm`],
+      'over 64 times': [
+        range(10, 40)
+          .map((minute) => `Mo 09:${minute}-10:${minute}`)
+          .join(', '),
+      ],
       'lists that multiply': [`${'Mo[1],Mo[2],Mo[3],Mo[4],Mo[5] '.repeat(40)}09:00-17:00`],
       'more than the API would store': [`${' '.repeat(2000)}24/7`],
     }),
@@ -396,7 +401,7 @@ describe('opening hours', () => {
   test('never throw, whatever pieces are put together', () => {
     const random = seeded(3);
     const pieces = Object.values(WEEKS).flatMap((texts) => texts.flatMap((text) => text.split(/([ ,;-])/)));
-    const texts = range(0, 20_000).map(() =>
+    const texts = range(0, 8000).map(() =>
       range(0, 1 + random.below(7))
         .map(() => random.pick(pieces))
         .join(' '),

@@ -9,9 +9,9 @@ import {
   doubtful,
   EVERY_DAY,
   isFewDates,
-  isSeason,
   isWeekly,
   lengthOf,
+  startsWithin,
   WEEKDAYS,
   type When,
   weekly,
@@ -58,29 +58,36 @@ export function combineWritten(statements: readonly Statement[], startsWithSeaso
     }
   }
   const rules = [...groups.values()].flatMap(rulesOf).sort((a, b) => breadthOf(b) - breadthOf(a));
-  const daysOf = (fits: (rule: Rule) => boolean): Days =>
-    rules.filter(fits).reduce((days, rule) => days | scopeOf(rule).days, 0);
-  const usuallyOpen = daysOf((rule) => isUsual(rule) && opens(rule));
-  const namedInSeason = daysOf(
-    (rule) => !isUsual(rule) && opens(rule) && (scopeOf(rule).days & usuallyOpen) === 0,
-  );
+  return rules.every(isUsual) ? rules : withClosuresLast(onUsualDays(rules));
+}
 
-  // "Mon-Fri 9am-5pm; August 9am-1pm" does not say whether it opens on Sundays in August.
-  const opening = rules.flatMap((rule) => {
-    const { when } = rule;
-    if (!usuallyOpen || !opens(rule) || !isSeason(scopeOf(rule)) || scopeOf(rule).days !== EVERY_DAY)
+const daysOf = (rules: readonly Rule[]): Days => rules.reduce((days, rule) => days | scopeOf(rule).days, 0);
+
+/** "Mon-Fri 9am-5pm; August 9am-1pm" does not say whether it opens on Sundays in August. */
+function onUsualDays(rules: readonly Rule[]): Rule[] {
+  const usual = daysOf(rules.filter((rule) => isUsual(rule) && opens(rule)));
+  return rules.map((rule) => {
+    const scope = scopeOf(rule);
+    if (!usual || !opens(rule) || !scope.dates || lengthOf(scope) < 7 || scope.days !== EVERY_DAY)
       return rule;
-    const others = both(when, weekly(EVERY_DAY & ~usuallyOpen)) ?? [];
-    return { ...rule, when: [...(both(when, weekly(usuallyOpen)) ?? []), ...doubtful(others)] };
+    const others = both(rule.when, weekly(EVERY_DAY & ~usual)) ?? [];
+    return { ...rule, when: [choice({ ...scope, days: usual }), ...doubtful(others)] };
   });
-  // "Closed Sundays" holds in every season that does not name them, and "closed in August" on its first Saturday.
-  const closing = rules
-    .filter((rule) => !opens(rule) && !isFewDates(scopeOf(rule)) && rules.some((other) => !isUsual(other)))
-    .map((rule) =>
-      isUsual(rule) ? { ...rule, when: weekly(scopeOf(rule).days & ~(usuallyOpen && namedInSeason)) } : rule,
-    );
-  const isDated = (rule: Rule): boolean => isFewDates(scopeOf(rule));
-  return [...opening.filter((rule) => !isDated(rule)), ...closing, ...opening.filter(isDated)];
+}
+
+/** "Closed Sundays" holds in every season that does not name them, and "closed in August" on its first Saturday. */
+function withClosuresLast(widestFirst: readonly Rule[]): Rule[] {
+  const closures = widestFirst.filter((rule) => !opens(rule));
+  const usuallyClosed = daysOf(closures.filter(isUsual));
+  const breaks = closures.map(scopeOf).filter(isFewDates);
+  const layerOf = (rule: Rule): number => {
+    const scope = scopeOf(rule);
+    const isInBreak = isFewDates(scope) && breaks.some((other) => startsWithin(scope, other));
+    if (isInBreak || lengthOf(scope) === 1) return 4;
+    if (!opens(rule)) return isUsual(rule) ? 1 : 3;
+    return (scope.days & ~usuallyClosed) === 0 ? 2 : 0;
+  };
+  return widestFirst.toSorted((a, b) => layerOf(a) - layerOf(b));
 }
 
 const scopeOf = ({ when }: Rule): Choice => when[0] as Choice;

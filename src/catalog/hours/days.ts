@@ -105,6 +105,12 @@ export function lengthOf({ dates }: Choice): number {
   return length > 0 ? length : length + 372;
 }
 
+/** Roughly, and in any year. */
+export function startsWithin({ dates }: Choice, other: Choice): boolean {
+  if (!dates || !other.dates) return false;
+  return (((placeOf(dates[0]) - placeOf(other.dates[0])) % 372) + 372) % 372 < lengthOf(other);
+}
+
 export const isSeason = (each: Choice): boolean => each.dates !== undefined && lengthOf(each) >= 28;
 export const isFewDates = (each: Choice): boolean => lengthOf(each) < 28;
 

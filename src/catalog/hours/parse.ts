@@ -7,12 +7,14 @@ import { EVERY_DAY, MAX_CHOICES, weekly } from './days.js';
 import type { Dialect } from './dialect.js';
 import { OPEN_STREET_MAP, WRITTEN } from './dialects.js';
 import { closes, isUnknown, RuleReader, type Statement } from './rule-reader.js';
-import { type Rule, UNKNOWN_ALL_DAY } from './schedule.js';
+import { type Rule, timesIn, UNKNOWN_ALL_DAY } from './schedule.js';
 import { cluesIn } from './times.js';
 import { isNumeral, namesDays, simplify, type Token, type Tokenizer, tokenizer } from './tokens.js';
 
 /** The API takes no more. Plain SQL can store any length, and a search should not wait for it. */
 const MAX_LENGTH = 2000;
+/** Listing a day asks every rule about each of them. */
+const MAX_TIMES = 64;
 
 /** S and D are Spanish days after "L-V", but at the start they could be in any language. "Mar" is March or martes. */
 const HAS_UNCLEAR_START = /^[^a-z]*[sd](?![a-z])|^mar[^a-z]*$/;
@@ -85,6 +87,7 @@ function read(text: string): Rule[] | undefined {
   const [main = '', fallback] = text.split(' || ');
   const rules = readIn(main, false) ?? readIn(main, true);
   if (!rules || rules.reduce((sum, { when }) => sum + when.length, 0) > MAX_CHOICES) return undefined;
+  if (timesIn(rules).length > MAX_TIMES) return undefined;
   if (fallback === undefined) return rules;
   // What follows OpenStreetMap's || holds wherever the rest is not open.
   if (!tokenizeTagged(main, false)) return readIn(text, false);

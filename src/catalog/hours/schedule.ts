@@ -71,6 +71,13 @@ export function stateAt(rules: readonly Rule[], calendar: Calendar, minute: numb
   return own === CLOSED || night === OPEN ? night : own;
 }
 
+/** The minutes of a day at which the state may change, in order. */
+export function timesIn(rules: readonly Rule[]): number[] {
+  const times = new Set([0]);
+  for (const { spans } of rules) for (const { from, to } of spans) times.add(from % DAY).add(to % DAY);
+  return [...times].sort((a, b) => a - b);
+}
+
 /**
  * The stretches of one state in some days. Each is the minute at which it ends, from the start of the
  * first day, shifted to hold its state in the last two bits.
@@ -81,9 +88,7 @@ export function stretchesOf(
   firstDay: number,
   days: number,
 ): number[] {
-  const times = new Set([0]);
-  for (const { spans } of rules) for (const { from, to } of spans) times.add(from % DAY).add(to % DAY);
-  const starts = [...times].sort((a, b) => a - b);
+  const starts = timesIn(rules);
   const stretches: number[] = [];
   for (let day = 0; day < days; day++) {
     for (const [at, start] of starts.entries()) {

@@ -1,6 +1,6 @@
 import type { Cursor } from './cursor.js';
 import { CLOSED, CLOSED_ALL_DAY, DAY, OPEN, OPEN_ALL_DAY, OPEN_END, type Span, UNKNOWN } from './schedule.js';
-import { type Clues, literalMinutes, type Minutes, type Time, writtenMinutes } from './times.js';
+import { type Clues, literalMinutes, type Minutes, type Time, timeOf, writtenMinutes } from './times.js';
 import { isNumeral } from './tokens.js';
 
 const TWELVE = { hour: 12, minute: 0, hasTwoDigits: true, hasColon: false, hasShortMinute: false };
@@ -111,14 +111,14 @@ export class SpanReader {
 
   private time(): Time | undefined {
     const { cursor } = this;
-    if (cursor.take('noon')) return { ...TWELVE, half: 'pm' };
-    if (cursor.take('midnight')) return { ...TWELVE, half: 'am' };
+    if (cursor.take('noon')) return timeOf(TWELVE, 'pm');
+    if (cursor.take('midnight')) return timeOf(TWELVE, 'am');
     const numeral = cursor.peek();
     if (!isNumeral(numeral)) return undefined;
     cursor.at++;
     const half = (['am', 'pm'] as const).find((meaning) => cursor.take(meaning));
     cursor.take('hourUnit');
     // "21:00 pm" says it twice.
-    return { ...numeral, half: half === 'pm' && numeral.hour > 12 && numeral.hasColon ? undefined : half };
+    return timeOf(numeral, half === 'pm' && numeral.hour > 12 && numeral.hasColon ? undefined : half);
   }
 }

@@ -38,6 +38,14 @@ const LONGEST_LIKELY_EXTENSION = 3 * HOUR;
 
 const MONDAY_TO_WEDNESDAY = 0b111;
 
+/** Spreading the numeral would take a sixth of all the time that reading takes. */
+export function timeOf(
+  { hour, minute, hasTwoDigits, hasColon, hasShortMinute }: Numeral,
+  half: Time['half'],
+): Time {
+  return { hour, minute, hasTwoDigits, hasColon, hasShortMinute, half };
+}
+
 const minutesOf = ({ hour, minute = 0, half }: Time): number =>
   (half ? (hour % 12) + (half === 'pm' ? 12 : 0) : hour) * HOUR + minute;
 const isFullClockHour = ({ hour }: Numeral): boolean => hour === 0 || hour > 12;
@@ -45,16 +53,17 @@ const isBareZero = ({ hour, minute }: Numeral): boolean => hour === 0 && minute 
 const hasLeadingZero = ({ hour, hasTwoDigits }: Numeral): boolean => hasTwoDigits && hour < 10;
 const hasOneReading = (time: Time): boolean => time.half !== undefined || isFullClockHour(time);
 const readingsOf = (time: Time): Time[] =>
-  hasOneReading(time) ? [time] : (['am', 'pm'] as const).map((half) => ({ ...time, half }));
+  hasOneReading(time) ? [time] : (['am', 'pm'] as const).map((half) => timeOf(time, half));
 
 export function cluesIn(tokens: readonly Token[], clock: Dialect['clock'], mayBeTagged: boolean): Clues {
-  const times = tokens.flatMap((token, at): Time[] => {
-    const next = tokens[at + 1];
-    if (!isNumeral(token)) return [];
+  const times: Time[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const [token, next] = [tokens[at], tokens[at + 1]];
     // "24 hours" is no time of day.
-    if (token.hour === 24 && token.minute === undefined && next === 'hourUnit') return [];
-    return [{ ...token, half: next === 'am' || next === 'pm' ? next : undefined }];
-  });
+    if (!isNumeral(token) || (token.hour === 24 && token.minute === undefined && next === 'hourUnit'))
+      continue;
+    times.push(timeOf(token, next === 'am' || next === 'pm' ? next : undefined));
+  }
   const minutes = times.filter(hasOneReading).map(minutesOf);
   if (tokens.includes('midnight')) minutes.push(DAY);
   const hasAmOrPm = times.some(({ half }) => half);
@@ -67,11 +76,7 @@ export function cluesIn(tokens: readonly Token[], clock: Dialect['clock'], mayBe
     clock === 12 &&
     !(mayBeTagged || hasAmOrPm || hasFullClockHour || isOfProgram) &&
     tokens.some((token) => typeof token === 'number' && token & MONDAY_TO_WEDNESDAY);
-  const daytimes = tokens.flatMap((opening, at) => {
-    const closing = tokens[at + 2];
-    const isRange = mayBeDaytime && isNumeral(opening) && tokens[at + 1] === 'to' && isNumeral(closing);
-    return (isRange && closing.hour <= opening.hour && daytimeMinutes(opening, closing)) || [];
-  });
+  const daytimes = mayBeDaytime ? daytimesIn(tokens) : [];
   if (daytimes.length > 0) minutes.splice(0, minutes.length, ...daytimes);
   return {
     clock,
@@ -87,10 +92,19 @@ export function cluesIn(tokens: readonly Token[], clock: Dialect['clock'], mayBe
   };
 }
 
+/** The opening and closing minutes of ranges that seem to pass noon. */
+function daytimesIn(tokens: readonly Token[]): number[] {
+  return tokens.flatMap((opening, at) => {
+    const closing = tokens[at + 2];
+    const isRange = isNumeral(opening) && tokens[at + 1] === 'to' && isNumeral(closing);
+    return (isRange && closing.hour <= opening.hour && daytimeMinutes(opening, closing)) || [];
+  });
+}
+
 /** "10-8" as from morning to evening, and "9-10" too, which is too short for anything else. */
 function daytimeMinutes(opening: Numeral, closing: Numeral): Minutes | undefined {
   if (opening.hour < 6 || closing.hour < 4 || closing.hour > 11 || hasLeadingZero(closing)) return undefined;
-  const [from, to] = [minutesOf({ ...opening, half: undefined }), minutesOf({ ...closing, half: 'pm' })];
+  const [from, to] = [minutesOf(timeOf(opening, undefined)), minutesOf(timeOf(closing, 'pm'))];
   return to - from < NOON + SHORTEST_LIKELY_OPENING ? [from, to] : undefined;
 }
 

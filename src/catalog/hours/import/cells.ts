@@ -1,7 +1,8 @@
 // Makes a shop's text of hours, or its status, of the cells of a record.
+import { WEEKDAYS } from '../days.js';
 import { parseSpecialHours, SAYS_NONE } from '../parse.js';
 import { dependsOnDate } from '../schedule.js';
-import { STATUSES, type Status, statusCalled } from '../status.js';
+import { type Status, statusCalled } from '../status.js';
 import { type Header, headerOf, type Path, plainKeyOf } from './headers.js';
 import { clock, textOfPeriods, textOfSpecialDays } from './periods.js';
 
@@ -10,36 +11,32 @@ export interface Cell {
   readonly value: unknown;
 }
 
+/** Of the Places API, in its new and its old spelling. */
+export const COMING_WEEK = /^currentopeninghours(periods|specialdays)$/;
 const IS_TRUE = /^(true|yes|y|1|x|closed)$/i;
 const IS_CLOSED = /^(x|closed?|off|[-–—]+)$/i;
 
+/** A workbook's link is text. */
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !('url' in value);
 
 /** Null if they say nothing. A value that is no text is given back, for the importer to refuse. */
 export function hoursOf(cells: readonly Cell[]): unknown {
-  const find = (key: RegExp): unknown => cells.find(({ path }) => key.test(plainKeyOf(path)))?.value;
-  const [{ path, value }] = cells as [Cell];
-  if (
-    cells.length === 1 &&
-    typeof value === 'string' &&
-    !headerOf(path)?.days &&
-    headerOf(path)?.role !== 'closedDays'
-  )
-    return value;
-  if (path.length > 1 && find(/currentopeninghours(periods|specialdays)$/))
-    return textOfSpecialDays(find(/specialdays$/), find(/periods$/));
-  if (Array.isArray(value) && value.some(isRecord)) {
-    const rest = cells.slice(1);
-    const text = textOfPeriods(value);
-    return text === undefined
-      ? value
-      : rest.length > 0
-        ? hoursOf([{ path: [''], value: text }, ...rest])
-        : text;
-  }
-  if (cells.some((cell) => isRecord(cell.value))) return cells.find((cell) => isRecord(cell.value))?.value;
+  const [{ path, value }, ...rest] = cells as [Cell, ...Cell[]];
+  const header = headerOf(path);
+  const isWhole = rest.length === 0 && !header?.days && header?.role !== 'closedDays';
+  if (isWhole && typeof value === 'string') return value;
 
+  const find = (key: RegExp): unknown => cells.find((cell) => key.test(plainKeyOf(cell.path)))?.value;
+  if (find(COMING_WEEK)) return textOfSpecialDays(find(/specialdays$/), find(/periods$/));
+  if (Array.isArray(value) && value.some(isRecord)) {
+    const text = textOfPeriods(value);
+    return text === undefined ? value : hoursOf([{ path: [], value: text }, ...rest]);
+  }
+  return cells.find((cell) => isRecord(cell.value))?.value ?? textOfColumns(cells);
+}
+
+function textOfColumns(cells: readonly Cell[]): string | null {
   const texts = cells.map((cell) => ({
     header: headerOf(cell.path),
     text: [cell.value].flat().join(', ').trim(),
@@ -80,7 +77,9 @@ function ruleOf(days: string, parts: readonly { header: Header | undefined; text
   const hours = spans.join(days ? ', ' : '; ');
   // A column of "Holiday hours" may name its own dates.
   const namesDates =
-    days !== '' && parts[0]?.header?.order === 7 && dependsOnDate(parseSpecialHours(hours) ?? []);
+    days !== '' &&
+    parts[0]?.header?.order === WEEKDAYS.length &&
+    dependsOnDate(parseSpecialHours(hours) ?? []);
   const named = namesDates ? '' : days || parts.find(({ header }) => header?.role === 'openDays')?.text;
   return named ? `${named} ${hours}` : hours;
 }
@@ -94,32 +93,26 @@ function timeOf(text: string): string {
     .replace(/^(\d\d?)([0-5]\d)$/, (_, hour, minute) => `${hour.padStart(2, '0')}:${minute}`);
 }
 
-/** What a column such as `permanently_closed` says, or undefined if it is no such column. */
-export function flagStatusOf(path: Path, isSet: boolean): Status | undefined {
-  const key = plainKeyOf(path);
-  if (key === 'isopen') return isSet ? 'OPERATING' : 'PERMANENTLY_CLOSED';
-  const [, kind, other] = /^(?:result)?(?:is)?(?:(perm|temp)\w*closed|closed(perm|temp)\w*|comingsoon)$/.exec(
-    key,
-  ) ?? [undefined, 'none'];
-  if (kind === 'none') return undefined;
-  if (!isSet) return 'OPERATING';
-  return (kind ?? other) === 'perm'
-    ? 'PERMANENTLY_CLOSED'
-    : (kind ?? other)
-      ? 'TEMPORARILY_CLOSED'
-      : 'COMING_SOON';
+/** Columns of yes or no, and the status of a shop for which they say yes. */
+const FLAGS: [RegExp, Status][] = [
+  [/^(is)?(temp\w*closed|closedtemp\w*)$/, 'TEMPORARILY_CLOSED'],
+  [/^(is)?comingsoon$/, 'COMING_SOON'],
+  [/^(is)?(perm\w*closed|closedperm\w*)$/, 'PERMANENTLY_CLOSED'],
+];
+
+export const flagOf = (path: Path): Status | undefined =>
+  FLAGS.find(([name]) => name.test(plainKeyOf(path)))?.[1];
+
+function statusIn({ path, value }: Cell): Status | undefined {
+  const [flag, isSet] = [flagOf(path), IS_TRUE.test(String(value).trim())];
+  if (plainKeyOf(path) === 'isopen') return isSet ? 'OPERATING' : 'PERMANENTLY_CLOSED';
+  if (flag) return isSet ? flag : 'OPERATING';
+  return statusCalled(String(value));
 }
 
-/** A status in words outranks a flag, since Google also sets `permanently_closed` for a temporary closure. */
+/** The first closure holds, since Google also sets `permanently_closed` for a temporary one.
+ * A value that is no status is given back, for the importer to refuse. */
 export function statusOf(cells: readonly Cell[]): unknown {
-  const all = cells.map(
-    ({ path, value }) =>
-      flagStatusOf(path, IS_TRUE.test(String(value).trim())) ?? statusCalled(String(value)) ?? value,
-  );
-  const isKnown = (status: unknown): boolean => STATUSES.includes(status as Status);
-  return (
-    all.find((status) => isKnown(status) && status !== 'OPERATING') ??
-    all.find((status) => !isKnown(status)) ??
-    'OPERATING'
-  );
+  const closure = cells.map(statusIn).find((status) => status && status !== 'OPERATING');
+  return closure ?? cells.find((cell) => !statusIn(cell))?.value ?? 'OPERATING';
 }

@@ -1,7 +1,7 @@
 // Chooses the columns of a file that give a shop's hours and status.
 import { statusCalled } from '../status.js';
-import { flagStatusOf } from './cells.js';
-import { type Header, headerOf, type Path, plainKeyOf, type Role } from './headers.js';
+import { COMING_WEEK, flagOf } from './cells.js';
+import { type Header, headerOf, type Path, plainKeyOf } from './headers.js';
 
 /** In each record, the first of these lists that has a value is read. */
 type Origins = (readonly Path[])[];
@@ -14,12 +14,11 @@ interface Columns {
 
 /** Of Google's Places API, in its new and its old spelling, and of its Business Profile API and schema.org. */
 const WEEKS = [
-  /^(result)?(regular)?(opening)?hoursperiods$/,
-  /^(result)?(regular)?openinghoursweekday(descriptions|text)$/,
+  /^(regular)?(opening)?hoursperiods$/,
+  /^(regular)?openinghoursweekday(descriptions|text)$/,
   /^openinghoursspecification$/,
 ];
 const DATES = /^(specialhours)?specialhourperiods$|^specialopeninghoursspecification$/;
-const COMING_WEEK = /^(result)?currentopeninghours(periods|specialdays)$/;
 const HAS_TIME = /\d\D*(-|–|—|~|～|to|bis|a|à|至)\s*\d|24 ?(\/7|h)/i;
 const IS_TIME = /^\s*(\d{4}-\d\d-\d\d[ T])?(\d\d?([:.h]\d+){0,2}|\d{3,4})\s*([ap]\.?m?\.?|h|uhr)?\s*$/i;
 
@@ -40,14 +39,16 @@ export function hoursOrigins(
     return [...named, ...called(DATES).map((path) => [path]), ...(isOwn ? [week] : [])];
   }
 
-  const withRole = (...roles: Role[]): Path[] =>
-    columns.free.filter((path) => roles.includes(headerOf(path)?.role as Role));
   const parts = partsOfWeek(columns);
   const wholes = [
     ...named.filter(([path]) => !parts.includes(path as Path)),
     ...(parts.length > 0 ? [parts] : []),
   ];
-  const closedDays = withRole('closedDays');
+  // "Closed on" may also hold the date on which a shop closed for good.
+  const closedDays = columns.free.filter(
+    (path) =>
+      headerOf(path)?.role === 'closedDays' && !valuesOf(path).some((value) => /\d{4}/.test(String(value))),
+  );
   return [
     ...WEEKS.flatMap(called).map((path) => [path]),
     ...wholes.map((paths) => [...paths, ...closedDays]),
@@ -101,11 +102,8 @@ function statusOrigins(named: Origins, { free, valuesOf }: Columns): Origins {
     );
   };
   const keys = new Set(free.map(plainKeyOf));
-  const flags = free.filter((path) => {
-    const key = plainKeyOf(path);
-    // Only in Yelp's data does "is_open" not mean "open now".
-    return key === 'isopen' ? keys.has('stars') : flagStatusOf(path, true) !== undefined;
-  });
+  // Only in Yelp's data does "is_open" not mean "open now".
+  const flags = free.filter((path) => flagOf(path) || (plainKeyOf(path) === 'isopen' && keys.has('stars')));
   const all = [
     ...named.flat().filter(isStatus),
     ...free.filter((path) => plainKeyOf(path) === 'openinfostatus'),

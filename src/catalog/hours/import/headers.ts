@@ -27,7 +27,7 @@ export const DAY_NAMES = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const ROLES: [Role, RegExp][] = [
   [
     'closedDays',
-    /^(clos(ed|ing)days?|days?(closed|off)|closedon|(weekly)?offdays?|weekly(off|holiday)|ruhetage?|公休日?|定休日|休息日)$/,
+    /^(clos(ed|ing)days?|days?(closed|off)|closedon|(weekly)?offdays?|weeklyoff|ruhetage?|公休日?|定休日|休息日)$/,
   ],
   ['openDays', /^(open(ing)?days|days(open)?|workingdays|営業日|營業日)$/],
   ['isClosed', /^(is)?closed$/],
@@ -36,7 +36,7 @@ const ROLES: [Role, RegExp][] = [
     /^(close|closes|closing|end|ends|to|until|bis|cierre|hasta|fermeture|打烊|结束|結束|関店|閉店)$/,
   ],
   ['opening', /^(open|opens|opening|start|starts|from|von|apertura|desde|ouverture|开门|開店|开始|開始)$/],
-  ['hours', /^(open|opening)?$/],
+  ['hours', /^$/],
 ];
 const SPARE =
   /^(hours?|hrs|times?|at|business|store|shop|trading|operating|regular|attributes|properties|horario|hora|horaires?|heure|de|d|offnungszeiten|uhr|public|bank)$/;
@@ -44,16 +44,14 @@ const SHIFT = /^(\d|am|pm|morning|afternoon|evening|lunch|dinner)$/;
 const ENGLISH = WRITTEN[0] as Dialect;
 
 function wordsOf(path: Path): string[] {
-  const text = path.join(' ').slice(0, 200);
-  const parted = simplify(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).replace(
-    /[营營]业?業?|時間|时间/g,
-    (word) => (text.endsWith('日') ? word : ' '),
-  );
-  // "mondayopen" and "opentime".
-  return (
-    parted.replace(/(day|open|opening|close|closing)(?=open|clos|time|hour)/g, '$1 ').match(/\p{L}+|\d+/gu) ??
-    []
-  );
+  const spaced = path
+    .join(' ')
+    .slice(0, 200)
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
+  const parted = simplify(spaced)
+    .replace(/[营營][业業](?!日)|時間|时间/g, ' ')
+    .replace(/(day|open|opening|close|closing)(?=open|clos|time|hour)/g, '$1 ');
+  return parted.match(/\p{L}+|\d+/gu) ?? [];
 }
 
 function daysCalled(word: string, dialect: Dialect): Days | 'holidays' | undefined {
@@ -70,23 +68,13 @@ function readHeader(path: Path): Header | undefined {
   );
   const dayWords = dialect ? words.filter((word) => daysCalled(word, dialect)) : [];
   const isRange = dayWords.length === 2 && !/[&+,/]|\band\b/i.test(path.join());
-  const own = words.filter(
-    (word, at) =>
-      !dayWords.includes(word) &&
-      !(isRange && dayWords.includes(words[at + 1] ?? '') && /^(to|thru)$/.test(word)),
-  );
-  const rest = own.filter((word) => !SPARE.test(word) && !SHIFT.test(word));
+  const isTo = (word: string, at: number): boolean =>
+    isRange && words[at + 1] === dayWords[1] && /^(to|thru)$/.test(word);
+  const own = words.filter((word, at) => !dayWords.includes(word) && !isTo(word, at));
+  const rest = own.filter((word) => !SPARE.test(word) && !SHIFT.test(word)).join('');
   // The first word of "opening_hours.monday.close" says nothing.
-  const core = (rest.length > 1 && rest[0] === 'opening' && rest[1] !== 'days' ? rest.slice(1) : rest).join(
-    '',
-  );
-  const isWhole =
-    /^open/.test(core) && own.some((word) => /^(hours|times)$/.test(word)) && !/^open/.test(own.at(-1) ?? '');
-  const role = /^weekly ?holiday$/.test(words.join(' '))
-    ? 'closedDays'
-    : isWhole && dialect
-      ? 'hours'
-      : ROLES.find(([, names]) => names.test(core))?.[0];
+  const core = rest.replace(/^opening(?=open|clos|from|to)/, '');
+  const role = ROLES.find(([, names]) => names.test(core))?.[0];
   if (!role) return undefined;
 
   const named = dayWords.map((word) => daysCalled(word, dialect as Dialect));
