@@ -201,7 +201,7 @@ test.each([
 });
 
 test('periods of another form, and a status that is none, are kept and reported', async () => {
-  const hours = [{ day: 3, start: 'dawn' }];
+  const hours = [{ open: null, start: 'dawn' }];
   const { shops, said } = await read([{ ...named, hours, business_status: 'Haunted' }]);
   expect(shops).toMatchObject([{ attributes: { hours, business_status: 'Haunted' }, status: 'OPERATING' }]);
   expect(said.join()).toMatch(/is not text.*must be one of/);

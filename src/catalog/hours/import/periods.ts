@@ -48,7 +48,7 @@ const lasting = (from: number, to: number, cycle: number): Period => [from, to >
 
 function weeklyPeriods(item: unknown): Period[] {
   const open = at(item, 'open');
-  if (typeof open === 'object') {
+  if (open && typeof open === 'object') {
     // The Places API counts from Sunday, and gives no close to a place that never closes.
     const inWeek = (point: unknown): number =>
       ((Number(at(point, 'day') ?? 0) + 6) % 7) * DAY + minuteOf(point);
@@ -131,7 +131,7 @@ export function textOfPeriods(items: readonly unknown[]): string | undefined {
   const isDated = items.some((item) => at(item, 'startDate') ?? at(item, 'validFrom'));
   const days =
     items.length > MAX_PERIODS ? undefined : byDay(items.flatMap(isDated ? datedPeriods : weeklyPeriods));
-  if (!days) return undefined;
+  if (!days?.size) return undefined;
   if (isDated) return textOf([...days].map(([day, spans]) => [dateName(day), spans]));
   const week = DAY_NAMES.map((name, day): [string, string[]] => [
     name.slice(0, 2),
