@@ -1,11 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { undoImport } from '../test/history/history.js';
 import { range } from '../test/support/client.js';
 import { Scope, scratchFolder } from '../test/support/processes.js';
 import { CLI } from '../test/support/stack.js';
-import { runCommand } from './import.js';
+import { costOf, runCommand } from './import.js';
 import { figure, median, printTable, timed } from './lib/measure.js';
 import { stackOf, startServer } from './lib/servers.js';
 import { csvLines } from './lib/shops.js';
@@ -18,11 +17,11 @@ const TRIGGERS = ['record_inserted', 'record_updated', 'record_deleted'];
 
 /** What history costs writes and imports, and how quickly it is read. */
 export default async function benchHistory(scope, postgres, parts) {
-  for (const [name, bench] of Object.entries({ writes, imports, pages })) {
+  for (const [name, bench] of Object.entries({ writes, imports, undos, pages })) {
     if (parts.length > 0 && !parts.includes(name)) continue;
     const own = new Scope();
     scope.defer(() => own.close());
-    await bench(await stackOf(own, postgres, SHOPS)).finally(() => own.close());
+    await bench(await stackOf(own, postgres, SHOPS), postgres).finally(() => own.close());
   }
 }
 
@@ -98,25 +97,66 @@ async function imports(stack) {
 
   const [{ bytes }] = await sql`select pg_total_relation_size('breakwater.revisions') as bytes`;
   console.log(`A revision of these takes ${figure(bytes / FILE_SHOPS / 2)} bytes with its indexes`);
-  for (const {
-    id,
-    created,
-  } of await sql`select id, created from breakwater.imports order by id desc limit 2`) {
-    const rate = await rateOf(FILE_SHOPS, () => undoImport(stack.url, id, 5000));
-    console.log(`Undoing ${created ? 'the new file' : 'the changes'}: ${figure(rate)} shops a second`);
-  }
 }
 
-/** A third of the revisions are of one shop, and a third of one import. Both are far from the newest. */
+async function undos(stack, postgres) {
+  const { scope, sql } = stack;
+  const node = await startServer(scope, stack);
+  const file = join(scratchFolder(scope), 'shops.csv');
+  const rows = [];
+  const lastAction = async () =>
+    (await node.must('{ actions(first: 1) { edges { node { id } } } }')).actions.edges[0].node.id;
+  const measure = async (title, mutation) => {
+    let answer;
+    const { ms, postgresMs } = await costOf(postgres, async () => {
+      answer = await node.must(`mutation { ${mutation} lastAction { shopCount } }`);
+    });
+    rows.push([title, figure(answer.lastAction.shopCount), figure(ms), figure(postgresMs)]);
+  };
+  const undo = (title, id) => measure(title, `undo(actionId: ${id}) { kept }`);
+
+  const imported = [];
+  for (const note of ['note', 'changed']) {
+    await pipeline(csvLines(FILE_SHOPS, note), createWriteStream(file));
+    await runCommand(scope, stack, CLI, 'import', file);
+    imported.push(await lastAction());
+  }
+  const [{ id }] = await sql`insert into categories (name) values ('Everything') returning id`;
+  await sql`update shops set category_ids = category_ids || ${id}::bigint where id > ${SHOPS}`;
+  const adding = await lastAction();
+  await measure('Deleting a category', `deleteCategory(id: ${id})`);
+  await undo('Undoing that', await lastAction());
+  await undo('Undoing the SQL update that gave it to them', adding);
+  await undo('Undoing an import that changed every shop', imported[1]);
+  await undo('Undoing the import that added them', imported[0]);
+  await undo('Undoing that undo', await lastAction());
+  await measure('A bulk edit', `updateShops(ids: [${range(1, 500)}], input: { hidden: true }) { id }`);
+  await undo('Undoing that', await lastAction());
+  printTable(['Through the API', 'Shops', 'ms', "Postgres's CPU ms"], rows);
+}
+
+/** A third of the revisions are of one shop, and a third of one import. Both are far from the newest. The others are an action each. */
 async function pages(stack) {
   const { scope, sql } = stack;
   const third = REVISIONS / 3;
-  await sql.unsafe(`insert into breakwater.revisions (shop_id, at, import_id, kind, author, before, after)
-    select case when n <= ${third} then 1 else 2 + n % ${SHOPS - 1} end, now(), case when n / ${third} = 1 then 1 end,
+  await sql.unsafe(`insert into breakwater.revisions (id, shop_id, at, import_id, action_id, kind, author, before, after)
+    select ${SHOPS} + n, case when n <= ${third} then 1 else 2 + n % ${SHOPS - 1} end, now(), case when n / ${third} = 1 then 1 end,
+      case when n / ${third} = 1 then ${SHOPS + third} else ${SHOPS} + n end,
       'UPDATED', 'bench', jsonb_build_object('sold_count', n), jsonb_build_object('sold_count', n + 1)
-    from generate_series(1, ${REVISIONS}) n; analyze breakwater.revisions`);
+    from generate_series(1, ${REVISIONS}) n;
+    insert into breakwater.action_parts
+    select action_id, min(id), max(id), now(), count(*), 'bench', 'UPDATED', '{sold_count}'
+    from breakwater.revisions where author = 'bench' group by 1 order by 1;
+    insert into breakwater.imports (id, source, file, started_by, action_id) values (1, 'bench', 'bench.csv', 'bench', ${SHOPS + third});
+    analyze`);
   const node = await startServer(scope, stack);
-  const after = (id) => `after: "${Buffer.from(`revision ${id}`).toString('base64url')}"`;
+  const after = (id, listed = 'revision') =>
+    `after: "${Buffer.from(`${listed} ${id}`).toString('base64url')}"`;
+  const medianMs = async (query) => {
+    const times = [];
+    for (const _ of range(0, 5)) times.push(await timed(() => node.must(query)));
+    return figure(median(times), 1);
+  };
   const rows = [];
   for (const [title, args] of Object.entries({
     Newest: '',
@@ -129,9 +169,23 @@ async function pages(stack) {
     'Creation of the shop with a million': `shopId: 1, ${after(SHOPS)}`,
   })) {
     const query = `{ revisions(first: 100 ${args}) { edges { node { shopName changes { field before after } } } } }`;
-    const times = [];
-    for (const _ of range(0, 5)) times.push(await timed(() => node.must(query)));
-    rows.push([title, figure(median(times), 1)]);
+    rows.push([title, await medianMs(query)]);
   }
   printTable([`A page of 100, among ${figure(REVISIONS)} revisions`, 'Median ms'], rows);
+
+  const lists = [['The authors', await medianMs('{ authors }')]];
+  for (const [title, args] of Object.entries({
+    Newest: '',
+    'With the import of a million': after(SHOPS + 2 * third + 10, 'action'),
+    'Of a shop with 200': 'shopId: 77',
+    'Of a shop with a million': 'shopId: 1',
+    'Of a person who has only the oldest': 'author: "app"',
+    'Of a field that none changed': 'field: "phone"',
+    'Of a shop with a million, and that field': 'shopId: 1, field: "phone"',
+  })) {
+    const action =
+      'author shopCount fields keptCount undoneAt latest { shopName changes { field before after } }';
+    lists.push([title, await medianMs(`{ actions(first: 25 ${args}) { edges { node { ${action} } } } }`)]);
+  }
+  printTable([`A page of 25, among ${figure(2 * third)} actions`, 'Median ms'], lists);
 }

@@ -24,8 +24,27 @@ create table breakwater.undos (
 --> statement-breakpoint
 create index on breakwater.undos (undoes);
 --> statement-breakpoint
+-- A deleted row is kept as this type while `shops` has just these columns, and otherwise as JSON, which takes far longer to make.
+create type breakwater.shop_row as (
+  id bigint, name text, category_ids bigint[], address text, area text, city text, region text, postal_code text, country text,
+  latitude float8, longitude float8, phone text, website text, images text[], open_hours text, avg_price float8, currency text,
+  rating float8, review_count int, sold_count int, attributes jsonb, source text, external_id text, version int,
+  created_at timestamptz (3), updated_at timestamptz (3), imported_values jsonb, time_zone text, hidden boolean,
+  location_accuracy text, special_hours text, status text
+);
+--> statement-breakpoint
 -- `undone` is null until an undo comes to the revision, and false if that left its shop alone.
-alter table breakwater.revisions add column action_id bigint, add column undone boolean;
+alter table breakwater.revisions add column action_id bigint, add column undone boolean, add column deleted breakwater.shop_row;
+--> statement-breakpoint
+create or replace function breakwater.values_after(shop bigint, revision bigint, present jsonb) returns jsonb
+language sql stable parallel safe
+return coalesce(present, '{}') || coalesce((
+  select jsonb_object_agg(key, value order by id desc) from breakwater.revisions, jsonb_each(coalesce(before, to_jsonb(deleted)))
+  where id = any(array(
+    select min(id) from (
+      select id, jsonb_object_keys(coalesce(before, to_jsonb(deleted))) collate "C" as key
+      from breakwater.revisions where shop_id = shop and id > revision) later
+    group by key))), '{}');
 --> statement-breakpoint
 drop index breakwater.revisions_by_import;
 --> statement-breakpoint

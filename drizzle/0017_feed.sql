@@ -69,7 +69,7 @@ begin
       into touched, changed, shown, removed
       from (
         select id, o.hidden is false as was_public, n.hidden is false as is_public from old_rows o full join new_rows n using (id)
-        where o.version is distinct from n.version or o *<> n order by id
+        where o.version is distinct from n.version or o.* *<> n.* order by id
       ) sorted;
     end if;
   exception when undefined_column or undefined_function or datatype_mismatch then

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'drizzle-orm';
-import { imports, revisions } from '../catalog/history/tables.js';
+import { deletedValue, imports, revisions } from '../catalog/history/tables.js';
 import type { Db } from '../db/database.js';
 import type { Values } from './files/record-file.js';
 import { isSpreadsheetSpelling } from './rows/spreadsheet.js';
@@ -75,8 +75,8 @@ export async function exportedStates(db: Db, rows: Exported[]): Promise<Values[]
         -- An export, which has no source of its own, may have restored the shop at a later version.
         'isWhole', (select kind = 'CREATED' and not exists (select from ${imports} where id = import_id and source = '')
           from ${revisions} r where ${ofShop} order by r.id limit 1),
-        'wasDeleted', exists (select from ${revisions} where shop_id = (identity ->> 'id')::bigint and kind = 'DELETED'
-          and (before ->> 'created_at')::timestamptz = (identity ->> 'created_at')::timestamptz)) as past
+        'wasDeleted', exists (select from ${revisions} r where shop_id = (identity ->> 'id')::bigint and kind = 'DELETED'
+          and ${deletedValue('r', 'created_at', 'timestamptz')} = (identity ->> 'created_at')::timestamptz)) as past
       from rows from (jsonb_to_recordset(${jsonParam(wanted)}) as (id bigint, created_at timestamptz, steps int, identity jsonb))
         with ordinality w (id, created_at, steps, identity, place) order by place`;
   const pasts = await jsonRows<{ past: Past }>(db, past);

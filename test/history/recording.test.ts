@@ -22,7 +22,7 @@ beforeEach(() =>
 
 /** Of a deletion it gives only the name. */
 const recorded = async (db = sql) => [
-  ...(await db`select shop_id::int, kind, case kind when 'DELETED' then before -> 'name' else before - 'location_accuracy' end,
+  ...(await db`select shop_id::int, kind, case kind when 'DELETED' then coalesce(before, to_jsonb(deleted)) -> 'name' else before - 'location_accuracy' end,
     after - 'location_accuracy'
     from breakwater.revisions order by shop_id, id`.values()),
 ];
@@ -78,6 +78,13 @@ test.for([
     expect(found, statement).toEqual(expected);
   }
   expect(await recorded()).toEqual([]);
+});
+
+test('a deleted row is kept in its own form, so `breakwater.shop_row` has every column of `shops`', async () => {
+  await sql`delete from shops where id = 1`;
+  expect(await sql`select before, (deleted).name from breakwater.revisions`).toEqual([
+    { before: null, name: 'One' },
+  ]);
 });
 
 test('COPY is recorded', async () => {

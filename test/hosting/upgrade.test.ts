@@ -8,6 +8,10 @@ import { unaccent } from '@electric-sql/pglite/contrib/unaccent';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { expect, test } from 'vitest';
 import { changeLogSql, openCache, waitOutLease } from '../../src/cache/index.js';
+import { findActions } from '../../src/catalog/history/actions.js';
+import { withConnection } from '../../src/db/database.js';
+import { connectPostgres } from '../../src/db/postgres.js';
+import { undoInSteps } from '../history/history.js';
 import { Client } from '../support/client.js';
 import { testScope } from '../support/fixtures.js';
 import { freePort, launch, scratchFolder } from '../support/processes.js';
@@ -122,6 +126,36 @@ test('a Postgres database of format 2 opens whole, and keeps nothing of the sear
   expect(await node.read('{ searchShops(filter: { query: "renamde" }) { totalCount } }')).toEqual({
     searchShops: { totalCount: 1 },
   });
+});
+
+test('the history of format 2 becomes actions, and an undo that left a shop can be finished', async () => {
+  const host = await testHost();
+  const sql = host.as('app');
+  await sql.begin((tx) => tx.unsafe(FORMATS[2]));
+  await sql.unsafe(readFileSync('test/hosting/format-2-history.sql', 'utf8'));
+  await host.migrate();
+  const list = () => withConnection(connectPostgres(host.url()), (db) => findActions(db, { limit: 20 }));
+  const actions = await list();
+  const [ratings, , edit, third, second, first] = actions;
+  expect(
+    actions.map(({ file, shopCount, columns, keptCount }) => [file, shopCount, columns, keptCount]),
+  ).toEqual([
+    [null, 3, ['rating'], 0],
+    [null, 1, [], 0],
+    [null, 1, ['city'], 0],
+    ['three.csv', 2, [], 1],
+    ['two.csv', 3, ['phone'], 0],
+    ['one.csv', 3, [], 0],
+  ]);
+  expect(third).toMatchObject({ author: 'app', undoneAt: expect.any(String), keptCategoryCount: 1 });
+
+  const undo = ({ id }) => undoInSteps(host.url(), { actionId: id });
+  for (const action of [ratings, edit, third, second]) expect((await undo(action)).kept).toEqual([]);
+  expect([...(await sql`select name, phone, category_ids, status from shops order by id`.values())]).toEqual(
+    ['Anchor', 'Bollard', 'Capstan'].map((name, index) => [name, String(index + 1), ['1'], 'OPERATING']),
+  );
+  expect(await undo(first)).toMatchObject({ removed: 3 });
+  expect(await sql`select from shops union all select from categories`).toHaveLength(0);
 });
 
 test.each([1, 2])('an embedded database of format %i opens whole', async (format) => {

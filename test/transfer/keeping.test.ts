@@ -60,6 +60,7 @@ test('an upgrade learns from the history which of the deleted shops were hidden'
   await deleteShop(1);
   await prune('id,name\n4,d');
   // What an earlier version would have left.
+  await sql`update breakwater.revisions set before = coalesce(before, to_jsonb(deleted)), deleted = null`;
   await sql`delete from breakwater.deleted_shops where traits ? 'may_return'`;
   await sql`update breakwater.deleted_shops set traits = traits - 'hidden' - 'hidden_by_edit'`;
   await sql.unsafe(

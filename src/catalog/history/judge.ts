@@ -3,8 +3,9 @@ import { type Db, rowsOf } from '../../db/database.js';
 import { shops } from '../tables.js';
 import {
   ADDRESS_COLUMNS,
+  beforeOf,
+  deletedValue,
   LOCATION,
-  listOf,
   RECORDED,
   type RevisionKind,
   revisions,
@@ -69,8 +70,8 @@ export async function lockShops(
 
 /** What the revisions with these ids replaced. For a column that several changed, the oldest has it. */
 export const valuesBefore = (ids: SQL): SQL => sql`case cardinality(${ids})
-  when 1 then (select r.before from ${revisions} r where r.id = (${ids})[1])
-  else (select jsonb_object_agg(key, value order by r.id desc) from ${revisions} r, jsonb_each(r.before) where r.id = any(${ids})) end`;
+  when 1 then (select ${beforeOf('r')} from ${revisions} r where r.id = (${ids})[1])
+  else (select jsonb_object_agg(key, value order by r.id desc) from ${revisions} r, jsonb_each(${beforeOf('r')}) where r.id = any(${ids})) end`;
 
 // These are of the change `c` and its shop `s`.
 
@@ -78,23 +79,27 @@ export const valuesBefore = (ids: SQL): SQL => sql`case cardinality(${ids})
 const LATER = sql`${revisions} later where later.shop_id = c.shop_id and (later.shop_id, later.id) > (c.shop_id, c.last)`;
 /** It has not been taken back, and does not take another back. */
 const STANDS = sql`later.undone is not true and not exists (select from ${undos} where id = later.action_id)`;
-const createdAt = (row: SQL): SQL => sql`(${row} ->> 'created_at')::timestamptz`;
+const CREATED_AT = sql`(c.before ->> 'created_at')::timestamptz`;
 
 /** A later shop may have the same id. One that is brought back keeps its time of creation. */
 const IS_SAME_SHOP = sql`coalesce(s.created_at = (
-  select ${createdAt(sql`later.before`)} from ${LATER} and later.kind = 'DELETED' order by later.id + 0 limit 1), true)`;
+  select ${deletedValue('later', 'created_at', 'timestamptz')} from ${LATER} and later.kind = 'DELETED' order by later.id + 0 limit 1), true)`;
 
-/** The columns in which the shop differs from how the change left it. */
-const CHANGED_SINCE = sql`select jsonb_object_keys(breakwater.differences(present, breakwater.values_after(c.shop_id, c.last, present)))
-  from (select to_jsonb(recorded.*) as present from (select ${listOf(RECORDED.keys(), 's.')}) recorded offset 0) shop`;
+/** The columns in which the shop differs from how the change left it. Calling `values_after` for each shop takes several times as long. */
+const CHANGED_SINCE = sql`select key from (
+    select distinct on (key collate "C") key, value <> present -> key as differs
+    from (select later.id, ${beforeOf('later')} as before from ${LATER}) steps, jsonb_each(before),
+      (select to_jsonb(s.*) as present offset 0) shop
+    order by key collate "C", id
+  ) earliest where differs and key = any(${sql.param([...RECORDED.keys()])}::text[])`;
 
 const IS_AS_BEFORE = sql`breakwater.differences(c.before - '{version,updated_at,imported_values}'::text[], to_jsonb(s.*)) is null`;
 
 const OF_DELETION = sql`case
-  when s.created_at = ${createdAt(sql`c.before`)} then 'needless'
+  when s.created_at = ${CREATED_AT} then 'needless'
   when s.id is not null then 'taken'
   when c.has_later and exists (select from ${LATER} and later.kind = 'DELETED' and ${STANDS}
-    and ${createdAt(sql`later.before`)} = ${createdAt(sql`c.before`)}) then 'deleted'
+    and ${deletedValue('later', 'created_at', 'timestamptz')} = ${CREATED_AT}) then 'deleted'
   -- Its record has made another shop since, which was hidden.
   when c.before -> 'hidden' = 'false' and exists (select from breakwater.deleted_shops d
     where (d.source, d.external_id) = (c.before ->> 'source', c.before ->> 'external_id') and d.traits -> 'hidden' = 'true'

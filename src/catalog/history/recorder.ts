@@ -32,11 +32,11 @@ const KIND = `case when o.id is null then 'CREATED' when n.id is null then 'DELE
 const BEFORE_WITH_MEMORY = `case when is_import then before || jsonb_build_object('imported_values', imported_values) else before end`;
 
 const ADD_UPDATES = `${ADD} coalesce(old_id, new_id), kind,
-      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else deleted end,
+      case kind when 'UPDATED' then ${BEFORE_WITH_MEMORY} else gone end,
       case kind when 'UPDATED' then after end
     from (
       select o.id as old_id, n.id as new_id, ${KIND} as kind, o.imported_values,
-        case when n.id is null then to_jsonb(o.*) end as deleted,
+        case when n.id is null then to_jsonb(o.*) end as gone,
         ${changesOf('o', withWholeLocation)} as before,
         ${changesOf('n', withWholeLocation)} as after
       from old_rows o full join new_rows n on o.id = n.id offset 0
@@ -52,6 +52,9 @@ const recordAsJson = (oldRows: string, newRows: string): string =>
       where o.id is null or n.id is null or o.shop - ${BOOKKEEPING} <> n.shop - ${BOOKKEEPING}`);
 const asJson = (rows: string, idColumn: string = 'id_column'): string =>
   `(select (shop ->> ${idColumn})::bigint as id, shop from (select to_jsonb(r.*) as shop from ${rows} r offset 0) rows)`;
+
+const shapeOf = (relation: string): string => `array(select (attname, atttypid, atttypmod) from pg_attribute
+    where attrelid = ${relation} and attnum > 0 and not attisdropped order by attnum)`;
 
 /**
  * It reads no shop and no revision, so serializable writers do not conflict over it. A changed id is a deletion and a creation.
@@ -118,6 +121,9 @@ begin
     ${recordAsJson(asJson('old_rows'), asJson('new_rows'))}
   elsif tg_op = 'INSERT' then
     ${ADD} id, 'CREATED', null, null from ${asJson('new_rows')} added;
+  elsif tg_op = 'DELETE' and ${shapeOf('tg_relid')} = ${shapeOf(`'breakwater.shop_row'::regclass`)} then
+    insert into breakwater.revisions (at, author, import_id, action_id, shop_id, kind, deleted)
+    select moment, who, import, action, o.id, 'DELETED', row(o.*)::breakwater.shop_row from old_rows o;
   elsif tg_op = 'DELETE' then
     ${ADD} id, 'DELETED', shop, null from ${asJson('old_rows')} gone;
   else

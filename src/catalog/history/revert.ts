@@ -3,7 +3,7 @@ import { BreakwaterError, quote, taken } from '../../base/errors.js';
 import { type Db, rowsOf } from '../../db/database.js';
 import { type Shop, shops } from '../tables.js';
 import type { ShopChange } from './judge.js';
-import { fieldOf, revisions } from './tables.js';
+import { beforeOf, fieldOf, revisions } from './tables.js';
 import { Undo } from './undo.js';
 
 /** The shop as a revert left it, or only its id if the revert deleted it. */
@@ -32,7 +32,7 @@ async function refusal(
     const [found] = await rowsOf<{ is_there: boolean; external_id: string | null }>(
       tx,
       sql`select s.id is not null as is_there, other.external_id from ${revisions} r left join ${shops} s on s.id = r.shop_id
-        cross join jsonb_populate_record(s.*, r.before) was
+        cross join jsonb_populate_record(s.*, ${beforeOf('r')}) was
         left join ${shops} other on (other.source, other.external_id) = (was.source, was.external_id) where r.id = ${id}::bigint`,
     );
     if (kind === 'DELETED' && found?.is_there)

@@ -4,7 +4,7 @@ import { type Db, rowsOf } from '../../db/database.js';
 import { SHOP_FIELDS, type ShopFieldName } from '../shop-fields.js';
 import { shops } from '../tables.js';
 import { IS_KEPT, isOfAction } from './actions.js';
-import { fieldOf, imports, RECORDED, revisions } from './tables.js';
+import { beforeOf, deletedValue, fieldOf, imports, RECORDED, revisions } from './tables.js';
 
 export type Revision = Omit<typeof revisions.$inferSelect, 'before' | 'after'> & { shopName: string | null };
 
@@ -34,7 +34,7 @@ const r = alias(revisions, 'r');
 /** The arrays tell a shop without a name from one that is gone. */
 const SHOP_NAME = sql<string | null>`(coalesce(
   (select array[name] from ${shops} where id = r.shop_id),
-  (select array[last.before ->> 'name'] from ${revisions} last where last.shop_id = r.shop_id order by last.id desc limit 1)))[1]`;
+  (select array[${deletedValue('last', 'name', 'text')}] from ${revisions} last where last.shop_id = r.shop_id order by last.id desc limit 1)))[1]`;
 
 /** Newest first. */
 export function findRevisions(db: Db, search: RevisionSearch): Promise<Revision[]> {
@@ -81,7 +81,7 @@ export async function loadChanges(db: Db, ids: bigint[], maxBytes: number): Prom
     sql`select id::text, kind, bytes::float8, case when bytes <= ${maxBytes} then sides end as sides from (
       select *, sum(octet_length(sides)) over () as bytes from (
         select id, kind, array_to_json(array(
-          select coalesce(${recorded}, '{}') from unnest(array[before, case kind when 'CREATED' then ${created} else after end]) side
+          select coalesce(${recorded}, '{}') from unnest(array[${beforeOf('r')}, case kind when 'CREATED' then ${created} else after end]) side
         ))::text as sides
         from ${revisions} r where id = any(${sql.param(ids.map(String))}::bigint[]) offset 0
       ) loaded

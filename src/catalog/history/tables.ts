@@ -20,6 +20,14 @@ export const revisions = breakwater.table('revisions', {
   undone: boolean('undone'),
 });
 
+/** What the revision with this alias replaced, as JSON. A deleted row may be kept in another form. */
+export const beforeOf = (alias: string): SQL =>
+  sql.raw(`coalesce(${alias}.before, to_jsonb(${alias}.deleted))`);
+
+/** One column of the row that it deleted, without making JSON of the rest. */
+export const deletedValue = (alias: string, column: string, type: string): SQL =>
+  sql.raw(`coalesce((${alias}.deleted).${column}, (${alias}.before ->> '${column}')::${type})`);
+
 export type RevisionKind = typeof revisions.$inferSelect.kind;
 
 export const actionParts = sql`breakwater.action_parts`;

@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../../db/database.js';
 import { categories, shops } from '../tables.js';
 import { type ShopChange, type UndoScope, valuesBefore } from './judge.js';
-import { listOf, RECORDED, revisions, writableColumns } from './tables.js';
+import { beforeOf, listOf, RECORDED, revisions, writableColumns } from './tables.js';
 import { restoreCategories } from './undo-effects.js';
 
 /** Takes back the changes that have no obstacle, and gives one to those that then meet one. */
@@ -78,7 +78,7 @@ async function restoreDeleted(
   changes: ShopChange[],
   categoryIds: SQL,
 ): Promise<void> {
-  const deletion = sql`select before from ${revisions} where id = ${changes[0]?.revisions.at(-1)}::bigint`;
+  const deletion = sql`select ${beforeOf('r')} from ${revisions} r where id = ${changes[0]?.revisions.at(-1)}::bigint`;
   const columns = await writableColumns(tx, 'shops', deletion);
   const values = valuesOf(columns, {
     category_ids: categoryIds,

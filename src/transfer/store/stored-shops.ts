@@ -1,5 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { listOf, revisions } from '../../catalog/history/tables.js';
+import { beforeOf, deletedValue, listOf, revisions } from '../../catalog/history/tables.js';
 import { shops } from '../../catalog/tables.js';
 import type { Db } from '../../db/database.js';
 import type { Values } from '../files/record-file.js';
@@ -43,8 +43,8 @@ export class StoredShops {
       where id = (r -> 2 ->> 'id')::bigint and created_at = (r -> 2 ->> 'created_at')::timestamptz
         ${sql`and source = r ->> 0`.if(this.plan.source !== undefined)}`;
     // An export for a source that has been emptied is a backup, in which no shop counts as deleted.
-    const deleted = sql`(select shop_id as id, (before ->> 'created_at')::timestamptz as created_at, before ->> 'source' as source
-      from ${revisions} where kind = 'DELETED')`;
+    const deleted = sql`(select shop_id as id, ${deletedValue('v', 'created_at', 'timestamptz')} as created_at,
+      ${deletedValue('v', 'source', 'text')} as source from ${revisions} v where kind = 'DELETED')`;
     const origin = sql`, coalesce(own.id, (select -id from (${isOrigin(deleted)} limit 1) gone
       where case when r ->> 0 is null then exists (select from ${shops} s where ${this.isThere})
         else exists (select from ${shops} s where source = r ->> 0 and ${this.isThere}) end))::text as origin,
@@ -84,7 +84,7 @@ export class StoredShops {
           select id, coalesce(d.source, v.before ->> 'source'), d.imported_values, coalesce(d.traits, breakwater.shop_traits(v.before))
           from unnest(${idsParam(ids.filter((id) => id < '0'))}) given (id)
           left join lateral (select source, imported_values, traits from breakwater.deleted_shops where id = -given.id) d on true
-          left join lateral (select before from ${revisions} where shop_id = -given.id and kind = 'DELETED' order by id desc limit 1) v on true
+          left join lateral (select ${beforeOf('v')} as before from ${revisions} v where shop_id = -given.id and kind = 'DELETED' order by id desc limit 1) v on true
         ) s order by abs(id)`,
     ).then((rows) => rows.map(({ traits }) => traits));
   }
