@@ -12,14 +12,22 @@ interface Names {
 
 const NamesContext = createContext<Names>({ all: undefined, nameOf: () => '…' });
 
+interface Props {
+  /** What is known of categories that may have been deleted, newest first. */
+  former?: { categoryId: string; name: string }[];
+  children: ComponentChildren;
+}
+
 /** Loads the names once for all its children. Those of an outer one are used meanwhile. */
-export function CategoryNames({ children }: { children: ComponentChildren }): JSX.Element {
+export function CategoryNames({ former, children }: Props): JSX.Element {
   const outer = useCategoryNames();
   const all = useLiveQuery(CategoryNamesDocument, {}).data?.categories;
   const own = useMemo(() => {
     const byId = new Map(all?.map(({ id, name }) => [id, name]));
-    return { all, nameOf: (id: string) => byId.get(id) ?? 'A deleted category' };
-  }, [all]);
+    const formerName = (id: string): string | undefined =>
+      former?.find((each) => each.categoryId === id)?.name;
+    return { all, nameOf: (id: string) => byId.get(id) ?? formerName(id) ?? 'A deleted category' };
+  }, [all, former]);
   return <NamesContext.Provider value={all ? own : outer}>{children}</NamesContext.Provider>;
 }
 

@@ -74,16 +74,11 @@ function WholeAction({ action, view, onUndo, onUndoRevision }: Props): JSX.Eleme
         </a>{' '}
         <Origin action={action} />
       </div>
-      <div class="row end">
-        {undoneAt && <UndoneBadge isWhole={!isAnyKept} />}
-        {(!undoneAt || isAnyKept) && (
-          <RowButton
-            text={undoneAt ? 'Finish undoing' : 'Undo'}
-            subject={describe(action)}
-            onClick={() => onUndo(action)}
-          />
-        )}
-      </div>
+      {undoneAt ? (
+        <UndoneBadge isWhole={!isAnyKept} />
+      ) : (
+        <RowButton text="Undo" subject={describe(action)} onClick={() => onUndo(action)} />
+      )}
       <div>
         {categoryCount > 1 && (
           <p class="hint">
@@ -102,7 +97,7 @@ function WholeAction({ action, view, onUndo, onUndoRevision }: Props): JSX.Eleme
             to="after"
           />
         )}
-        {isAnyKept && <Kept action={action} isOpen={view === 'whole'} />}
+        {isAnyKept && <Kept action={action} view={view} onUndo={onUndo} />}
         {shopCount > 0 && (
           <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
             <summary>
@@ -128,9 +123,9 @@ function WholeAction({ action, view, onUndo, onUndoRevision }: Props): JSX.Eleme
 }
 
 /** What an undo had to leave. Each shop leads to its own history, which has the change that is in the way. */
-function Kept({ action, isOpen: startsOpen }: { action: ActionFragment; isOpen: boolean }): JSX.Element {
+function Kept({ action, view, onUndo }: Omit<Props, 'onUndoRevision'>): JSX.Element {
   const { id, keptCount, keptCategoryCount } = action;
-  const [isOpen, setOpen] = useState(startsOpen);
+  const [isOpen, setOpen] = useState(view === 'whole');
   return (
     <div class="notice warn kept">
       {keptCount > 0 && (
@@ -161,6 +156,9 @@ function Kept({ action, isOpen: startsOpen }: { action: ActionFragment; isOpen: 
           {counted(keptCategoryCount, 'category was', 'categories were')} left alone, being in use or having
           changed again.
         </p>
+      )}
+      {action.undoneAt && (
+        <RowButton text="Finish undoing" subject={describe(action)} onClick={() => onUndo(action)} />
       )}
     </div>
   );

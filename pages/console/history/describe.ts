@@ -24,7 +24,11 @@ export function subjectOf(action: ActionFragment): string {
       categoryCount > 1
         ? counted(categoryCount, 'category', 'categories')
         : `The category ${categories[0]?.name}`;
-    return shopCount > 0 ? `${which}, and ${shops}` : which;
+    if (shopCount === 0) return which;
+    const isOnlyThat = String([kinds, fields]) === 'UPDATED,categoryIds' && kindOf(action) !== 'UPDATED';
+    return isOnlyThat
+      ? `${which}, which ${shops} ${kindOf(action) === 'DELETED' ? 'had' : 'got'}`
+      : `${which}, with changes to ${shops}`;
   }
   if (String(kinds) !== 'UPDATED' || fields.length === 0) return shops;
   const labels = fields.map((field) => labelOf({ field }));

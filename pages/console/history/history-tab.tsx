@@ -43,7 +43,7 @@ export function HistoryTab({ params }: { params: Params }): JSX.Element {
   const view = id || answered?.importId ? 'whole' : answered?.shopId ? 'shop' : 'brief';
 
   return (
-    <CategoryNames>
+    <CategoryNames former={actions.flatMap(({ categories }) => categories)}>
       <div class="page">
         <div class="row spread">
           <h1 ref={heading}>{shopId ? `History of ${shopName}` : 'History'}</h1>

@@ -18,16 +18,16 @@ export type ActionsQueryVariables = Exact<{
 }>;
 
 
-export type ActionsQuery = { actions: { edges: Array<{ node: { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type ActionsQuery = { actions: { edges: Array<{ node: { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ categoryId: string, name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type OneActionQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type OneActionQuery = { action: { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> } | null };
+export type OneActionQuery = { action: { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ categoryId: string, name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> } | null };
 
-export type ActionFragment = { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> };
+export type ActionFragment = { id: string, at: string, author: string, shopCount: number, kinds: Array<RevisionKind>, fields: Array<string>, categoryCount: number, file: string | null, undoes: string | null, undoneAt: string | null, keptCount: number, keptCategoryCount: number, categories: Array<{ categoryId: string, name: string, kind: RevisionKind, changes: Array<{ field: string, before: unknown, after: unknown }> }>, latest: Array<{ id: string, shopId: string, shopName: string | null, kind: RevisionKind, at: string, author: string, undone: boolean, changes: Array<{ field: string, before: unknown, after: unknown }> }> };
 
 export type AuthorsQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -117,6 +117,7 @@ export const ActionFragmentDoc = new TypedDocumentString(`
   fields
   categoryCount
   categories {
+    categoryId
     name
     kind
     changes {
@@ -179,6 +180,7 @@ export const ActionsDocument = new TypedDocumentString(`
   fields
   categoryCount
   categories {
+    categoryId
     name
     kind
     changes {
@@ -225,6 +227,7 @@ export const OneActionDocument = new TypedDocumentString(`
   fields
   categoryCount
   categories {
+    categoryId
     name
     kind
     changes {
