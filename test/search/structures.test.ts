@@ -23,12 +23,12 @@ const textOf = (letters, most) =>
 function packed(texts) {
   const builder = new TextsBuilder();
   for (const text of texts) builder.add(text);
-  return builder.build();
+  return builder;
 }
 
 test.each([0, 1, 2, 60_000])('%i texts are sorted, with equal ones in their own order', (count) => {
   const texts = range(0, count).map(() => textOf('ab\0\uffff', 7));
-  const sorted = atOnce(sortedNumbers(packed(texts)));
+  const sorted = atOnce(sortedNumbers(packed(texts).sortable()));
   expect(sorted.join()).toBe(
     range(0, count)
       .sort((a, b) => compare(texts[a], texts[b]))
@@ -75,7 +75,7 @@ function isWithin(a, b, typos) {
 
 test('typos are found in a dictionary so dense that most words are near one another', () => {
   const words = [...new Set(range(0, 400).map(() => `${random.pick('abc')}${textOf('abc', 7)}`))].sort();
-  const tree = atOnce(LetterTree.of(packed(words)));
+  const tree = atOnce(LetterTree.of(atOnce(packed(words).build(sequence(words.length)))));
   for (const _ of range(0, 120)) {
     const [typed, typos] = [`${textOf('abcd', 4)}${random.pick(['abc', 'cab', 'bba'])}`, 1 + random.below(2)];
     const [begun, whole] = [new Set(), []];

@@ -11,12 +11,13 @@ import { Statuses } from '../structures/statuses.js';
 import { type SharedTerms, TermsBuilder } from '../structures/terms.js';
 import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
-import { BETWEEN_SPELLINGS, formsOf } from '../text/names.js';
+import { BETWEEN_SPELLINGS, formsOf, isSimple } from '../text/names.js';
 import { valuesOfTown } from './land-values.js';
 import { landWordsOf } from './land-words.js';
 import type { Segment } from './segment.js';
 import { type ShopPage, townOf } from './shop-reader.js';
 import { attributeValue, termOfTag } from './tags.js';
+import type { TextColumn } from './text-column.js';
 
 const DIGITS = /^\d+$/;
 const TOWN_FIELDS = ['city', 'region', 'country'] as const;
@@ -35,17 +36,18 @@ class SharedTermsBuilder {
 
   constructor(private readonly termsOf: (key: string) => TermNumbers) {}
 
-  add(key: string): void {
-    const { count } = this.keys;
-    this.listOfShop.add(this.keys.numberOf(key));
-    if (this.keys.count === count) return;
-    const { tags, words } = this.termsOf(key);
+  add(keys: TextColumn, at: number): void {
+    const list = keys.numberIn(this.keys, at);
+    this.listOfShop.add(list);
+    if (list < this.tags.count) return;
+    const { tags, words } = this.termsOf(keys.at(at) ?? '');
     this.tags.addList(tags);
     this.words.addList(words);
   }
 
   build(shopOfRow: Uint32Array): { tags: SharedTerms; words: SharedTerms } {
-    const listOfRow = reordered(this.listOfShop.view(), shopOfRow, new Uint32Array(shopOfRow.length));
+    const Numbers = this.tags.count <= 2 ** 16 ? Uint16Array : Uint32Array;
+    const listOfRow = reordered(this.listOfShop.view(), shopOfRow, new Numbers(shopOfRow.length));
     return { tags: { listOfRow, lists: this.tags.build() }, words: { listOfRow, lists: this.words.view() } };
   }
 }
@@ -75,6 +77,7 @@ export class SegmentBuilder {
   private readonly tags = new TermsBuilder();
   private readonly categories = new SharedTermsBuilder((ids) => this.termsOfCategories(ids));
   private readonly towns = new SharedTermsBuilder((town) => this.termsOfTown(town));
+  private readonly postcodes = new SharedTermsBuilder((code) => this.termsOfPostcode(code));
   private readonly landWords = new Map<string, number[]>();
   private readonly openingTimes = new OpeningTimesBuilder();
 
@@ -91,10 +94,14 @@ export class SegmentBuilder {
     this.hashes.set(page.hash, this.count);
     for (const name of NUMBERS) this.numbers[name].set(page[name], this.count);
     this.count += page.id.length;
+    const { address } = page;
     yield* inBatches(page.id.length, 64, (from, to) => {
       for (let at = from; at < to; at++) {
-        this.addName(page.name[at] as string | null);
-        this.addAddress(page, at);
+        this.addName(page.name, at);
+        this.addressWords.add(address.joined, address.codes, address.from(at), address.to(at));
+        this.towns.add(page.town, at);
+        this.postcodes.add(page.postalCode, at);
+        this.categories.add(page.categoryIds, at);
         this.addOtherTags(page, at);
         this.openingTimes.add(page, at);
         this.nameWords.terms.endShop();
@@ -111,7 +118,8 @@ export class SegmentBuilder {
     const rowOfShop = placesIn(shopOfRow);
     const names = yield* this.names.build(shopOfRow, rowOfShop);
     const [categories, towns] = [this.categories.build(shopOfRow), this.towns.build(shopOfRow)];
-    const [tags, sortedTags] = yield* this.tags.build(shopOfRow, categories.tags, towns.tags);
+    const postcodes = this.postcodes.build(shopOfRow);
+    const [tags, sortedTags] = yield* this.tags.build(shopOfRow, categories.tags, towns.tags, postcodes.tags);
     for (const { lists } of [categories.tags, towns.tags]) reordered(sortedTags, lists.items, lists.items);
     const [hidden, prices] = [column('hidden'), column('avgPrice')];
     return {
@@ -124,7 +132,7 @@ export class SegmentBuilder {
       hashes: reordered(this.hashes, shopOfRow, new BigInt64Array(rows)),
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
       statuses: new Statuses(reordered(column('status'), shopOfRow, new Uint8Array(rows))),
-      addressWords: yield* this.addressWords.build(shopOfRow, towns.words),
+      addressWords: yield* this.addressWords.build(shopOfRow, towns.words, postcodes.words),
       tags,
       categories: categories.tags,
       towns: towns.tags,
@@ -143,38 +151,23 @@ export class SegmentBuilder {
     };
   }
 
-  private addName(name: string | null): void {
-    const forms = name === null ? undefined : formsOf(name);
-    this.names.add(forms);
-    if (!forms) return;
+  private addName(names: TextColumn, at: number): void {
+    const [from, to] = [names.from(at), names.to(at)];
     // The name as it is written implies words that folding loses.
-    this.nameWords.add(name as string);
-    const others = forms.spellings.indexOf(BETWEEN_SPELLINGS);
-    if (others >= 0) this.nameWords.add(forms.spellings.slice(others));
-  }
-
-  private addAddress(page: ShopPage, at: number): void {
-    const { addressWords, tags } = this;
-    addressWords.add(page.address[at] ?? '');
-    this.towns.add(page.town[at] as string);
-
-    const written = page.postalCode[at] ?? '';
-    // Most are one number. Typed words are looked for among these tags too, which spares the dictionary.
-    if (DIGITS.test(written)) {
-      tags.add(termOfTag('postalCode', written));
+    this.nameWords.add(names.joined, names.codes, from, to);
+    if (isSimple(names.codes, from, to)) {
+      this.names.addSimple(names.codes, from, to);
       return;
     }
-    const code = fold(written);
-    for (const spelling of code.includes(' ') ? [code, code.replaceAll(' ', '')] : [code]) {
-      addressWords.add(spelling);
-      if (spelling) tags.add(termOfTag('postalCode', spelling, written));
-    }
+    const forms = names.isNull(at) ? undefined : formsOf(names.at(at) as string);
+    this.names.add(forms);
+    const others = forms?.spellings.indexOf(BETWEEN_SPELLINGS) ?? -1;
+    if (forms && others >= 0) this.nameWords.add(forms.spellings.slice(others));
   }
 
   private addOtherTags(page: ShopPage, at: number): void {
     const { tags } = this;
-    this.categories.add(page.categoryIds[at] as string);
-    const [source, attributes] = [page.source[at], page.publicAttributes[at]];
+    const [source, attributes] = [page.source.at(at), page.publicAttributes.at(at)];
     if (typeof source === 'string') tags.add(termOfTag('source', source));
     if (!attributes) return;
     for (const [key, value] of Object.entries(JSON.parse(attributes))) {
@@ -202,6 +195,15 @@ export class SegmentBuilder {
       this.addressWords.numbersOf(`${region} ${country}`, landWordsOf({ region, country }));
     this.landWords.set(key, words);
     return words;
+  }
+
+  private termsOfPostcode(written: string): TermNumbers {
+    const tagOf = (value: string): number => this.tags.numberOf(termOfTag('postalCode', value, written));
+    // Most are one number. Typed words are looked for among these tags too, which spares the dictionary.
+    if (DIGITS.test(written)) return { tags: [tagOf(written)], words: [] };
+    const code = fold(written);
+    const spellings = code ? [...new Set([code, code.replaceAll(' ', '')])] : [];
+    return { tags: spellings.map(tagOf), words: this.addressWords.numbersOf(spellings.join(' ')) };
   }
 
   private termsOfCategories(ids: string): TermNumbers {

@@ -4,6 +4,7 @@ import type { RunQuery } from '../../cache/index.js';
 import { STATUSES } from '../../catalog/hours/status.js';
 import { shops } from '../../catalog/tables.js';
 import { type Db, oncePerDb } from '../../db/database.js';
+import { BETWEEN, ESCAPE, ITSELF, NULL, TextColumn } from './text-column.js';
 
 /** A page is taken apart in one go, which holds up the event loop for a few milliseconds. */
 const SHOPS_PER_PAGE = 2500;
@@ -15,22 +16,14 @@ const MAX_ATTRIBUTE_LENGTH = 4000;
 /** A page has each column as one text, which Postgres writes and V8 reads several times faster than rows or JSON. */
 interface Column<Values> {
   readonly sql: string;
-  read(text: string): Values;
+  read(text: string, count: number): Values;
 }
 
-/** Texts are joined by an escape character and a letter, so that any text can stand between. */
-const [ESCAPE, BETWEEN, NULL, ITSELF] = ['\x01', '\x01b', '\x01n', '\x01e'];
-
 /** It is cut far beyond what the API accepts, since plain SQL has no limits. */
-function texts(value: string, length: number): Column<(string | null)[]> {
+function texts(value: string, length: number): Column<TextColumn> {
   return {
     sql: `string_agg(coalesce(replace(left(${value}, ${length}), '${ESCAPE}', '${ITSELF}'), '${NULL}'), '${BETWEEN}')`,
-    read(joined) {
-      const values = joined.split(BETWEEN);
-      if (joined.includes(ITSELF))
-        return values.map((text) => (text === NULL ? null : text.replaceAll(ITSELF, ESCAPE)));
-      return joined.includes(NULL) ? values.map((text) => (text === NULL ? null : text)) : values;
-    },
+    read: (joined, count) => new TextColumn(joined, count),
   };
 }
 
@@ -171,7 +164,7 @@ function pageReader<Wanted extends Columns>(
     const [row] = await run((db) => (isFew ? prepared(db) : select(db)).execute({ given }));
     if (!row?.count) return undefined;
     return Object.fromEntries(
-      wanted.map(([name, { read }]) => [name, read(row.lists[name] as string)]),
+      wanted.map(([name, { read }]) => [name, read(row.lists[name] as string, row.count)]),
     ) as PageOf<Wanted>;
   };
 }

@@ -76,6 +76,10 @@ export class ListsBuilder {
     this.items.add(item);
   }
 
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
   addList(items: readonly number[]): void {
     for (const item of items) this.items.add(item);
     this.endList();

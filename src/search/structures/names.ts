@@ -1,7 +1,7 @@
 import type { Steps } from '../steps.js';
-import { BETWEEN_SPELLINGS, type NameForms } from '../text/names.js';
+import { BETWEEN_SPELLINGS, type NameForms, SIMPLE_CODES } from '../text/names.js';
 import { bytesOf, textOf, wordsOf } from '../text/words.js';
-import { reordered } from './lists.js';
+import { NumbersBuilder, reordered } from './lists.js';
 import { Ranking } from './ranking.js';
 import { sortedNumbers } from './text-sort.js';
 import { type Texts, TextsBuilder } from './texts.js';
@@ -11,6 +11,8 @@ const [NAMED, UNNAMED] = ['0', '1'];
 /** No text in Postgres has this character. */
 const BEFORE_SORT_KEY = '\0';
 const SPACE = 0x20;
+/** No UTF-8 has this byte. A shop with no name sorts by it. */
+const AFTER_ALL = '\xff';
 
 /** Each shop's spellings, and after them its sort key unless that follows from them. All text here is as `bytesOf` gives it. */
 export class Names {
@@ -81,25 +83,33 @@ function isInWord(byte: number): boolean {
 
 function sortKeyIn(text: string): string {
   const at = text.indexOf(BEFORE_SORT_KEY);
-  return at < 0 ? NAMED + text : text.slice(at + 1);
+  return at < 0 ? NAMED + text : text.endsWith(AFTER_ALL) ? UNNAMED : text.slice(at + 1);
 }
 
 export class NamesBuilder {
-  private readonly texts = new TextsBuilder();
-  private readonly sortKeys = new TextsBuilder();
+  private readonly texts = new TextsBuilder(Uint8Array);
+  /** Where the part of each text begins that it sorts by. */
+  private readonly sortStarts = new NumbersBuilder();
+
+  /** For a name that `isSimple`. */
+  addSimple(written: Uint16Array, from: number, to: number): void {
+    const start = this.texts.addBlank(to - from);
+    const { codes } = this.texts;
+    for (let at = from; at < to; at++)
+      codes[start + at - from] = SIMPLE_CODES[written[at] as number] || SPACE;
+    this.sortStarts.add(start);
+  }
 
   /** Undefined for a shop with no name. */
   add(forms: NameForms | undefined): void {
-    const [spellings, sorted] = [forms?.spellings ?? '', forms?.sorted];
-    const text = bytesOf(spellings);
-    const sortKey = sorted === undefined ? UNNAMED : NAMED + (sorted === spellings ? text : bytesOf(sorted));
-    this.texts.add(sorted === spellings ? text : text + BEFORE_SORT_KEY + sortKey);
-    this.sortKeys.add(sortKey);
+    const [spellings, sorted] = forms ? [bytesOf(forms.spellings), bytesOf(forms.sorted)] : ['', AFTER_ALL];
+    const text = sorted === spellings ? sorted : spellings + BEFORE_SORT_KEY + (forms ? NAMED : '') + sorted;
+    this.sortStarts.add(this.texts.add(text) + text.length - sorted.length);
   }
 
   *build(shopOfRow: Uint32Array, rowOfShop: Uint32Array): Steps<Names> {
-    const sorted = yield* sortedNumbers(this.sortKeys.build());
-    const texts = yield* this.texts.build().reordered(shopOfRow);
+    const sorted = yield* sortedNumbers({ ...this.texts.sortable(), starts: this.sortStarts.view() });
+    const texts = yield* this.texts.build(shopOfRow);
     const openings = new Uint8Array(texts.count);
     for (let row = 0; row < texts.count; row++)
       openings[row] = openingOf(texts.codeAt(row, 0), texts.codeAt(row, 1));

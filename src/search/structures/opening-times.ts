@@ -63,7 +63,7 @@ export class OpeningTimes {
       minutes[zone] ??= localMinute(this.zones[zone] as string, time) as number;
       const [start, end] = [starts[week] as number, starts[week + 1] as number];
       if (start < end) return stateInWeek(minuteOfWeek(minutes[zone]), items, start, end) === OPEN;
-      const calendar = calendars[calendarOfRow[row] as number] as Calendar;
+      const calendar = calendars[calendarOfRow[row] ?? 0] as Calendar;
       return stateAt(rules[week] as Rule[], calendar, minutes[zone]) === OPEN;
     });
     return (leaf, bits) => {
@@ -92,16 +92,19 @@ export class OpeningTimesBuilder {
 
   add(page: ShopPage, at: number): void {
     const isOperating = STATUSES[page.status[at] as number] === 'OPERATING';
-    const openHours = (isOperating && page.openHours[at]) || '';
-    const specialHours = (isOperating && page.specialHours[at]) || '';
-    const timeZone = page.timeZone[at] as string | null;
+    const timeZone = page.timeZone.at(at);
     if (timeZone !== null) this.givenZones.set(this.weekOfShop.length, timeZone);
     const { count } = this.texts;
+    const specialHours = (isOperating && page.specialHours.at(at)) || '';
+    const openHours = (): string => (isOperating && page.openHours.at(at)) || '';
     // Postgres stores no NUL.
-    const text = this.texts.numberOf(specialHours ? `${openHours}\0${specialHours}` : openHours);
-    if (this.texts.count > count) this.addText(rulesOf(openHours, specialHours));
+    const text =
+      isOperating && !specialHours
+        ? page.openHours.numberIn(this.texts, at)
+        : this.texts.numberOf(`${openHours()}\0${specialHours}`);
+    if (this.texts.count > count) this.addText(rulesOf(openHours(), specialHours));
     const rules = this.datedRules[text];
-    if (rules && dependsOnHolidays(rules)) this.towns.set(this.weekOfShop.length, page.town[at] as string);
+    if (rules && dependsOnHolidays(rules)) this.towns.set(this.weekOfShop.length, page.town.at(at) as string);
     this.weekOfShop.add(text);
   }
 
@@ -118,7 +121,7 @@ export class OpeningTimesBuilder {
     const zoneOfRow = new Uint16Array(shopOfRow.length);
     const [weeks, weekOfShop] = [this.weeks.build(), this.weekOfShop.view()];
     const zones: string[] = [];
-    const calendarOfRow = new Uint16Array(shopOfRow.length);
+    const calendarOfRow = new Uint16Array(this.towns.size > 0 ? shopOfRow.length : 0);
     const calendars = new Map([[NO_HOLIDAYS, 0]]);
     const numberOfZone = new Map<string | null, number>([[null, UNKNOWN]]);
     const addZone = (name: string): number => {

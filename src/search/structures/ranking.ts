@@ -6,13 +6,17 @@ export type SortKey = number | string;
 
 /** A segment's rows in one order, with ties by id. A rank is a place in it. */
 export class Ranking {
-  readonly rankOfRow: Uint32Array;
+  private ranks: Uint32Array | undefined;
 
   constructor(
     readonly rows: Uint32Array,
     readonly sortKeyAt: (rank: number) => SortKey,
-  ) {
-    this.rankOfRow = placesIn(rows);
+  ) {}
+
+  /** Made when it is first wanted, since few catalogues are searched in every order. */
+  get rankOfRow(): Uint32Array {
+    this.ranks ??= placesIn(this.rows);
+    return this.ranks;
   }
 
   /** How many rows have at most this sort key. */

@@ -160,7 +160,7 @@ function bitsOf(posting: number): number {
 
 /** Terms that many shops have together, such as those of a town. Rows that have the same ones share a list. */
 export interface SharedTerms {
-  readonly listOfRow: Uint32Array;
+  readonly listOfRow: Uint16Array | Uint32Array;
   readonly lists: Lists;
 }
 
@@ -186,10 +186,6 @@ export class TermsBuilder {
     this.ofShops.add(number);
   }
 
-  addNumbers(numbers: readonly number[]): void {
-    for (let at = 0; at < numbers.length; at++) this.ofShops.add(numbers[at] as number);
-  }
-
   endShop(): void {
     this.ofShops.endList();
   }
@@ -199,8 +195,7 @@ export class TermsBuilder {
     shopOfRow: Uint32Array,
     ...shared: SharedTerms[]
   ): Steps<[terms: Terms, sortedNumbers: Uint32Array]> {
-    const unsorted = this.texts.build();
-    const order = yield* sortedNumbers(unsorted);
+    const order = yield* sortedNumbers(this.texts.sortable());
     const sorted = placesIn(order);
     const postings = new PostingsBuilder(
       [{ listOfRow: shopOfRow, lists: this.ofShops.view() }, ...shared],
@@ -210,7 +205,7 @@ export class TermsBuilder {
       for (let half = from; half < to; half++) postings.addHalf(half);
     });
     return [
-      new Terms(yield* unsorted.reordered(order), yield* postings.build(), leavesFor(shopOfRow.length)),
+      new Terms(yield* this.texts.build(order), yield* postings.build(), leavesFor(shopOfRow.length)),
       sorted,
     ];
   }

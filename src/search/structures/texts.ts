@@ -1,7 +1,7 @@
 import { inBatches, type Steps } from '../steps.js';
+import { textOfCodes } from './codes.js';
 import { NumbersBuilder } from './lists.js';
-
-const TEXTS_PER_PIECE = 1024;
+import type { Sortable } from './text-sort.js';
 
 /** Many short texts in one string, which takes a third of the memory and gives the garbage collector nothing to trace. */
 export class Texts {
@@ -41,42 +41,57 @@ export class Texts {
     }
     return 0;
   }
-
-  /** The texts that `order` names. */
-  *reordered(order: Uint32Array): Steps<Texts> {
-    const builder = new TextsBuilder();
-    yield* inBatches(order.length, 4096, (from, to) => {
-      for (let place = from; place < to; place++) builder.add(this.at(order[place] as number));
-    });
-    return builder.build();
-  }
 }
 
+/** Takes texts as their codes. `Uint8Array` will do for those that `bytesOf` gives. */
 export class TextsBuilder {
   private readonly starts = new NumbersBuilder();
-  private readonly pieces: string[] = [];
-  /** They are joined soon, before the garbage collector has moved them. */
-  private recent: string[] = [];
+  codes: Uint8Array | Uint16Array;
   private length = 0;
 
-  constructor() {
+  constructor(private readonly Codes: Uint8ArrayConstructor | Uint16ArrayConstructor = Uint16Array) {
+    this.codes = new Codes(64);
     this.starts.add(0);
   }
 
-  add(text: string): void {
-    this.length += text.length;
+  /** Says where its codes begin. */
+  add(text: string): number {
+    const start = this.addBlank(text.length);
+    const { codes } = this;
+    for (let at = 0; at < text.length; at++) codes[start + at] = text.charCodeAt(at);
+    return start;
+  }
+
+  /** Adds a text whose `codes` the caller fills in, and says where they begin. */
+  addBlank(length: number): number {
+    this.length += length;
+    if (this.length > this.codes.length) {
+      const larger = new this.Codes(2 * this.length);
+      larger.set(this.codes);
+      this.codes = larger;
+    }
     this.starts.add(this.length);
-    if (this.recent.push(text) < TEXTS_PER_PIECE) return;
-    this.pieces.push(compact(this.recent.join('')));
-    this.recent = [];
+    return this.length - length;
   }
 
-  build(): Texts {
-    return new Texts([...this.pieces.splice(0), compact(this.recent.join(''))].join(''), this.starts.build());
+  /** The texts as they are to be sorted. It is good until the next is added. */
+  sortable(): Sortable {
+    const starts = this.starts.view();
+    return { codes: this.codes, starts: starts.subarray(0, -1), ends: starts.subarray(1) };
   }
-}
 
-/** Text that was cut from a string of two bytes a character stays that wide, until it is copied. */
-function compact(text: string): string {
-  return /[^\0-\xff]/.test(text) ? text : Buffer.from(text, 'latin1').toString('latin1');
+  /** `order` must name each text once. */
+  *build(order: Uint32Array): Steps<Texts> {
+    const [{ codes }, starts] = [this, this.starts.view()];
+    const [moved, movedStarts] = [new this.Codes(this.length), new Uint32Array(order.length + 1)];
+    yield* inBatches(order.length, 8192, (from, to) => {
+      for (let place = from, length = movedStarts[from] as number; place < to; place++) {
+        const text = order[place] as number;
+        for (let at = starts[text] as number, end = starts[text + 1] as number; at < end; at++)
+          moved[length++] = codes[at] as number;
+        movedStarts[place + 1] = length;
+      }
+    });
+    return new Texts(textOfCodes(moved), movedStarts);
+  }
 }

@@ -4,6 +4,7 @@ import { fold } from '../text/fold.js';
 import { keyedWordsOf } from '../text/keyed.js';
 import { type Spelling, seamAt } from '../text/query.js';
 import { isUnspaced, SHORT_WORD, wordsOf } from '../text/words.js';
+import { codesOf } from './codes.js';
 import { type Branch, LetterTree } from './letter-tree.js';
 import { type Lists, ListsBuilder, sequence } from './lists.js';
 import { Numbering } from './numbering.js';
@@ -14,6 +15,7 @@ const SPACE = 0x20;
 const MAX_BUCKETS = 2 ** 15;
 /** It begins the terms that a shop is found by but does not write, so they are one range at the dictionary's start. */
 const IMPLIED = '\x01';
+const ONE_ASCII_WORD = /^[A-Za-z\d]+$/;
 const AND_SIGN = /[&+＆＋]/;
 const MAX_PIECES = 8;
 /** A shorter piece must be a whole word, and comes only once. */
@@ -192,26 +194,30 @@ export class WordsBuilder {
   readonly terms = new TermsBuilder();
   /** A token is what stands between two spaces. Folding never reaches past one, so each is folded only once. */
   private readonly tokens = new Numbering();
-  private readonly termsOfToken: (number | number[])[] = [];
+  private readonly termLists: number[][] = [];
 
   constructor(private readonly kind: WordsKind) {}
 
-  add(text: string): void {
-    for (let from = 0, to = 0; from < text.length; from = ++to) {
-      while (to < text.length && text.charCodeAt(to) !== SPACE) to++;
-      const token = this.tokens.numberOf(text, from, to);
-      if (token === this.termsOfToken.length) {
-        const numbers = this.numbersOf(text.slice(from, to));
-        this.termsOfToken.push(numbers.length === 1 ? (numbers[0] as number) : numbers);
-      }
-      const terms = this.termsOfToken[token] as number | number[];
-      if (typeof terms === 'number') this.terms.addNumber(terms);
-      else this.terms.addNumbers(terms);
+  /** `codes` are those of `text`, of which only a part may be wanted. */
+  add(text: string, codes: Uint16Array = codesOf(text), start: number = 0, end: number = text.length): void {
+    const { tokens, terms, termLists } = this;
+    // A token's number is twice its one term's, which spares a second lookup, or else odd and stands for a list.
+    const numberFor = (from: number, to: number): number => {
+      const numbers = this.numbersOf(text.slice(from, to));
+      return numbers.length === 1 ? 2 * (numbers[0] as number) : 2 * termLists.push(numbers) - 1;
+    };
+    for (let from = start, to = start; from < end; from = ++to) {
+      while (to < end && codes[to] !== SPACE) to++;
+      const token = tokens.numberOfCodes(codes, from, to, numberFor);
+      if ((token & 1) === 0) terms.addNumber(token >> 1);
+      else for (const term of termLists[token >> 1] as number[]) terms.addNumber(term);
     }
   }
 
   /** Of a text's words, and of those that it implies. Some more of these can be given, folded. */
   numbersOf(text: string, moreImplied: readonly string[] = []): number[] {
+    if (moreImplied.length === 0 && ONE_ASCII_WORD.test(text))
+      return [this.terms.numberOf(text.toLowerCase())];
     const words = wordsOf(fold(text));
     const implied = [...moreImplied, ...(keyedWordsOf(text) ?? []), ...(AND_SIGN.test(text) ? ['&'] : [])];
     for (const word of implied) if (!words.includes(word)) words.push(IMPLIED + word);

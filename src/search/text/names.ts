@@ -1,7 +1,5 @@
 import { fold, replacementFor } from './fold.js';
 
-/** Most names are words of Latin letters between single spaces. Those have one spelling, and sort by it. */
-const SIMPLE = /^[A-Za-z\dÀ-ÖØ-öø-ÿ]+(?: [A-Za-z\dÀ-ÖØ-öø-ÿ]+)*$/;
 /** What separates the parts of "Wal-Mart" and "K.F.C.", and a space in a script that needs none. */
 const SEPARATOR =
   /[-.&\u00b7\u2010-\u2015\u30fb\uff06\uff0d\uff0e\uff65]|(?<=[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uff66-\uff9f])[ \u3000]+/g;
@@ -22,15 +20,31 @@ export interface NameForms {
   readonly sorted: string;
 }
 
+/** For each Latin-1 letter or digit that folds to one, that one's code. Otherwise 0. */
+export const SIMPLE_CODES = Uint8Array.from({ length: 256 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  const folded = /[A-Za-z\dÀ-ÖØ-öø-ÿ]/.test(character) ? fold(character) : '';
+  return folded.length === 1 ? folded.charCodeAt(0) : 0;
+});
+
+/** Most names are words of such letters between single spaces. Those have one spelling, and sort by it. */
+export function isSimple(codes: Uint16Array, from: number, to: number): boolean {
+  let isInWord = false;
+  for (let at = from; at < to; at++) {
+    const code = codes[at] as number;
+    if (code === 0x20 ? !isInWord : code > 0xff || SIMPLE_CODES[code] === 0) return false;
+    isInWord = code !== 0x20;
+  }
+  return isInWord && to - from <= SORTED_LENGTH;
+}
+
 export function formsOf(name: string): NameForms {
-  if (!SIMPLE.test(name)) return { spellings: spellingsOf(name), sorted: sortedFormOf(name) };
-  const spellings = fold(name);
-  return { spellings, sorted: spellings.slice(0, SORTED_LENGTH) };
+  return { spellings: spellingsOf(name), sorted: sortedFormOf(name) };
 }
 
 function spellingsOf(name: string): string {
   const spellings = new Set([name, name.replace(SEPARATOR, ''), name.replace(ELIDED_ARTICLE, '$1 ')]);
-  return Array.from(spellings, fold).join(BETWEEN_SPELLINGS);
+  return spellings.size === 1 ? fold(name) : [...spellings].map(fold).join(BETWEEN_SPELLINGS);
 }
 
 export function sortedFormOf(name: string): string {
