@@ -1,6 +1,6 @@
 import { shopFields } from '../../catalog/validation.js';
 import { inBatches, type Steps } from '../steps.js';
-import { ListsBuilder, NumbersBuilder, placesIn, reordered } from '../structures/lists.js';
+import { ListsBuilder, NumbersBuilder, placesIn, reordered, reorderedWide } from '../structures/lists.js';
 import { leavesFor, maskOf } from '../structures/masks.js';
 import { NamesBuilder } from '../structures/names.js';
 import { Numbering } from '../structures/numbering.js';
@@ -125,19 +125,19 @@ export class SegmentBuilder {
     return {
       rows,
       leaves: leavesFor(rows),
-      ids: reordered(this.ids, shopOfRow, new BigInt64Array(rows)),
+      ids: reorderedWide(this.ids, shopOfRow, new BigInt64Array(rows)),
       positions,
       names,
       nameWords: yield* this.nameWords.build(shopOfRow),
-      hashes: reordered(this.hashes, shopOfRow, new BigInt64Array(rows)),
+      hashes: reorderedWide(this.hashes, shopOfRow, new BigInt64Array(rows)),
       shown: maskOf(rows, (row) => hidden[shopOfRow[row] as number] === 0),
-      statuses: new Statuses(reordered(column('status'), shopOfRow, new Uint8Array(rows))),
+      statuses: new Statuses(reordered(new Uint32Array(column('status')), shopOfRow, new Uint8Array(rows))),
       addressWords: yield* this.addressWords.build(shopOfRow, towns.words, postcodes.words),
       tags,
       categories: categories.tags,
       towns: towns.tags,
       openingTimes: yield* this.openingTimes.build(shopOfRow, positions),
-      updatedAt: reordered(column('updatedAt'), shopOfRow, new Float64Array(rows)),
+      updatedAt: reorderedWide(column('updatedAt'), shopOfRow, new Float64Array(rows)),
       ascending: {
         id: new Ranking(rowOfShop, sameForAll),
         name: names.ranking,

@@ -121,12 +121,29 @@ export function placesIn(order: Uint32Array): Uint32Array {
 }
 
 /** Fills `into` with the values that `order` names. */
-export function reordered<Values extends { [at: number]: unknown }>(
-  values: ArrayLike<Values[number]>,
+export function reordered<Values extends Uint8Array | Uint16Array | Uint32Array>(
+  values: Uint32Array,
   order: Uint32Array,
   into: Values,
 ): Values {
-  for (let place = 0; place < order.length; place++) into[place] = values[order[place] as number];
+  for (let place = 0; place < order.length; place++) into[place] = values[order[place] as number] as number;
+  return into;
+}
+
+/** The same for values of eight bytes. Moved as halves, all kinds take one fast loop. */
+export function reorderedWide<Values extends Float64Array | BigInt64Array>(
+  values: Values,
+  order: Uint32Array,
+  into: Values,
+): Values {
+  const halvesOf = ({ buffer, byteOffset, length }: Values): Int32Array =>
+    new Int32Array(buffer, byteOffset, 2 * length);
+  const [from, to] = [halvesOf(values), halvesOf(into)];
+  for (let place = 0; place < order.length; place++) {
+    const at = 2 * (order[place] as number);
+    to[2 * place] = from[at] as number;
+    to[2 * place + 1] = from[at + 1] as number;
+  }
   return into;
 }
 
