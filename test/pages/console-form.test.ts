@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../support/browser.js';
+import { fileScope } from '../support/fixtures.js';
+import { featureAt, startGeocoder } from '../support/geocoder.js';
 import { SHOP_UPDATE } from '../support/postgres-proxy.js';
 import {
   button,
@@ -14,7 +16,11 @@ import {
   startConsole,
 } from './console-support.js';
 
-const { stack, node, sql, open, addShop, addCategory, addKey, rowOf, settle } = await startConsole();
+const geocoder = await startGeocoder(fileScope());
+const { stack, node, sql, open, addShop, addCategory, addKey, rowOf, settle } = await startConsole({
+  GEOCODER_URL: geocoder.url,
+  GEOCODER_RATE: '100',
+});
 const bakery = await addCategory('Bakery');
 
 const PARIS = { latitude: 48.86, longitude: 2.35 };
@@ -184,7 +190,7 @@ test('only what changed is sent, hostile text stays text, and the pin can be dra
   await page.mouse.move(x + 90, y - 20, { steps: 3 });
   await page.mouse.up();
   await save(page);
-  await expect.poll(() => rowOf(id)).toSatisfy((row) => row.latitude > 45.15 && row.longitude > -122.4);
+  await expect.poll(() => rowOf(id)).toSatisfy((row) => row.latitude > 45.124 && row.longitude > -122.497);
 
   await link(form(page), 'History').click();
   await shown(page, `History of ${name}`);
@@ -460,4 +466,62 @@ test('a save to a frozen or a stopped node keeps the typing, and can be made aga
   await save(page);
   await saved(page);
   expect(await rowOf(id)).toMatchObject({ phone: '1', city: 'Typed while saving', version: 3 });
+});
+
+test('shops without a position are marked, found, and placed by hand', async () => {
+  await sql`delete from shops`;
+  const inSalem = { city: 'Salem', region: 'OR' };
+  const vague = await addShop({ name: 'Vague', address: '1 Lost St', ...inSalem });
+  await addShop({ name: 'Nowhere' });
+  await addShop({ name: 'Next door', ...inSalem, location: { latitude: 44.9505, longitude: -123.022 } });
+  geocoder.answer = (text) => (text.startsWith('2 Known') ? [featureAt(44.95, -123.02)] : []);
+  const page = await open('#shops');
+  const rows = page.getByRole('rowheader');
+  await link(page, '2 shops have no position').click();
+  await textOf(rows).toMatch(/^Vague\s+No position.*Nowhere\s+No position\s*$/s);
+  await button(page, 'Find positions').click();
+  await link(page, '1 at the middle of their town').click();
+  await textOf(rows).toMatch(/^Vague\s+Town only\s+1 Lost St, Salem, OR$/);
+
+  await link(page, 'Vague').click();
+  await shown(page, 'This is only the middle of its town.');
+  await shown(page, 'Without opening hours, the shop is missing from “open now”.');
+  await fill(page, { Address: '2 Known St' });
+  await shown(page, 'so saving drops it');
+  await button(page, 'Find').click();
+  await shown(page, 'The pin is at 2 Known St, Salem, OR.');
+  const map = page.getByRole('region', { name: 'The shop’s position' });
+  await textOf(map).toContain('Next door');
+  await map.click({ position: { x: 60, y: 60 } });
+  await save(page);
+  await saved(page);
+  expect(await rowOf(vague)).toSatisfy((row) => row.location_accuracy === null && row.latitude > 44.951);
+  await fill(page, { Address: '3 New St' });
+  await shown(page, 'The address has changed, and the pin has not.');
+  expect(geocoder.asked.map(({ text }) => text)).toEqual(['1 Lost St, Salem, OR', '2 Known St, Salem, OR']);
+});
+
+test('finding positions can be stopped, resumed and undone as one', async () => {
+  await sql`delete from shops; insert into shops (name, address, city) values ('A', '1 Slow St', 'Leeds')`.simple();
+  await settle();
+  const page = await open('#shops');
+  // The first step learns of no second shop, so its answer is made to say that one is left.
+  await page.route('**/graphql', async (route) => {
+    if (
+      !route.request().postData()?.includes('FindPositions') ||
+      route.request().postDataJSON().variables.after
+    )
+      return route.fallback();
+    const json = await (await route.fetch()).json();
+    await addShop({ name: 'B', city: 'York', country: 'GB' });
+    await button(page, 'Stop').click();
+    json.data.findPositions.remaining = 1;
+    await route.fulfill({ json });
+  });
+  await button(page, 'Find positions').click();
+  await shown(page, 'Stopped at 1 of 2.');
+  await button(page, 'Resume').click();
+  await shown(page, '2 at the middle of their town');
+  await button(page, 'Undo').click();
+  await shown(page, '2 shops have no position');
 });

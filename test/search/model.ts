@@ -194,7 +194,7 @@ export function placesOf({ shops }, query, first, about) {
       ? spellings.some((each) => each.startsWith(typed))
       : spellings.includes(typed) && wordsOf(shop.region).some((word) => word.startsWith(land));
   const named = shops
-    .filter((shop) => !shop.hidden)
+    .filter((shop) => !shop.hidden && shop.status !== 'PERMANENTLY_CLOSED')
     .flatMap((shop) => [
       ...(fits(shop, [fold(shop.city)]) ? [{ ...shop, name: shop.city }] : []),
       ...(fits(shop, postcodesOf(shop)) ? [{ ...shop, name: shop.postal_code.replace(/-\d{4}$/, '') }] : []),

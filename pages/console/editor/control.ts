@@ -1,7 +1,17 @@
 import type { JSX } from 'preact';
 import type { Problems } from '../ui/problems.js';
 
+/** The whole form, for what one field has to say about others. */
+export interface ShopInForm {
+  id: string;
+  /** Of its saved position. */
+  accuracy: 'GIVEN' | 'ADDRESS' | 'TOWN' | null | undefined;
+  typed(field: string): unknown;
+  isEdited(field: string): boolean;
+}
+
 export interface InputProps<Typed> {
+  shop?: ShopInForm;
   label: string;
   hint?: string;
   typed: Typed;

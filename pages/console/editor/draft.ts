@@ -11,6 +11,7 @@ export interface Snapshot {
   id: string;
   version: number;
   values: Values;
+  accuracy?: ShopFragment['locationAccuracy'];
 }
 
 /** An edit that has not been saved. */
@@ -30,8 +31,13 @@ export const NEW_SHOP: Snapshot = {
   } as Values,
 };
 
-export function snapshotOf({ id, version, categories, ...fields }: ShopFragment): Snapshot {
-  return { id, version, values: { ...fields, categoryIds: categories.map((category) => category.id) } };
+export function snapshotOf({ id, version, categories, locationAccuracy, ...fields }: ShopFragment): Snapshot {
+  return {
+    id,
+    version,
+    accuracy: locationAccuracy,
+    values: { ...fields, categoryIds: categories.map((category) => category.id) },
+  };
 }
 
 export function typedIn({ base, edits }: Draft, name: FieldName): unknown {

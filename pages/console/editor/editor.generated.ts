@@ -31,6 +31,11 @@ export type CreateShopInput = {
   website?: string | null | undefined;
 };
 
+export type LocationAccuracy =
+  | 'ADDRESS'
+  | 'GIVEN'
+  | 'TOWN';
+
 export type LocationInput = {
   latitude: number;
   longitude: number;
@@ -78,9 +83,9 @@ export type ShopQueryVariables = Exact<{
 }>;
 
 
-export type ShopQuery = { shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type ShopQuery = { shop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, locationAccuracy: LocationAccuracy | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
-export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
+export type ShopFragment = { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, locationAccuracy: LocationAccuracy | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null };
 
 export type UnderstoodHoursQueryVariables = Exact<{
   text: string;
@@ -99,7 +104,7 @@ export type CreateShopMutationVariables = Exact<{
 }>;
 
 
-export type CreateShopMutation = { createShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type CreateShopMutation = { createShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, locationAccuracy: LocationAccuracy | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
 export type UpdateShopMutationVariables = Exact<{
   id: string | number;
@@ -108,7 +113,7 @@ export type UpdateShopMutationVariables = Exact<{
 }>;
 
 
-export type UpdateShopMutation = { updateShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
+export type UpdateShopMutation = { updateShop: { id: string, version: number, name: string | null, address: string | null, area: string | null, city: string | null, region: string | null, postalCode: string | null, country: string | null, locationAccuracy: LocationAccuracy | null, phone: string | null, website: string | null, images: Array<string>, openHours: string | null, specialHours: string | null, status: ShopStatus, timeZone: string | null, avgPrice: number | null, currency: string | null, rating: number | null, reviewCount: number | null, soldCount: number | null, attributes: unknown, hidden: boolean, source: string | null, externalId: string | null, categories: Array<{ id: string }>, location: { latitude: number, longitude: number } | null } | null };
 
 export type DeleteShopMutationVariables = Exact<{
   id: string | number;
@@ -154,6 +159,7 @@ export const ShopFragmentDoc = new TypedDocumentString(`
     latitude
     longitude
   }
+  locationAccuracy
   phone
   website
   images
@@ -204,6 +210,7 @@ export const ShopDocument = new TypedDocumentString(`
     latitude
     longitude
   }
+  locationAccuracy
   phone
   website
   images
@@ -265,6 +272,7 @@ export const CreateShopDocument = new TypedDocumentString(`
     latitude
     longitude
   }
+  locationAccuracy
   phone
   website
   images
@@ -305,6 +313,7 @@ export const UpdateShopDocument = new TypedDocumentString(`
     latitude
     longitude
   }
+  locationAccuracy
   phone
   website
   images

@@ -2,18 +2,25 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { BaseMap, STREET_ZOOM, type Target, TILES_URL, useMap } from '../../shared/map/base-map.js';
 import { useExtent } from '../../shared/map/extent.js';
-import { type Location, nearestCopy, WORLD } from '../../shared/map/geometry.js';
+import { type Bounds, type Location, nearestCopy, WORLD } from '../../shared/map/geometry.js';
 import { Labels } from '../../shared/map/labels.js';
+import { Marker } from '../../shared/map/marker.js';
 import { DraggablePin } from '../../shared/map/pin.js';
+import { joined, nameOf } from '../../shared/text.js';
+import { useQuery } from '../../shared/use-query.js';
 import { wrongFields } from '../ui/problems.js';
 import { TextField } from '../ui/text-field.js';
+import { ADDRESS_FIELDS } from './absences.js';
 import type { Control, InputProps } from './control.js';
+import { type FoundPlaceFragment, NeighboursDocument } from './location.generated.js';
 import { readNumber, splitPosition } from './numbers.js';
+import { PlaceFinder } from './place-finder.js';
 
 type Typed = Record<keyof Location, string>;
 
-/** Without street tiles, a close view would show no town to go by. */
-const ZOOM = TILES_URL ? STREET_ZOOM : 9;
+/** Without street tiles there are only neighbours and towns to go by, which need a wider view. */
+const DOOR_ZOOM = TILES_URL ? STREET_ZOOM : 14;
+const TOWN_ZOOM = 12;
 
 function toTyped(location: Location | null): Typed {
   return { latitude: String(location?.latitude ?? ''), longitude: String(location?.longitude ?? '') };
@@ -37,10 +44,17 @@ function pinOf(typed: Typed): Location | null {
   }
 }
 
-function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.Element {
+function LocationInput({ typed, onChange, problems, shop }: InputProps<Typed>): JSX.Element {
   const pin = pinOf(typed);
-  const [start] = useState<Target | null>(pin && { center: pin, zoom: ZOOM });
-  const catalogue = useExtent(start ? undefined : {});
+  const zoom = shop?.accuracy === 'TOWN' ? TOWN_ZOOM : DOOR_ZOOM;
+  const [target, setTarget] = useState<Target | null>(pin && { center: pin, zoom });
+  const catalogue = useExtent(target ? undefined : {});
+
+  /** The middle of a town is no door, so only an address moves the pin. */
+  function show({ kind, location: center, bounds }: FoundPlaceFragment): void {
+    setTarget(bounds ? unwrapped(bounds) : { center, zoom: kind === 'ADDRESS' ? DOOR_ZOOM : TOWN_ZOOM });
+    if (kind === 'ADDRESS') onChange(toTyped(center));
+  }
 
   const half = (label: string, name: keyof Location): JSX.Element => (
     <TextField
@@ -62,26 +76,65 @@ function LocationInput({ typed, onChange, problems }: InputProps<Typed>): JSX.El
     <div class="location" onPaste={pastePosition}>
       {half('Latitude', 'latitude')}
       {half('Longitude', 'longitude')}
+      <PlaceFinder
+        address={joined(ADDRESS_FIELDS.map((name) => (shop?.typed(name) as string | undefined)?.trim()))}
+        near={pin}
+        onFound={show}
+      />
       <div class="location-map">
-        <BaseMap label="The shop’s position" target={start ?? catalogue.data ?? WORLD}>
+        <BaseMap label="The shop’s position" target={target ?? catalogue.data ?? WORLD}>
           <DraggablePin location={pin} onChange={(moved) => onChange(toTyped(moved))} />
           <KeepInView pin={pin} />
-          {!TILES_URL && <Labels bubbles={[]} />}
+          <Surroundings except={shop?.id} />
         </BaseMap>
       </div>
       <p class="hint">
         {pin
-          ? 'Drag the pin, or move it with the arrow keys.'
+          ? 'Click the map, drag the pin, or move it with the arrow keys.'
           : 'Click the map, or type or paste a position.'}
       </p>
     </div>
   );
 }
 
+const unwrapped = (bounds: Bounds): Bounds => ({
+  ...bounds,
+  east: bounds.east + (bounds.east < bounds.west ? 360 : 0),
+});
+
+/** The nearest other shops, and towns where there are no tiles to name them. They take no clicks. */
+function Surroundings({ except }: { except: string | undefined }): JSX.Element {
+  const { view, ground } = useMap();
+  const isClose = view.zoom >= TOWN_ZOOM;
+  const { data } = useQuery(
+    NeighboursDocument,
+    isClose ? { bounds: view.bounds, near: view.center } : undefined,
+  );
+  return (
+    <>
+      {data?.searchShops.edges.map(
+        ({ node }) =>
+          node.id !== except &&
+          node.location && (
+            <Marker key={node.id} at={nearestCopy(node.location, view.center.longitude)}>
+              <span class="map-label neighbour">
+                <bdi class="clipped">{nameOf(node)}</bdi>
+              </span>
+            </Marker>
+          ),
+      )}
+      {ground === 'outlines' && <Labels bubbles={[]} />}
+    </>
+  );
+}
+
 function KeepInView({ pin }: { pin: Location | null }): null {
   const { map } = useMap();
-  // The wheel scrolls the form.
-  useEffect(() => void map.scrollWheelZoom.disable(), []);
+  useEffect(() => {
+    // The wheel scrolls the form, and a click moves the pin.
+    map.scrollWheelZoom.disable();
+    map.doubleClickZoom.disable();
+  }, []);
   useEffect(() => {
     const at = pin && nearestCopy(pin, map.getCenter().lng);
     if (at && !map.getBounds().contains(at)) map.panTo(at, { animate: false });

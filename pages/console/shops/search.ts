@@ -11,6 +11,13 @@ export const ORDERS: Record<string, { title: string; orderBy: ShopOrder }> = {
   dearest: { title: 'Dearest', orderBy: 'PRICE_DESC' },
 };
 
+/** By their names in the hash. */
+export const POSITIONS: Record<string, { title: string; filter: ShopFilter }> = {
+  none: { title: 'No position', filter: { hasLocation: false } },
+  town: { title: 'Town only', filter: { locationAccuracy: 'TOWN' } },
+  address: { title: 'Found by address', filter: { locationAccuracy: 'ADDRESS' } },
+};
+
 /** The parameters that narrow the list. */
 export const FILTER_PARAMS = [
   'q',
@@ -20,6 +27,7 @@ export const FILTER_PARAMS = [
   'country',
   'source',
   'show',
+  'position',
   'spot',
   'within',
 ];
@@ -30,7 +38,16 @@ export interface Search {
 }
 
 /** All conditions but those that the map sets. */
-export function mapFilterOf({ q, category, city, region, country, source, show }: Params): ShopFilter {
+export function mapFilterOf({
+  q,
+  category,
+  city,
+  region,
+  country,
+  source,
+  show,
+  position,
+}: Params): ShopFilter {
   const hidden = show === 'hidden' || undefined;
   return {
     query: q,
@@ -41,6 +58,7 @@ export function mapFilterOf({ q, category, city, region, country, source, show }
     source,
     includeHidden: show !== 'visible',
     hidden,
+    ...POSITIONS[position ?? '']?.filter,
   };
 }
 

@@ -6,7 +6,7 @@ import { ErrorNotice } from '../ui/error-notice.js';
 import { nextCursor, Pager } from '../ui/pager.js';
 import { refreshAll, useLiveQuery } from '../ui/use-live-query.js';
 import { BulkBar } from './bulk-bar.js';
-import { FILTER_PARAMS, ORDERS, searchOf, setFilter } from './search.js';
+import { FILTER_PARAMS, ORDERS, POSITIONS, searchOf, setFilter } from './search.js';
 import { ShopTable } from './shop-table.js';
 import { ShopCountDocument, ShopPageDocument } from './shops.generated.js';
 import { useSelection } from './use-selection.js';
@@ -42,6 +42,18 @@ export function ShopList({ params }: { params: Params }): JSX.Element {
           <option value="">All shops</option>
           <option value="visible">Visible only</option>
           <option value="hidden">Hidden only</option>
+        </select>
+        <select
+          aria-label="Position"
+          value={params.position ?? ''}
+          onChange={(event) => setFilter({ position: event.currentTarget.value })}
+        >
+          <option value="">Any position</option>
+          {Object.entries(POSITIONS).map(([name, { title }]) => (
+            <option key={name} value={name}>
+              {title}
+            </option>
+          ))}
         </select>
         <select
           aria-label="Sort by"

@@ -81,6 +81,8 @@ export function ShopTable({ shops, params, selection, stale, selectable }: Props
                   <bdi>{nameOf(shop)}</bdi>
                 </a>
                 {shop.hidden && <span class="badge warn">Hidden</span>}
+                {!shop.locationAccuracy && <span class="badge warn">No position</span>}
+                {shop.locationAccuracy === 'TOWN' && <span class="badge">Town only</span>}
                 {unsaved.has(shop.id) && <span class="badge">Unsaved</span>}
               </div>
               <div class="hint clipped">

@@ -5,6 +5,7 @@ import { NEW_SHOP } from '../editor/draft.js';
 import { ShopEditor } from '../editor/shop-editor.js';
 import { hashOf, type Params, setParams } from '../route.js';
 import { ActiveFilters, FilterBar } from './filter-bar.js';
+import { PositionsBar } from './positions-bar.js';
 import { SearchBox } from './search-box.js';
 import { ShopList } from './shop-list.js';
 import { ShopsMap } from './shops-map.js';
@@ -53,6 +54,7 @@ export function ShopsTab({ params }: { params: Params }): JSX.Element {
           </div>
           <FilterBar params={params} />
           <ActiveFilters params={params} />
+          <PositionsBar params={params} />
         </div>
         <section class="shop-list" aria-label="List" tabIndex={-1} ref={list}>
           <ShopList params={params} />

@@ -107,7 +107,7 @@ export type ShopPageQueryVariables = Exact<{
 }>;
 
 
-export type ShopPageQuery = { searchShops: { edges: Array<{ node: { id: string, name: string | null, address: string | null, city: string | null, region: string | null, country: string | null, rating: number | null, reviewCount: number | null, avgPrice: number | null, currency: string | null, hidden: boolean, categories: Array<{ name: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ShopPageQuery = { searchShops: { edges: Array<{ node: { id: string, name: string | null, address: string | null, city: string | null, region: string | null, country: string | null, rating: number | null, reviewCount: number | null, avgPrice: number | null, currency: string | null, hidden: boolean, locationAccuracy: LocationAccuracy | null, categories: Array<{ name: string }> } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ShopCountQueryVariables = Exact<{
   filter: ShopFilter;
@@ -192,6 +192,7 @@ export const ShopPageDocument = new TypedDocumentString(`
         avgPrice
         currency
         hidden
+        locationAccuracy
         categories {
           name
         }

@@ -42,12 +42,12 @@ interface Props {
   onChange(location: Location): void;
 }
 
-/** Moved by dragging or by the arrow keys. While there is no location, a click on the map sets one. */
+/** Moved by a click on the map, by dragging or by the arrow keys. */
 export function DraggablePin({ location, onChange }: Props): VNode | null {
   const { map } = useMap();
   useEffect(() => {
     const place = ({ latlng }: LeafletMouseEvent): void => onChange(toLocation(latlng));
-    if (!location) map.on('click', place);
+    map.on('click', place);
     return () => void map.off('click', place);
   });
   if (!location) return null;

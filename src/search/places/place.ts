@@ -1,7 +1,11 @@
+import { STATUSES } from '../../catalog/hours/status.js';
 import { type Land, landOf } from '../../places/lands.js';
 import type { Town } from '../../places/towns.js';
 import type { Bounds } from '../area.js';
 import { chordToMeters, Origin, type Point } from '../sphere.js';
+
+/** Only shops with these count in a place. */
+export const NOT_CLOSED_FOR_GOOD = STATUSES.filter((status) => status !== 'PERMANENTLY_CLOSED');
 
 export type PlaceKind = 'TOWN' | 'POSTCODE' | 'ADDRESS' | 'REGION' | 'COUNTRY';
 

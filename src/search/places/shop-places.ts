@@ -9,7 +9,7 @@ import { inBatches, type Steps } from '../steps.js';
 import { hasRow } from '../structures/masks.js';
 import { fold } from '../text/fold.js';
 import { type NameSearch, qualifierScore } from './name-search.js';
-import type { Match } from './place.js';
+import { type Match, NOT_CLOSED_FOR_GOOD } from './place.js';
 import { distanceScore, shopsScore } from './scores.js';
 import { placeOfShops, type ShopGroup } from './shop-groups.js';
 
@@ -142,8 +142,11 @@ function* addNames(
 }
 
 export function shownRowsOf({ segment, live }: Part, term: number): number[] {
-  const rows: number[] = [];
-  segment.tags.eachRow(term, (row) => hasRow(live, row) && hasRow(segment.shown, row) && rows.push(row));
+  const [rows, standing] = [[] as number[], segment.statuses.anyOf(NOT_CLOSED_FOR_GOOD)];
+  segment.tags.eachRow(
+    term,
+    (row) => hasRow(live, row) && hasRow(segment.shown, row) && hasRow(standing, row) && rows.push(row),
+  );
   return rows;
 }
 

@@ -10,6 +10,7 @@ import { firstRow } from '../structures/masks.js';
 import { fold } from '../text/fold.js';
 import type { Query } from '../text/query.js';
 import { bytesOf } from '../text/words.js';
+import { NOT_CLOSED_FOR_GOOD } from './place.js';
 
 /** How much of some shop's name a text is: none, some whole words, its first words, or all. */
 export const [NO_NAME, IN_NAME, BEGINS_NAME, IS_NAME] = [0, 1, 2, 3] as const;
@@ -78,7 +79,11 @@ export class ShownShops {
   }
 
   private select(filter: GivenFilter): Selection {
-    return new Selection(this.parts, conditionsOf(readFilter(filter)), this.categories);
+    return new Selection(
+      this.parts,
+      conditionsOf(readFilter({ ...filter, status: NOT_CLOSED_FOR_GOOD })),
+      this.categories,
+    );
   }
 }
 
