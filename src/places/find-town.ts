@@ -3,7 +3,7 @@ import { nameKey, nameWords } from './names.js';
 import { fitOf, WHOLE } from './qualifiers.js';
 import { maySpell, spellingsOf } from './spellings.js';
 import { type Town, worldTowns } from './towns.js';
-import { POSTCODE } from './vocabulary.js';
+import { POSTCODE, TOWN_ENDING } from './vocabulary.js';
 
 const MAX_ADDRESS = 120;
 
@@ -73,6 +73,9 @@ export function townsMeantBy({ city, region, country }: WrittenTown): Town[] {
       ? inBoth
       : ([inRegion, inCounty].find((some) => some.length > 0) ?? (regions.length > 0 ? [] : inCountry));
   const weight = (town: Town): number => town.size - (named.has(town.number) ? 0 : 1);
+  const shorter = city?.trim().replace(TOWN_ENDING, '');
+  if (fitting.length === 0 && shorter && shorter !== city?.trim())
+    return townsMeantBy({ city: shorter, region, country });
   // Aliases include old and rare names, so within a country a town's own name goes before a smaller or similar one's alias.
   const isOutranked = (town: Town): boolean =>
     !named.has(town.number) &&

@@ -19,7 +19,7 @@ export const STREET_WORDS: ReadonlySet<string> = new Set(
   list(`street, st, road, rd, avenue, ave, av, avda, boulevard, blvd, bd, drive, dr, lane, ln, way, highway, hwy,
   parkway, pkwy, court, ct, place, pl, square, sq, terrace, crescent, close, circle, trail, pike, route, broadway,
   quay, parade, rue, chemin, quai, impasse, calle, avenida, carrer, paseo, plaza, camino, via, viale, piazza,
-  corso, rua, ulica, ul`),
+  corso, rua, r, travessa, estrada, largo, ulica, ul`),
 );
 
 /** In languages that join it to the street's name. */
@@ -37,6 +37,15 @@ const POSTCODE_SHAPES = [
   /[a-z]\d{4}(?:[a-z]{3})?/, // Argentina
   /[a-z]{1,2}\d[a-z\d]?/, // the first half of a British or Canadian one
 ];
+
+/** The shapes that only one country's postcodes have, with its code. */
+export const TELLING_POSTCODES: [RegExp, string][] = [
+  [/^[a-z]\d[a-z] ?\d[a-z]\d$/i, 'CA'],
+  [/^[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}$/i, 'GB'],
+];
+
+/** What a shop may write after its town, as in "Werther (Westfalen)" and "Andong-si". */
+export const TOWN_ENDING = /\s*\(.*\)$|[ -](?:city|town|township|village|cbd|si|gun)$/i;
 
 export const POSTCODE = new RegExp(
   `(?<=^|[\\s,])(?:${POSTCODE_SHAPES.map(({ source }) => source).join('|')})(?=$|[\\s,.])`,

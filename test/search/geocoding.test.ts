@@ -229,9 +229,9 @@ describe('finding positions', () => {
   test('takes no town that could be any of several', async () => {
     await sql`insert into shops (name, city, country) values ('a', 'Springfield', 'US')`;
     expect(await find()).toMatchObject({ notFound: 1, actionId: null });
-    await sql`insert into shops (name, city) values ('b', 'Eugene'), ('c', 'Corvallis'), ('d', 'Beaverton'), ('e', 'Tigard')`;
+    await sql`insert into shops (name, city) values ('b', 'Eugene'), ('c', 'Corvallis'), ('d', 'Beaverton (West)'), ('e', 'Tigard')`;
     await find();
-    expect((await positions()).a).toBe('TOWN 44.0');
+    expect(await positions()).toMatchObject({ a: 'TOWN 44.0', d: 'TOWN 45.5' });
   });
 });
 

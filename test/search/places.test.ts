@@ -166,6 +166,7 @@ describe('with the bundled towns', () => {
     ['2944 SE Powell Blvd, Portland, OR 97202', null, '97202/Oregon/US'],
     ['18000 SW Farmington Rd, Aloha, OR 97007', null, 'Aloha/Oregon/US'],
     ['Hauptstraße 5, 50667 Köln', null, 'Köln/North Rhine-Westphalia/DE'],
+    ['1 High St, Perth PH1 5TJ', null, 'Perth/Scotland/GB'],
     ['Oregon', null, 'Oregon/US'],
     ['Deutschland', null, 'Germany/DE'],
     ['杭州的咖啡馆', '咖啡馆', '杭州/Zhejiang/CN'],

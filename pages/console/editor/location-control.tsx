@@ -1,3 +1,4 @@
+import type { Point } from 'leaflet';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { BaseMap, STREET_ZOOM, type Target, TILES_URL, useMap } from '../../shared/map/base-map.js';
@@ -21,6 +22,8 @@ type Typed = Record<keyof Location, string>;
 /** Without street tiles there are only neighbours and towns to go by, which need a wider view. */
 const DOOR_ZOOM = TILES_URL ? STREET_ZOOM : 14;
 const TOWN_ZOOM = 12;
+/** In pixels, the room that a neighbour's name takes. */
+const [NAME_WIDTH, NAME_HEIGHT] = [144, 16];
 
 function toTyped(location: Location | null): Typed {
   return { latitude: String(location?.latitude ?? ''), longitude: String(location?.longitude ?? '') };
@@ -104,25 +107,31 @@ const unwrapped = (bounds: Bounds): Bounds => ({
 
 /** The nearest other shops, and towns where there are no tiles to name them. They take no clicks. */
 function Surroundings({ except }: { except: string | undefined }): JSX.Element {
-  const { view, ground } = useMap();
+  const { map, view, ground } = useMap();
   const isClose = view.zoom >= TOWN_ZOOM;
   const { data } = useQuery(
     NeighboursDocument,
     isClose ? { bounds: view.bounds, near: view.center } : undefined,
   );
+  const others = (data?.searchShops.edges ?? []).flatMap(({ node }) =>
+    node.id !== except && node.location
+      ? { ...node, at: nearestCopy(node.location, view.center.longitude) }
+      : [],
+  );
+  const pixels = others.map(({ at }) => map.project(at));
+  const hasRoom = ({ x, y }: Point, index: number): boolean =>
+    pixels
+      .slice(0, index)
+      .every((other) => Math.abs(other.x - x) > NAME_WIDTH || Math.abs(other.y - y) > NAME_HEIGHT);
   return (
     <>
-      {data?.searchShops.edges.map(
-        ({ node }) =>
-          node.id !== except &&
-          node.location && (
-            <Marker key={node.id} at={nearestCopy(node.location, view.center.longitude)}>
-              <span class="map-label neighbour">
-                <bdi class="clipped">{nameOf(node)}</bdi>
-              </span>
-            </Marker>
-          ),
-      )}
+      {others.map((shop, index) => (
+        <Marker key={shop.id} at={shop.at}>
+          <span class="map-label neighbour">
+            {hasRoom(pixels[index] as Point, index) && <bdi class="clipped">{nameOf(shop)}</bdi>}
+          </span>
+        </Marker>
+      ))}
       {ground === 'outlines' && <Labels bubbles={[]} />}
     </>
   );
@@ -134,6 +143,9 @@ function KeepInView({ pin }: { pin: Location | null }): null {
     // The wheel scrolls the form, and a click moves the pin.
     map.scrollWheelZoom.disable();
     map.doubleClickZoom.disable();
+    // Leaflet's own focusing would scroll the form between the press and the click, which would then miss.
+    const element = map.getContainer();
+    element.addEventListener('mousedown', () => element.focus({ preventScroll: true }), true);
   }, []);
   useEffect(() => {
     const at = pin && nearestCopy(pin, map.getCenter().lng);

@@ -1,4 +1,4 @@
-import { type Country, type Region, regionsNamed } from '../../places/lands.js';
+import { type Country, type Region, regionsNamed, UK_NATIONS } from '../../places/lands.js';
 import { countOf, facetOf, type ValueCount } from '../answers/counts.js';
 import type { Bounds } from '../area.js';
 import { conditionsOf, FILTERS, readFilter } from '../filters.js';
@@ -53,7 +53,8 @@ export class ShownShops {
     if (!('country' in land)) return yield* this.count({ country: land.code });
     const region = land.name;
     const inCountry = yield* this.count({ region, country: land.country.code });
-    if (inCountry > 0) return inCountry;
+    const asCountry = UK_NATIONS.includes(region) ? yield* this.count({ country: region }) : 0;
+    if (inCountry + asCountry > 0) return inCountry + asCountry;
     return regionsNamed(region).length > 1 ? 0 : yield* this.count({ region });
   }
 

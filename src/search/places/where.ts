@@ -1,5 +1,5 @@
 import { nameWords } from '../../places/names.js';
-import { POSTCODE, STREET_ENDING, STREET_WORDS } from '../../places/vocabulary.js';
+import { POSTCODE, STREET_ENDING, STREET_WORDS, TELLING_POSTCODES } from '../../places/vocabulary.js';
 import { Origin } from '../sphere.js';
 import type { Steps } from '../steps.js';
 import { namedPlace } from './named-place.js';
@@ -33,7 +33,7 @@ export function isStreet(text: string, isMarked: boolean): boolean {
   const words = nameWords(text);
   if (!words.some((word) => /^\d/.test(word)))
     return isMarked && [words[0], words.at(-1)].some((word) => word && word !== 'st' && isStreetWord(word));
-  const hasHouseNumber = /^\d+[a-z]?[\s,-]|[\s,]\d+ ?[a-z]?$/i.test(text);
+  const hasHouseNumber = /^\d+[a-z]?[\s,-]|[\s,]\d+(?:[-/]\d+)? ?[a-z]?$/i.test(text);
   return (
     (words.length > 1 && words.some(isStreetWord)) || (isMarked && (hasHouseNumber || text.includes(',')))
   );
@@ -62,7 +62,12 @@ function* withPostcode(
 ): Steps<Where | undefined> {
   const guess = yield* nearestPostcode(shops.parts, code, origin);
   const rest = trimmed(`${before}, ${after}`);
-  const { head, named } = yield* tailOf(shops, rest, guess ? new Origin(guess.place) : origin);
+  const country = TELLING_POSTCODES.find(([shape]) => shape.test(code))?.[1];
+  const inCountry = country && rest ? yield* tailOf(shops, `${rest}, ${country}`, origin) : undefined;
+  const { head, named } =
+    inCountry?.named?.place.kind === 'TOWN'
+      ? inCountry
+      : yield* tailOf(shops, rest, guess ? new Origin(guess.place) : origin);
   if (after && head.length > before.length) return undefined;
 
   const isTown = named?.place.kind === 'TOWN';
