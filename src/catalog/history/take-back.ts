@@ -18,23 +18,25 @@ export async function takeBack(tx: Db, scope: UndoScope, changes: ShopChange[]):
     !scope.isOneRevision && free.some((change) => change.needsCategories)
       ? await restoreCategories(tx, scope.actionId)
       : '{}';
-  // Those that have been deleted stay off.
-  const categoryIds = sql`array(
-    select category.id from unnest(was.category_ids) with ordinality given (id, place)
-    join ${categories} category on category.id = coalesce((${restoredIds}::text::jsonb ->> given.id::text)::bigint, given.id)
-    group by category.id order by min(given.place))`;
-  if (updated.length > 0) await revertUpdates(tx, scope, updated, categoryIds);
-  if (deleted.length > 0) await restoreDeleted(tx, scope, deleted, categoryIds);
+  if (updated.length > 0) await revertUpdates(tx, scope, updated, rowsFor(updated, restoredIds));
+  if (deleted.length > 0) await restoreDeleted(tx, scope, deleted, rowsFor(deleted, restoredIds));
 }
 
 const isChosen = (changes: ShopChange[]): SQL =>
   sql`s.id = any(${sql.param(changes.map(({ shopId }) => shopId))}::bigint[])`;
 
-/** A row for each change, with its `shop_id` and the values `before` it. */
-function rowsFor(changes: ShopChange[]): SQL {
+/** A row for each change, with its `shop_id`, the values `before` it, and those of its `category_ids` that exist now. */
+function rowsFor(changes: ShopChange[], restoredIds: string): SQL {
   const given = JSON.stringify(changes.map(({ shopId, revisions: ids }) => ({ shop_id: shopId, ids })));
-  return sql`(select shop_id, ${valuesBefore(sql`given.ids`)} as before
-    from json_to_recordset(${given}::text::json) given (shop_id bigint, ids bigint[]) offset 0)`;
+  const presentIds = sql`(select coalesce(jsonb_object_agg(id, id), '{}') || coalesce((
+      select jsonb_object_agg(key, value) from jsonb_each(${restoredIds}::text::jsonb) join ${categories} on id = value::bigint), '{}')
+    from ${categories})`;
+  return sql`(select shop_id, before, case when before ? 'category_ids' then array(
+      select id from (
+        select (${presentIds} -> id)::bigint as id, place from jsonb_array_elements_text(before -> 'category_ids') with ordinality old (id, place) offset 0
+      ) present where id is not null group by id order by min(place)) end as category_ids
+    from (select shop_id, ${valuesBefore(sql`given.ids`)} as before
+      from json_to_recordset(${given}::text::json) given (shop_id bigint, ids bigint[]) offset 0) found offset 0)`;
 }
 
 /** For each column, its value in `replaced`, or else that of the row `was`. */
@@ -45,26 +47,21 @@ function valuesOf(columns: string[], replaced: Record<string, SQL>): SQL {
   );
 }
 
-async function revertUpdates(
-  tx: Db,
-  scope: UndoScope,
-  changes: ShopChange[],
-  categoryIds: SQL,
-): Promise<void> {
+async function revertUpdates(tx: Db, scope: UndoScope, changes: ShopChange[], rows: SQL): Promise<void> {
   // An action that deleted a shop and added one with its id has changed the time of creation too.
   const columns = [...RECORDED.keys(), 'created_at', ...(scope.asImport ? ['imported_values'] : [])];
   const values = valuesOf(columns, {
-    category_ids: sql`case when c.before ? 'category_ids' then ${categoryIds} else was.category_ids end`,
+    category_ids: sql`coalesce(c.category_ids, s.category_ids)`,
   });
   const was = sql`jsonb_populate_record(s.*, c.before) was`;
   const written = await rowsOf<{ id: string }>(
     tx,
     sql`update ${shops} s set (${listOf(columns)}) = (select ${values} from ${was})
-      from ${rowsFor(changes)} c where s.id = c.shop_id and ${isChosen(changes)} and case
+      from ${rows} c where s.id = c.shop_id and ${isChosen(changes)} and case
         when c.before ?| '{source,external_id}' then not exists (
           select from ${was} join ${shops} other using (source, external_id) where other.id <> s.id)
-        when c.before - 'imported_values' - 'category_ids' = '{}' and c.before -> 'category_ids' @> to_jsonb(s.category_ids) then (
-          select was.category_ids = s.category_ids or ${categoryIds} <> s.category_ids from ${was})
+        when c.before - 'imported_values' - 'category_ids' = '{}' and c.category_ids = s.category_ids
+          then c.before -> 'category_ids' = to_jsonb(s.category_ids)
         else true end
       returning s.id::text`,
   );
@@ -72,16 +69,11 @@ async function revertUpdates(
     change.obstacle = change.needsCategories ? 'categories' : 'taken';
 }
 
-async function restoreDeleted(
-  tx: Db,
-  scope: UndoScope,
-  changes: ShopChange[],
-  categoryIds: SQL,
-): Promise<void> {
+async function restoreDeleted(tx: Db, scope: UndoScope, changes: ShopChange[], rows: SQL): Promise<void> {
   const deletion = sql`select ${beforeOf('r')} from ${revisions} r where id = ${changes[0]?.revisions.at(-1)}::bigint`;
   const columns = await writableColumns(tx, 'shops', deletion);
   const values = valuesOf(columns, {
-    category_ids: categoryIds,
+    category_ids: sql`c.category_ids`,
     // An import knows the samples that nobody has edited by their version.
     version: scope.asImport ? sql`was.version` : sql`was.version + 1`,
     updated_at: sql`now()`,
@@ -90,7 +82,7 @@ async function restoreDeleted(
     tx,
     sql`with restored as (
         insert into ${shops} (${listOf(columns)}) overriding system value
-        select ${values} from ${rowsFor(changes)} c, jsonb_populate_record(null::${shops}, c.before) was
+        select ${values} from ${rows} c, jsonb_populate_record(null::${shops}, c.before) was
         on conflict do nothing returning id, source, external_id
       ), forgotten as (
         -- From here on, imports must not take them for deleted.
