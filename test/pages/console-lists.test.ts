@@ -222,9 +222,9 @@ test('a bulk change is undone from its toast, and history lists what was left an
     /Shop 13 by ADMIN_TOKEN, in a change to 3 shops.*Undone/s,
   );
   await button(page, 'Remove Shop: Shop 13').click();
-  await button(page, 'Finish undoing Changed: Hidden of 3 shops').click();
+  await button(page, 'Finish undoing Changed: Visibility of 3 shops').click();
   await confirm(page, 'Undo');
-  await textOf(page.getByRole('listitem').nth(2)).toMatch(/Hidden of 3 shops.*\sUndone/s);
+  await textOf(page.getByRole('listitem').nth(2)).toMatch(/Visibility of 3 shops.*\sUndone/s);
   expect(await sql`select id from shops where hidden and id between 11 and 14`).toEqual([{ id: '11' }]);
 });
 

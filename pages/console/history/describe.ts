@@ -31,7 +31,7 @@ export function subjectOf(action: ActionFragment): string {
       : `${which}, with changes to ${shops}`;
   }
   if (String(kinds) !== 'UPDATED' || fields.length === 0) return shops;
-  const labels = fields.map((field) => labelOf({ field }));
+  const labels = fields.map((field) => (field === 'hidden' ? 'Visibility' : labelOf({ field })));
   return `${labels.length > FIELDS_NAMED ? counted(labels.length, 'field') : list.format(labels)} of ${shops}`;
 }
 
