@@ -14,6 +14,7 @@ const BENCHMARKS = [
   'soak',
   'abuse',
   'library',
+  'wrap',
   'search',
   'spellings',
   'console',
