@@ -15,6 +15,7 @@ const BENCHMARKS = [
   'abuse',
   'library',
   'wrap',
+  'responses',
   'search',
   'spellings',
   'console',

@@ -29,7 +29,10 @@ class RedisCache extends Cache {
   }
   async put(key, { rows }, used) {
     const hash = `of:${used.sort()}`;
-    await Promise.all([this.redis.hset(hash, key, JSON.stringify({ rows })), ...used.map((table) => this.redis.sadd(table, hash))]);
+    await Promise.all([
+      this.redis.hset(hash, key, JSON.stringify({ rows })),
+      ...used.map((table) => this.redis.sadd(table, hash)),
+    ]);
   }
   async onMutate({ tables: changed }) {
     await this.redis.dropTables(changed.length, ...changed);
@@ -60,10 +63,9 @@ const SIDES = {
 };
 
 /** A wrapped instance against the plain one and Drizzle's own cache, under a mix of reads with 1% writes. */
-export default async function benchWrap(scope, postgres, [operations = 20_000, only]) {
+export default async function benchWrap(scope, postgres, [operations = 20_000]) {
   const sides = [];
   for (const [name, openNode] of Object.entries(SIDES)) {
-    if (only && name !== only) continue;
     const stack = await startStack(scope, postgres.port, { shops: 0, template: 'template0' });
     await stack.sql.unsafe(CREATION);
     const nodes = [];
@@ -72,7 +74,17 @@ export default async function benchWrap(scope, postgres, [operations = 20_000, o
       Number.parseInt(readFileSync(`${postgres.data}/postmaster.pid`, 'utf8'), 10),
       Number(/process_id:(\d+)/.exec(await stack.redis.client.info('server'))[1]),
     ];
-    sides.push({ name, nodes, pids, random: seeded(1), versions: new Map(), reads: 0, stale: 0, rounds: [] });
+    sides.push({
+      name,
+      nodes,
+      sql: stack.sql,
+      pids,
+      random: seeded(1),
+      versions: new Map(),
+      reads: 0,
+      stale: 0,
+      rounds: [],
+    });
   }
   const shares = Object.values(READS).flatMap(([share, read]) => Array(share).fill(read));
   const mix = (side, writes) => async (db) => {
@@ -82,17 +94,37 @@ export default async function benchWrap(scope, postgres, [operations = 20_000, o
   };
 
   // Plain Drizzle and its cache are as warm as they get after a few thousand.
-  for (const side of sides) await costOf(side, side.name === 'cache.wrap' ? 10 * operations : operations / 2, mix(side, 0.01));
+  for (const side of sides)
+    await costOf(side, side.name === 'cache.wrap' ? 10 * operations : operations / 2, mix(side, 0.01));
+  const loads = () => sum(sides.at(-1).nodes.map(({ stats }) => stats.reads.postgres));
+  const loadsBefore = loads();
   for (const _ of range(0, ROUNDS))
     for (const side of sides) side.rounds.push(await costOf(side, Number(operations), mix(side, 0.01)));
-  const middle = ({ rounds }) => rounds.find(({ total }) => total === median(rounds.map((each) => each.total)));
+  console.log(
+    `cache.wrap loaded ${figure((100 * (loads() - loadsBefore)) / (ROUNDS * operations), 1)}% of its reads from Postgres`,
+  );
+  const middle = ({ rounds }) =>
+    rounds.find(({ total }) => total === median(rounds.map((each) => each.total)));
   const rows = [
-    ['The mix: µs of CPU for an operation', (side) => `${figure(middle(side).total)}, ${figure(middle(side).total / middle(sides.at(-1)).total, 1)}×`],
-    ['Lowest and highest round', ({ rounds }) => [Math.min, Math.max].map((of) => figure(of(...rounds.map(({ total }) => total)))).join('–')],
-    ['Application + Postgres + Redis', (side) => middle(side).parts.map((part) => figure(part)).join(' + ')],
+    [
+      'The mix: µs of CPU for an operation',
+      (side) =>
+        `${figure(middle(side).total)}, ${figure(middle(side).total / middle(sides.at(-1)).total, 1)}×`,
+    ],
+    [
+      'Lowest and highest round',
+      ({ rounds }) =>
+        [Math.min, Math.max].map((of) => figure(of(...rounds.map(({ total }) => total)))).join('–'),
+    ],
+    [
+      'Application + Postgres + Redis',
+      (side) =>
+        middle(side)
+          .parts.map((part) => figure(part))
+          .join(' + '),
+    ],
     ['Stale reads in the mix', ({ stale, reads }) => `${figure(stale)} of ${figure(reads)}`],
   ].map(([title, cell]) => [title, ...sides.map(cell)]);
-  if (only) console.log(sides[0].nodes[0].stats.reads);
 
   async function addRow(title, measure) {
     const cells = [];
@@ -101,12 +133,29 @@ export default async function benchWrap(scope, postgres, [operations = 20_000, o
   }
   const one = { task: 1, project: 2, user: 1 };
   for (const [title, [, query]] of Object.entries(READS))
-    await addRow(`${title}, repeated: µs`, async (side) => figure((await costOf(side, operations / 5, (db) => query(db, one))).total));
-  await addRow('A write: µs', async (side) => figure((await costOf(side, operations / 40, (db) => editTask(db, 1 + side.random.below(TASKS)), 1)).total));
+    await addRow(`${title}, repeated: µs`, async (side) =>
+      figure((await costOf(side, operations / 5, (db) => query(db, one))).total),
+    );
+  await addRow('A write: µs', async (side) =>
+    figure(
+      (await costOf(side, operations / 40, (db) => editTask(db, 1 + side.random.below(TASKS)), 1)).total,
+    ),
+  );
+  for (const [count, times] of [
+    [1, 1000],
+    [1000, 30],
+  ]) {
+    await addRow(`Plain SQL that updates ${figure(count)}: µs in Postgres`, async (side) => {
+      const update = () => side.sql`update tasks set title = md5(title) where id between 1 and ${count}`;
+      return figure((await costOf(side, times, update, 1)).parts[1]);
+    });
+  }
   await addRow('Stale reads of one task under writes', async (side) => {
     Object.assign(side, { reads: 0, stale: 0 });
     await costOf(side, operations / 4, (db) =>
-      side.random.chance(0.05) ? write(side, editTask(db, 1)) : read(side, one, READS['A task by key'][1](db, one)),
+      side.random.chance(0.05)
+        ? write(side, editTask(db, 1))
+        : read(side, one, READS['A task by key'][1](db, one)),
     );
     return `${figure(side.stale)} of ${figure(side.reads)}`;
   });

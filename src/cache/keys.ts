@@ -14,6 +14,9 @@ export const EVERYTHING = '*';
 /** With it, the names of a table's triggers fit Postgres's 63 bytes. */
 export const MAX_NAME_LENGTH = 40;
 
+/** V8 hashes a string of over 16,383 characters by its length alone, so a Map of them would be a list. */
+export const MAX_HASHED_LENGTH = 16_000;
+
 export function rowKey(table: string, id: string): string {
   return `${table}:${id}`;
 }

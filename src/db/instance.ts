@@ -12,10 +12,15 @@ export interface Statement {
   params: unknown[];
 }
 
+interface Field {
+  path: [string, ...string[]];
+  field: object;
+}
+
 /** What a session is given to prepare a statement. With `fields` or `mapRows`, Drizzle makes the result from arrays. */
 export type Preparation = [
   statement: Statement,
-  fields: unknown[] | undefined,
+  fields: Field[] | undefined,
   name: string | undefined,
   isInArrayMode: boolean,
   mapRows?: (rows: unknown[][]) => unknown,
@@ -75,8 +80,8 @@ export function observing(db: Db, onStatement: (text: string, params: unknown[])
   return copy;
 }
 
-export function onSession(db: AnyDb, session: object): Db {
-  return new (db as unknown as Instance).constructor(dialectOf(db), session, sessionOf(db).schema);
+export function onSession(db: AnyDb, session: object, dialect: PgDialect = dialectOf(db)): Db {
+  return new (db as unknown as Instance).constructor(dialect, session, sessionOf(db).schema);
 }
 
 /** The rows of a statement as Drizzle gets them from the driver. */
@@ -89,8 +94,19 @@ export function driverRowsOf(db: Db, statement: Statement): Promise<unknown> {
 /** What Drizzle makes of those rows. */
 export function resultOf(
   rows: unknown[][],
-  [, fields, , , mapRows]: Preparation,
+  [, fields = [], , , mapRows]: Preparation,
   joins: Prepared['joinsNotNullableMap'],
 ): unknown {
-  return mapRows ? mapRows(rows) : rows.map((row) => mapResultRow(fields, row, joins));
+  if (mapRows) return mapRows(rows);
+  const isFlat = fields.every(({ path, field }) => path.length === 1 && 'mapFromDriverValue' in field);
+  if (!isFlat) return rows.map((row) => mapResultRow(fields, row, joins));
+  // The same for plain columns, without working out for each value what its field is.
+  return rows.map((row) => {
+    const result: Record<string, unknown> = {};
+    for (let index = 0; index < fields.length; index++) {
+      const { path, field } = fields[index] as Field;
+      result[path[0]] = row[index] === null ? null : (field as drizzle.Column).mapFromDriverValue(row[index]);
+    }
+    return result;
+  });
 }

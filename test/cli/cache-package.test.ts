@@ -112,11 +112,11 @@ async function pageInPostgres() {
   return { headlines, user1: user(1), user2: user(2), a: post('a'), b: post('b'), c: post('c') };
 }
 
-test('two processes of the blog give no stale read under writes to every table', async () => {
-  const start = async () => {
+test('two processes of the blog, one on each driver, give no stale read under writes to every table', async () => {
+  const start = async (DRIVER) => {
     const server = launch(scope, process.execPath, ['--import', 'tsx', 'src/server.ts'], {
       cwd: blog,
-      env: { ...env, PORT: await freePort() },
+      env: { ...env, DRIVER, PORT: await freePort() },
     });
     const [address] = await server.printed(/http:\S+/);
     const headers = { 'content-type': 'application/json' };
@@ -124,7 +124,7 @@ test('two processes of the blog give no stale read under writes to every table',
       (await fetch(address, { method: 'POST', headers, body: JSON.stringify({ query }) })).json();
     return { ask, stop: server.stop };
   };
-  const servers = await Promise.all([start(), start()]);
+  const servers = await Promise.all([start('node-postgres'), start('postgres.js')]);
   const id = fc.integer({ min: 1, max: 2 });
   const mutation = fc.oneof(
     { weight: 3, arbitrary: id.map((user) => `saveUser(id: ${user}, displayName: "#")`) },
@@ -162,7 +162,7 @@ test('two processes of the blog give no stale read under writes to every table',
     await Promise.all(servers.map(({ stop }) => stop()));
   }
   expect(written.size).toBe(4);
-  for (const source of ['users', 'tags', 'post_tags', 'posts.by.bySlug', 'posts.by.byAuthor'])
+  for (const source of ['users', 'users.sql.*', 'posts.sql.*', 'posts+users.sql.*', 'post_tags+tags.sql.*'])
     expect(await redis.client.keys(`*:cache:${source}:*`), source).not.toEqual([]);
 });
 
@@ -190,11 +190,14 @@ test('it loads with require, and works with the oldest Drizzle on both drivers',
         const cached = cache.tables(tables).notes;
         const all = cached.query({ name: 'all', load: async (db) => [await db.transaction((tx) => tx.query.notes.findMany())] });
         const other = cached.query({ name: 'other', load: (db) => db.execute('select from users') });
-        const read = () => Promise.all([cached.loader().load({ userId: 1, tag: 'x' }), cached.loader('byUser').load(1), all.loader().load('')]);
+        const wrapped = cache.wrap(db, tables, { settings: { 'app.tenant': 1 } });
+        const read = () => Promise.all([
+          cached.loader().load({ userId: 1, tag: 'x' }), cached.loader('byUser').load(1), all.loader().load(''),
+          wrapped.select().from(notes).limit(5), wrapped.query.notes.findMany({ where: (t, { eq }) => eq(t.userId, 1) }), wrapped.$count(notes),
+        ]);
         const before = await read();
-        await db.insert(notes).values({ userId: 1, tag: 'x' });
-        await cache.settle();
-        console.log(JSON.stringify([before, await read(), await other.loader().load('').catch((error) => error.message)]));
+        await wrapped.transaction((tx) => tx.insert(notes).values({ userId: 1, tag: 'x' }));
+        console.log(JSON.stringify([before, await read(), cache.stats.reads.postgres >= 10, await other.loader().load('').catch((error) => error.message)]));
         await cache.write((db) => db.transaction((tx) => tx.delete(notes)));
         await cache.close();
         await uninstall(db, tables);
@@ -204,7 +207,12 @@ test('it loads with require, and works with the oldest Drizzle on both drivers',
   );
   await sql`create table notes (user_id int, tag text, primary key (user_id, tag))`;
   const note = { userId: 1, tag: 'x' };
-  const expected = [[null, [], []], [note, [note], [note]], expect.stringContaining('reads the table users')];
+  const expected = [
+    [null, [], [], [], [], 0],
+    [note, [note], [note], [note], [note], 1],
+    true,
+    expect.stringContaining('reads the table users'),
+  ];
   const printed = await must(oldest, process.execPath, 'main.cjs');
   expect(printed.match(/^\[.*/gm).map((line) => JSON.parse(line))).toEqual([expected, expected]);
 });

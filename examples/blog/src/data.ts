@@ -1,33 +1,22 @@
 import { openCache } from 'breakwater-cache';
-import { desc } from 'drizzle-orm';
-import { drizzle } from 'drizzle-orm/node-postgres';
+import { drizzle as overPg } from 'drizzle-orm/node-postgres';
+import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
+import { drizzle as overPostgresJs } from 'drizzle-orm/postgres-js';
 import * as schema from './schema.js';
 import { tables } from './tables.js';
 
-export const db = drizzle(process.env.DATABASE_URL ?? '', { schema, casing: 'snake_case' });
-export const cache = await openCache({ database: db, redisUrl: process.env.REDIS_URL });
+const { DATABASE_URL = '', REDIS_URL, DRIVER } = process.env;
+const options = { schema, casing: 'snake_case' } as const;
+const plain: PgDatabase<PgQueryResultHKT, typeof schema> =
+  DRIVER === 'postgres.js' ? overPostgresJs(DATABASE_URL, options) : overPg(DATABASE_URL, options);
+
+export const cache = await openCache({ database: plain, redisUrl: REDIS_URL });
+/** Its reads are cached, and its writes answer once no server can give anything older. */
+export const db = cache.wrap(plain, tables);
+
 const cached = cache.tables(tables);
 
-const headlines = cached.posts.query({
-  name: 'headlines',
-  alsoReads: [cached.users],
-  load: (db, limits: number[]) =>
-    Promise.all(
-      limits.map((limit) =>
-        db.query.posts.findMany({ with: { author: true }, orderBy: desc(schema.posts.id), limit }),
-      ),
-    ),
-});
-
-/** New ones for each request. */
-export const createLoaders = () => ({
-  user: cached.users.loader(),
-  tag: cached.tags.loader(),
-  postBySlug: cached.posts.loader('bySlug'),
-  postsOfAuthor: cached.posts.loader('byAuthor'),
-  tagsOfPost: cached.postTags.loader('byPost'),
-  postTag: cached.postTags.loader(),
-  headlines: headlines.loader(),
-});
+/** A loader sends one statement for the misses of many resolvers. Each request gets new ones. */
+export const createLoaders = () => ({ user: cached.users.loader() });
 
 export type Loaders = ReturnType<typeof createLoaders>;

@@ -1,6 +1,7 @@
 import { ApolloServer } from '@apollo/server';
 import { startStandaloneServer } from '@apollo/server/standalone';
-import { eq } from 'drizzle-orm';
+import { responseCache } from 'breakwater-cache/apollo';
+import { and, desc, eq, getTableColumns } from 'drizzle-orm';
 import { cache, createLoaders, db, type Loaders } from './data.js';
 import { posts, postTags, tags, users } from './schema.js';
 
@@ -22,12 +23,7 @@ const typeDefs = `#graphql
     deleteUser(id: Int!): Boolean
   }`;
 
-/** Answers once no server can give anything older than the write. */
-async function settled(write: PromiseLike<unknown>): Promise<boolean> {
-  await write;
-  await cache.settle();
-  return true;
-}
+const done = (write: PromiseLike<unknown>): PromiseLike<boolean> => write.then(() => true);
 
 function savePost({ tagIds, ...post }: PostInput): Promise<void> {
   return db.transaction(async (tx) => {
@@ -43,34 +39,53 @@ function savePost({ tagIds, ...post }: PostInput): Promise<void> {
 
 const resolvers = {
   Query: {
-    user: (_: unknown, { id }: { id: number }, loaders: Loaders) => loaders.user.load(id),
-    post: (_: unknown, { slug }: { slug: string }, loaders: Loaders) => loaders.postBySlug.load(slug),
-    headlines: async (_: unknown, _args: unknown, loaders: Loaders) =>
-      (await loaders.headlines.load(10)).map(({ title, author }) => ({ title, byline: author.displayName })),
+    user: (_: unknown, { id }: { id: number }) => db.query.users.findFirst({ where: eq(users.id, id) }),
+    post: (_: unknown, { slug }: { slug: string }) =>
+      db.query.posts.findFirst({ where: eq(posts.slug, slug) }),
+    async headlines() {
+      const newest = await db.query.posts.findMany({
+        with: { author: true },
+        orderBy: desc(posts.id),
+        limit: 10,
+      });
+      return newest.map(({ title, author }) => ({ title, byline: author.displayName }));
+    },
   },
   User: {
-    posts: (user: User, _: unknown, loaders: Loaders) => loaders.postsOfAuthor.load(user.id),
+    posts: (user: User) =>
+      db.select().from(posts).where(eq(posts.authorId, user.id)).orderBy(desc(posts.createdAt)),
   },
   Post: {
     createdAt: (post: Post) => post.createdAt.toISOString(),
     author: (post: Post, _: unknown, loaders: Loaders) => loaders.user.load(post.authorId),
-    tags: async (post: Post, _: unknown, loaders: Loaders) =>
-      loaders.tag.loadMany((await loaders.tagsOfPost.load(post.id)).map(({ tagId }) => tagId)),
-    hasTag: async (post: Post, { id }: { id: number }, loaders: Loaders) =>
-      (await loaders.postTag.load({ postId: post.id, tagId: id })) !== null,
+    tags: (post: Post) =>
+      db
+        .select(getTableColumns(tags))
+        .from(postTags)
+        .innerJoin(tags, eq(tags.id, postTags.tagId))
+        .where(eq(postTags.postId, post.id))
+        .orderBy(tags.id),
+    hasTag: async (post: Post, { id }: { id: number }) =>
+      (await db.$count(postTags, and(eq(postTags.postId, post.id), eq(postTags.tagId, id)))) > 0,
   },
   Mutation: {
     saveUser: (_: unknown, user: User) =>
-      settled(db.insert(users).values(user).onConflictDoUpdate({ target: users.id, set: user })),
+      done(db.insert(users).values(user).onConflictDoUpdate({ target: users.id, set: user })),
     saveTag: (_: unknown, tag: Tag) =>
-      settled(db.insert(tags).values(tag).onConflictDoUpdate({ target: tags.id, set: tag })),
-    savePost: (_: unknown, input: PostInput) => settled(savePost(input)),
-    deleteUser: (_: unknown, { id }: { id: number }) => settled(db.delete(users).where(eq(users.id, id))),
+      done(db.insert(tags).values(tag).onConflictDoUpdate({ target: tags.id, set: tag })),
+    savePost: (_: unknown, input: PostInput) => done(savePost(input)),
+    deleteUser: (_: unknown, { id }: { id: number }) => done(db.delete(users).where(eq(users.id, id))),
   },
 };
 
-const { url } = await startStandaloneServer(new ApolloServer<Loaders>({ typeDefs, resolvers }), {
+// Everyone is given the same answers, so all are one session.
+const responses = responseCache<Loaders>(cache, {
+  fields: ['user', 'post', 'headlines'],
+  session: () => null,
+});
+const server = new ApolloServer<Loaders>({ typeDefs, resolvers, plugins: [responses] });
+const { url } = await startStandaloneServer(server, {
   listen: { host: '127.0.0.1', port: Number(process.env.PORT ?? 4000) },
-  context: async () => createLoaders(),
+  context: responses.context(createLoaders),
 });
 console.log(`Listening on ${url}`);

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { checkOptions } from '../../base/options.js';
 import { RepeatDetector } from '../../base/repeat-detector.js';
 import type { Cache } from '../cache.js';
+import { MAX_HASHED_LENGTH } from '../keys.js';
 import type { Receipt } from '../read/receipt.js';
 import type { Recording } from '../read/recording.js';
 import { rootFieldsOf } from './root-fields.js';
@@ -43,8 +44,6 @@ interface Kept {
 
 const OPTIONS: (keyof ResponseCacheOptions<never>)[] = ['fields', 'session', 'memoryBytes'];
 const DEFAULT_MEMORY_BYTES = 32 * 2 ** 20;
-/** V8 hashes a longer string by its length alone, so a Map of them would be a list. */
-const MAX_KEY_LENGTH = 16_383;
 /** No one answer may push out more than this share of the others. */
 const MAX_SHARE = 1 / 16;
 
@@ -88,7 +87,7 @@ export class KeptResponses<Context> {
     const number = this.numberOf(document, operationName ?? '');
     if (number === 0) return undefined;
     const asked = jsonOf([this.sessionOf(context), variables]);
-    return asked && asked.length < MAX_KEY_LENGTH - 20 ? number + asked : undefined;
+    return asked && asked.length < MAX_HASHED_LENGTH ? number + asked : undefined;
   }
 
   get(key: string): string | undefined {

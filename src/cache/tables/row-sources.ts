@@ -15,6 +15,11 @@ import type { Lookup } from './tracking.js';
 /** What a parsed row takes beyond the length of its JSON. */
 const ROW_OVERHEAD_BYTES = 100;
 
+/** Beside more rows than this, planning costs little. */
+const MAX_IDS_FOR_KEPT_PLAN = 100;
+/** After a load that takes this long, each is planned anew for a while. */
+const [SLOW_MS, DISTRUST_MS] = [50, 10_000];
+
 /** Selected beside the columns. Drizzle rounds some integers, so the id is not made from those. */
 const ID = 'breakwater id';
 
@@ -114,16 +119,27 @@ function selectBy(
   order: SQL[],
   where?: string,
 ): (db: Db, ids: string[]) => Promise<Loaded[]> {
-  const statementOn = oncePerDb(
-    (db) =>
-      db
-        .select({ ...selection, [ID]: sql.raw(key.idSql).as(ID) })
-        .from(table)
-        .where(and(key.isAmongIds, where ? sql.raw(`(${where})`) : undefined))
-        .orderBy(...order)
-        .prepare('breakwater_rows') as unknown as Prepared,
-  );
-  return (db, ids) => statementOn(db).execute(key.placeholdersFor(ids));
+  const statementsOn = oncePerDb((db) => {
+    const query = db
+      .select({ ...selection, [ID]: sql.raw(key.idSql).as(ID) })
+      .from(table)
+      .where(and(key.isAmongIds, where ? sql.raw(`(${where})`) : undefined))
+      .orderBy(...order);
+    return {
+      kept: query.prepare('breakwater_rows') as unknown as Prepared,
+      anew: query as unknown as Prepared,
+    };
+  });
+  let distrustedUntil = 0;
+  // Postgres keeps one plan for a prepared statement. If the table was small then, that plan compares
+  // every row with every id, however large the table has grown, until it is next analysed.
+  return async (db, ids) => {
+    const startedAt = performance.now();
+    const usesKept = ids.length <= MAX_IDS_FOR_KEPT_PLAN && startedAt >= distrustedUntil;
+    const rows = await statementsOn(db)[usesKept ? 'kept' : 'anew'].execute(key.placeholdersFor(ids));
+    if (usesKept && performance.now() - startedAt > SLOW_MS) distrustedUntil = startedAt + DISTRUST_MS;
+    return rows;
+  };
 }
 
 function shapeOfRows({ tracked, session }: WatchedTable, ...more: unknown[]): string {

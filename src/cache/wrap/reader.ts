@@ -5,6 +5,7 @@ import { describeError, sqlState } from '../../db/errors.js';
 import { driverRowsOf, type Statement } from '../../db/instance.js';
 import type { OneOf } from '../freshness/floors.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
+import { MAX_HASHED_LENGTH } from '../keys.js';
 import type { Entry } from '../read/entry.js';
 import { type ReadServices, Reads } from '../read/reads.js';
 import { Recording } from '../read/recording.js';
@@ -78,6 +79,7 @@ export class Reader {
     } catch {
       return new Bypass('type', 'a parameter is an instance of a class', false);
     }
+    if (inputs.length > MAX_HASHED_LENGTH) return new Bypass('large', 'its parameters', false);
     const plan = this.knownPlan(text);
     if (plan instanceof Bypass) return plan;
     const entry =

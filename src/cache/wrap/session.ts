@@ -1,6 +1,6 @@
 import type { SQL } from 'drizzle-orm';
 import { fillPlaceholders } from 'drizzle-orm';
-import type { PgTransactionConfig } from 'drizzle-orm/pg-core';
+import type { PgDialect, PgTransactionConfig } from 'drizzle-orm/pg-core';
 import type { Db } from '../../db/database.js';
 import {
   dialectOf,
@@ -24,6 +24,7 @@ const RAW = new Bypass('raw');
 export interface SessionParts {
   /** The application's instance, on its own connections. */
   readonly plain: Db;
+  readonly dialect: PgDialect;
   readonly settler: Settler;
   onBypass(bypass: Bypass, text: string): void;
 }

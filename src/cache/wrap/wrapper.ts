@@ -3,12 +3,13 @@ import type { Logger } from '../../base/log.js';
 import { checkOptions } from '../../base/options.js';
 import { adopt, driverOf, primaryOf } from '../../db/adopt.js';
 import type { AnyDb, Database } from '../../db/database.js';
-import { onClient, onSession, sessionOf } from '../../db/instance.js';
+import { dialectOf, onClient, onSession, sessionOf } from '../../db/instance.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
 import type { ReadServices } from '../read/reads.js';
 import type { Services } from '../services.js';
 import { type Declaration, declarationsIn, type Tables } from '../tables/declaration.js';
 import type { Bypass } from './bypass.js';
+import { rememberingDialect } from './dialect.js';
 import { IDENTIFYING, identify } from './identity.js';
 import { Reader } from './reader.js';
 import { type SessionParts, WrappedSession } from './session.js';
@@ -61,7 +62,7 @@ export class Wrapper {
     const parts = this.partsOf(isWrapped ? inner.parts.plain : db, $client);
     const reader = this.readerOf(client, parts.plain, tables, settings);
     const session = new WrappedSession(parts, reader, { settings, encoded: JSON.stringify(settings) });
-    return Object.assign(onSession(parts.plain, session), { $client }) as unknown as Instance;
+    return Object.assign(onSession(parts.plain, session, parts.dialect), { $client }) as unknown as Instance;
   }
 
   private clientOf(pool: object | undefined): Client {
@@ -82,7 +83,12 @@ export class Wrapper {
     let parts = this.instances.get(db);
     if (!parts) {
       const plain = Object.assign(onClient(db, $client), { $client });
-      parts = { plain, settler: this.parts.settler, onBypass: (bypass, text) => this.report(bypass, text) };
+      parts = {
+        plain,
+        dialect: rememberingDialect(dialectOf(db)),
+        settler: this.parts.settler,
+        onBypass: (bypass, text) => this.report(bypass, text),
+      };
       this.instances.set(db, parts).set(plain, parts);
     }
     return parts;

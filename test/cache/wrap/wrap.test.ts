@@ -1,6 +1,6 @@
 import { eq, sql as fragment, inArray, isNull, lt } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
-import { boolean, integer, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
+import { alias, boolean, integer, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import pg from 'pg';
 import { Registry } from 'prom-client';
 import { describe, expect, test } from 'vitest';
@@ -338,6 +338,61 @@ test('a table without its triggers, or an instance on another database, is read 
     reason: 'unavailable',
     detail: expect.stringContaining('another database'),
   });
+});
+
+test("a loader's batch does not take the plan that Postgres kept while its table was small", async () => {
+  const grown = pgTable('grown', { id: integer().primaryKey() });
+  await stack.sql.unsafe(
+    'create table grown (id int primary key) with (autovacuum_enabled = off); insert into grown select generate_series(1, 200); analyze grown',
+  );
+  await install(stack.db, { grown });
+  const cache = await openNode({ ...stack, scope: testScope() });
+  const cached = cache.table(grown, { bloom: false });
+  for (const id of range(1, 20)) await cached.loader().loadMany(range(-100 * id, 50));
+  await stack.sql`insert into grown select generate_series(201, 100000)`;
+  await cached.loader().loadMany(range(1000, 101));
+  // A connection reports its counts when it ends.
+  await cache.close();
+  await expect
+    .poll(
+      async () =>
+        Number(
+          (await stack.sql`select idx_scan from pg_stat_user_tables where relname = 'grown'`)[0].idx_scan,
+        ),
+      { timeout: 5000 },
+    )
+    .toBeGreaterThan(0);
+});
+
+test('remembered SQL is what Drizzle builds, also inside another statement', () => {
+  const reads = (on, n) => {
+    const page = on.select({ id: tasks.id }).from(tasks).where(eq(tasks.ownerId, n));
+    const inner = page.as('inner');
+    const other = alias(tasks, `other${n % 2}`);
+    return [
+      page.leftJoin(users, eq(users.id, n)).limit(n).offset(n),
+      on.select().from(inner),
+      on
+        .select({ limit: fragment`${n} + ${[n, 'x']}`.as('a') })
+        .from(other)
+        .where(eq(other.deletedAt, new Date(n)))
+        .for('share'),
+      on.selectDistinctOn([users.name]).from(users).where(eq(users.id, n).inlineParams()),
+      on.query.users.findMany({
+        where: (user, { exists }) =>
+          exists(on.select().from(tasks).where(eq(tasks.ownerId, user.id)).limit(n)),
+        extras: { twice: fragment`2 * ${n}`.as('twice') },
+      }),
+      on.query.tasks.findFirst({
+        where: (task, { eq }) => eq(task.id, fragment.placeholder('id')),
+        with: {
+          owner: n > 1 || undefined,
+          shares: { limit: n, orderBy: (share) => fragment`${share.userId} = ${n}` },
+        },
+      }),
+    ].map((query) => [query.toSQL().sql, query.toSQL().params]);
+  };
+  for (const n of [1, 2, 0, 3, 4]) expect(reads(stack.b, n)).toEqual(reads(stack.db, n));
 });
 
 test('what cannot work is refused', () => {

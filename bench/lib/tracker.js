@@ -5,7 +5,12 @@ import { boolean, integer, pgTable, serial, text, timestamp } from 'drizzle-orm/
 
 export const [USERS, PROJECTS, TASKS] = [500, 100, 5000];
 
-const users = pgTable('users', { id: integer().primaryKey(), name: text(), email: text(), seenAt: timestamp() });
+const users = pgTable('users', {
+  id: integer().primaryKey(),
+  name: text(),
+  email: text(),
+  seenAt: timestamp(),
+});
 const projects = pgTable('projects', { id: integer().primaryKey(), name: text(), createdAt: timestamp() });
 export const tasks = pgTable('tasks', {
   id: integer().primaryKey(),
@@ -16,7 +21,12 @@ export const tasks = pgTable('tasks', {
   version: integer(),
   createdAt: timestamp(),
 });
-const comments = pgTable('comments', { id: serial().primaryKey(), taskId: integer(), authorId: integer(), body: text() });
+const comments = pgTable('comments', {
+  id: serial().primaryKey(),
+  taskId: integer(),
+  authorId: integer(),
+  body: text(),
+});
 
 export const schema = {
   users,
@@ -62,14 +72,23 @@ export const READS = {
     20,
     (db, { project }) =>
       db
-        .select({ id: tasks.id, title: tasks.title, version: tasks.version, createdAt: tasks.createdAt, owner: users.name })
+        .select({
+          id: tasks.id,
+          title: tasks.title,
+          version: tasks.version,
+          createdAt: tasks.createdAt,
+          owner: users.name,
+        })
         .from(tasks)
         .leftJoin(users, eq(users.id, tasks.ownerId))
         .where(eq(tasks.projectId, project))
         .orderBy(desc(tasks.createdAt))
         .limit(20),
   ],
-  'A count': [10, (db, { project }) => db.$count(tasks, and(eq(tasks.projectId, project), eq(tasks.isDone, false)))],
+  'A count': [
+    10,
+    (db, { project }) => db.$count(tasks, and(eq(tasks.projectId, project), eq(tasks.isDone, false))),
+  ],
   'A relational query': [
     20,
     (db, { task }) =>
@@ -89,6 +108,7 @@ export const editTask = (db, task) =>
 
 export const WRITES = [
   (db, { task }) => editTask(db, task),
-  (db, { task, user }) => db.insert(comments).values({ taskId: task, authorId: user, body: 'Looks good to me.' }),
+  (db, { task, user }) =>
+    db.insert(comments).values({ taskId: task, authorId: user, body: 'Looks good to me.' }),
   (db, { user }) => db.update(users).set({ seenAt: new Date() }).where(eq(users.id, user)),
 ];
