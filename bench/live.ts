@@ -1,4 +1,5 @@
 import { deepStrictEqual } from 'node:assert';
+import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -9,7 +10,7 @@ import { startStack } from '../test/support/stack.js';
 import { awayFrom, clusteredShopOf } from './lib/clustered-shops.js';
 import { insertShops } from './lib/insert.js';
 import { applyLoad } from './lib/load.js';
-import { cpuOf, figure, median, memoryOf, percentile, printTable, timed } from './lib/measure.js';
+import { cpuOf, figure, median, memoryOf, percentile, printTable, sum, timed } from './lib/measure.js';
 import { profile, profiledTo } from './lib/profile.js';
 import { post } from './lib/requests.js';
 import { startServer } from './lib/servers.js';
@@ -26,6 +27,13 @@ const SEARCHES = {
   city: ({ city, categories }) => ({ city, categoryId: categories[0].id }),
   typed: ({ name }) => ({ query: name }),
 };
+
+/** Returns a function that gives the share of all cores that has been in use since. Near 1, times say little about the node. */
+function watchBusy() {
+  const idle = () => sum(cpus().map(({ times }) => times.idle)) / cpus().length;
+  const [before, start] = [idle(), performance.now()];
+  return () => 1 - (idle() - before) / (performance.now() - start);
+}
 
 /**
  * Subscriptions on one node, half to shops and half to searches, and writes on another. Each write changes a
@@ -101,16 +109,18 @@ export default async function benchLive(scope, postgres, args) {
     const idle = await shareOfCore(() => sleep(2000));
     [delays, firstTicket] = [[], sentAt.length];
     let writes;
+    const machineBusy = watchBusy();
     const busy = await shareOfCore(async () => {
       writes = await writeFor(seconds);
     });
-    const arrivals = delays.splice(0);
+    const [arrivals, machine] = [delays.splice(0), machineBusy()];
     const [reads] = await Promise.all([applyLoad(node.url, read, seconds / 2), writeFor(seconds / 2)]);
     const spread = (times) =>
       times.length > 0 ? `${figure(median(times), 1)}, ${figure(percentile(times, 99), 1)}` : '';
     return {
       'Idle, % of a core': idle,
       [`With ${perSecond} writes a second, % of a core`]: busy,
+      'The whole machine meanwhile, % busy': figure(100 * machine),
       'Changes that arrived': figure(arrivals.length),
       'From sending a write to its arrival, ms at p50 and p99': spread(arrivals),
       'A write, ms at p50 and p99': spread(writes),

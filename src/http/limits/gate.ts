@@ -74,19 +74,20 @@ export class Gate {
 
   /** It gives a promise only for a key that is not in memory, which rejects if the key cannot be checked. */
   admit(req: IncomingMessage, now: number): MaybePromise<Admission> {
-    const identity = this.identify(req);
+    const identity = this.identify(req.headers.authorization);
+    const address = this.addressOf(req);
     return identity instanceof Promise
-      ? identity.then((found) => this.judge(req, found, now))
-      : this.judge(req, identity, now);
+      ? identity.then((found) => this.judge(address, found, now))
+      : this.judge(address, identity, now);
   }
 
   /** For a further operation on a connection that was admitted, whose token is not looked at again. */
-  admitAgain(req: IncomingMessage, { viewer }: Admission, now: number): Admission {
-    return this.judge(req, { viewer, token: 'none' }, now);
+  admitAgain(address: ClientAddress, { viewer }: Admission, now: number): Admission {
+    return this.judge(address, { viewer, token: 'none' }, now);
   }
 
-  identify(req: IncomingMessage): MaybePromise<Identity> {
-    return this.auth.identify(req.headers.authorization);
+  identify(authorization: string | undefined): MaybePromise<Identity> {
+    return this.auth.identify(authorization);
   }
 
   /** For a route that is for staff. Anyone else is answered here, and undefined is returned. */
@@ -102,9 +103,8 @@ export class Gate {
     }
   }
 
-  private judge(req: IncomingMessage, identity: Identity, now: number): Admission {
+  private judge(address: ClientAddress, identity: Identity, now: number): Admission {
     const { limits, readsNeedToken } = this.options;
-    const address = this.addressOf(req);
     const tokenRefusal = this.judgeToken(identity, address, now);
     const viewer = tokenRefusal ? undefined : identity.viewer;
     // No address is spelled so, and staff do not wait behind the public on a shared one.

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import { CloseCode, type Message, MessageType, parseMessage, type SubscribePayload } from 'graphql-ws';
 import type { WebSocket } from 'ws';
 import { BreakwaterError } from '../../base/errors.js';
@@ -19,7 +20,7 @@ export const TRY_AGAIN_LATER = 1013;
 
 const INIT_MS = 5000;
 /** Under the minute for which proxies keep a silent connection. A peer has as long to answer. */
-const PING_MS = 20_000;
+const PING_MS = 45_000;
 
 const REVOKED = new BreakwaterError('UNAUTHENTICATED', 'The key was revoked, or its role was changed.');
 
@@ -42,7 +43,9 @@ export class Connection implements Channel {
   /** The client may have had answers from another node until now. */
   private readonly openedAt = performance.now();
   private credentials: Credentials | undefined;
-  private hasGreeted = false;
+  private readonly socket: Socket;
+  /** Kept only until the client has greeted, since it is large. */
+  private handshake: IncomingMessage | undefined;
   private isChecking = false;
   private isClosing = false;
   private isAlive = true;
@@ -58,11 +61,13 @@ export class Connection implements Channel {
   /** `client` has been charged for the connection. */
   constructor(
     private readonly webSocket: WebSocket,
-    private readonly req: IncomingMessage,
+    req: IncomingMessage,
     private client: string,
     private readonly around: Surroundings,
   ) {
     const { socket } = req;
+    this.socket = socket;
+    this.handshake = req;
     this.allowances = around.allowances;
     this.outbox = new Outbox(webSocket, socket, () => this.credentials?.areCurrent === true);
     this.parsedBytes = socket.bytesRead;
@@ -123,7 +128,7 @@ export class Connection implements Channel {
   }
 
   private receive(text: string): void {
-    this.parsedBytes = this.req.socket.bytesRead;
+    this.parsedBytes = this.socket.bytesRead;
     if (this.isClosing) return;
     try {
       this.act(parseMessage(text));
@@ -134,9 +139,9 @@ export class Connection implements Channel {
 
   private act(message: Message): void {
     if (message.type === MessageType.ConnectionInit) {
-      if (this.hasGreeted)
+      if (!this.handshake)
         this.close(CloseCode.TooManyInitialisationRequests, 'Too many initialisation requests');
-      else this.greet(message.payload).catch((error: unknown) => this.fail(error));
+      else this.greet(this.handshake, message.payload).catch((error: unknown) => this.fail(error));
     } else if (message.type === MessageType.Subscribe) this.subscribe(message.id, message.payload);
     else if (message.type === MessageType.Complete) {
       this.operations.get(message.id)?.end();
@@ -145,12 +150,12 @@ export class Connection implements Channel {
     else if (message.type !== MessageType.Pong) throw new Error('Only a server sends this.');
   }
 
-  private async greet(parameters: unknown): Promise<void> {
-    const { req, around, allowances } = this;
-    this.hasGreeted = true;
+  private async greet(req: IncomingMessage, parameters: unknown): Promise<void> {
+    const { around, allowances } = this;
+    this.handshake = undefined;
     clearTimeout(this.timer);
     // Those that came together are not pinged together.
-    this.timer = setTimeout(() => this.ping(), PING_MS * (0.1 + 0.9 * Math.random()));
+    this.timer = setTimeout(() => this.ping(), PING_MS * (0.2 + 0.8 * Math.random()));
     req.headers.authorization = authorizationIn(parameters) ?? req.headers.authorization;
     const credentials = await Credentials.of(req, around.gate, around.changes);
     const { viewer, client, penalty } = credentials.admission;
@@ -205,7 +210,7 @@ export class Connection implements Channel {
 
   /** Charges the client for what is half received or not yet sent. */
   private account(): void {
-    const { socket } = this.req;
+    const { socket } = this;
     const more = this.outbox.bytes + socket.bytesRead - this.parsedBytes - this.heldBytes;
     if (more === 0 || socket.destroyed) return;
     if (this.allowances.take(this.client, more)) this.drop();

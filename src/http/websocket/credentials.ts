@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { anyChangeKey, type Changes } from '../../cache/index.js';
 import { keyTracking } from '../../catalog/keys.js';
+import type { ClientAddress } from '../limits/client-address.js';
 import type { Admission, Gate } from '../limits/gate.js';
 
 export const ANY_KEY: string = anyChangeKey(keyTracking.name);
@@ -19,7 +20,8 @@ export function authorizationIn(parameters: unknown): string | undefined {
 /** Who is on a connection. An API key may be revoked while that lasts. */
 export class Credentials {
   private constructor(
-    private readonly req: IncomingMessage,
+    private readonly address: ClientAddress,
+    private readonly authorization: string | undefined,
     private readonly gate: Gate,
     private readonly changes: Changes,
     readonly admission: Admission,
@@ -31,7 +33,7 @@ export class Credentials {
   static async of(req: IncomingMessage, gate: Gate, changes: Changes): Promise<Credentials> {
     const { stamp } = changes;
     const admission = await gate.admit(req, performance.now());
-    return new Credentials(req, gate, changes, admission, stamp);
+    return new Credentials(gate.addressOf(req), req.headers.authorization, gate, changes, admission, stamp);
   }
 
   /** False from a change to any key until `check` has passed. */
@@ -42,7 +44,7 @@ export class Credentials {
   /** Whether the token still has its role. Rejects if that cannot be told. */
   async check(): Promise<boolean> {
     const { stamp } = this.changes;
-    const { viewer } = await this.gate.identify(this.req);
+    const { viewer } = await this.gate.identify(this.authorization);
     if (viewer?.role !== this.admission.viewer?.role) return false;
     this.stamp = stamp;
     return true;
@@ -50,6 +52,6 @@ export class Credentials {
 
   /** Counts one operation against the client's limits. */
   admit(): Admission {
-    return this.gate.admitAgain(this.req, this.admission, performance.now());
+    return this.gate.admitAgain(this.address, this.admission, performance.now());
   }
 }
