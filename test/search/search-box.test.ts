@@ -259,6 +259,12 @@ describe('another spelling', () => {
   });
 });
 
+test('a house number that is typed whole comes before those that it begins', async () => {
+  const addresses = ['4 Mill Rd', '4 Mill Road', '40 Mill Rd', '41 Miller Road'];
+  await replaceShops(addresses.map((address, n) => ({ name: `Inn ${'abcd'[n]}`, address })).reverse());
+  expect(await names({ query: '4 mill rd' })).toEqual(['Inn a', 'Inn b', 'Inn c', 'Inn d']);
+});
+
 test('correctedQuery says which words were corrected or left out', async () => {
   await replaceShops([
     { name: 'Gull Bakery', city: 'Saltby', category_ids: [1], rating: 2 },

@@ -197,6 +197,8 @@ export function rankOf(shop, { query, ...reading }) {
     return folded.startsWith(phrase) || (reading.forgives && beginsNearly()) ? 2 : 3;
   if (has({ inName: true, whole: true })) return 5;
   if (has({ inName: true })) return 6;
+  if (new Set(typed).size > 1 && typed.some((word) => /^\d+$/.test(word)) && has({ whole: true }))
+    return has({ whole: true, asTyped: true }) ? 6.25 : 6.5;
   const isPartlyInName =
     new Set(typed).size > 1 && parts.some((part) => hasSpelling(shop, part, { ...reading, inName: true }));
   return (isPartlyInName ? 7 : 9) + (has({ asTyped: true }) ? 0 : 1);

@@ -19,18 +19,14 @@ export class CategoryNames {
   }
 
   /** Visits each category that has a spelling, with the word in which it does. */
-  eachFound(
-    spelling: Spelling,
-    typos: number,
-    visit: (id: string, word: string, isTyped: boolean) => void,
-  ): void {
+  eachFound(spelling: Spelling, typos: number, visit: (id: string, term: number, find: Find) => void): void {
     const finds: Find[] = [];
     this.words?.find(spelling, typos, finds);
-    for (const { terms, from, to, heads, isTyped } of finds) {
-      for (let term = from; term < to; term++) {
+    for (const find of finds) {
+      const { terms, from, to, wholeTo, heads } = find;
+      for (let term = from; term < Math.max(to, wholeTo); term++) {
         terms.eachRow(term, (row) => {
-          if (heads.every((head) => terms.hasRow(head, row)))
-            visit(this.ids[row] as string, terms.texts.at(term), isTyped);
+          if (heads.every((head) => terms.hasRow(head, row))) visit(this.ids[row] as string, term, find);
         });
       }
     }

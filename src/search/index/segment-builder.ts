@@ -12,6 +12,7 @@ import { type SharedTerms, TermsBuilder } from '../structures/terms.js';
 import { WordsBuilder } from '../structures/words.js';
 import { fold } from '../text/fold.js';
 import { BETWEEN_SPELLINGS, formsOf, isSimple } from '../text/names.js';
+import { isNumber } from '../text/words.js';
 import { valuesOfTown } from './land-values.js';
 import { landWordsOf } from './land-words.js';
 import type { Segment } from './segment.js';
@@ -19,7 +20,6 @@ import { type ShopPage, townOf } from './shop-reader.js';
 import { attributeValue, termOfTag } from './tags.js';
 import type { TextColumn } from './text-column.js';
 
-const DIGITS = /^\d+$/;
 const TOWN_FIELDS = ['city', 'region', 'country'] as const;
 
 interface TermNumbers {
@@ -200,7 +200,7 @@ export class SegmentBuilder {
   private termsOfPostcode(written: string): TermNumbers {
     const tagOf = (value: string): number => this.tags.numberOf(termOfTag('postalCode', value, written));
     // Most are one number. Typed words are looked for among these tags too, which spares the dictionary.
-    if (DIGITS.test(written)) return { tags: [tagOf(written)], words: [] };
+    if (isNumber(written)) return { tags: [tagOf(written)], words: [] };
     const code = fold(written);
     const spellings = code ? [...new Set([code, code.replaceAll(' ', '')])] : [];
     return { tags: spellings.map(tagOf), words: this.addressWords.numbersOf(spellings.join(' ')) };

@@ -7,10 +7,10 @@ import { RowSet } from '../structures/row-set.js';
 import type { TermRange } from '../structures/terms.js';
 import type { Find } from '../structures/words.js';
 import { type Query, type Spelling, typosAllowed } from '../text/query.js';
+import { isNumber } from '../text/words.js';
 
 /** In postings that are read. A find counts as some, and a search for typos as many. */
 const [WORK_PER_STEP, FIND_WORK, TYPO_WORK] = [200_000, 200, 25_000];
-const DIGITS = /^\d+$/;
 
 /** Which finds count. */
 export interface Strictness {
@@ -115,16 +115,19 @@ export class Finder {
     const { text, isTyped, isWhole, inAddresses } = spelling;
     const typos = this.forgivesTypos && isTyped ? typosAllowed(text) : 0;
     const finds: Find[] = [];
-    const addTags = ([from, to]: TermRange, asTyped: boolean, meant?: string): unknown =>
-      finds.push({ terms: tags, from, to, wholeTo: from, heads: [], isName: false, isTyped: asTyped, meant });
+    const addTags = ([from, to]: TermRange, wholeTo: number, asTyped: boolean, meant?: string): unknown =>
+      finds.push({ terms: tags, from, to, wholeTo, heads: [], isName: false, isTyped: asTyped, meant });
     nameWords.find(spelling, typos, finds);
     if (inAddresses) addressWords.find(spelling, typos, finds);
     // A postcode that is one number is only a tag.
-    if (inAddresses && DIGITS.test(text))
-      addTags((isWhole ? tagsEqualTo : tagsStartingWith)(tags, 'postalCode', text), isTyped);
-    this.categories?.eachFound(spelling, typos, (id, word, asTyped) =>
-      addTags(tagsEqualTo(tags, 'category', id), asTyped, word),
-    );
+    if (inAddresses && isNumber(text)) {
+      const equal = tagsEqualTo(tags, 'postalCode', text);
+      addTags(isWhole ? equal : tagsStartingWith(tags, 'postalCode', text), equal[1], isTyped);
+    }
+    this.categories?.eachFound(spelling, typos, (id, term, find) => {
+      const range = tagsEqualTo(tags, 'category', id);
+      addTags(range, range[term < find.wholeTo ? 1 : 0], find.isTyped, find.terms.texts.at(term));
+    });
     this.work += typos * TYPO_WORK + (finds.length + 1) * FIND_WORK;
     return finds;
   }

@@ -4,7 +4,7 @@ import { type MaskLoan, rowByRow } from '../structures/masks.js';
 import { RowSet } from '../structures/row-set.js';
 import { hasGram } from '../structures/words.js';
 import type { Query } from '../text/query.js';
-import { bytesOf, cutWord, isUnspaced, wordsOf } from '../text/words.js';
+import { bytesOf, cutWord, isNumber, isUnspaced, wordsOf } from '../text/words.js';
 import { Finder, type Strictness } from './finder.js';
 import type { Matches, Rank, Ranks } from './matches.js';
 
@@ -92,8 +92,13 @@ class Ranker {
     }
     if (left.leafCount === 0) return;
 
-    const asTyped = hasRespelled ? yield* this.having({ asTyped: true }) : left;
     const isLone = new Set(query.words).size === 1;
+    // "4 Mill Rd" means that house, and not each of those from 40 on.
+    if (!isLone && query.words.some(isNumber)) {
+      yield* this.rank(3.75, yield* this.having({ asTyped: true, whole: true }));
+      if (hasRespelled) yield* this.rank(3.875, yield* this.having({ whole: true }));
+    }
+    const asTyped = hasRespelled ? yield* this.having({ asTyped: true }) : left;
     if (!isLone) {
       const partly = loan.keep(finder.rowsWithPartInName(left));
       if (hasRespelled) {

@@ -23,6 +23,10 @@ export function isUnspaced(word: string): boolean {
   return word.charCodeAt(0) > 0xff && UNSPACED_START.test(word);
 }
 
+export function isNumber(word: string): boolean {
+  return /^\d+$/.test(word);
+}
+
 /** Its UTF-8, one byte to a character. Such strings are compact, and compare by code point. */
 export function bytesOf(text: string): string {
   return NOT_ASCII.test(text) ? Buffer.from(text).toString('latin1') : text;
