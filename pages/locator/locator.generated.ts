@@ -106,6 +106,13 @@ export type InterpretQueryVariables = Exact<{
 
 export type InterpretQuery = { interpret: { query: string | null, place: { kind: PlaceKind, countryCode: string | null, credit: string | null, name: string, region: string | null, country: string | null, shopCount: number, location: { latitude: number, longitude: number } } | null } };
 
+export type CountQueryVariables = Exact<{
+  filter: ShopFilter;
+}>;
+
+
+export type CountQuery = { searchShops: { totalCount: number | null } };
+
 export type NearestQueryVariables = Exact<{
   filter: ShopFilter;
   first: number;
@@ -276,6 +283,13 @@ export const InterpretDocument = new TypedDocumentString(`
     longitude
   }
 }`) as unknown as TypedDocumentString<InterpretQuery, InterpretQueryVariables>;
+export const CountDocument = new TypedDocumentString(`
+    query Count($filter: ShopFilter!) {
+  searchShops(filter: $filter, first: 0) {
+    totalCount
+  }
+}
+    `) as unknown as TypedDocumentString<CountQuery, CountQueryVariables>;
 export const NearestDocument = new TypedDocumentString(`
     query Nearest($filter: ShopFilter!, $first: Int!) {
   searchShops(filter: $filter, first: $first) {

@@ -39,7 +39,7 @@ export function Locator(): VNode {
   const { attempt } = useContext(Attempts);
   const now = useMinute();
   const positioning = usePosition();
-  const typingError = useTypedSearch(state, replace);
+  const typingError = useTypedSearch(state, replace, attempt);
 
   // The address may name a category that does not exist, so a filter by categories waits for their list.
   const catalogue = useRead(CatalogueDocument, { now: useRef(now).current });

@@ -45,7 +45,7 @@ export function Results({ search, read, pending, where, inView, go, ...on }: Pro
       {offersTowns && count > 0 && rest.bounds && <Towns bounds={rest.bounds} onPlace={on.onPlace} />}
       <div class="summary" aria-busy={loading || pending}>
         <div aria-live="polite" aria-atomic="true">
-          <h2>{headingOf(answered.current, count, correctedQuery ?? query)}</h2>
+          <h2>{headingOf(answered.current, data.searchShops)}</h2>
           {query && correctedQuery && <small class="muted">{words.corrected(query)}</small>}
           <span class="visually-hidden">{where}</span>
         </div>
@@ -81,9 +81,12 @@ const OTHER_SCOPES = {
   all: ['onlyThisArea', { scope: 'view' }],
 } as const satisfies Record<Search['scope'], [string, Partial<State>]>;
 
-function headingOf({ scope, measured }: Search, count: number, query: string | null | undefined): string {
+function headingOf({ scope, measured, variables }: Search, found: ResultsQuery['searchShops']): string {
+  const count = found.totalCount ?? 0;
+  const query = found.correctedQuery ?? variables.filter.query;
   const shops = query ? words.matching(countedShops(count), query) : countedShops(count);
-  if (scope === 'spot') return words.atSpot(shops);
+  const isVague = found.edges.some(({ node }) => node.locationAccuracy === 'TOWN');
+  if (scope === 'spot') return isVague ? words.inThisTown(shops) : words.atSpot(shops);
   if (scope === 'view') return words.inArea(shops);
   // The number would be the whole catalogue's.
   return measured && !query && count > 0 ? words.nearestShops : shops;

@@ -551,8 +551,8 @@ describe('the map', () => {
     await summary.toBe('60 shops in this area');
     await expect.poll(() => page.getByRole('button', { name: '30 shops' }).count()).toBe(2);
 
-    await sql`insert into shops (name, city, latitude, longitude, open_hours)
-      select town || ' Inn ' || n, town, latitude, longitude, 'ask at the bar'
+    await sql`insert into shops (name, city, region, latitude, longitude, open_hours)
+      select town || ' Inn ' || n, town, case town when 'Denver' then 'CO' end, latitude, longitude, 'ask at the bar'
       from (values ('Denver', 40, -105, 1200), ('Berlin', 52, 13, 200), ('Perth', -32, 116, 90)) as towns (town, latitude, longitude, shops),
         generate_series(1, shops) n`;
     await reopen();
@@ -561,6 +561,10 @@ describe('the map', () => {
     await textOf(rows.first()).toMatch(/^Berlin Inn 1\n/);
     await textOf(page.getByRole('navigation').getByRole('button')).toBe('Denver\nBerlin');
     expect(await chip('Open now').count()).toBe(0);
+    // These shops name their region, and no country.
+    await search('Colorado');
+    await summary.toBe('1,200 shops in this area');
+    await page.goBack();
     await button('Berlin').click();
     await summary.toBe('Nearest shops');
     await button('Only this area (200)').click();

@@ -37,6 +37,7 @@ export const de: Words = {
   nearestShops: 'Nächstgelegene Geschäfte',
   matching: (shops, query) => `${shops} für „${query}“`,
   inArea: (shops) => `${shops} in diesem Gebiet`,
+  inThisTown: (shops) => `${shops} in diesem Ort`,
   atSpot: (shops) => `${shops} an dieser Stelle`,
   corrected: (typed) => `Keine genauen Treffer für „${typed}“.`,
   unmappedIn: (shops, town) => `${shops} in ${town}, nicht auf der Karte`,

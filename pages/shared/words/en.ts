@@ -37,6 +37,7 @@ export const en = {
   nearestShops: 'Nearest shops',
   matching: (shops: string, query: string) => `${shops} for “${query}”`,
   inArea: (shops: string) => `${shops} in this area`,
+  inThisTown: (shops: string) => `${shops} in this town`,
   atSpot: (shops: string) => `${shops} at this spot`,
   corrected: (typed: string) => `Nothing matched “${typed}” exactly.`,
   unmappedIn: (shops: string, town: string) => `${shops} in ${town}, not on the map`,

@@ -37,6 +37,7 @@ export const es: Words = {
   nearestShops: 'Tiendas más cercanas',
   matching: (shops, query) => `${shops} para «${query}»`,
   inArea: (shops) => `${shops} en esta zona`,
+  inThisTown: (shops) => `${shops} en esta localidad`,
   atSpot: (shops) => `${shops} en este punto`,
   corrected: (typed) => `No hay resultados exactos para «${typed}».`,
   unmappedIn: (shops, town) => `${shops} en ${town}, fuera del mapa`,

@@ -37,6 +37,7 @@ export const fr: Words = {
   nearestShops: 'Magasins les plus proches',
   matching: (shops, query) => `${shops} pour «\u00a0${query}\u00a0»`,
   inArea: (shops) => `${shops} dans cette zone`,
+  inThisTown: (shops) => `${shops} dans cette ville`,
   atSpot: (shops) => `${shops} à cet endroit`,
   corrected: (typed) => `Aucun résultat exact pour «\u00a0${typed}\u00a0».`,
   unmappedIn: (shops, town) => `${town}\u00a0: ${shops} hors carte`,

@@ -36,6 +36,7 @@ export const zh: Words = {
   nearestShops: '最近的门店',
   matching: (shops, query) => `${shops}符合“${query}”`,
   inArea: (shops) => `此区域：${shops}`,
+  inThisTown: (shops) => `此城市：${shops}`,
   atSpot: (shops) => `此位置：${shops}`,
   corrected: (typed) => `没有与“${typed}”完全匹配的结果。`,
   unmappedIn: (shops, town) => `${town}有 ${shops}未在地图上标出`,
