@@ -71,5 +71,5 @@ test('the checker finds subscribers left behind without a look at what enters a 
   const scope = testScope();
   const cli = mutant(scope, 'live/watcher.js', 'of change.slots', 'of []');
   const { stale } = await runChaos(scope, { seed: 1, reads: 500, cli, faults: [], settleMs: 1000 });
-  expect(stale).toContainEqual(expect.stringMatching(/totalCount.* was left at/));
+  expect(stale).toContainEqual(expect.stringMatching(/^(searchShops|shopClusters).* was left at/));
 });

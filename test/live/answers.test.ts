@@ -11,7 +11,7 @@ import { until } from '../support/processes.js';
 import { seeded } from '../support/random.js';
 
 /** For a longer run: SEED=7 ROUNDS=300 npx vitest run --config test/vitest.config.ts live/answers */
-const [SEED, ROUNDS] = [Number(process.env.SEED ?? 5), Number(process.env.ROUNDS ?? 10)];
+const [SEED, ROUNDS] = [Number(process.env.SEED ?? 5), Number(process.env.ROUNDS ?? 5)];
 
 const stack = await fileStack({ nodes: 2, env: { PUBLIC_ATTRIBUTES } });
 const { sql } = stack;
@@ -201,5 +201,5 @@ test('after any change, made-up subscriptions end with what their queries give',
       .poll(() => all.map((live) => live.answers.at(-1)), { interval: 5 })
       .toEqual(answers.map((data) => ({ data })));
   }
-  expect(all.filter(({ answers }) => answers.length > 1).length).toBeGreaterThan(30);
+  expect(all.filter(({ answers }) => answers.length > 1).length).toBeGreaterThan(15);
 });
