@@ -223,7 +223,7 @@ export const SHOP_FIELDS = {
     example: 'A-17',
     cell: 'code',
     alsoCalled:
-      'id shopid storeid businessid locationid placeid osmid uuid guid storenumber storeno storecode 编号',
+      'id shopid storeid businessid locationid placeid osmid uuid guid storenumber storeno storecode 编号 filialnummer filialnr',
   }),
 };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shopsIn, warningsOf } from './reading.js';
+import { read, shopsIn, warningsOf } from './reading.js';
 
 const withColumn = (header, values) =>
   values.map((value, index) => ({ name: `Shop ${index}`, [header]: value }));
@@ -104,4 +104,9 @@ test("KML's numbers may have an exponent, or no digit before the point", async (
   expect(await shopsIn(`<kml>${placemark}</kml>`)).toEqual([
     { name: 'a', longitude: -0.00005, latitude: 0.5 },
   ]);
+});
+
+test('a row of dashes, and a total of postcodes, are no shops', async () => {
+  const { shops, said } = await read('name,zip\n,-\na,97201\nTotal,97201');
+  expect([shops.length, said]).toEqual([1, [expect.stringContaining('no name'), '4: it is a row of totals']]);
 });

@@ -3,7 +3,7 @@ import { fillEmpty, MAX_CATEGORIES_PER_SHOP } from '../../catalog/shop-fields.js
 import { categoryFields, isId, shopFields } from '../../catalog/validation.js';
 import type { Values } from '../files/record-file.js';
 import type { Mapping } from '../mapping/mapping.js';
-import { type DecimalMark, joinLists, Misfit, readCode, readList } from './cells.js';
+import { type DecimalMark, joinLists, Misfit, NUMERIC, readCode, readList } from './cells.js';
 import { readAddress, readLocation } from './place.js';
 import { plainFieldReader } from './plain-fields.js';
 import type { Order } from './position.js';
@@ -69,7 +69,7 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
       Object.assign(fields, readLocation(record, mapping, order));
     const categories = readCategories(record, mapping);
 
-    const describesShop = fields.name || categories?.values.length || Object.values(fields).some(hasValue);
+    const describesShop = fields.name || categories?.values.length || Object.values(fields).some(isSaid);
     if (!describesShop && (columns.has('name') || !externalId)) {
       const causes = record.misfits.map((misfit) => `: ${misfit}`).slice(0, 1);
       return new Rejection(`it has no name and nothing else that describes a shop${causes}`, externalId);
@@ -88,6 +88,8 @@ export function shopRowReader({ mapping, source, decimalMark, order, keepIds }: 
   };
 }
 
+const isSaid = (value: unknown): boolean => hasValue(value) && value !== '-';
+
 export function hasValue(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : value !== null && value !== undefined;
 }
@@ -96,9 +98,12 @@ export function hasValue(value: unknown): boolean {
 function isTotals(externalId: string | null, fields: Values, categories: ShopRow['categories']): boolean {
   if (!TOTALS_LABEL.test(String(externalId ?? fields.name))) return false;
   const { name, ...others } = fields;
+  // A column of postcodes may have been added up too.
+  const isFigure = (value: unknown): boolean => NUMERIC.test(String(value));
   const values = Object.values(others);
-  if (categories?.values.length || values.some((value) => typeof value === 'string')) return false;
-  return externalId ? !name : !others.latitude && values.some((value) => typeof value === 'number');
+  if (categories?.values.length || values.some((value) => typeof value === 'string' && !isFigure(value)))
+    return false;
+  return externalId ? !name : !others.latitude && values.some(isFigure);
 }
 
 function readCategories(record: RecordReader, { fields }: Mapping): ShopRow['categories'] {
