@@ -12,14 +12,13 @@ import { conflict, type Report } from './report.js';
 import type { RunOptions, Steps } from './run.js';
 import { ShopChanges } from './shop-changes.js';
 import { CategoryStore } from './store/category-store.js';
-import { analyzeShops, insertShops, type ShopRecord, toColumns, updateShops } from './store/shop-rows.js';
+import { analyzeShops, type ShopRecord, shopInserter, toColumns, updateShops } from './store/shop-rows.js';
 import { chunks, idsParam } from './store/sql.js';
 import { StoredShops } from './store/stored-shops.js';
 
 /** Rows in one statement. A slice keeps the embedded database busy for a few hundredths of a second. */
-export const SLICE_ROWS = { read: 1000, written: 100, updated: 100 };
-/** So many are written at once that the change log notes the table, and not each row. */
-const BATCH_ROWS = { read: 5000, written: 60_000, updated: 1000 };
+export const SLICE_ROWS = { read: 1000, written: 100, updated: 100, deleted: 100 };
+const BATCH_ROWS = { read: 2000, written: 2000, updated: 1000, deleted: 60_000 };
 /** Statistics are refreshed after a change of this many rows, so that later statements are planned for them. */
 const ANALYZE_ROWS = 1000;
 /** A report counts each of these under the field that it is a way to give. */
@@ -46,7 +45,7 @@ export async function importShops(
     categories: await CategoryStore.load(tx, plan, report),
   }));
   const stored = new StoredShops(db, plan, samples);
-  if (newSource && plan.source !== undefined && (await stored.idsIn([plan.source])).length > 0)
+  if (newSource && plan.source !== undefined && (await stored.hasSource()))
     throw conflict('newSource', `There is already a source named ${quote(plan.source)}.`);
 
   const matching = new Matching(plan, stored, report, size.read);
@@ -71,8 +70,8 @@ export async function importShops(
   if (dryRun) changes.listDeleted(await stored.traitsOf(deleted.slice(0, report.maxChanges)));
   else {
     if (samples.length > 0) await write(removeSampleShops);
-    for (const [index, ids] of [...chunks(deleted, size.written)].entries()) {
-      progress('Deleting', (index * size.written) / deleted.length);
+    for (const [index, ids] of [...chunks(deleted, size.deleted)].entries()) {
+      progress('Deleting', (index * size.deleted) / deleted.length);
       await write((tx) => tx.execute(sql`delete from ${shops} where id = any(${idsParam(ids)})`));
     }
     const forget = sql`delete from breakwater.deleted_shops where id = any(${idsParam(returning.ids)})`;
@@ -86,13 +85,16 @@ export async function importShops(
       Object.assign(fields, { hidden: true, imported_values: { hidden: false } });
     return fields;
   };
+  const insert = shopInserter(keepIds);
+  let left = unmatched.size;
   for await (const records of pending.batches(unmatched, size.written)) {
+    left -= records.length;
     const rows = records.map(newShop);
     report.withoutPosition += rows.filter(({ latitude }) => typeof latitude !== 'number').length;
     await write(async (tx) => {
       await categories.createProposed(tx, rows);
       if (dryRun) changes.listCreated(records);
-      else await insertShops(tx, rows, keepIds);
+      else await insert(tx, rows, how.isSliced || left === 0);
     });
     progress(dryRun ? 'Comparing' : 'Adding', (records.at(-1)?.line ?? 0) / lastLine);
   }

@@ -4,7 +4,7 @@ import { SLICE_ROWS } from '../../src/transfer/import-shops.js';
 import { importer } from './importer.js';
 
 const { load, stored, empty, sql } = await importer();
-Object.assign(SLICE_ROWS, { written: 2, updated: 2, read: 3 });
+Object.assign(SLICE_ROWS, { written: 2, deleted: 2, updated: 2, read: 3 });
 
 const record = fc.record({
   id: fc.integer({ min: 1, max: 12 }),

@@ -14,6 +14,7 @@ import { Spool } from './spool.js';
 
 /** Of about 64 KB each. Large records make a smaller batch. */
 const BATCH_PIECES = 32;
+const NOT_FOUND: Found = { id: null, values: [] };
 
 /** How many shops the file's sources have, those that it lacks, and those with no position. */
 export type SourceShops = { stored: number; missing: string[]; unplaced: string[] };
@@ -41,6 +42,7 @@ export class Matching {
   /** An export's rows without an id. They wait, since the row that one was copied from may come later. */
   private readonly added: [ShopRecord, Found][] = [];
   private columns: string[] = [];
+  private isNewSource = false;
 
   constructor(
     readonly plan: ImportPlan,
@@ -53,6 +55,7 @@ export class Matching {
 
   async read(categories: CategoryStore, onProgress: OnProgress): Promise<void> {
     const { plan, report } = this;
+    this.isNewSource = plan.kind === 'feed' && !(await this.stored.hasSource());
     const rejected: ShopRecord[] = [];
     let [batch, pieces, matched] = [[] as ShopRecord[], 0, Promise.resolve()];
 
@@ -91,7 +94,9 @@ export class Matching {
   /** Matches the next records by their ids. Those that equal their shops are only counted. */
   private async add(records: ShopRecord[]): Promise<void> {
     if (this.count === 0) this.columns = Object.keys(records[0]?.fields ?? {});
-    const found = await this.stored.find(records, this.columns);
+    const found = this.isNewSource
+      ? records.map(() => NOT_FOUND)
+      : await this.stored.find(records, this.columns);
     const pending = records.filter((record, index) => {
       const shop = found[index] as Found;
       return record.identity?.id === null ? !this.added.push([record, shop]) : this.isPending(record, shop);
@@ -196,9 +201,9 @@ export class Matching {
 }
 
 function keyOf({ source, external_id, fields }: ShopRecord, { id, origin }: Found): string {
-  return String(
-    id ?? (external_id ? `${origin}\0${source}\0${external_id}` : likeness({ ...fields, source })),
-  );
+  if (id || !external_id) return id ?? String(likeness({ ...fields, source }));
+  // A feed has one source, and a million short keys take less room.
+  return origin === undefined ? `#${external_id}` : `#${origin}\0${source}\0${external_id}`;
 }
 
 function isSame(fields: Values, columns: string[], values: unknown[]): boolean {

@@ -131,7 +131,7 @@ export function readList(value: unknown, kind: 'names' | 'addresses'): string[] 
       (value[0] === '[' ? parseJson(value) : undefined) ?? value.split(strong.test(value) ? strong : comma);
   }
   const read = kind === 'addresses' ? readUrl : readText;
-  const texts = [items].flat().map((item) => read(itemIn(item, kind) ?? ''));
+  const texts = (Array.isArray(items) ? items : [items]).map((item) => read(itemIn(item, kind) ?? ''));
   const fits = texts.every((text) => typeof text === 'string');
   return fits ? texts.filter(Boolean) : new Misfit('is not a list of texts');
 }

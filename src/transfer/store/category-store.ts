@@ -100,7 +100,7 @@ export class CategoryStore {
 
   /** The ids of the categories that a shop's row names. A new one is only proposed, since its row may not be written. */
   idsOf({ by, values }: RowCategories): string[] {
-    const ids = values.flatMap((value) => this.find(by, value) ?? this.propose(by, value));
+    const ids = values.map((value) => this.find(by, value) ?? this.propose(by, value)).filter(Boolean);
     return ids.length > 1 ? [...new Set(ids)] : ids;
   }
 
@@ -123,8 +123,8 @@ export class CategoryStore {
   }
 
   /** One that is known only by its id is named after it, until a file of categories names it. */
-  private propose(by: 'name' | 'id', value: string): string | [] {
-    if (this.staysDeleted(by === 'id' ? `id:${value}` : nameKey(value))) return [];
+  private propose(by: 'name' | 'id', value: string): string {
+    if (this.staysDeleted(by === 'id' ? `id:${value}` : nameKey(value))) return '';
     if (this.proposed.size >= MAX_NEW_CATEGORIES) {
       const fact = `The file has more than ${MAX_NEW_CATEGORIES} new categories, such as ${quote(value)}.`;
       const advice = 'Choose another column with --map categories=COLUMN, or none with --map categories=.';

@@ -33,13 +33,30 @@ const DEFAULTS = new Map<string, unknown>();
 for (const column of Object.values(COLUMNS).filter((each) => each.default !== undefined))
   DEFAULTS.set(column.name, is(column.default, SQL) ? column.default : sql.param(column.default, column));
 
-export async function insertShops(tx: Db, rows: Values[], keepIds: boolean): Promise<void> {
+/** So many are inserted at once that the change log notes the table, and not each row. Large records make fewer. */
+const STATEMENT = { rows: 60_000, length: 32 * 2 ** 20 };
+
+/** Gives a function that gathers new shops as text, while Postgres inserts the earlier ones. With `isLast` it waits for all. */
+export function shopInserter(keepIds: boolean): (tx: Db, rows: Values[], isLast: boolean) => Promise<void> {
   const names = [...WRITTEN_COLUMNS, ...(keepIds ? OWN_COLUMNS : [])];
   const values = names.map((name) =>
     DEFAULTS.has(name) ? sql`coalesce(${sql.identifier(name)}, ${DEFAULTS.get(name)})` : sql.identifier(name),
   );
-  await tx.execute(sql`insert into ${shops} (${listOf(names)}) select ${sql.join(values, sql`, `)}
-    from json_populate_recordset(null::shops, ${JSON.stringify(rows)}::text::json)`);
+  let [json, count, inserted] = ['', 0, Promise.resolve<unknown>(0)];
+  return async (tx, rows, isLast) => {
+    json += `${json ? ',' : '['}${JSON.stringify(rows).slice(1, -1)}`;
+    count += rows.length;
+    if (!isLast && count < STATEMENT.rows && json.length < STATEMENT.length) return;
+    await inserted;
+    inserted = tx
+      .execute(sql`insert into ${shops} (${listOf(names)}) select ${sql.join(values, sql`, `)}
+      from json_populate_recordset(null::shops, ${`${json}]`}::text::json)`)
+      .execute();
+    [json, count] = ['', 0];
+    // Its failure surfaces at the next await of it.
+    inserted.catch(() => {});
+    if (isLast) await inserted;
+  };
 }
 
 /** Each item has a shop's `id` and the columns to set. */

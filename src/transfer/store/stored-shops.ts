@@ -64,6 +64,11 @@ export class StoredShops {
     );
   }
 
+  async hasSource(): Promise<boolean> {
+    const first = sql`select from ${shops} s where source = ${this.plan.source ?? null} and ${this.isThere} limit 1`;
+    return (await jsonRows(this.db, first)).length > 0;
+  }
+
   /** The shops of these sources that meet the condition, in order. */
   async idsIn(sources: (string | null)[], condition = sql`true`, table = sql`${shops}`): Promise<string[]> {
     const named = sql`s.source = any(${sql.param(sources.filter((source) => source !== null))}::text[])`;
