@@ -12,6 +12,7 @@ import { describeChanges, describePlan, describeReport } from './import-report.j
 import { printable } from './printable.js';
 import { progressBar } from './progress.js';
 import type { Settings } from './settings.js';
+import { tuneV8 } from './tune-v8.js';
 
 /** Every rejected record is printed. Of other notes a few show the pattern. */
 const NOTES_PRINTED = 20;
@@ -38,6 +39,7 @@ export async function importFile(
 ): Promise<void> {
   const print = (text: string): boolean =>
     (options.json ? process.stderr : process.stdout).write(printable(text));
+  tuneV8();
   const input = path === '-' ? await storeInput(options) : undefined;
   const [plan, report] = await withDatabase(settings, async (database) => {
     const named = input ? { ...options, name: 'standard input' } : options;

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** For the server's own process only. A library has no business doing this to its host. */
+/** For the server and the import command only. A library has no business doing this to its host. */
 export function tuneV8(): void {
   // Where memory is plentiful, V8 lets the heap grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=25');
