@@ -6,8 +6,6 @@ export type { Cache, CachedTables } from './cache.js';
 /** @internal */
 export type { Changes } from './freshness/changes.js';
 export { waitOutLease } from './freshness/lease.js';
-/** @internal */
-export { anyChangeKey, isWholeTable, rowKey, tableOf } from './keys.js';
 export { openCache } from './open.js';
 export { type CacheOptions, DEFAULT_TUNING, type Tuning } from './options.js';
 export type { CachedQuery, QueryOptions } from './queries/cached-query.js';

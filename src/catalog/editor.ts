@@ -1,5 +1,5 @@
 import { eq, getTableColumns, sql } from 'drizzle-orm';
-import { BreakwaterError, taken } from '../base/errors.js';
+import { taken } from '../base/errors.js';
 import type { Db } from '../db/database.js';
 import { sqlState } from '../db/errors.js';
 import { signedBy } from './author.js';
@@ -10,6 +10,7 @@ import { revert } from './history/revert.js';
 import { Undo, type UndoTotals } from './history/undo.js';
 import { type CategoryInput, categoryColumns, onlySetsColumns, type ShopInput, shopEdit } from './inputs.js';
 import type { LongWrites } from './long-writes.js';
+import { brokenReference } from './references.js';
 import { label } from './rules.js';
 import { createShop } from './shop-creation.js';
 import { updateShop } from './shop-update.js';
@@ -17,7 +18,6 @@ import { type Category, categories, type Shop } from './tables.js';
 import { check } from './validation.js';
 
 const UNIQUE_VIOLATION = '23505';
-const FOREIGN_KEY_VIOLATION = '23503';
 const idempotencyKey = label(200).nullish();
 
 /** The catalogue's writes. The common ones are one statement, so that no lock is held across a round trip. */
@@ -133,12 +133,7 @@ export class Editor {
     } catch (error) {
       if (sqlState(error) === UNIQUE_VIOLATION)
         throw taken('externalId', 'Another shop has this source and externalId.');
-      if (sqlState(error) === FOREIGN_KEY_VIOLATION) {
-        throw new BreakwaterError('BAD_USER_INPUT', 'categoryIds names a category that does not exist.', {
-          fields: { categoryIds: 'It names a category that does not exist.' },
-        });
-      }
-      throw error;
+      throw brokenReference(error) ?? error;
     }
   }
 

@@ -3,6 +3,7 @@ import { BreakwaterError, overloaded, unavailable } from '../base/errors.js';
 import type { Cache } from '../cache/index.js';
 import { type Database, type Db, withConnection } from '../db/database.js';
 import { outageOf, sqlState } from '../db/errors.js';
+import { brokenReference } from './references.js';
 
 const LOCK_NOT_AVAILABLE = '55P03';
 const STATEMENT_MS = 60_000;
@@ -57,6 +58,8 @@ export class LongWrites {
 function explained(cause: unknown, isPartWritten: boolean): unknown {
   const outage = outageOf(cause);
   if (cause instanceof BreakwaterError) return cause;
+  const refusal = brokenReference(cause);
+  if (refusal) return refusal;
   if (isPartWritten || outage === 'interrupted') {
     const message = 'The database did not confirm the write, which may have committed. Repeating it is safe.';
     return new BreakwaterError('OUTCOME_UNKNOWN', message, { cause });

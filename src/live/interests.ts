@@ -1,8 +1,6 @@
-import { anyChangeKey, type Receipt, rowKey } from '../cache/index.js';
+import type { Changes, Receipt } from '../cache/index.js';
 import { shopTracking } from '../catalog/tracking.js';
 import type { Question, Questions } from '../search/watch/questions.js';
-
-export const ANY_SHOP: string = anyChangeKey(shopTracking.name);
 
 const BYTES_PER_KEY = 100;
 const BYTES_PER_QUESTION = 1000;
@@ -19,11 +17,17 @@ export interface Interests {
  * A receipt depends on every shop, once for each look at the index. If each look has left a question, the
  * questions take that key's place. So a way of searching that leaves none is slow, and still right.
  */
-export function interestsOf(receipt: Receipt, questions: Questions, stamp: number): Interests {
+export function interestsOf(
+  receipt: Receipt,
+  questions: Questions,
+  stamp: number,
+  { anyChangeKey, rowKey }: Changes['keys'],
+): Interests {
+  const anyShop = anyChangeKey(shopTracking.name);
   const keys = new Set(receipt.keys);
-  const isNarrowed = receipt.keys.filter((key) => key === ANY_SHOP).length === questions.all.length;
+  const isNarrowed = receipt.keys.filter((key) => key === anyShop).length === questions.all.length;
   if (isNarrowed) {
-    keys.delete(ANY_SHOP);
+    keys.delete(anyShop);
     for (const id of questions.shopIds) keys.add(rowKey(shopTracking.name, id));
   }
   return { stamp, keys: [...keys], questions: isNarrowed ? questions.all : [] };

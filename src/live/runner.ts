@@ -65,7 +65,7 @@ export class Runner {
 
   private async execute(request: string, asker: Asker, memory: Memory, isInOrder: boolean): Promise<Run> {
     const { viewer, tokenRefusal, client } = asker;
-    const [questions, { stamp }] = [new Questions(), this.services.cache.changes];
+    const [questions, { stamp, keys }] = [new Questions(), this.services.cache.changes];
     const context = createContext(this.services, {
       viewer,
       tokenRefusal,
@@ -89,7 +89,7 @@ export class Runner {
 
     const lasts = errors.every(({ extensions }: typeof INTERNAL) => LASTING.includes(extensions.code));
     const { receipt } = reads;
-    const interests = lasts && receipt ? interestsOf(receipt, questions, stamp) : undefined;
+    const interests = lasts && receipt ? interestsOf(receipt, questions, stamp, keys) : undefined;
     const isRefused = !data && !(tally.subscribes && tally.refusal);
     return {
       outcome: outcomeOf(body, interests),

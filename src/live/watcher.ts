@@ -1,8 +1,9 @@
-import { anyChangeKey, type Changes, isWholeTable, tableOf } from '../cache/index.js';
+import type { Changes } from '../cache/index.js';
+import { shopTracking } from '../catalog/tracking.js';
 import type { Searches } from '../search/searches.js';
 import { runSearch, type Steps } from '../search/steps.js';
 import type { IndexChange } from '../search/watch/index-changes.js';
-import { ANY_SHOP, type Interests } from './interests.js';
+import type { Interests } from './interests.js';
 import { MultiMap } from './multi-map.js';
 
 /** Changes that follow each other closely are taken in rounds this far apart, and share their queries. */
@@ -73,11 +74,12 @@ export class Watcher {
 
   private noteKeys(keys: readonly string[]): void {
     if (this.watches.size === 0) return;
+    const { anyChangeKey, isWholeTable, tableOf } = this.changes.keys;
     for (const key of keys) {
-      const anyChange = anyChangeKey(tableOf(key));
+      const table = tableOf(key);
       if (isWholeTable(key)) this.hasTableChanged = true;
-      if (anyChange === ANY_SHOP) this.isIndexBehind = true;
-      for (const each of [key, anyChange]) if (this.byKey.has(each)) this.keys.add(each);
+      if (table === shopTracking.name) this.isIndexBehind = true;
+      for (const each of [key, anyChangeKey(table)]) if (this.byKey.has(each)) this.keys.add(each);
     }
     if (keys.length > 0) this.planRound();
   }

@@ -91,6 +91,16 @@ test('a transaction of plain SQL is one action, and each of its shops goes back 
   expect(await column('phone')).toEqual([null, '1', null, null, null]);
 });
 
+test("a foreign key of the user's own that forbids a deletion or an undo is named", async () => {
+  const action = await acting(sql`insert into shops (name) values ('Ordered from')`);
+  await sql.unsafe('create table orders (shop bigint references shops); insert into orders values (6)');
+  const { json } = await node.admin('mutation { deleteShop(id: 6) }');
+  const refusals = [{ ...json.errors[0], ...json.errors[0].extensions }, await staff.undo(action)];
+  await sql`drop table orders`;
+  for (const refusal of refusals)
+    expect(refusal).toMatchObject({ code: 'CONFLICT', message: expect.stringContaining('"orders"') });
+});
+
 test('transactions that join an action are undone in one step', async () => {
   const id = await withConnection(connectPostgres(stack.url), async (db) => {
     const action = await newAction(db);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MaybePromise } from '../../base/time.js';
-import { anyChangeKey, tableOf } from '../keys.js';
+import { anyChangeKey, isWholeTable, rowKey, tableOf } from '../keys.js';
 import type { Reads } from '../read/reads.js';
 import type { Change } from './change-log.js';
 import type { Follower } from './follower.js';
@@ -12,6 +12,8 @@ const SYNC_PAUSE_MS = 20;
 
 /** The log as this node follows it, for what must act on a change without being asked. */
 export class Changes {
+  /** How the keys of changes are spelt. */
+  readonly keys = { anyChangeKey, isWholeTable, rowKey, tableOf };
   private readonly listeners = new Set<(keys: readonly string[]) => void>();
   private nextSync: Promise<unknown> | undefined;
   private askedAt = 0;
@@ -41,6 +43,10 @@ export class Changes {
   hasChanged(key: string, stamp: number): boolean {
     const { floors } = this.follower;
     return stamp < floors.applied && floors.of(tableOf(key), key) > stamp;
+  }
+
+  hasTableChanged({ name }: { name: string }, stamp: number): boolean {
+    return this.hasChanged(anyChangeKey(name), stamp);
   }
 
   /** The number of a table's last change. `reads` then depend on the next one. */

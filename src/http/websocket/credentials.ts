@@ -1,10 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import { anyChangeKey, type Changes } from '../../cache/index.js';
+import type { Changes } from '../../cache/index.js';
 import { keyTracking } from '../../catalog/keys.js';
 import type { ClientAddress } from '../limits/client-address.js';
 import type { Admission, Gate } from '../limits/gate.js';
-
-export const ANY_KEY: string = anyChangeKey(keyTracking.name);
 
 /** A browser cannot give a WebSocket headers, so clients put them in the first message: at its top, or under `headers`. */
 export function authorizationIn(parameters: unknown): string | undefined {
@@ -38,7 +36,7 @@ export class Credentials {
 
   /** False from a change to any key until `check` has passed. */
   get areCurrent(): boolean {
-    return !this.admission.viewer || !this.changes.hasChanged(ANY_KEY, this.stamp);
+    return !this.admission.viewer || !this.changes.hasTableChanged(keyTracking, this.stamp);
   }
 
   /** Whether the token still has its role. Rejects if that cannot be told. */

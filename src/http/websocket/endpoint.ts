@@ -5,6 +5,7 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import { BreakwaterError } from '../../base/errors.js';
 import { repeat } from '../../base/time.js';
 import type { Changes } from '../../cache/index.js';
+import { keyTracking } from '../../catalog/keys.js';
 import type { InternalErrors } from '../../graphql/internal-errors.js';
 import type { LiveQueries } from '../../live/live-queries.js';
 import { allowsOrigin } from '../cors.js';
@@ -13,7 +14,6 @@ import type { HttpOptions } from '../options.js';
 import { JSON_TYPE, statusOf } from '../reply.js';
 import { Allowances } from './allowances.js';
 import { CONNECTION_BYTES, Connection, type Surroundings, TRY_AGAIN_LATER } from './connection.js';
-import { ANY_KEY } from './credentials.js';
 
 const MAX_MESSAGE_BYTES = 2 ** 20;
 const TICK_MS = 100;
@@ -124,7 +124,7 @@ export class WebSocketEndpoint {
 
   private tick(): void {
     const { changes } = this.around;
-    if (changes.hasChanged(ANY_KEY, this.keysCheckedAt))
+    if (changes.hasTableChanged(keyTracking, this.keysCheckedAt))
       for (const connection of this.connections) void connection.checkKey();
     this.keysCheckedAt = changes.stamp;
     const isCutOff = this.live.cutOffMs > MAX_CUT_OFF_MS;
