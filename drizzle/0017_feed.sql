@@ -117,6 +117,7 @@ create function breakwater.advance_feed(wanted text, max_rows int, out head bigi
 language plpgsql
 -- The table's size swings, and a plan that was made while it was small must hold when it is large.
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+#variable_conflict use_variable
 declare
   changed_categories bigint[];
 begin

@@ -131,7 +131,10 @@ describe('roles', async () => {
 
   test('every restricted field is tried below', () => {
     const tried = [...FOR_EDITORS, ...FOR_ADMINS].map((query) => /{ (\w+)/.exec(query)[1]);
-    const listed = Object.entries(RESTRICTIONS).filter(([, each]) => typeof each === 'string');
+    // test/live/access.test.ts tries the one that needs a WebSocket.
+    const listed = Object.entries(RESTRICTIONS).filter(
+      ([field, each]) => typeof each === 'string' && field !== 'Subscription.lastChange',
+    );
     expect(tried).toEqual(expect.arrayContaining(listed.map(([field]) => field.split('.')[1])));
   });
 

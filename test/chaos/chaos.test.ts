@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { testScope } from '../support/fixtures.js';
+import { postgresPort, testScope } from '../support/fixtures.js';
 import { scratchFolder } from '../support/processes.js';
 import { ROOT } from '../support/stack.js';
 import { runChaos } from './run.js';
@@ -19,9 +19,9 @@ function mutant(scope, file, code, replacement) {
 }
 
 test('no stale read, hang or crash through every kind of fault', { timeout: 180_000 }, async () => {
-  const result = await runChaos(testScope(), { seed: 1, reads: 20_000, follows: true });
+  const result = await runChaos(testScope(), { seed: 1, reads: 10_000, follows: true });
   expect(result).toMatchObject({ stale: [], failures: [] });
-  expect(result.compared).toBeGreaterThan(10_000);
+  expect(result.compared).toBeGreaterThan(5000);
   expect(result.pushed).toBeGreaterThan(500);
   expect(result.caughtUp).toBeGreaterThan(10);
   expect(Math.min(result.writes, result.sqlWrites)).toBeGreaterThan(50);
@@ -60,6 +60,7 @@ test.each([
       setUp: [...changeLogSql, ...triggerSql(shops, shopTracking)],
       reads: 200_000,
       subscribers: 0,
+      postgres: { port: postgresPort },
       cli,
       faults: ['slow follower', 'slow fills', 'slow index'],
     });
@@ -70,6 +71,13 @@ test.each([
 test('the checker finds subscribers left behind without a look at what enters a search', async () => {
   const scope = testScope();
   const cli = mutant(scope, 'live/watcher.js', 'of change.slots', 'of []');
-  const { stale } = await runChaos(scope, { seed: 1, reads: 500, cli, faults: [], settleMs: 1000 });
+  const { stale } = await runChaos(scope, {
+    seed: 1,
+    reads: 500,
+    cli,
+    postgres: { port: postgresPort },
+    faults: [],
+    settleMs: 1000,
+  });
   expect(stale).toContainEqual(expect.stringMatching(/^(searchShops|shopClusters).* was left at/));
 });

@@ -25,6 +25,8 @@ export async function runChaos(
     seed,
     reads,
     cli = undefined,
+    // A server that others use too, for a run that does not crash it.
+    postgres: shared = undefined,
     setUp = [],
     subscribers: clients = 4,
     follows = false,
@@ -33,7 +35,7 @@ export async function runChaos(
     faults = Object.keys(FAULTS),
   },
 ) {
-  const postgres = await startPostgres(scope);
+  const postgres = shared ?? (await startPostgres(scope));
   const stack = await startStack(scope, postgres.port, {
     shops: SHOPS,
     cli,

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tour } from '../pages/tour.js';
@@ -10,6 +10,8 @@ import { ROOT, serve } from '../support/stack.js';
 const scope = fileScope();
 const cwd = scratchFolder(scope);
 writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }');
+// It spares npm choosing versions again. What the package does not depend on is still left out.
+copyFileSync(join(ROOT, 'package-lock.json'), join(cwd, 'package-lock.json'));
 
 test('the tarball installs outside the checkout and serves the API and both pages under plain node', {
   timeout: 240_000,

@@ -98,6 +98,8 @@ test("a mapping is corrected, next week's file updates the same source, and that
 });
 
 test('a file that cannot be read says what to choose on the page', async () => {
+  // An import that has just failed would be shown too.
+  await stack.sql`delete from breakwater.running_imports`;
   const { page, button, choose } = await openTab();
   const alert = () => textOf(page.getByRole('alert'));
   await choose('large.csv', 'x'.repeat(2 ** 20 + 1));

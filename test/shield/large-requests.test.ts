@@ -50,6 +50,7 @@ describe('the size of an answer', () => {
       location: '{ latitude longitude }',
       isOpen: '(at: "2026-01-01T00:00:00Z")',
       weeklyHours: '{ day from to known }',
+      days: '(from: "2026-01-01T00:00:00Z") { date known }',
     };
     const fields = __type.fields.map(({ name }) => `${name} ${inner[name] ?? ''}`).join(' ');
     const answers = await Promise.all(range(0, 20).map(() => node.post(lists(1, fields, range(101, 500)))));

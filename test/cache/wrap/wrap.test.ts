@@ -61,7 +61,9 @@ async function start(driver) {
   };
   return { ...stack, open, db, writer, cache, a, b, tenant, survives, logged, waits };
 }
-const stacks = await Promise.all(Object.keys(DRIVERS).map(async (driver) => [driver, await start(driver)]));
+// In turn, since two grants of one role at the same moment collide.
+const stacks = [];
+for (const driver of Object.keys(DRIVERS)) stacks.push([driver, await start(driver)]);
 let made = 0;
 const retitle = (db, id) =>
   db
