@@ -40,10 +40,11 @@ export default defineConfig({
     sequence: { sequencer: LongestFirst },
     projects: [
       project({
-        name: 'paired',
+        name: 'busy',
         include: ['test/**/*.test.ts'],
         exclude: [...ALONE, ...WAITING],
-        maxWorkers: 2,
+        // A third fills the time in which another waits.
+        maxWorkers: 3,
         sequence: { groupOrder: 1 },
       }),
       project({ name: 'waiting', include: WAITING, maxWorkers: WORKERS, sequence: { groupOrder: 2 } }),

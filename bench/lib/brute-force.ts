@@ -97,11 +97,11 @@ export class BruteForce {
     assert(asTyped + respelled >= Math.min(count, first), `Only ${asTyped} of ${count} matches were found.`);
   }
 
-  suggestions({ variables: { typed } }, data) {
+  suggestions({ variables: { typed, near } }, data) {
     this.typed({ query: typed }, data, undefined, undefined, 4);
     const begun = (city) => fold(city).startsWith(fold(typed).trim());
-    if (typed.includes(' ')) return;
-    // The world's towns come after the catalogue's own.
+    if (typed.includes(' ') || near) return;
+    // The world's towns come after the catalogue's own, unless they are nearer.
     const [first] = data.places;
     if (this.shops.some(({ city }) => begun(city))) assert(first.shopCount > 0);
   }
