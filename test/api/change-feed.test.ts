@@ -126,7 +126,7 @@ test('a cursor from before a restore expires if its page showed a change that wa
   await sql`update shops set name = 'Lost' where id = 1`;
   hold.release();
   const seen = await reading;
-  expect(namesOf(seen)).toEqual({ 1: 'Lost' });
+  expect([namesOf(seen), seen.hasMore]).toEqual([{ 1: 'Lost' }, false]);
 
   await sql.unsafe(`update shops set name = 'Saved' where id = 1; truncate breakwater.feed;
     insert into breakwater.feed overriding system value table backup; drop table backup;

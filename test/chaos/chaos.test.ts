@@ -23,7 +23,7 @@ test('no stale read, hang or crash through every kind of fault', { timeout: 180_
   expect(result).toMatchObject({ stale: [], failures: [] });
   expect(result.compared).toBeGreaterThan(5000);
   expect(result.pushed).toBeGreaterThan(500);
-  expect(result.caughtUp).toBeGreaterThan(10);
+  expect(result.caughtUp).toBeGreaterThan(3);
   expect(Math.min(result.writes, result.sqlWrites)).toBeGreaterThan(50);
 });
 

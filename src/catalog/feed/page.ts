@@ -60,7 +60,9 @@ export async function readPage(
     : everyShop(db, stream, from.mark, from.lastListedId, count));
   const { head, server } = await advance(db, stream);
   if (server !== before.server) throw unavailable('The database restarted while this page was read.');
-  const hasMore = next.lastListedId !== undefined || next.mark.position < head.position;
+  // What has committed since this page began does not count, or under steady writes a follower would never rest.
+  const hasMore =
+    next.lastListedId !== undefined || next.mark.position < before.head.position || before.isPartial;
   return { items, cursor: { ...next, witness: head }, hasMore };
 }
 

@@ -25,18 +25,21 @@ export interface Mark {
 
 export interface Advance {
   readonly head: Head;
+  /** Whether rows that had committed may still have no number. */
+  readonly isPartial: boolean;
   /** Differs after a restart or a failover. */
   readonly server: string;
 }
 
 /** Numbers what has committed since the last call. */
 export async function advance(db: Db, stream: Stream, maxRows: number = STEP_ROWS): Promise<Advance> {
-  const [{ position, token, server }] = (await rowsOf<Head & Advance>(
+  const [{ position, token, isPartial, server }] = (await rowsOf<Head & Advance>(
     db,
-    sql`select head::float8 as position, head_token as token, pg_postmaster_start_time()::text as server
+    sql`select head::float8 as position, head_token as token, taken >= ${maxRows} as "isPartial",
+        pg_postmaster_start_time()::text as server
       from breakwater.advance_feed(${stream}, ${maxRows})`,
   )) as [Head & Advance];
-  return { head: { position, token }, server };
+  return { head: { position, token }, isPartial, server };
 }
 
 export function cursorExpired(cause: string): BreakwaterError {
