@@ -12,7 +12,7 @@ import { conflict, type Report } from './report.js';
 import type { RunOptions, Steps } from './run.js';
 import { ShopChanges } from './shop-changes.js';
 import { CategoryStore } from './store/category-store.js';
-import { analyzeShops, type ShopRecord, shopInserter, toColumns, updateShops } from './store/shop-rows.js';
+import { analyzeShops, ShopInserter, type ShopRecord, toColumns, updateShops } from './store/shop-rows.js';
 import { chunks, idsParam } from './store/sql.js';
 import { StoredShops } from './store/stored-shops.js';
 
@@ -30,7 +30,10 @@ const COUNTED_AS: Partial<Record<Field, Field>> = {
   longitude: 'location',
 };
 
-/** Whatever can refuse the file comes before the first write, since a slice cannot be rolled back. */
+/**
+ * A slice cannot be rolled back, so there all that can refuse the file comes before the first write.
+ * Otherwise Postgres adds a new source's shops while the file is still being read.
+ */
 export async function importShops(
   steps: Steps,
   plan: ImportPlan,
@@ -49,27 +52,61 @@ export async function importShops(
     throw conflict('newSource', `There is already a source named ${quote(plan.source)}.`);
 
   const matching = new Matching(plan, stored, report, size.read);
-  await matching.read(categories, (done) => progress('Reading', done));
-  progress('Matching', 0);
+  const changes = new ShopChanges(plan, categories, report);
+  const inserter = new ShopInserter(keepIds);
+  const firstIds: unknown[] = [];
+  let hiddenLines = new Set<number>();
+
+  const newShop = ({ line, source, external_id, fields, identity }: ShopRecord): Values => {
+    Object.assign(fields, { source, external_id }, keepIds && identity);
+    // Hidden as by an edit, it outlasts a feed that calls it public. An export does not say who hid a shop.
+    if (hiddenLines.has(line) || (plan.kind === 'export' && fields.hidden && source))
+      Object.assign(fields, { hidden: true, imported_values: { hidden: false } });
+    return fields;
+  };
+  const removeSamples = async (): Promise<void> => {
+    if (!dryRun && report.samplesRemoved < samples.length) await write(removeSampleShops);
+    report.samplesRemoved = samples.length;
+  };
+  const addShops = async (records: ShopRecord[], done: number): Promise<void> => {
+    await removeSamples();
+    const rows = records.map(newShop);
+    firstIds.push(...rows.slice(0, ANALYZE_ROWS - firstIds.length).map((row) => row.external_id));
+    report.created += rows.length;
+    report.withoutPosition += rows.filter(({ latitude }) => typeof latitude !== 'number').length;
+    await write(async (tx) => {
+      await categories.createProposed(tx, rows);
+      if (dryRun) changes.listCreated(records);
+      else await inserter.add(tx, rows);
+      if (how.isSliced) await inserter.finish(tx);
+    });
+    progress(dryRun ? 'Comparing' : 'Adding', done);
+  };
+
+  let read = 0;
+  const onRead = (done: number): void => {
+    read = done;
+    if (report.created === 0) progress('Reading', done);
+  };
+  const addNew = how.isSliced || keepIds ? undefined : (records: ShopRecord[]) => addShops(records, read);
+  await matching.read(categories, onRead, addNew).finally(() => inserter.running);
+  if (report.created === 0) progress('Matching', 0);
   const known = await matching.finish();
   const returning = await settleDeleted(matching);
   const { pending, unmatched, shopOf, lastLine } = matching;
-  [report.created, report.missing] = [unmatched.size, known.missing.length];
+  [hiddenLines, report.missing] = [returning.hiddenLines, known.missing.length];
   countFilled(matching);
-  if (plan.kind === 'feed' && known.stored === 0) await warnOfSameIds(matching);
   if (keepIds) await checkIdsAreFree(matching, plan.options.prune ? known.missing : []);
   settleDeletions(matching, known);
   // A file that gave nothing does not cost the samples their place.
   if (matching.count + report.deleted === 0) return;
-  report.samplesRemoved = samples.length;
+  await removeSamples();
 
-  const changes = new ShopChanges(plan, categories, report);
   const deleted = report.deleted > 0 ? known.missing : [];
   const gone = new Set(deleted);
-  report.withoutPosition = known.unplaced.filter((id) => !gone.has(id)).length;
+  report.withoutPosition += known.unplaced.filter((id) => !gone.has(id)).length;
   if (dryRun) changes.listDeleted(await stored.traitsOf(deleted.slice(0, report.maxChanges)));
   else {
-    if (samples.length > 0) await write(removeSampleShops);
     for (const [index, ids] of [...chunks(deleted, size.deleted)].entries()) {
       progress('Deleting', (index * size.deleted) / deleted.length);
       await write((tx) => tx.execute(sql`delete from ${shops} where id = any(${idsParam(ids)})`));
@@ -78,26 +115,10 @@ export async function importShops(
     if (returning.ids.length > 0) await write((tx) => tx.execute(forget));
   }
 
-  const newShop = ({ line, source, external_id, fields, identity }: ShopRecord): Values => {
-    Object.assign(fields, { source, external_id }, keepIds && identity);
-    // Hidden as by an edit, it outlasts a feed that calls it public. An export does not say who hid a shop.
-    if (returning.hiddenLines.has(line) || (plan.kind === 'export' && fields.hidden && source))
-      Object.assign(fields, { hidden: true, imported_values: { hidden: false } });
-    return fields;
-  };
-  const insert = shopInserter(keepIds);
-  let left = unmatched.size;
-  for await (const records of pending.batches(unmatched, size.written)) {
-    left -= records.length;
-    const rows = records.map(newShop);
-    report.withoutPosition += rows.filter(({ latitude }) => typeof latitude !== 'number').length;
-    await write(async (tx) => {
-      await categories.createProposed(tx, rows);
-      if (dryRun) changes.listCreated(records);
-      else await insert(tx, rows, how.isSliced || left === 0);
-    });
-    progress(dryRun ? 'Comparing' : 'Adding', (records.at(-1)?.line ?? 0) / lastLine);
-  }
+  for await (const records of pending.batches(unmatched, size.written))
+    await addShops(records, (records.at(-1)?.line ?? 0) / lastLine);
+  await inserter.finish(db);
+  if (plan.kind === 'feed' && known.stored === 0) await warnOfSameIds(matching, firstIds);
 
   // Last, since from here to the commit the API cannot write the shops that differ from the file.
   for await (const records of pending.batches(shopOf, size.updated)) {
@@ -122,10 +143,9 @@ function countFilled({ plan, filled, report }: Matching): void {
   }
 }
 
-/** Judged by the first records. */
-async function warnOfSameIds({ plan, pending, unmatched, stored, report }: Matching): Promise<void> {
-  const { value: first = [] } = await pending.batches(unmatched, ANALYZE_ROWS).next();
-  const other = await stored.likeliestSource(first.flatMap((record: ShopRecord) => record.external_id ?? []));
+/** Judged by the ids of the first records, which may be null. */
+async function warnOfSameIds({ plan, stored, report }: Matching, first: unknown[]): Promise<void> {
+  const other = await stored.likeliestSource(first);
   if (!other || other.count < first.length / 2) return;
   const ids = `${other.count} of its ${first.length < report.created ? 'first ' : ''}${first.length} ids`;
   const [own, theirs] = [plan.source, other.source].map((name) => JSON.stringify(name));

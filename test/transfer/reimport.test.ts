@@ -344,3 +344,14 @@ test.each([0, 1])(
     ]);
   },
 );
+
+test("a new source's shops are added while its file is read, and none is left if the file is then refused", async () => {
+  const rows = Array.from({ length: 66_000 }, (_, n) => `${n},Shop ${n},Kind ${n % 3}`);
+  await expect(load(['id,name,category', ...rows, '0,"Open'].join('\n'))).rejects.toThrow(
+    /Line 66002 opens a quote.*Nothing was imported/,
+  );
+  const [left] =
+    await sql`select (select count(*) from shops)::int as shops, (select count(*) from categories)::int as categories,
+    pg_sequence_last_value(pg_get_serial_sequence('shops', 'id'))::int as "idsUsed"`;
+  expect(left).toEqual({ shops: 0, categories: 0, idsUsed: expect.toSatisfy((used) => used >= 60_000) });
+});

@@ -15,6 +15,9 @@ import { Spool } from './spool.js';
 /** Of about 64 KB each. Large records make a smaller batch. */
 const BATCH_PIECES = 32;
 const NOT_FOUND: Found = { id: null, values: [] };
+const DELETED_SHOPS = sql`breakwater.deleted_shops`;
+
+type AddNew = (records: ShopRecord[]) => Promise<void>;
 
 /** How many shops the file's sources have, those that it lacks, and those with no position. */
 export type SourceShops = { stored: number; missing: string[]; unplaced: string[] };
@@ -43,6 +46,7 @@ export class Matching {
   private readonly added: [ShopRecord, Found][] = [];
   private columns: string[] = [];
   private isNewSource = false;
+  private addNew: AddNew | undefined;
 
   constructor(
     readonly plan: ImportPlan,
@@ -53,9 +57,11 @@ export class Matching {
     this.sources = new Set(plan.source === undefined ? [] : [plan.source]);
   }
 
-  async read(categories: CategoryStore, onProgress: OnProgress): Promise<void> {
-    const { plan, report } = this;
-    this.isNewSource = plan.kind === 'feed' && !(await this.stored.hasSource());
+  /** With `addNew`, a source that never had a shop keeps no record. Each batch goes there, and `finish` has nothing to do. */
+  async read(categories: CategoryStore, onProgress: OnProgress, addNew?: AddNew): Promise<void> {
+    const { plan, report, stored } = this;
+    this.isNewSource = plan.kind === 'feed' && !(await stored.hasSource());
+    if (this.isNewSource && !(await stored.hasSource(DELETED_SHOPS))) this.addNew = addNew;
     const rejected: ShopRecord[] = [];
     let [batch, pieces, matched] = [[] as ShopRecord[], 0, Promise.resolve()];
 
@@ -82,13 +88,15 @@ export class Matching {
       // Postgres looks one batch up while the next is read. Its failure surfaces at the next await of it.
       await matched;
       matched = this.add(batch);
-      matched.catch(() => {});
+      // One that writes must not outlast a refusal of the file, or it would run after the rollback.
+      if (this.addNew) await matched;
+      else matched.catch(() => {});
       [batch, pieces] = [[], 0];
     }
     await matched;
     await this.add(batch);
     for (const records of chunks(rejected, this.batchSize))
-      for (const { id } of await this.stored.find(records, [])) if (id) this.spared.add(id);
+      for (const { id } of await stored.find(records, [])) if (id) this.spared.add(id);
   }
 
   /** Matches the next records by their ids. Those that equal their shops are only counted. */
@@ -101,7 +109,9 @@ export class Matching {
       const shop = found[index] as Found;
       return record.identity?.id === null ? !this.added.push([record, shop]) : this.isPending(record, shop);
     });
-    this.pending.add(pending);
+    if (!this.addNew) return this.pending.add(pending);
+    this.unmatched.clear();
+    if (pending.length > 0) await this.addNew(pending);
   }
 
   /** A copy is a shop of its own, and so gives up the source's id that it was copied with. */
@@ -146,6 +156,7 @@ export class Matching {
   /** Finds shops for the records whose id found none. */
   async finish(): Promise<SourceShops> {
     const { plan, stored } = this;
+    if (this.addNew) return { stored: 0, missing: [], unplaced: [] };
     this.addCopies();
     const sources = [...this.sources];
     // An export finds its shops whatever was edited in their rows, or in them.
@@ -154,7 +165,7 @@ export class Matching {
       // An earlier import may have left the ids in the attributes.
       const idKeys = plan.mapping.fields.get('externalId')?.flatMap((paths) => paths.map(([key]) => key));
       const lacksId = idKeys && sql`external_id is null or attributes ?| ${sql.param(idKeys)}::text[]`;
-      const deleted = await stored.idsIn(sources, undefined, sql`breakwater.deleted_shops`);
+      const deleted = await stored.idsIn(sources, undefined, DELETED_SHOPS);
       const candidates = [...(await stored.idsIn(sources, lacksId)), ...deleted.map((id) => `-${id}`)];
       candidates.sort((a, b) => Math.abs(Number(a)) - Math.abs(Number(b)));
       for (const pass of passesFor(plan)) await this.pairOff(pass, candidates);

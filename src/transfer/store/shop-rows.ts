@@ -36,27 +36,45 @@ for (const column of Object.values(COLUMNS).filter((each) => each.default !== un
 /** So many are inserted at once that the change log notes the table, and not each row. Large records make fewer. */
 const STATEMENT = { rows: 60_000, length: 32 * 2 ** 20 };
 
-/** Gives a function that gathers new shops as text, while Postgres inserts the earlier ones. With `isLast` it waits for all. */
-export function shopInserter(keepIds: boolean): (tx: Db, rows: Values[], isLast: boolean) => Promise<void> {
-  const names = [...WRITTEN_COLUMNS, ...(keepIds ? OWN_COLUMNS : [])];
-  const values = names.map((name) =>
-    DEFAULTS.has(name) ? sql`coalesce(${sql.identifier(name)}, ${DEFAULTS.get(name)})` : sql.identifier(name),
-  );
-  let [json, count, inserted] = ['', 0, Promise.resolve<unknown>(0)];
-  return async (tx, rows, isLast) => {
-    json += `${json ? ',' : '['}${JSON.stringify(rows).slice(1, -1)}`;
-    count += rows.length;
-    if (!isLast && count < STATEMENT.rows && json.length < STATEMENT.length) return;
-    await inserted;
-    inserted = tx
-      .execute(sql`insert into ${shops} (${listOf(names)}) select ${sql.join(values, sql`, `)}
-      from json_populate_recordset(null::shops, ${`${json}]`}::text::json)`)
+/** Gathers new shops as text, while Postgres inserts the earlier ones. */
+export class ShopInserter {
+  private readonly names: string[];
+  private readonly batches: string[] = [];
+  private gathered = { rows: 0, length: 0 };
+  /** The statement under way. */
+  running = Promise.resolve<unknown>(0);
+
+  constructor(keepIds: boolean) {
+    this.names = [...WRITTEN_COLUMNS, ...(keepIds ? OWN_COLUMNS : [])];
+  }
+
+  async add(tx: Db, rows: Values[]): Promise<void> {
+    this.batches.push(JSON.stringify(rows).slice(1, -1));
+    this.gathered.rows += rows.length;
+    this.gathered.length += (this.batches.at(-1) as string).length;
+    if (this.gathered.rows >= STATEMENT.rows || this.gathered.length >= STATEMENT.length) await this.send(tx);
+  }
+
+  async finish(tx: Db): Promise<void> {
+    if (this.batches.length > 0) await this.send(tx);
+    await this.running;
+  }
+
+  private async send(tx: Db): Promise<void> {
+    await this.running;
+    const values = this.names.map((name) =>
+      DEFAULTS.has(name)
+        ? sql`coalesce(${sql.identifier(name)}, ${DEFAULTS.get(name)})`
+        : sql.identifier(name),
+    );
+    this.running = tx
+      .execute(sql`insert into ${shops} (${listOf(this.names)}) select ${sql.join(values, sql`, `)}
+      from json_populate_recordset(null::shops, ${`[${this.batches.splice(0)}]`}::text::json)`)
       .execute();
-    [json, count] = ['', 0];
+    this.gathered = { rows: 0, length: 0 };
     // Its failure surfaces at the next await of it.
-    inserted.catch(() => {});
-    if (isLast) await inserted;
-  };
+    this.running.catch(() => {});
+  }
 }
 
 /** Each item has a shop's `id` and the columns to set. */

@@ -64,8 +64,8 @@ export class StoredShops {
     );
   }
 
-  async hasSource(): Promise<boolean> {
-    const first = sql`select from ${shops} s where source = ${this.plan.source ?? null} and ${this.isThere} limit 1`;
+  async hasSource(table = sql`${shops}`): Promise<boolean> {
+    const first = sql`select from ${table} s where source = ${this.plan.source ?? null} and ${this.isThere} limit 1`;
     return (await jsonRows(this.db, first)).length > 0;
   }
 
@@ -100,10 +100,10 @@ export class StoredShops {
     return (await jsonRows<{ id: string }>(this.db, found)).map(({ id }) => id);
   }
 
-  /** The source that has the most of these ids. */
+  /** The other source that has the most of these ids. */
   async likeliestSource(externalIds: unknown[]): Promise<{ source: string; count: number } | undefined> {
     const sources = sql`select source, count(*) from ${shops} s where external_id = any(${sql.param(externalIds)}::text[])
-      and source is not null and ${this.isThere} group by 1 order by 2 desc, 1 limit 1`;
+      and source <> ${this.plan.source ?? null} and ${this.isThere} group by 1 order by 2 desc, 1 limit 1`;
     return (await jsonRows<{ source: string; count: number }>(this.db, sources))[0];
   }
 }
