@@ -10,6 +10,8 @@ const STEPS_MS = 4;
 /** The least that a job counts for, since the steps around it are not free. */
 const MIN_WORK = 200;
 const MAX_REST_MS = 50;
+/** How long a finished answer may wait to leave together with the next ones. */
+const REPLY_WAIT_MS = 1;
 
 interface Waiting {
   readonly work: number;
@@ -41,6 +43,8 @@ export class Scheduler {
   private readonly small = queueOf(500, Number.POSITIVE_INFINITY);
   private readonly queues = [this.small, queueOf(5000, 100_000), queueOf(Number.POSITIVE_INFINITY, 120_000)];
   private arrivals: (() => void)[] = [];
+  /** Set while arrivals are being answered. */
+  private replies: (() => void)[] | undefined;
   private readonly paused = new FlatQueue<() => void>();
   private clock = 0;
   private sliceWork = 0;
@@ -55,6 +59,14 @@ export class Scheduler {
   afterSockets(job: () => void): void {
     this.arrivals.push(job);
     this.openSlice();
+  }
+
+  /**
+   * Runs `send`, which must not throw, together with those of the next few arrivals. The system's code
+   * for sockets pushes ours out of the processor's caches, so going back and forth costs a tenth more.
+   */
+  withOtherReplies(send: () => void): void {
+    if (!this.replies?.push(send)) send();
   }
 
   /** Calls `job` at once if there is room, as there usually is. */
@@ -140,9 +152,20 @@ export class Scheduler {
 
     while (this.paused.length > 0) this.paused.pop()?.();
     this.startWaiting();
+    this.answerArrivals();
+  }
+
+  private answerArrivals(): void {
     const { arrivals } = this;
     this.arrivals = [];
-    for (const job of arrivals) job();
+    for (let next = 0; next < arrivals.length; ) {
+      const [replies, sendAt] = [[] as (() => void)[], performance.now() + REPLY_WAIT_MS];
+      this.replies = replies;
+      do arrivals[next++]?.();
+      while (next < arrivals.length && performance.now() < sendAt);
+      this.replies = undefined;
+      for (const send of replies) send();
+    }
   }
 
   private startWaiting(): void {

@@ -1,5 +1,5 @@
 import { BreakwaterError, badInput } from '../base/errors.js';
-import { all, andThen, type MaybePromise } from '../base/time.js';
+import { andThen, type MaybePromise } from '../base/time.js';
 import type { Shop } from '../catalog/tables.js';
 import type { Filter } from '../search/filters.js';
 import type { Order } from '../search/orders.js';
@@ -41,23 +41,26 @@ function pageOf(connection: Connection, context: Context): MaybePromise<Page> {
 }
 
 /** A shop may have been deleted or hidden since it was found. */
-export function listedShop(
-  id: string,
-  filter: Filter,
-  { services, reads }: Context,
-): MaybePromise<Shop | null> {
-  return andThen(services.catalog.shops.get(reads, id), (shop) =>
-    shop && (filter.includeHidden || !isHidden(shop)) ? shop : null,
-  );
+export function isListed(shop: Shop | null | undefined, filter: Filter): shop is Shop {
+  return Boolean(shop && (filter.includeHidden || !isHidden(shop)));
 }
 
 export function edgesOf(connection: Connection, context: Context): MaybePromise<Edge[]> {
-  const { order, filter } = connection.search;
+  const [{ order, filter }, { services, reads }] = [connection.search, context];
   return andThen(pageOf(connection, context), ({ hits }) =>
-    andThen(all(hits.map((hit) => listedShop(hit.id, filter, context))), (shops) =>
-      shops
-        .map((node, index) => ({ node, hit: hits[index], order }))
-        .filter((edge): edge is Edge => edge.node !== null),
+    andThen(
+      services.catalog.shops.getMany(
+        reads,
+        hits.map(({ id }) => id),
+      ),
+      (shops) => {
+        const edges: Edge[] = [];
+        hits.forEach((hit, index) => {
+          const node = shops[index];
+          if (isListed(node, filter)) edges.push({ node, hit, order });
+        });
+        return edges;
+      },
     ),
   );
 }

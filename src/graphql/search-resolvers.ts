@@ -9,7 +9,7 @@ import { DEFAULT_MAP_TOWNS } from '../search/answers/map-towns.js';
 import { DEFAULT_PLACES, MAX_PLACES } from '../search/answers/places.js';
 import type { Filter } from '../search/filters.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from '../search/search.js';
-import { edgesOf, encodeCursor, listedShop, openConnection, pageInfoOf, searchesOf } from './connection.js';
+import { edgesOf, encodeCursor, isListed, openConnection, pageInfoOf, searchesOf } from './connection.js';
 import type { Context } from './context.js';
 import { STATEMENT } from './execution/cost.js';
 import type { FieldHint } from './execution/hints.js';
@@ -57,8 +57,12 @@ export const searchResolvers = {
     count: ({ cluster }) => cluster.count,
     location: ({ cluster }) => cluster,
     bounds: ({ cluster }) => cluster,
-    shop: ({ cluster, filter }, _args, context) =>
-      cluster.shopId === null ? null : listedShop(cluster.shopId, filter, context),
+    shop: ({ cluster: { shopId }, filter }, _args, { services, reads }) =>
+      shopId === null
+        ? null
+        : andThen(services.catalog.shops.get(reads, shopId), (shop) =>
+            isListed(shop, filter) ? shop : null,
+          ),
   },
   Place: placeResolvers.Place,
 } satisfies Resolvers;

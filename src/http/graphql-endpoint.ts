@@ -154,9 +154,15 @@ export class GraphqlEndpoint {
       this.refuse(exchange, 429, admission.penalty);
       return;
     }
-    hold.end(answer.body.length);
-    sendAnswer(req, res, answer);
-    this.metrics.countRequest(res.statusCode, startedAt);
+    scheduler.withOtherReplies(() => {
+      try {
+        hold.end(answer.body.length);
+        sendAnswer(req, res, answer);
+        this.metrics.countRequest(res.statusCode, startedAt);
+      } catch (error) {
+        this.fail(exchange, error);
+      }
+    });
   }
 
   /** It throws nothing, since it is where every exception in handling a request ends. */

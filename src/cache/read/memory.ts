@@ -62,6 +62,11 @@ export class Memory {
     return this.storeOf(source).get(id) ?? (source.lane === 'search' ? this.endTrial(source, id) : undefined);
   }
 
+  prefetch(source: AnySource, ids: readonly string[]): void {
+    const store = this.storeOf(source);
+    if (store instanceof RowStore) store.prefetch(ids);
+  }
+
   /** For an entry that is cheap to get again. Where there is little room, a new key must be offered twice. */
   offer(source: AnySource, entry: Entry): void {
     const hasRoom = this.keptBytes() < 0.9 * this.maxKeptBytes;

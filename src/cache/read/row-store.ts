@@ -11,6 +11,8 @@ const UNIT = 8;
 const OFFSET_BITS = 17;
 const MAX_BLOCKS = 2 ** (32 - OFFSET_BITS) - 1;
 const NOWHERE = 0;
+const CACHE_LINE_BYTES = 64;
+const PREFETCHED_BYTES = 4 * CACHE_LINE_BYTES;
 
 /**
  * Packed rows by id, in blocks that the garbage collector need not look into. A row is read where it lies:
@@ -55,6 +57,25 @@ export class RowStore {
       if (blocksBefore < this.count >> 2) this.set(id, entry);
     }
     return entry;
+  }
+
+  /**
+   * Has the processor fetch the records of these ids side by side. A `get` waits for its slot and then for its
+   * record, and on a large store that waiting is most of its time. The result only keeps the reads from being dropped.
+   */
+  prefetch(ids: readonly string[]): number {
+    const { slots } = this;
+    const places = ids.map(hashOf);
+    for (let at = 0; at < places.length; at++)
+      places[at] = slots[((places[at] as number) & (slots.length - 2)) + 1] as number;
+    let sum = 0;
+    for (const place of places) {
+      if (place === NOWHERE) continue;
+      const [{ bytes }, start] = [this.blockOf(place), offsetOf(place)];
+      const end = Math.min(start + PREFETCHED_BYTES, bytes.length);
+      for (let at = start; at < end; at += CACHE_LINE_BYTES) sum += bytes[at] as number;
+    }
+    return sum;
   }
 
   peek(id: string): Entry | undefined {

@@ -1,7 +1,7 @@
 import type DataLoader from 'dataloader';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { checkOptions } from '../../base/options.js';
-import type { MaybePromise } from '../../base/time.js';
+import { all, type MaybePromise } from '../../base/time.js';
 import type { Db } from '../../db/database.js';
 import { logChange } from '../freshness/statements.js';
 import type { WatchedTable } from '../freshness/watched-table.js';
@@ -72,6 +72,12 @@ export class CachedTable<Row extends object, Results = unknown, Database = Db> {
   /** The row, or null if there is none. A memory hit is returned without a promise. */
   get(reads: Reads, key: Key): MaybePromise<Row | null> {
     return reads.get(this.source, this.tracked.key.idOf(key));
+  }
+
+  /** @internal The same for keys that are spelled as Postgres prints them, and quicker than one by one. */
+  getMany(reads: Reads, ids: readonly string[]): MaybePromise<(Row | null)[]> {
+    this.reading.path.memory.prefetch(this.source, ids);
+    return all(ids.map((id) => reads.get(this.source, id)));
   }
 
   /** Caches the results of a query that reads this table, and perhaps others. */

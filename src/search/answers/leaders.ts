@@ -13,11 +13,13 @@ export class Leaders {
   offer(row: number, key: number): void {
     if (key > this.limit) return;
     const { rows, keys, wanted, idRankOfRow } = this;
-    const idRank = idRankOfRow[row] as number;
     let place = rows.length;
     for (; place > 0; place--) {
       const other = keys[place - 1] as number;
-      if (other < key || (other === key && (idRankOfRow[rows[place - 1] as number] as number) < idRank))
+      if (
+        other < key ||
+        (other === key && (idRankOfRow[rows[place - 1] as number] as number) < (idRankOfRow[row] as number))
+      )
         break;
       if (place === wanted) continue;
       keys[place] = other;
