@@ -33,8 +33,8 @@ export class Pages {
       'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
     };
     for (const name of readdirSync(new URL('assets', BUILT))) {
-      const path = `assets/${name}`;
-      this.files.set(`/${path}`, new StaticFile(name, readFileSync(new URL(path, BUILT)), headers));
+      const read = (): Buffer => readFileSync(new URL(`assets/${name}`, BUILT));
+      this.files.set(`/assets/${name}`, new StaticFile(name, name, read, headers));
     }
   }
 
@@ -57,7 +57,7 @@ function page(name: string, tiles: MapTiles | undefined, framing: string): Stati
   ];
   const settings = meta('map-tiles-url', tiles?.url) + meta('map-tiles-attribution', tiles?.attribution);
   const html = readFileSync(new URL(name, BUILT), 'utf8').replace('</head>', () => `${settings}</head>`);
-  return new StaticFile(name, Buffer.from(html), {
+  return new StaticFile(name, html, () => Buffer.from(html), {
     'cache-control': 'no-cache',
     'content-security-policy': policy.join('; '),
     // Tile servers ask for a referrer, but need not learn what a visitor searched for.
@@ -70,17 +70,21 @@ function meta(name: string, content: string | undefined): string {
   return escaped ? `<meta name="${name}" content="${escaped}">` : '';
 }
 
+/** Each encoding is kept once it has been asked for. The outlines of countries take 4 MB, and a quarter of that packed. */
 class StaticFile {
   private readonly etag: string;
   private readonly headers: OutgoingHttpHeaders;
+  private plain: Buffer | undefined;
   private gzipped: Promise<Buffer> | undefined;
 
+  /** `version` is any text that changes with the content. */
   constructor(
     name: string,
-    private readonly body: Buffer,
+    version: string,
+    private readonly read: () => Buffer,
     headers: OutgoingHttpHeaders,
   ) {
-    this.etag = `"${hash('sha256', body, 'base64url').slice(0, 27)}"`;
+    this.etag = `"${hash('sha256', version, 'base64url').slice(0, 27)}"`;
     this.headers = {
       'content-type': TYPES[extname(name)] ?? 'application/octet-stream',
       'x-content-type-options': 'nosniff',
@@ -96,11 +100,14 @@ class StaticFile {
       res.writeHead(304, this.headers).end();
       return;
     }
-    let { body } = this;
+    let body: Buffer;
     if (prefersGzip(req)) {
-      this.gzipped ??= promisify(gzip)(body);
+      this.gzipped ??= promisify(gzip)(this.read());
       body = await this.gzipped;
       res.setHeader('content-encoding', 'gzip');
+    } else {
+      this.plain ??= this.read();
+      body = this.plain;
     }
     res.writeHead(200, { ...this.headers, 'content-length': body.length }).end(body);
   }

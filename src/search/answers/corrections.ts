@@ -128,9 +128,9 @@ function* addCorrections(
         if (terms.hasRow(term, row)) words.push((terms === segment.tags && word) || terms.texts.at(term));
       return words;
     });
-  for (const [place, { text, from, isTyped }] of query.spellings.entries()) {
+  for (const [place, { text, from, isTyped }] of query.ways.spellings.entries()) {
     if (!isTyped || typosAllowed(text) === 0) continue;
-    const isRight = query.spellings.some(
+    const isRight = query.ways.spellings.some(
       (other, at) => other.from <= from && from < other.to && wordsFound(exact as Finder, at).length > 0,
     );
     const apart = (word: string): number => Math.abs(word.length - text.length);

@@ -35,13 +35,13 @@ export class Finder {
 
   /** What the spelling at this place in the query's list finds. */
   findsOf(place: number): Find[] {
-    this.finds[place] ??= this.lookUp(this.query.spellings[place] as Spelling);
+    this.finds[place] ??= this.lookUp(this.query.ways.spellings[place] as Spelling);
     return this.finds[place];
   }
 
   /** The rows that match, among some. Each method's caller gives the set back. */
   *matching(among: Mask | RowSet): Steps<RowSet> {
-    const { spellings, end } = this.query;
+    const { spellings, end } = this.query.ways;
     const covers = (at: number, { from, to }: Spelling): boolean => from <= at && at < to;
     // A match has some spelling for each place, so the place with the fewest postings rules out the most.
     const postings: number[] = new Array(end).fill(0);
@@ -65,7 +65,7 @@ export class Finder {
 
   /** The rows that have the whole query in some way. */
   *rowsAmong(among: Mask | RowSet, strictness: Strictness): Steps<RowSet> {
-    const { spellings, end } = this.query;
+    const { spellings, end } = this.query.ways;
     // For each place in the query, the rows that have all that comes before it.
     const reached: (RowSet | undefined)[] = [];
     for (let place = 0; place < spellings.length; place++) {
@@ -86,7 +86,7 @@ export class Finder {
   /** The rows whose name has any part of the query, among some. */
   rowsWithPartInName(among: RowSet): RowSet {
     const rows = RowSet.borrow();
-    for (let place = 0; place < this.query.spellings.length; place++)
+    for (let place = 0; place < this.query.ways.spellings.length; place++)
       this.addRows(rows, among, place, { inName: true });
     return rows;
   }

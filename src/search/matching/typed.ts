@@ -162,7 +162,7 @@ class Ranker {
     const wordOf = (term: number): string => bytesOf(terms.texts.at(term));
     const words = new Set<string>();
     const splits: number[][] = [];
-    for (let place = 0; place < this.query.spellings.length; place++) {
+    for (let place = 0; place < this.query.ways.spellings.length; place++) {
       for (const { isName, from, wholeTo, heads } of this.finder.findsOf(place)) {
         for (let term = from; isName && term < wholeTo; term++)
           if (heads.length === 0) words.add(wordOf(term));

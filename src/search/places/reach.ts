@@ -1,4 +1,4 @@
-import type { Part } from '../index/segment.js';
+import type { Part, Segment } from '../index/segment.js';
 import { firstRow } from '../structures/masks.js';
 import { BOX, EAST, NORTH, SOUTH, WEST } from '../structures/positions.js';
 
@@ -19,25 +19,31 @@ function coarseSquareOf(square: number): number {
   return (row - (row % COARSE)) * COLUMNS + column - (column % COARSE);
 }
 
-const squaresOfParts = new WeakMap<Part, Set<number>>();
+/** Some rows of one leaf. */
+type LeafRows = [leaf: number, bits: number];
 
-/** Those of one degree that hold a shown shop. A hidden one must not even change the order of towns. */
-function squaresOf(part: Part): Set<number> {
-  const known = squaresOfParts.get(part);
+const squaresOfSegments = new WeakMap<Segment, Map<number, LeafRows[]>>();
+
+/** The shown shops in each square of one degree. A hidden one must not even change the order of towns. */
+function squaresOf(segment: Segment): Map<number, LeafRows[]> {
+  const known = squaresOfSegments.get(segment);
   if (known) return known;
-  const { positions, shown, leaves } = part.segment;
+  const { positions, shown, leaves } = segment;
   const { boxes, located, latitudes, longitudes, firstLeaf } = positions;
-  const squares = new Set<number>();
+  const squares = new Map<number, LeafRows[]>();
   for (let leaf = 0; leaf < leaves; leaf++) {
     const side = (which: number): number => boxes[(firstLeaf + leaf) * BOX + which] as number;
-    let rest = (part.live[leaf] as number) & (shown[leaf] as number) & (located[leaf] as number);
-    if (squareAt(side(SOUTH), side(WEST)) === squareAt(side(NORTH), side(EAST))) rest &= -rest;
-    for (; rest !== 0; rest &= rest - 1) {
-      const row = firstRow(leaf, rest);
-      squares.add(squareAt(latitudes[row] as number, longitudes[row] as number));
+    const isInOne = squareAt(side(SOUTH), side(WEST)) === squareAt(side(NORTH), side(EAST));
+    for (let rest = (shown[leaf] as number) & (located[leaf] as number); rest !== 0; ) {
+      const [row, bits] = [firstRow(leaf, rest), isInOne ? rest : rest & -rest];
+      const square = squareAt(latitudes[row] as number, longitudes[row] as number);
+      const last = squares.get(square)?.at(-1);
+      if (last?.[0] === leaf) last[1] |= bits;
+      else if (!squares.get(square)?.push([leaf, bits])) squares.set(square, [[leaf, bits]]);
+      rest &= ~bits;
     }
   }
-  squaresOfParts.set(part, squares);
+  squaresOfSegments.set(segment, squares);
   return squares;
 }
 
@@ -59,8 +65,9 @@ export function reachOf(parts: readonly Part[]): Reach {
       }
     }
   };
-  for (const part of parts) {
-    for (const square of squaresOf(part)) {
+  for (const { segment, live } of parts) {
+    for (const [square, rows] of squaresOf(segment)) {
+      if (!rows.some(([leaf, bits]) => ((live[leaf] as number) & bits) !== 0)) continue;
       markAround(square, 1, IN_REACH);
       markAround(coarseSquareOf(square), COARSE, SAME_PART_OF_WORLD);
     }

@@ -22,15 +22,35 @@ export interface Spelling {
   readonly inAddresses: boolean;
 }
 
-/** What a visitor typed. A shop matches if it has spellings that lead from place 0 to `end`. */
-export interface Query {
-  readonly text: string;
-  /** All of it, folded. */
-  readonly phrase: string;
-  readonly words: readonly string[];
+/** A shop matches if it has spellings that lead from place 0 to `end`. */
+interface Ways {
   /** In order of `from`. */
   readonly spellings: readonly Spelling[];
   readonly end: number;
+}
+
+/** What a visitor typed. */
+export class Query {
+  readonly words: readonly string[];
+  private readonly keyed: readonly string[];
+  private knownWays: Ways | undefined;
+
+  /** `phrase` is all of `text`, folded. */
+  constructor(
+    readonly text: string,
+    readonly phrase: string,
+  ) {
+    this.words = wordsOf(phrase).map(cutWord);
+    this.keyed = keyedWordsOf(text) ?? this.words;
+    // A word that comes again matters only to a name such as "Wallawalla".
+    if (this.words.length > MAX_WORDS) this.keyed = this.words = [...new Set(this.words)];
+  }
+
+  /** They can take 30 KB, so a search that is still waiting for its turn has none. */
+  get ways(): Ways {
+    this.knownWays ??= waysOf(this.words, this.keyed);
+    return this.knownWays;
+  }
 }
 
 export function seamAt(offset: number): number {
@@ -40,11 +60,10 @@ export function seamAt(offset: number): number {
 /** Undefined for a text that is blank after folding. */
 export function queryOf(text: string): Query | undefined {
   const phrase = fold(text);
-  if (!phrase) return undefined;
-  let words = wordsOf(phrase).map(cutWord);
-  let keyed = keyedWordsOf(text) ?? words;
-  // A word that comes again matters only to a name such as "Wallawalla".
-  if (words.length > MAX_WORDS) keyed = words = [...new Set(words)];
+  return phrase ? new Query(text, phrase) : undefined;
+}
+
+function waysOf(words: readonly string[], keyed: readonly string[]): Ways {
   const spellings: Spelling[] = [];
   let end = 0;
   for (let at = 0; at < words.length; at++) {
@@ -53,15 +72,15 @@ export function queryOf(text: string): Query | undefined {
       ? addUnspaced(spellings, end, word, cutWord(keyed[at] ?? word))
       : addSpaced(spellings, end, words, keyed, at);
   }
-  return { text, phrase, words, spellings, end };
+  return { spellings, end };
 }
 
 /** Adds the spellings that begin with the word at `first`, alone and joined to the next. It takes one place. */
 function addSpaced(
   spellings: Spelling[],
   from: number,
-  words: string[],
-  keyedWords: string[],
+  words: readonly string[],
+  keyedWords: readonly string[],
   first: number,
 ): number {
   // Alone, "saint" is not meant to find every "St" of a street.

@@ -76,7 +76,7 @@ export function slotsOfQuery(
   categories: CategoryNames | undefined,
 ): string[] | undefined {
   const slots = new Set<string>();
-  for (const spelling of query?.spellings.filter(({ from }) => from === 0) ?? []) {
+  for (const spelling of query?.ways.spellings.filter(({ from }) => from === 0) ?? []) {
     if (isUnspaced(spelling.text) || FOUND_OTHERWISE.test(spelling.text)) return undefined;
     const starts = startsOf(spelling.text);
     slots.add(`begins ${starts.pop()}`);
