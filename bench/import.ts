@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { range } from '../test/support/client.js';
 import { asSuperuser } from '../test/support/postgres.js';
-import { launch, scratchFolder } from '../test/support/processes.js';
-import { CLI, startStack } from '../test/support/stack.js';
+import { scratchFolder } from '../test/support/processes.js';
+import { CLI, launchScript, startStack } from '../test/support/stack.js';
 import { cpuOf, figure, memoryOf, printTable, timed } from './lib/measure.js';
 import { startServer } from './lib/servers.js';
 import { csvLines } from './lib/shops.js';
@@ -58,7 +58,7 @@ export async function costOf({ data }, work) {
 }
 
 export async function runCommand(scope, { url }, cli, ...args) {
-  const running = launch(scope, process.execPath, [cli, ...args], { env: { DATABASE_URL: url } });
+  const running = launchScript(scope, cli, args, { DATABASE_URL: url });
   let [memory, cpuMs] = [0, 0];
   const watch = setInterval(() => {
     if (!running.alive) return;

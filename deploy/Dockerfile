@@ -19,5 +19,5 @@ USER node
 EXPOSE 4000
 HEALTHCHECK --interval=5s --start-period=120s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.PORT || 4000}/readyz`).then((r) => process.exit(r.ok ? 0 : 1))"]
-ENTRYPOINT ["node", "dist/cli/main.js"]
+ENTRYPOINT ["dist/cli/main.js"]
 CMD ["serve"]

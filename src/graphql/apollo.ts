@@ -1,7 +1,8 @@
 import { ApolloServer, type ApolloServerOptionsWithGateway } from '@apollo/server';
-import type { ExecutionResult, GraphQLSchema } from 'graphql';
+import type { DocumentNode, ExecutionResult, GraphQLSchema } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from '../base/log.js';
+import { DocumentCache } from './document-cache.js';
 import { toByteString } from './execution/byte-string.js';
 import { documentBytes } from './execution/document.js';
 import { WrittenData } from './execution/executor.js';
@@ -13,7 +14,7 @@ import { type ApolloContext, plugins, refuseRequestPlugins } from './plugins.js'
 import { unconditionalSubscriptionRule } from './subscriptions.js';
 import type { Accepted } from './vetted-operations.js';
 
-const STORE_BYTES = 4 * 2 ** 20;
+const PERSISTED_BYTES = 4 * 2 ** 20;
 
 type Gateway = ApolloServerOptionsWithGateway<ApolloContext>['gateway'];
 type Execute = (operation: Accepted & { context: ApolloContext }) => Promise<ExecutionResult<unknown>>;
@@ -25,6 +26,8 @@ export async function startApollo(
   internalErrors: InternalErrors,
   execute: Execute,
 ): Promise<ApolloServer<ApolloContext>> {
+  const documents = new DocumentCache<string, DocumentNode>();
+  const persisted = new LRUCache<string, string>({ maxSize: PERSISTED_BYTES });
   const apollo = new ApolloServer<ApolloContext>({
     gateway: asGateway(schema, execute),
     allowBatchedHttpRequests: true,
@@ -34,8 +37,10 @@ export async function startApollo(
     parseOptions: { maxTokens: LIMITS.tokens, maxComments: LIMITS.comments },
     validationOptions: { maxErrors: LIMITS.mistakes },
     validationRules: [shapeRule, unconditionalSubscriptionRule],
-    documentStore: boundedStore(documentBytes),
-    cache: boundedStore((query: string) => 300 + query.length * 2),
+    documentStore: storeOver(documents, (key, document) =>
+      documents.offer(key, document, documentBytes(document), key),
+    ),
+    cache: storeOver(persisted, (key, query) => persisted.set(key, query, { size: 300 + query.length * 2 })),
     formatError: (formatted, error) => formatError(formatted, error, internalErrors),
     stringifyResult,
     logger: {
@@ -87,11 +92,13 @@ interface Store<V> {
 }
 
 /** Apollo's own stores count text only, so many small queries would outgrow their bound. */
-function boundedStore<V extends object | string>(sizeCalculation: (value: V) => number): Store<V> {
-  const values = new LRUCache<string, V>({ maxSize: STORE_BYTES, sizeCalculation });
+function storeOver<V extends {}>(
+  values: LRUCache<string, V>,
+  keep: (key: string, value: V) => unknown,
+): Store<V> {
   return {
     get: async (key) => values.get(key),
-    set: async (key, value) => void values.set(key, value),
+    set: async (key, value) => void keep(key, value),
     delete: async (key) => values.delete(key),
   };
 }

@@ -1,9 +1,7 @@
-import { LRUCache } from 'lru-cache';
+import { DocumentCache } from './document-cache.js';
 import { documentBytes } from './execution/document.js';
 import type { Operation } from './execution/executor.js';
 import type { Asked } from './request-kinds.js';
-
-const MAX_BYTES = 4 * 2 ** 20;
 
 /** An operation as Apollo hands it to the executor. */
 export interface Accepted extends Operation {
@@ -18,20 +16,14 @@ export interface Verdict extends Pick<Accepted, 'document' | 'queryHash' | 'oper
 }
 
 /** Apollo's verdicts, by kind of operation. Its checks take longer than the rest of a read, and give the same answer each time. */
-export class VettedOperations extends LRUCache<string, Verdict> {
-  constructor() {
-    super({
-      maxSize: MAX_BYTES,
-      sizeCalculation: ({ document }, kind) => documentBytes(document) + kind.length,
-    });
-  }
-
+export class VettedOperations extends DocumentCache<string, Verdict> {
   remember({ kind, variables }: Asked, accepted: Accepted, contentType: string): void {
     const { document, queryHash, operation, source, request } = accepted;
     // A registration must always reach Apollo, which may have forgotten the query since the last one.
     if (request.query !== undefined && request.extensions?.persistedQuery) return;
     // A URL can spell the parameter's name with escapes, which only Apollo decodes.
     if (request.variables && !variables) return;
-    this.set(kind, { document, queryHash, operation, source, contentType });
+    const verdict = { document, queryHash, operation, source, contentType };
+    this.offer(kind, verdict, documentBytes(document) + kind.length, kind);
   }
 }

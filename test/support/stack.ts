@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { ADMIN_TOKEN, Client } from './client.js';
 import { connect, createDatabase, databaseUrl } from './postgres.js';
@@ -14,11 +15,16 @@ const COMMAND = process.env.BREAKWATER_TEST_COMMAND ?? CLI;
 /** The audit is off unless a test turns it on, so that it adds nothing to the test's counts. */
 const QUIET = { PORT: '0', ADMIN_TOKEN, CACHE_AUDIT: 'off' };
 
+/** A built command is run as users run it, since its first lines set Node's options. */
+export function launchScript(scope, script, args, env) {
+  const isCommand = statSync(script).mode & 0o100;
+  const [program, ...first] = isCommand ? [script] : [process.execPath, script];
+  return launch(scope, program, [...first, ...args], { env: { PATH: process.env.PATH, ...env } });
+}
+
 /** Starts `breakwater serve` with exactly these settings. */
 export async function serve(scope, env, cli = COMMAND) {
-  const running = launch(scope, process.execPath, [cli, 'serve'], {
-    env: { PATH: process.env.PATH, ...env },
-  });
+  const running = launchScript(scope, cli, ['serve'], env);
   const [, url] = await running.printed(/serving (http:\S+)\/graphql/);
   const client = Object.assign(new Client(url), { process: running });
   scope.defer(() => client.close());

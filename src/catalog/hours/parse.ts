@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { combineTagged, combineWritten } from './combine.js';
 import { isPartOfYear } from './day-reader.js';
-import { EVERY_DAY, MAX_CHOICES, weekly } from './days.js';
+import { EVERY_DAY, MAX_CHOICES, weekdaysIn, weekly } from './days.js';
 import type { Dialect } from './dialect.js';
 import { OPEN_STREET_MAP, WRITTEN } from './dialects.js';
 import { closes, isUnknown, RuleReader, type Statement } from './rule-reader.js';
@@ -45,11 +45,23 @@ function remembered(
     if (text.length > MAX_LENGTH) return undefined;
     let rules = parsed.get(text);
     if (rules === undefined) {
-      rules = parse(simplify(text)) ?? false;
+      rules = parse(simplify(text))?.map(trimmed) ?? false;
       // A copy, since the text may be a slice that keeps a much longer string alive.
       parsed.set(structuredClone(text), rules);
     }
     return rules || undefined;
+  };
+}
+
+/** A list that was pushed to has room for 17 items, and the search index may keep many rules. */
+function trimmed({ when, spans, replaces, cutsNightBefore, replacesNight }: Rule): Rule {
+  const isShared = when === weekly(weekdaysIn(when));
+  return {
+    when: isShared ? when : when.slice(),
+    spans: spans.slice(),
+    replaces,
+    cutsNightBefore,
+    replacesNight,
   };
 }
 
@@ -79,7 +91,7 @@ export function rulesOf(openHours: string | null, specialHours: string | null): 
   const usual = openHours ? parseHours(openHours) : undefined;
   if (!specialHours || SAYS_NONE.test(specialHours.trim())) return usual;
   const special = parseSpecialHours(specialHours);
-  return special && [...(usual ?? [NOTHING_KNOWN]), ...special];
+  return special && (usual ?? [NOTHING_KNOWN]).concat(special);
 }
 
 function read(text: string): Rule[] | undefined {

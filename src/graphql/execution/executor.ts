@@ -9,10 +9,10 @@ import {
   OperationTypeNode,
 } from 'graphql';
 import { buildExecutionContext } from 'graphql/execution/execute.js';
-import { LRUCache } from 'lru-cache';
 import { BreakwaterError, badInput, overloaded } from '../../base/errors.js';
 import { andThen, type MaybePromise, orElse } from '../../base/time.js';
 import type { Context } from '../context.js';
+import { DocumentCache } from '../document-cache.js';
 import { LIMITS } from '../limits.js';
 import { admitOperation } from '../transports.js';
 import { estimate } from './cost.js';
@@ -23,7 +23,6 @@ import { type Plan, planOperation } from './plan.js';
 import { Run } from './run.js';
 import { type Variables, variablesReader } from './variables.js';
 
-const PLAN_BYTES = 4 * 2 ** 20;
 const BYTES_PER_PLANNED_FIELD = 1000;
 
 /** A valid document, as Apollo hands it over. */
@@ -60,9 +59,7 @@ interface Prepared {
 /** Runs every operation, each resolver once. It takes its turn, its memory and its limits from the request's budget. */
 export class Executor {
   /** By the operation or, where it has Boolean variables, by its name and their values. */
-  private readonly compiled = new LRUCache<OperationDefinitionNode | string, Compiled>({
-    maxSize: PLAN_BYTES,
-  });
+  private readonly compiled = new DocumentCache<OperationDefinitionNode | string, Compiled>();
   private readonly readers = new WeakMap<OperationDefinitionNode, ReturnType<typeof variablesReader>>();
 
   constructor(
@@ -156,7 +153,8 @@ export class Executor {
 
     const plan = planOperation(this.schema, this.hints, document, operation, variables);
     const compiled = { plan, writer: compileWriter(plan), workPerValue: 1 };
-    this.compiled.set(key, compiled, { size: flags.length + documentBytes(document) + planBytes(plan) });
+    const size = flags.length + documentBytes(document) + planBytes(plan);
+    this.compiled.offer(key, compiled, size, queryHash + flags);
     return compiled;
   }
 }
