@@ -30,6 +30,7 @@ import { TransferRoutes } from '../http/transfer/transfer-routes.js';
 import { WebSocketEndpoint } from '../http/websocket/endpoint.js';
 import { LiveQueries } from '../live/live-queries.js';
 import { Runner } from '../live/runner.js';
+import { loadRegions } from '../places/lands.js';
 import { BYTES_PER_SHOP, roomProblem } from '../search/index/shop-index.js';
 import { Searches } from '../search/searches.js';
 import { JobRunner } from '../transfer/jobs/job-runner.js';
@@ -144,6 +145,7 @@ export async function startApp(settings: Settings, database: Database, logger: L
   };
 
   loadZones();
+  if (searches) loadRegions();
   const built = Promise.all([cache.filtersBuilt(), searches?.loaded()]);
   await within(BUILD_PATIENCE_MS, built, () => new Error('still building')).catch(() => {});
   const url = await server.listen(settings.HOST, settings.PORT).catch(async (error: Error) => {

@@ -41,7 +41,11 @@ export const UK_NATIONS: readonly string[] = ['England', 'Scotland', 'Wales', 'N
 
 /** A name's key without the words for its kind, so that "County Cork" is "Cork". */
 export function bareKey(name: string): string {
-  return nameWords(name)
+  return bareKeyOf(nameWords(name));
+}
+
+function bareKeyOf(words: string[]): string {
+  return words
     .filter((word) => !KIND_WORDS.has(word))
     .join('')
     .replace(KIND_ENDING, '');
@@ -84,9 +88,16 @@ function indexOf(regions: readonly Region[]): Map<string, Region[]> {
   };
   // Within a country the first to claim a key keeps it, so "Moscow" is the city and not "Moscow Oblast".
   for (const region of regions) add(nameKey(region.name), region);
-  for (const region of regions)
-    for (const name of [...region.codes, ...region.names]) add(nameKey(name), region);
-  for (const region of regions) for (const name of region.names) add(bareKey(name), region);
+  const bare: [string, Region][] = [];
+  for (const region of regions) {
+    for (const code of region.codes) add(nameKey(code), region);
+    for (const words of region.names.map(nameWords)) {
+      const [whole, shorter] = [words.join(''), bareKeyOf(words)];
+      add(whole, region);
+      if (shorter !== whole) bare.push([shorter, region]);
+    }
+  }
+  for (const [key, region] of bare) add(key, region);
   regionIndexes.set(regions, byKey);
   return byKey;
 }
@@ -96,6 +107,11 @@ let loaded: Lands | undefined;
 function lands(): Lands {
   loaded ??= new Lands(readFileSync(new URL('../../data/lands.tsv', import.meta.url), 'utf8'));
   return loaded;
+}
+
+/** The first look among all regions takes some 50 ms, which no request should wait for. */
+export function loadRegions(): void {
+  regionsNamed('');
 }
 
 export function allRegions(): readonly Region[] {

@@ -38,7 +38,7 @@ function remembered(
   parse: (text: string) => Rule[] | undefined,
 ): (text: string) => readonly Rule[] | undefined {
   const parsed = new LRUCache<string, readonly Rule[] | false>({
-    maxSize: 2 ** 20,
+    maxSize: 2 * 2 ** 20,
     sizeCalculation: (rules, text) => 100 + 2 * text.length + (rules ? 200 * rules.length : 0),
   });
   return (text) => {
