@@ -20,10 +20,23 @@ const PARTS: Record<string, Record<string, string>> = {
 /** Days off for some people only, which the library lists as public. */
 const FOR_SOME = /^(Women|Youth|Children|Military)/;
 
+/** By country, the library's rules that are wrong, with null, and those that it lacks, with their names. */
+const CORRECTIONS: Record<string, Record<string, string | null>> = {
+  IM: {
+    '07-05': null,
+    '07-05 if saturday,sunday then next monday': 'Tynwald Day',
+    '1st monday before 09-01': 'Summer bank holiday',
+  },
+};
+
 type Days = Map<number, { name: string; isCertain: boolean }>;
 
 function daysOf(...land: [string, string?, string?]): Days {
   const holidays = new Holidays(...land, { types: ['public'], languages: ['en'] });
+  for (const [rule, name] of Object.entries(CORRECTIONS[land[0]] ?? {})) {
+    if (name) holidays.setHoliday(rule, name);
+    else holidays.unsetRule(rule);
+  }
   // In UTC every day has 24 hours.
   holidays.setTimezone('UTC');
   const days: Days = new Map();

@@ -249,7 +249,10 @@ describe('the calendar', () => {
       { country: null, region: 'TX', timeZone: 'US/Central' },
       { '11-25': '', '11-24': USUAL },
     ],
-    [{ ...NOWHERE, timeZone: 'Europe/London', latitude: 54.15, longitude: -4.48 }, { '07-05': '' }],
+    [
+      { ...NOWHERE, timeZone: 'Europe/London', latitude: 54.15, longitude: -4.48 },
+      { '07-05': '', '08-30': '', '2026-07-05': USUAL, '2026-07-06': '' },
+    ],
     [NOWHERE, { '01-07': `?${USUAL}` }],
     [{}, { '2051-01-05': `?${USUAL}`, '2050-01-05': USUAL }],
   ])('of %j', (place, expected) => {
