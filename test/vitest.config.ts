@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { defineConfig } from 'vitest/config';
-import { WORKERS } from './support/processes.js';
+import { SHORT_LIVED, WORKERS } from './support/processes.js';
 import { LongestFirst } from './support/sequencer.js';
 
 /** These check what a burst of requests costs. A starved node would miss its lease or a lock, and do more. */
@@ -29,7 +29,7 @@ const project = (options) => ({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
     // As the command has it: see tuneV8ForEmbedded.
-    execArgv: ['--wasm-tiering-budget=50000000'],
+    execArgv: ['--wasm-tiering-budget=50000000', ...SHORT_LIVED],
     ...options,
   },
 });

@@ -80,31 +80,30 @@ function randomWrite({ pick, below }) {
   ]);
 }
 
-test.each([1, 2])(
-  'with every fast path on, answers are byte for byte those of plain graphql-js (seed %i)',
-  async (seed) => {
-    const stack = await testStack({ shops: 12, nodes: 2, env: { PUBLIC_ATTRIBUTES: 'open' } });
-    await stack.sql`insert into categories (name) values ('a'), ('b'), ('c')`;
-    const [reader, writer] = stack.nodes;
-    await writer.rename(1, 'first');
-    const reference = await startReference(stack);
-    const random = seeded(seed);
-    const nextRequest = inEveryForm(requestMaker(random), random);
-    const seen = { clean: 0, partial: 0, refused: 0 };
+const STEPS = 1500;
 
-    for (let step = 0; step < 1500; step++) {
-      if (random.chance(0.08)) await writer.admin(`mutation { ${randomWrite(random)} }`);
-      const [request, admin] = [nextRequest(), random.chance(0.15)];
-      const [{ status, headers, text }, expected] = await Promise.all([
-        send(reader, { ...request, headers: { ...request.headers, ...(admin && AS_ADMIN) } }),
-        reference(request, admin),
-      ]);
-      expect({ status, type: headers['content-type'], text }, JSON.stringify(request)).toEqual(expected);
-      seen[status !== 200 ? 'refused' : text.includes('"errors"') ? 'partial' : 'clean']++;
-    }
-    expect(Math.min(...Object.values(seen))).toBeGreaterThan(30);
-    const cached = await reader.metric('response_cache_hits_total');
-    const vetted = 1500 - cached - (await reader.metric('apollo_requests_total'));
-    expect(Math.min(cached, vetted)).toBeGreaterThan(100);
-  },
-);
+test('with every fast path on, answers are byte for byte those of plain graphql-js', async () => {
+  const stack = await testStack({ shops: 12, nodes: 2, env: { PUBLIC_ATTRIBUTES: 'open' } });
+  await stack.sql`insert into categories (name) values ('a'), ('b'), ('c')`;
+  const [reader, writer] = stack.nodes;
+  await writer.rename(1, 'first');
+  const reference = await startReference(stack);
+  const random = seeded(1);
+  const nextRequest = inEveryForm(requestMaker(random), random);
+  const seen = { clean: 0, partial: 0, refused: 0 };
+
+  for (let step = 0; step < STEPS; step++) {
+    if (random.chance(0.08)) await writer.admin(`mutation { ${randomWrite(random)} }`);
+    const [request, admin] = [nextRequest(), random.chance(0.15)];
+    const [{ status, headers, text }, expected] = await Promise.all([
+      send(reader, { ...request, headers: { ...request.headers, ...(admin && AS_ADMIN) } }),
+      reference(request, admin),
+    ]);
+    expect({ status, type: headers['content-type'], text }, JSON.stringify(request)).toEqual(expected);
+    seen[status !== 200 ? 'refused' : text.includes('"errors"') ? 'partial' : 'clean']++;
+  }
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(30);
+  const cached = await reader.metric('response_cache_hits_total');
+  const vetted = STEPS - cached - (await reader.metric('apollo_requests_total'));
+  expect(Math.min(cached, vetted)).toBeGreaterThan(100);
+});

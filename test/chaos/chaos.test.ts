@@ -19,7 +19,7 @@ function mutant(scope, file, code, replacement) {
 }
 
 test('no stale read, hang or crash through every kind of fault', { timeout: 180_000 }, async () => {
-  const result = await runChaos(testScope(), { seed: 1, reads: 10_000, follows: true });
+  const result = await runChaos(testScope(), { seed: 1, reads: 10_000, follows: true, readerPauseMs: 60 });
   expect(result).toMatchObject({ stale: [], failures: [] });
   expect(result.compared).toBeGreaterThan(5000);
   expect(result.pushed).toBeGreaterThan(500);

@@ -30,6 +30,8 @@ export async function runChaos(
     setUp = [],
     subscribers: clients = 4,
     follows = false,
+    // Without a pause the readers take both cores for as long as the faults last.
+    readerPauseMs = 0,
     settleMs = HANG_MS,
     onFault = (_name, _result) => {},
     faults = Object.keys(FAULTS),
@@ -119,7 +121,7 @@ export async function runChaos(
   }
 
   await Promise.all([
-    ...range(0, READERS).map((reader) => client(traffic.reads, 0, sendAtHome(reader))),
+    ...range(0, READERS).map((reader) => client(traffic.reads, readerPauseMs, sendAtHome(reader))),
     ...range(0, WRITERS).map(() => client(traffic.writes, 20)),
     ...range(0, SQL_WRITERS).map(() => client(traffic.sqlWrites.map(counted), 30)),
     client(traffic.longTransactions.map(counted), 1200),

@@ -9,6 +9,12 @@ import { isRoot } from './programs.js';
 
 /** The most test files that run at once. */
 export const WORKERS = 4;
+/** Most processes of the tests end before V8 is repaid for optimising their code, or for collecting a heap that is still growing. */
+export const SHORT_LIVED = [
+  '--interrupt-budget=3000000',
+  '--min-semi-space-size=16',
+  '--initial-old-space-size=192',
+];
 /** From 1 in a test file, and 0 elsewhere. */
 export const WORKER = Number(process.env.VITEST_POOL_ID ?? 0);
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { ADMIN_TOKEN, Client } from './client.js';
 import { connect, createDatabase, databaseUrl } from './postgres.js';
 import { PostgresProxy, SHOP_LOAD } from './postgres-proxy.js';
-import { launch, run } from './processes.js';
+import { launch, run, SHORT_LIVED } from './processes.js';
 import { FaultProxy } from './proxy.js';
 import { startRedis } from './redis.js';
 
@@ -15,10 +15,12 @@ const COMMAND = process.env.BREAKWATER_TEST_COMMAND ?? CLI;
 /** The audit is off unless a test turns it on, so that it adds nothing to the test's counts. */
 const QUIET = { PORT: '0', ADMIN_TOKEN, CACHE_AUDIT: 'off' };
 
+const optionsFor = (script) => (script === process.env.BREAKWATER_TEST_COMMAND ? SHORT_LIVED : []);
+
 /** A built command is run as users run it, since its first lines set Node's options. */
 export function launchScript(scope, script, args, env) {
   const isCommand = statSync(script).mode & 0o100;
-  const [program, ...first] = isCommand ? [script] : [process.execPath, script];
+  const [program, ...first] = isCommand ? [script] : [process.execPath, ...optionsFor(script), script];
   return launch(scope, program, [...first, ...args], { env: { PATH: process.env.PATH, ...env } });
 }
 
@@ -32,7 +34,9 @@ export async function serve(scope, env, cli = COMMAND) {
 }
 
 export function breakwater(args, env) {
-  return run(process.execPath, [COMMAND, ...args], { env: { PATH: process.env.PATH, ...env } });
+  return run(process.execPath, [...optionsFor(COMMAND), COMMAND, ...args], {
+    env: { PATH: process.env.PATH, ...env },
+  });
 }
 
 /** A database of shops named "Shop 1" and so on, a Redis, and nodes that reach both through proxies of their own. */
