@@ -5,7 +5,7 @@ import { AS_ADMIN, range } from '../test/support/client.js';
 import { Scope } from '../test/support/processes.js';
 import { openRaw, rawPost } from '../test/support/raw-http.js';
 import { figure, median, memoryOf, printTable, timed } from './lib/measure.js';
-import { fillRedis, stackOf, startServer } from './lib/servers.js';
+import { readEveryShop, stackOf, startServer } from './lib/servers.js';
 import { shopOf } from './lib/shops.js';
 
 const SECONDS = 5;
@@ -124,7 +124,7 @@ export default async function benchAbuse(scope, postgres, [only = '']) {
       RATE_LIMIT_MISSING_IDS: '2000000000',
     });
     // A node in service has full caches.
-    await fillRedis(node, 20_000);
+    await readEveryShop(node, 20_000);
     await node.warm(1);
     const end = performance.now() + SECONDS * 1000;
     const isOver = () => performance.now() > end;

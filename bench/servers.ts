@@ -6,22 +6,24 @@ import { Scope } from '../test/support/processes.js';
 import { startRedis } from '../test/support/redis.js';
 import { CLI } from '../test/support/stack.js';
 import { chartOf } from './lib/chart.js';
-import { keepDataIn } from './lib/databases.js';
+import { keepDataIn, using } from './lib/databases.js';
 import { Entrant } from './lib/entrant.js';
 import { figure } from './lib/measure.js';
 import { profile, profiledTo } from './lib/profile.js';
 import { printResults, summaryOf } from './lib/report.js';
 import { oneShop } from './lib/requests.js';
+import { readEveryShop } from './lib/servers.js';
 import { Sides } from './lib/sides.js';
 import { WORKLOADS } from './lib/workloads.js';
 
+const USUAL_SHOPS = 200_000;
 const [WARM_UP_SECONDS, SETTLE_SECONDS] = [10, 0.5];
 /** On a shared machine a turn can lose much of its time to other guests. The calmest of a few tries counts. */
 const [CALM_STEAL, TRIES] = [0.02, 4];
 
 const command = new Command('npm run bench -- servers')
   .addArgument(new Argument('[workloads...]').choices(Object.keys(WORKLOADS)))
-  .option('--shops <count>', 'how many shops are searched', Number, 200_000)
+  .option('--shops <count>', 'how many shops are searched', Number, USUAL_SHOPS)
   .option('--changes <count>', 'inserts, moves and deletes a second, in place of new ratings', Number)
   .option('--seconds <seconds>', 'the length of a turn', Number, 2)
   .option('--rounds <count>', 'how many turns each server has', Number, 3)
@@ -93,6 +95,7 @@ async function compare(scope, sides, workload, options) {
       entry.build === CLI && options.profile && profileFile(options.profile, workload, entrants.length);
     await entrant.start(scope, file ? profiledTo(file) : {});
     if (!sides.data.clustered && entry.peer !== 'bare') await readFirstShops(entrant);
+    if (workload.filter) await holdEveryShop(entrant);
     await entrant.measure({ seconds: options.warmUp ?? workload.warmUp ?? WARM_UP_SECONDS });
     entrant.suspend();
     entrants.push({ entrant, file, rounds: [] });
@@ -121,6 +124,15 @@ function profileFile(folder, { name }, index) {
 function readFirstShops(entrant) {
   let id = 0;
   return entrant.measure({ requests: 10_000 }, () => oneShop(1 + (id++ % 10_000)));
+}
+
+/** As after some minutes of traffic: a node's memory has the shops that fit, and the peer's Postgres its table and indexes. */
+function holdEveryShop({ peer, server, side, sides }) {
+  if (!peer) return readEveryShop(server, Math.min(sides.data.count, USUAL_SHOPS));
+  return using(side.url.replace('app@', 'postgres@'), (sql) =>
+    sql.unsafe(`create extension if not exists pg_prewarm;
+      select pg_prewarm(oid) from pg_class where relnamespace = 'public'::regnamespace and relkind in ('r', 'i')`),
+  );
 }
 
 async function takeTurn(entrant, { seconds }) {

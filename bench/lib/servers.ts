@@ -33,8 +33,8 @@ export async function startServer(scope, stack, peer, settings = {}) {
   return server;
 }
 
-/** Reads every shop once, which leaves it in Redis. */
-export async function fillRedis(server, shops) {
+/** That leaves them in Redis, and in its memory as far as they fit. */
+export async function readEveryShop(server, shops) {
   const firstIds = range(0, shops / 200).map((page) => 1 + page * 200);
   const fill = async () => {
     for (let first = firstIds.pop(); first; first = firstIds.pop()) {

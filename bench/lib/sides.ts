@@ -2,7 +2,7 @@ import { startRedis } from '../../test/support/redis.js';
 import { BruteForce } from './brute-force.js';
 import { breakwaterDatabase, peerDatabase, runScript, using } from './databases.js';
 import { Ratings } from './ratings.js';
-import { fillRedis, peerScript, startServer, urlsOf } from './servers.js';
+import { peerScript, readEveryShop, startServer, urlsOf } from './servers.js';
 
 /** One data set, of which each build of Breakwater has a database and a Redis, and the peers share another pair. */
 export class Sides {
@@ -40,7 +40,7 @@ export class Sides {
       const side = { ...(await this.databaseOf(build)), redis: await startRedis(this.scope) };
       if (!this.data.clustered) {
         const filler = await startServer(this.scope, side, build ? undefined : 'mercurius');
-        await fillRedis(filler, this.data.count);
+        await readEveryShop(filler, this.data.count);
         await filler.process.stop('SIGTERM');
       } else if (build) await runScript([build, 'warm', '--all', '--rate', '10000000'], urlsOf(side));
       return side;
