@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { connect } from '../../test/support/postgres.js';
 import { seeded } from '../../test/support/random.js';
 import { churnDuring } from './churn.js';
 import { applyLoad } from './load.js';
@@ -33,6 +34,8 @@ export class Entrant {
   async start(scope, settings) {
     const { side, sides, peer } = this;
     this.server = await startServer(scope, side, peer, settings);
+    // They last through all turns, as an application's do. A new connection would compile the triggers again.
+    this.writers = connect(scope, side.url);
     this.pids = {
       server: this.server.process.pid,
       postgres: Number.parseInt(readFileSync(join(sides.postgres.data, 'postmaster.pid'), 'utf8'), 10),
@@ -108,7 +111,7 @@ export class Entrant {
   private withChanges(load) {
     const { side, sides, workload } = this;
     if (workload.changesPerSecond)
-      return churnDuring(load, side.url, sides.data.count, workload.changesPerSecond);
+      return churnDuring(load, this.writers, sides.data.count, workload.changesPerSecond);
     return side.ratings.changeDuring(load, this.server);
   }
 
