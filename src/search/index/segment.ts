@@ -42,12 +42,21 @@ export interface Part {
   readonly liveCount: number;
 }
 
+/** What finds a segment's shops by id and tells whether they have changed. It is a ninth of the whole. */
+export type Identities = Pick<Segment, 'rows' | 'ids' | 'hashes'> & {
+  readonly ascending: { readonly id: Ranking };
+};
+
+export function identitiesOf({ rows, ids, hashes, ascending }: Segment): Identities {
+  return { rows, ids, hashes, ascending: { id: ascending.id } };
+}
+
 export function idAt({ ids }: Segment, row: number): string {
   return String(ids[row]);
 }
 
 /** The shop's row, or -1. */
-export function rowWithId(segment: Segment, id: bigint): number {
+export function rowWithId(segment: Identities, id: bigint): number {
   const row = segment.ascending.id.rows[countIdsUpTo(segment, id) - 1] ?? -1;
   return row >= 0 && segment.ids[row] === id ? row : -1;
 }
@@ -64,7 +73,7 @@ export function* rowsWithIds(segment: Segment, ids: BigInt64Array): Steps<number
 }
 
 /** How many of the segment's shops have this id or a lower one. */
-export function countIdsUpTo({ ids, rows, ascending }: Segment, id: bigint): number {
+export function countIdsUpTo({ ids, rows, ascending }: Identities, id: bigint): number {
   const rowOfRank = ascending.id.rows;
   const isPast = (rank: number): boolean => (ids[rowOfRank[rank] as number] as bigint) > id;
   // The segments of a large table each hold one range of ids.

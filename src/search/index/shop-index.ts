@@ -2,7 +2,15 @@ import { BreakwaterError } from '../../base/errors.js';
 import type { ViewContent } from '../../cache/index.js';
 import { inBatches, runIndexing, type Steps } from '../steps.js';
 import { addRow, hasRow, MAX_SEGMENT_ROWS, maskOf, removeRow } from '../structures/masks.js';
-import { IDS_PER_STEP, type Part, rowsWithIds, rowWithId, type Segment } from './segment.js';
+import {
+  IDS_PER_STEP,
+  type Identities,
+  identitiesOf,
+  type Part,
+  rowsWithIds,
+  rowWithId,
+  type Segment,
+} from './segment.js';
 import { SegmentBuilder } from './segment-builder.js';
 import type { ShopPage, ShopReader } from './shop-reader.js';
 
@@ -14,6 +22,8 @@ const MERGE_RATIO = 8;
 const [LARGE_ROWS, LARGE_MERGE_RATIO] = [32_768, 2];
 /** So many small segments cost a search less than merging them sooner would. */
 const MIN_MERGED = 4;
+
+type LiveIdentities = Pick<Part, 'live'> & { readonly segment: Identities };
 
 /**
  * Every shop, in segments. A change ends a shop's row and adds a small segment with the new one, and small
@@ -52,12 +62,13 @@ export class ShopIndex implements ViewContent {
 
   private async reloadWhatDiffers(): Promise<void> {
     // Merges move rows between segments, but only rows that are the same in both.
-    const { parts } = this;
+    // Whole segments are not held, or a change to every shop would need room for two indexes.
+    const parts = this.parts.map(({ segment, live }) => ({ segment: identitiesOf(segment), live }));
     const unseen = parts.map(({ live }) => live.slice());
     let differing: bigint[] = [];
     const compare = (id: bigint, hash: bigint): void => {
       for (let place = 0; place < parts.length; place++) {
-        const { segment, live } = parts[place] as Part;
+        const { segment, live } = parts[place] as LiveIdentities;
         const row = rowWithId(segment, id);
         if (row < 0 || !hasRow(live, row)) continue;
         removeRow(unseen[place] as Int32Array, row);
@@ -197,7 +208,7 @@ function without(part: Part, rows: readonly number[]): Part {
 }
 
 /** Of their live rows, sorted. */
-function* idsIn(parts: Pick<Part, 'segment' | 'live'>[]): Steps<BigInt64Array> {
+function* idsIn(parts: LiveIdentities[]): Steps<BigInt64Array> {
   const ids = new BigInt64Array(parts.reduce((sum, { segment }) => sum + segment.rows, 0));
   let count = 0;
   for (const { segment, live } of parts) {
