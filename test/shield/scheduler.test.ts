@@ -51,3 +51,18 @@ test('a long computation lets the event loop turn between its steps, and a new o
   expect(events.filter((event) => event !== 'short').slice(0, 2)).toEqual(['a0', 'b0']);
   expect(events.slice(0, 4)).toContain('short');
 });
+
+test('a reply waits for the job that made it, but not for the next ones once a millisecond has passed', async () => {
+  const scheduler = new Scheduler();
+  const events = [];
+  for (const name of ['slow', 'next']) {
+    scheduler.afterSockets(() => {
+      scheduler.withOtherReplies(() => events.push(`${name} sent`));
+      for (const end = performance.now() + 2; performance.now() < end; );
+      events.push(`${name} made`);
+    });
+  }
+  scheduler.withOtherReplies(() => events.push('alone sent'));
+  await new Promise((resolve) => setImmediate(resolve));
+  expect(events).toEqual(['alone sent', 'slow made', 'slow sent', 'next made', 'next sent']);
+});
